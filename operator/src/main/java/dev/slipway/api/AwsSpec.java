@@ -1,0 +1,74 @@
+package dev.slipway.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record AwsSpec(
+        @Required
+        @Size(max = 32)
+        @Pattern("^[a-z]{2,4}(-[a-z]+)+-[0-9]+$")
+        @JsonPropertyDescription("The region, such as eu-west-1.")
+        String region,
+
+        @Required @JsonPropertyDescription("The AMI to boot: by id, by ssmParameter, or by owner and name.")
+        Image image,
+
+        @Required @JsonPropertyDescription("The subnets to launch in. They decide the zones, and must share a VPC.")
+        Selector subnets,
+
+        @Required @JsonPropertyDescription("The instances' security groups.")
+        Selector securityGroups,
+
+        @Size(min = 1, max = 2048)
+        @JsonPropertyDescription("The name or ARN of the instances' IAM instance profile.")
+        @Nullable
+        String instanceProfile) {
+
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @ValidationRule(
+            value = "[has(self.id), has(self.ssmParameter), has(self.name)].filter(given, given).size() == 1",
+            message = "set exactly one of id, ssmParameter and name")
+    @ValidationRule(
+            value = "has(self.owner) == has(self.name)",
+            message = "set owner and name together: anybody can publish an image under any name")
+    public record Image(
+            @Size(min = 1, max = 64) @JsonPropertyDescription("An AMI ID.") @Nullable
+            String id,
+
+            @Size(min = 1, max = 2048) @JsonPropertyDescription("An SSM parameter whose value is an AMI ID.") @Nullable
+            String ssmParameter,
+
+            @Size(min = 1, max = 64)
+            @JsonPropertyDescription("The account that owns the image: its number, self or amazon.")
+            @Nullable
+            String owner,
+
+            @Size(min = 1, max = 255)
+            @JsonPropertyDescription("The image's name, where * and ? are wildcards. The newest match is taken.")
+            @Nullable
+            String name) {}
+
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    @ValidationRule(
+            value = "(has(self.ids) && size(self.ids) > 0) != (has(self.tags) && size(self.tags) > 0)",
+            message = "set exactly one of ids and tags")
+    public record Selector(
+            @Size(max = 50) @JsonPropertyDescription("Select by ID.")
+            List<String> ids,
+
+            @Size(max = 20) @JsonPropertyDescription("Select whatever has all of these tags.")
+            Map<String, String> tags) {
+        public Selector {
+            ids = Formats.orEmpty(ids);
+            tags = Formats.orEmpty(tags);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.slipway.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of a status's conditions, in the usual Kubernetes shape. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Condition(
+        @Required @JsonPropertyDescription("Ready, Reconciling or Stalled.")
+        String type,
+
+        @Required @JsonPropertyDescription("True or False.") String status,
+
+        @Required @JsonPropertyDescription("The cause, as one word that programs can match.")
+        String reason,
+
+        @Required @JsonPropertyDescription("The cause for people: what is awaited, or the field to mend and how.")
+        String message,
+
+        @Required @JsonPropertyDescription("When status last changed, in RFC 3339.")
+        String lastTransitionTime,
+
+        @JsonPropertyDescription("The generation that this was worked out from.") @Nullable
+        Long observedGeneration) {
+    public static final String READY = "Ready";
+    public static final String RECONCILING = "Reconciling";
+    public static final String STALLED = "Stalled";
+
+    public static Optional<Condition> find(List<Condition> conditions, String type) {
+        return conditions.stream().filter(c -> c.type().equals(type)).findFirst();
+    }
+
+    public boolean holds() {
+        return status.equals("True");
+    }
+}

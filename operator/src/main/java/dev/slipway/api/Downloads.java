@@ -1,0 +1,29 @@
+package dev.slipway.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Size;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record Downloads(
+        @Size(max = 1024)
+        @Pattern("^https?://[^ ]+$")
+        @JsonPropertyDescription(
+                "Serves vVERSION/bin/linux/ARCH/kubelet and its .sha256. Defaults to the Kubernetes project's release site.")
+        @Nullable
+        String kubernetesMirror,
+
+        @Size(max = 1024)
+        @Pattern("^https?://[^ ]+$")
+        @JsonPropertyDescription(
+                "Serves vVERSION/cni-plugins-linux-ARCH-vVERSION.tgz and its .sha256. Defaults to the CNI project's releases.")
+        @Nullable
+        String cniMirror,
+
+        @Size(max = 16)
+        @Pattern("^v?[0-9]+[.][0-9]+[.][0-9]+$")
+        @JsonPropertyDescription("The release of the CNI plugins to install when the image has none.")
+        @Nullable
+        String cniVersion) {}

@@ -1,0 +1,64 @@
+package dev.slipway.api;
+
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.math.BigDecimal;
+import java.text.ParseException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The text formats that several fields share: each one's schema check, and its parser. */
+public final class Formats {
+    /** The CEL rules below are written as {@code "!has(self.f) || self.f" + RULE}. */
+    static final String IS_DURATION = ".matches('^([0-9]{1,6}(s|m|h)){1,3}$')";
+
+    static final String DURATION_CURE = "must be a duration such as 90s, 15m or 1h30m";
+    static final String IS_SIZE = ".matches('^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$')";
+    static final String SIZE_CURE = "must be a whole size with a unit, such as 50Gi or 1Ti";
+    static final String IS_VERSION = ".matches('^v?1[.](0|[1-9][0-9]{0,2})[.](0|[1-9][0-9]{0,2})$')";
+    static final String VERSION_CURE = "must be a full release number, such as 1.34.3";
+    static final String OBJECT_NAME = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
+
+    private static final BigDecimal GIBIBYTE = BigDecimal.valueOf(1L << 30);
+
+    private Formats() {}
+
+    public static Duration duration(@Nullable String text, Duration whenAbsent) {
+        return text == null ? whenAbsent : duration(text);
+    }
+
+    public static Duration duration(String text) {
+        try {
+            return io.fabric8.kubernetes.api.model.Duration.parse(text).getDuration();
+        } catch (ParseException e) {
+            throw new IllegalArgumentException("'" + text + "' " + DURATION_CURE, e);
+        }
+    }
+
+    /** The inverse of {@link #duration(String)}, to the second. */
+    public static String describe(Duration duration) {
+        return duration.truncatedTo(ChronoUnit.SECONDS).toString().substring(2).toLowerCase(Locale.ROOT);
+    }
+
+    /** Rounds up, since clouds sell whole gibibytes. */
+    public static long gibibytes(String size) {
+        return new Quantity(size)
+                .getNumericalAmount()
+                .divide(GIBIBYTE, 0, java.math.RoundingMode.UP)
+                .longValueExact();
+    }
+
+    static <T> List<T> orEmpty(@Nullable List<T> list) {
+        return list == null ? List.of() : List.copyOf(list);
+    }
+
+    /** Sorted, so that whatever is rendered or hashed from it does not depend on the order of its keys. */
+    static <V> Map<String, V> orEmpty(@Nullable Map<String, V> map) {
+        return map == null ? Map.of() : Collections.unmodifiableSortedMap(new TreeMap<>(map));
+    }
+}

@@ -1,0 +1,11 @@
+package dev.slipway.api;
+
+/**
+ * What a cloud tells the bootstrap renderer about life inside its instances.
+ *
+ * @param userDataLimit the most bytes of user data that the cloud takes
+ * @param identityScript bash that is sourced under {@code set -euo pipefail}, and sets {@code PROVIDER_ID},
+ *     {@code CLOUD_NODE_NAME}, {@code NODE_ZONE}, {@code NODE_REGION} and {@code INSTANCE_TYPE}
+ * @param metadataUrl where that script asks; it finds this in {@code METADATA_URL}
+ */
+public record Guest(int userDataLimit, String identityScript, String metadataUrl) {}

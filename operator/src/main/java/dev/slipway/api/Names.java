@@ -1,0 +1,50 @@
+package dev.slipway.api;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The annotations, labels, taints and finalizers that Slipway reads or writes. None may ever be renamed. */
+public final class Names {
+    public static final String GROUP = "slipway.dev";
+    public static final String VERSION = "v1alpha1";
+
+    public static final String PAUSED = "slipway.dev/paused";
+    public static final String ORPHAN = "slipway.dev/orphan";
+    public static final String PRE_DRAIN_HOOK = "pre-drain.hook.slipway.dev/";
+    public static final String PRE_TERMINATE_HOOK = "pre-terminate.hook.slipway.dev/";
+
+    /** On a Machine: its launch record, as JSON. */
+    public static final String LAUNCH = "slipway.dev/launch";
+    /** On a Machine: {@code KIND/NAME} of the object that made it. Unlike an owner reference, it survives a restore. */
+    public static final String PARENT = "slipway.dev/parent";
+
+    public static final String MACHINE_FINALIZER = "slipway.dev/machine";
+
+    /** On a Node: the name of its Machine. The cluster autoscaler reads this and the next. */
+    public static final String NODE_MACHINE = "slipway.dev/machine";
+
+    public static final String NODE_MACHINE_NAMESPACE = "slipway.dev/cluster-namespace";
+    /** On a Node: the labels, annotations and taints that Slipway put there, as JSON. */
+    public static final String NODE_OWNED = "slipway.dev/owned";
+
+    public static final String NODE_DRAIN_STARTED = "slipway.dev/drain-started";
+    public static final String NODE_DETACH_STARTED = "slipway.dev/detach-started";
+    /** The kubelet registers with this taint, which keeps pods off until the Machine's labels and taints are on. */
+    public static final String UNLINKED_TAINT = "slipway.dev/unlinked";
+
+    public static final String BOOTSTRAP_GROUP = "system:bootstrappers:slipway";
+
+    private Names() {}
+
+    /** A switch annotation is on when present, unless it says {@code false}. */
+    public static boolean isSet(HasMetadata object, String annotation) {
+        String value = annotation(object, annotation);
+        return value != null && !value.equalsIgnoreCase("false");
+    }
+
+    public static @Nullable String annotation(HasMetadata object, String annotation) {
+        Map<String, String> annotations = object.getMetadata().getAnnotations();
+        return annotations == null ? null : annotations.get(annotation);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.slipway.bootstrap;
+
+import java.util.List;
+
+/**
+ * How a kubelet finds its cluster and gets in.
+ *
+ * @param clusterDns may be empty, in a cluster without DNS
+ */
+public record Join(String server, String caPem, String token, List<String> clusterDns, String clusterDomain) {
+    @Override
+    public String toString() {
+        return "join " + server;
+    }
+}

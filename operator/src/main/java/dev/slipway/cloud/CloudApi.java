@@ -1,0 +1,48 @@
+package dev.slipway.cloud;
+
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.ResolvedClass;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * One region of one account. Calls block, are rate limited, have timeouts, and throw {@link CloudException}.
+ *
+ * <p>A call that changes something is sent once: a hidden retry would turn an unknown outcome into what looks like a
+ * definite refusal.
+ */
+public interface CloudApi extends AutoCloseable {
+    /** The account that the current credentials belong to. Asks the cloud again only when they change. */
+    String account();
+
+    /** @throws InvalidInputException naming each reference that is wrong */
+    ResolvedClass resolve(NodeClassSpec spec);
+
+    /** Those of the names that exist, in the order given. */
+    List<ResolvedClass.InstanceType> instanceTypes(List<String> names);
+
+    /** Sending an equal request again gives the same instance. */
+    Instance launch(LaunchRequest request);
+
+    /** Every instance with this installation's tag, recently terminated ones too. All pages, or an exception. */
+    List<Instance> list(String installation);
+
+    /** Those of the IDs that the cloud knows, whatever their tags. All of them, or an exception. */
+    List<Instance> describe(Collection<String> instanceIds);
+
+    /** Returning means accepted, not done. */
+    void terminate(String instanceId);
+
+    void reboot(String instanceId);
+
+    /** Changes these tags, on the instance and its parts, and no others. */
+    void retag(String instanceId, Map<String, String> put, Set<String> remove);
+
+    /** The end of the serial console; empty when there is none yet. */
+    String console(String instanceId);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,52 @@
+package dev.slipway.cloud;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/** A failed cloud call, sorted by what the caller should do about it. */
+public final class CloudException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public enum Kind {
+        /** This type, zone or market has no room now; another may. */
+        CAPACITY,
+        /** The account's limit is reached. */
+        QUOTA,
+        /** The request is wrong, and will be until its inputs change. */
+        CONFIGURATION,
+        /** No credentials, bad ones, or a missing permission. */
+        CREDENTIALS,
+        THROTTLED,
+        /** The instance is not known, or not known yet. */
+        NOT_FOUND,
+        /** The cloud has seen this launch ID before, with other parameters or for an instance that is now gone. */
+        LAUNCH_ID_USED,
+        /** A timeout, a lost reply, a server error or a code not known here: the call may have taken effect. */
+        UNKNOWN_OUTCOME
+    }
+
+    private final Kind kind;
+    private final String code;
+
+    /** @param message names the action, and carries the cloud's own words */
+    public CloudException(Kind kind, String code, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.kind = kind;
+        this.code = code;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public String code() {
+        return code;
+    }
+
+    /** Stays the same when the same failure repeats (no request IDs), so that it can go into a status. */
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

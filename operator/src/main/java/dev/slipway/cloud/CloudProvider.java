@@ -1,0 +1,27 @@
+package dev.slipway.cloud;
+
+import dev.slipway.api.Guest;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import java.util.List;
+import java.util.Optional;
+
+/** One cloud. It knows only its own block of a NodeClass. Only {@link #connect} may load the cloud's SDK. */
+public interface CloudProvider {
+    /** The name of its block in a NodeClass. */
+    String name();
+
+    /** Empty when the class is for another cloud. */
+    Optional<Connection> connection(NodeClassSpec spec);
+
+    /** What can be found wrong without asking the cloud, such as a tag that it would refuse. */
+    List<Problem> check(NodeClassSpec spec);
+
+    Guest guest(NodeClassSpec spec);
+
+    /** The cloud's ID for the instance that a Node's provider ID names; empty when it is not this cloud's. */
+    Optional<String> instanceId(String providerId);
+
+    /** Makes no call. */
+    CloudApi connect(Connection connection);
+}
