@@ -1,0 +1,101 @@
+package dev.slipway.cloud;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.function.Supplier;
+
+/** The way that every call to one region of one account goes: rate limited, counted, timed, its failure sorted. */
+public final class CloudCalls {
+    private static final int READ_ATTEMPTS = 3;
+    private static final Duration READ_RETRY_STEP = Duration.ofMillis(100);
+    private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(2);
+
+    /** Reads one SDK's exceptions. */
+    public interface Errors {
+        CloudException sort(CloudAction action, RuntimeException failure);
+
+        /** How long the cloud asked to be left alone; zero when it did not say. */
+        Duration retryAfter(RuntimeException failure);
+    }
+
+    private final String cloud;
+    private final Errors errors;
+    private final MeterRegistry meters;
+    private final RateLimiter.Time time;
+    private final RateLimiter limiter;
+
+    /** @param rateScale multiplies every action's burst and rate */
+    public CloudCalls(String cloud, Errors errors, double rateScale, MeterRegistry meters) {
+        this(cloud, errors, rateScale, meters, RateLimiter.Time.SYSTEM);
+    }
+
+    CloudCalls(String cloud, Errors errors, double rateScale, MeterRegistry meters, RateLimiter.Time time) {
+        this.cloud = cloud;
+        this.errors = errors;
+        this.meters = meters;
+        this.time = time;
+        this.limiter = new RateLimiter(rateScale, time, new Random());
+    }
+
+    /** Blocks. A change is sent once; a read gets a few tries. */
+    public <T> T call(CloudAction action, Supplier<T> request) {
+        try {
+            for (int attempt = 1; ; attempt++) {
+                limiter.acquire(action);
+                try {
+                    return send(action, request);
+                } catch (CloudException failure) {
+                    if (!action.isRead() || !mayPass(failure) || attempt == READ_ATTEMPTS) {
+                        throw failure;
+                    }
+                }
+                time.sleep(READ_RETRY_STEP.toNanos() * attempt);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CloudException(
+                    CloudException.Kind.THROTTLED,
+                    "Interrupted",
+                    action.apiName() + ": interrupted while waiting for its turn",
+                    e);
+        }
+    }
+
+    private static boolean mayPass(CloudException failure) {
+        return failure.kind() == CloudException.Kind.THROTTLED || failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME;
+    }
+
+    private <T> T send(CloudAction action, Supplier<T> request) {
+        long started = time.nanos();
+        try {
+            T reply = request.get();
+            limiter.gotThrough(action);
+            measure(action, "success", started);
+            return reply;
+        } catch (RuntimeException e) {
+            CloudException failure = e instanceof CloudException sorted ? sorted : errors.sort(action, e);
+            if (failure.kind() == CloudException.Kind.THROTTLED) {
+                limiter.throttled(action, Collections.min(List.of(errors.retryAfter(e), LONGEST_RETRY_AFTER)));
+            } else if (failure.kind() != CloudException.Kind.UNKNOWN_OUTCOME) {
+                limiter.gotThrough(action);
+            }
+            measure(action, failure.kind().name().toLowerCase(Locale.ROOT), started);
+            throw failure;
+        }
+    }
+
+    private void measure(CloudAction action, String outcome, long started) {
+        meters.counter("slipway.cloud.calls", "cloud", cloud, "action", action.apiName(), "outcome", outcome)
+                .increment();
+        Timer.builder("slipway.cloud.call.duration")
+                .description("How long the cloud took to answer, without the wait for the rate limiter")
+                .tags("cloud", cloud, "action", action.apiName())
+                .register(meters)
+                .record(Duration.ofNanos(time.nanos() - started));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.slipway.cloud.aws;
+
+import dev.slipway.cloud.CloudAction;
+
+/** Every call that Slipway makes to AWS, with its default limit. The IAM policy in deploy/aws follows this list. */
+enum AwsAction implements CloudAction {
+    GET_CALLER_IDENTITY("sts", "GetCallerIdentity", 100, 20),
+    GET_PARAMETER("ssm", "GetParameter", 40, 20),
+    DESCRIBE_IMAGES("ec2", "DescribeImages", 100, 20),
+    DESCRIBE_SUBNETS("ec2", "DescribeSubnets", 100, 20),
+    DESCRIBE_SECURITY_GROUPS("ec2", "DescribeSecurityGroups", 100, 20),
+    DESCRIBE_INSTANCE_TYPES("ec2", "DescribeInstanceTypes", 100, 20),
+    DESCRIBE_INSTANCE_TYPE_OFFERINGS("ec2", "DescribeInstanceTypeOfferings", 100, 20),
+    DESCRIBE_INSTANCES("ec2", "DescribeInstances", 100, 20),
+    GET_CONSOLE_OUTPUT("ec2", "GetConsoleOutput", 100, 20),
+    RUN_INSTANCES("ec2", "RunInstances", 5, 2),
+    TERMINATE_INSTANCES("ec2", "TerminateInstances", 100, 5),
+    REBOOT_INSTANCES("ec2", "RebootInstances", 50, 5),
+    CREATE_TAGS("ec2", "CreateTags", 100, 10),
+    DELETE_TAGS("ec2", "DeleteTags", 100, 10);
+
+    private final String service;
+    private final String apiName;
+    private final int burst;
+    private final int perSecond;
+
+    AwsAction(String service, String apiName, int burst, int perSecond) {
+        this.service = service;
+        this.apiName = apiName;
+        this.burst = burst;
+        this.perSecond = perSecond;
+    }
+
+    String permission() {
+        return service + ":" + apiName;
+    }
+
+    @Override
+    public String apiName() {
+        return apiName;
+    }
+
+    @Override
+    public boolean isRead() {
+        return apiName.startsWith("Describe") || apiName.startsWith("Get");
+    }
+
+    @Override
+    public int burst() {
+        return burst;
+    }
+
+    @Override
+    public int perSecond() {
+        return perSecond;
+    }
+}

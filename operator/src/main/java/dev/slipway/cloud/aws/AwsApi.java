@@ -1,0 +1,162 @@
+package dev.slipway.cloud.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.cloud.CloudApi;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.LaunchRequest;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import software.amazon.awssdk.services.ec2.model.DescribeInstancesResponse;
+import software.amazon.awssdk.services.ec2.model.Filter;
+import software.amazon.awssdk.services.ec2.model.Tag;
+
+/** One region of one AWS account. */
+final class AwsApi implements CloudApi {
+    /** The SDK holds a page as a whole XML tree, so the largest that EC2 allows would take tens of megabytes. */
+    private static final int INSTANCES_PER_PAGE = 250;
+
+    private final AwsClients aws;
+
+    AwsApi(AwsClients aws) {
+        this.aws = aws;
+    }
+
+    @Override
+    public String account() {
+        return aws.account();
+    }
+
+    @Override
+    public ResolvedClass resolve(NodeClassSpec spec) {
+        return ClassResolver.resolve(aws, spec);
+    }
+
+    @Override
+    public List<ResolvedClass.InstanceType> instanceTypes(List<String> names) {
+        return InstanceTypeLookup.find(aws, names);
+    }
+
+    @Override
+    public Instance launch(LaunchRequest launch) {
+        var request = RunRequests.of(launch);
+        var reply = aws.ec2(AwsAction.RUN_INSTANCES, ec2 -> ec2.runInstances(request));
+        if (reply.instances().size() != 1) {
+            throw AwsErrors.oddReply(AwsAction.RUN_INSTANCES, "has " + reply.instances().size() + " instances, not 1");
+        }
+        return Ec2Instances.launched(reply.instances().get(0), launch);
+    }
+
+    @Override
+    public List<Instance> list(String installation) {
+        return distinct(instances(Filters.tag(InstanceTags.INSTALLATION, installation), Ec2Instances::read));
+    }
+
+    /** By filter, since one unknown ID in the InstanceId parameter would fail the whole call. */
+    @Override
+    public List<Instance> describe(Collection<String> instanceIds) {
+        List<Instance> found = new ArrayList<>();
+        for (Filter batch : Filters.batches("instance-id", instanceIds)) {
+            found.addAll(instances(batch, Ec2Instances::read));
+        }
+        return distinct(found);
+    }
+
+    @Override
+    public void terminate(String instanceId) {
+        aws.ec2(AwsAction.TERMINATE_INSTANCES, ec2 -> ec2.terminateInstances(request -> request.instanceIds(instanceId)));
+    }
+
+    @Override
+    public void reboot(String instanceId) {
+        aws.ec2(AwsAction.REBOOT_INSTANCES, ec2 -> ec2.rebootInstances(request -> request.instanceIds(instanceId)));
+    }
+
+    @Override
+    public void retag(String instanceId, Map<String, String> put, Set<String> remove) {
+        List<Tag> unwanted = remove.stream()
+                .filter(key -> !put.containsKey(key))
+                .sorted()
+                .map(key -> Tag.builder().key(key).build())
+                .toList();
+        if (put.isEmpty() && unwanted.isEmpty()) {
+            return;
+        }
+        List<String> parts = instances(Filters.exactly("instance-id", List.of(instanceId)), Ec2Instances::parts).stream()
+                .findFirst()
+                .orElseThrow(() -> new CloudException(
+                        CloudException.Kind.NOT_FOUND,
+                        "InvalidInstanceID.NotFound",
+                        "DescribeInstances: " + instanceId + " is not listed",
+                        null));
+        // DeleteTags with no tags would delete them all. It goes first to make room under the limit.
+        if (!unwanted.isEmpty()) {
+            aws.ec2(AwsAction.DELETE_TAGS, ec2 -> ec2.deleteTags(request -> request.resources(parts).tags(unwanted)));
+        }
+        if (!put.isEmpty()) {
+            List<Tag> wanted = RunRequests.tags(put);
+            aws.ec2(AwsAction.CREATE_TAGS, ec2 -> ec2.createTags(request -> request.resources(parts).tags(wanted)));
+        }
+    }
+
+    @Override
+    public String console(String instanceId) {
+        try {
+            return console(instanceId, true);
+        } catch (CloudException e) {
+            // Only Nitro instances offer the latest output; the others keep what was written around their boot.
+            if (e.code().startsWith("Unsupported")) {
+                return console(instanceId, false);
+            }
+            throw e;
+        }
+    }
+
+    private String console(String instanceId, boolean latest) {
+        return aws.ec2(AwsAction.GET_CONSOLE_OUTPUT, ec2 -> {
+            String output = ec2.getConsoleOutput(request -> request.instanceId(instanceId).latest(latest)).output();
+            return output == null ? "" : new String(Base64.getMimeDecoder().decode(output), UTF_8);
+        });
+    }
+
+    @Override
+    public void close() {
+        aws.close();
+    }
+
+    private <T> List<T> instances(Filter filter, Function<software.amazon.awssdk.services.ec2.model.Instance, T> read) {
+        return aws.ec2Pages(
+                AwsAction.DESCRIBE_INSTANCES,
+                (ec2, token) -> requireListing(ec2.describeInstances(
+                        request -> request.filters(filter).maxResults(INSTANCES_PER_PAGE).nextToken(token))),
+                DescribeInstancesResponse::nextToken,
+                page -> page.reservations().stream()
+                        .flatMap(reservation -> reservation.instances().stream())
+                        .map(read)
+                        .toList());
+    }
+
+    /** The SDK reads any well-formed 200, such as a proxy's page, as "no instances". */
+    private static DescribeInstancesResponse requireListing(DescribeInstancesResponse page) {
+        if (!page.hasReservations() && (page.nextToken() == null || page.nextToken().isEmpty())) {
+            throw AwsErrors.oddReply(AwsAction.DESCRIBE_INSTANCES, "is not a list of instances");
+        }
+        return page;
+    }
+
+    /** An instance that turns up on two pages must not look like two instances of one Machine. */
+    private static List<Instance> distinct(List<Instance> instances) {
+        Map<String, Instance> latest = new LinkedHashMap<>();
+        instances.forEach(instance -> latest.put(instance.id(), instance));
+        return List.copyOf(latest.values());
+    }
+}

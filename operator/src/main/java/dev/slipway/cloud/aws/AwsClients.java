@@ -1,0 +1,165 @@
+package dev.slipway.cloud.aws;
+
+import dev.slipway.cloud.CloudCalls;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.urlconnection.ProxyConfiguration;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.ec2.Ec2Client;
+import software.amazon.awssdk.services.ssm.SsmClient;
+import software.amazon.awssdk.services.sts.StsClient;
+
+/**
+ * The SDK's clients for one region, reachable only through {@link CloudCalls}.
+ *
+ * <p>Nothing below this class sends a request twice. The SDK's retries are off, and it streams request bodies, which
+ * stops {@code HttpURLConnection} from silently repeating a POST whose reply was lost.
+ */
+final class AwsClients implements AutoCloseable {
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
+
+    private record Caller(String accessKeyId, String account) {}
+
+    private final String region;
+    private final CloudCalls calls;
+    private final AwsCredentialsProvider credentials;
+    private final SdkHttpClient http;
+    private final Ec2Client ec2;
+    private final SsmClient ssm;
+    private final StsClient sts;
+    private volatile @Nullable Caller caller;
+
+    AwsClients(String region, AwsProvider.@Nullable Endpoint endpoint, CloudCalls calls) {
+        this(region, endpoint == null ? null : endpoint.url(), credentialsFor(endpoint), calls);
+    }
+
+    /** @param url null for the SDK's own endpoint and proxy settings */
+    AwsClients(String region, @Nullable URI url, AwsCredentialsProvider credentials, CloudCalls calls) {
+        this.region = region;
+        this.calls = calls;
+        this.credentials = credentials;
+        this.http = UrlConnectionHttpClient.builder()
+                .connectionTimeout(CONNECT_TIMEOUT)
+                .socketTimeout(READ_TIMEOUT)
+                .proxyConfiguration(ProxyConfiguration.builder()
+                        .useEnvironmentVariablesValues(url == null)
+                        .useSystemPropertyValues(url == null)
+                        .build())
+                .build();
+        this.ec2 = configure(Ec2Client.builder(), url).build();
+        this.ssm = configure(SsmClient.builder(), url).build();
+        this.sts = configure(StsClient.builder(), url).build();
+    }
+
+    private static AwsCredentialsProvider credentialsFor(AwsProvider.@Nullable Endpoint endpoint) {
+        return endpoint == null
+                ? DefaultCredentialsProvider.builder().build()
+                : StaticCredentialsProvider.create(
+                        AwsBasicCredentials.create(endpoint.accessKeyId(), endpoint.secretAccessKey()));
+    }
+
+    private <B extends AwsClientBuilder<B, ?> & AwsSyncClientBuilder<B, ?>> B configure(B builder, @Nullable URI url) {
+        AwsCredentialsProvider sorted = this::currentCredentials;
+        builder.region(Region.of(region))
+                .credentialsProvider(sorted)
+                .httpClient(http)
+                .overrideConfiguration(settings ->
+                        settings.retryStrategy(AwsRetryStrategy.doNotRetry()).apiCallTimeout(CALL_TIMEOUT));
+        return url == null ? builder : builder.endpointOverride(url);
+    }
+
+    /** The SDK reports missing credentials just as it does a lost reply, though nothing was sent. */
+    private AwsCredentials currentCredentials() {
+        try {
+            return credentials.resolveCredentials();
+        } catch (RuntimeException e) {
+            throw AwsErrors.noCredentials(e);
+        }
+    }
+
+    String region() {
+        return region;
+    }
+
+    String account() {
+        AwsCredentials current = currentCredentials();
+        Caller known = caller;
+        if (known == null || !known.accessKeyId().equals(current.accessKeyId())) {
+            // Pinned, so that the answer is about this key even if it rotates meanwhile.
+            AwsCredentialsProvider pinned = StaticCredentialsProvider.create(current);
+            String account = calls.call(AwsAction.GET_CALLER_IDENTITY, () -> {
+                var reply = sts.getCallerIdentity(
+                        request -> request.overrideConfiguration(settings -> settings.credentialsProvider(pinned)));
+                if (reply.account() == null) {
+                    throw AwsErrors.oddReply(AwsAction.GET_CALLER_IDENTITY, "names no account");
+                }
+                return reply.account();
+            });
+            known = new Caller(current.accessKeyId(), account);
+            caller = known;
+        }
+        return known.account();
+    }
+
+    <T> T ec2(AwsAction action, Function<Ec2Client, T> request) {
+        return calls.call(action, () -> request.apply(ec2));
+    }
+
+    <T> T ssm(AwsAction action, Function<SsmClient, T> request) {
+        return calls.call(action, () -> request.apply(ssm));
+    }
+
+    /** Fetches the page that a token names; null names the first. */
+    interface PageRequest<P> {
+        P fetch(Ec2Client ec2, @Nullable String token);
+    }
+
+    /** Holds one page at a time. Only a missing token ends a listing: an empty page does not. */
+    <P, T> List<T> ec2Pages(
+            AwsAction action, PageRequest<P> request, Function<P, String> nextToken, Function<P, List<T>> items) {
+        List<T> all = new ArrayList<>();
+        Set<String> seenTokens = new HashSet<>();
+        String token = null;
+        while (true) {
+            String current = token;
+            P page = ec2(action, client -> request.fetch(client, current));
+            all.addAll(items.apply(page));
+            token = nextToken.apply(page);
+            if (token == null || token.isEmpty()) {
+                return all;
+            }
+            if (!seenTokens.add(token)) {
+                throw AwsErrors.oddReply(action, "repeats a page");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        ec2.close();
+        ssm.close();
+        sts.close();
+        http.close();
+        if (credentials instanceof DefaultCredentialsProvider chain) {
+            chain.close();
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.slipway.cloud.aws;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.cloud.CloudAction;
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudException.Kind;
+import dev.slipway.cloud.CloudException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+
+/**
+ * Sorts the SDK's exceptions.
+ *
+ * <p>Any kind but {@code UNKNOWN_OUTCOME} lets the caller try another launch, so it is given only to an answer that
+ * proves that nothing happened. The code decides, not the status: EC2 refuses for capacity with a 500.
+ */
+final class AwsErrors implements CloudCalls.Errors {
+    private static final int LONGEST_MESSAGE = 600;
+
+    private static final Map<Kind, Set<String>> CODES = Map.of(
+            Kind.CAPACITY,
+            Set.of("InsufficientInstanceCapacity", "InsufficientCapacity", "InsufficientHostCapacity",
+                    "InsufficientReservedInstanceCapacity", "InsufficientVolumeCapacity", "InsufficientAddressCapacity",
+                    "InsufficientFreeAddressesInSubnet", "UnfulfillableCapacity", "SpotMaxPriceTooLow", "Unsupported"),
+            Kind.QUOTA,
+            Set.of("VcpuLimitExceeded", "InstanceLimitExceeded", "MaxSpotInstanceCountExceeded", "VolumeLimitExceeded",
+                    "MaxIOPSLimitExceeded", "NetworkInterfaceLimitExceeded", "AddressLimitExceeded",
+                    "ResourceLimitExceeded"),
+            Kind.CONFIGURATION,
+            Set.of("MissingParameter", "MissingInput", "UnknownParameter", "ValidationError", "ValidationException",
+                    "UnsupportedOperation", "OperationNotPermitted", "IncorrectState", "IncorrectInstanceState",
+                    "FilterLimitExceeded", "TagLimitExceeded", "TagPolicyViolation",
+                    "SecurityGroupsPerInstanceLimitExceeded", "SecurityGroupsPerInterfaceLimitExceeded",
+                    "EncryptedVolumesNotSupported", "VolumeTypeNotAvailableInZone", "ParameterNotFound",
+                    "ParameterVersionNotFound"),
+            Kind.CREDENTIALS,
+            Set.of("AuthFailure", "UnauthorizedOperation", "AccessDenied", "AccessDeniedException", "Blocked",
+                    "OptInRequired", "PendingVerification", "ExpiredToken", "ExpiredTokenException", "RequestExpired",
+                    "InvalidClientTokenId", "InvalidSignatureException", "SignatureDoesNotMatch", "IncompleteSignature",
+                    "MissingAuthenticationToken", "UnrecognizedClientException", "RegionDisabledException",
+                    "AuthFailure.ServiceLinkedRoleCreationNotPermitted"),
+            Kind.THROTTLED,
+            Set.of("RequestLimitExceeded", "EC2ThrottledException", "Throttling", "ThrottlingException",
+                    "RequestThrottled", "TooManyRequestsException"),
+            Kind.NOT_FOUND,
+            Set.of("InvalidInstanceID.NotFound"),
+            Kind.LAUNCH_ID_USED,
+            Set.of("IdempotentParameterMismatch", "IdempotentInstanceTerminated"));
+
+    /** What differs between two reports of one failure, and whatever is long enough to be echoed user data. */
+    private static final Pattern UNSTABLE = Pattern.compile(String.join(
+            "|",
+            "Encoded authorization failure message:\\s*\\S*",
+            "\\((Service: |SDK Attempt Count: )[^)]*\\)",
+            "(?i:\\(?request ?id:? *[0-9a-f-]{16,}\\)?)",
+            "\\d{4}-?\\d\\d-?\\d\\dT\\d\\d:?\\d\\d:?\\d\\d(\\.\\d+)?Z",
+            "[A-Za-z0-9+/=]{100,}"));
+
+    private static final Pattern ROLE_SESSION = Pattern.compile("(:assumed-role/[^/\\s]+)/\\S+");
+
+    @Override
+    public CloudException sort(CloudAction action, RuntimeException failure) {
+        if (failure instanceof AwsServiceException answer) {
+            return sortAnswer(action, answer);
+        }
+        Throwable root = failure;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof CloudException sorted) {
+                return sorted;
+            }
+            root = cause;
+        }
+        String words = root.getClass().getSimpleName() + ": " + steady(root.getMessage());
+        return new CloudException(
+                Kind.UNKNOWN_OUTCOME, "NoReply", action.apiName() + ": no usable reply: " + words, failure);
+    }
+
+    @Override
+    public Duration retryAfter(RuntimeException failure) {
+        if (failure instanceof AwsServiceException answer && answer.awsErrorDetails() != null) {
+            return Optional.ofNullable(answer.awsErrorDetails().sdkHttpResponse())
+                    .flatMap(response -> response.firstMatchingHeader("Retry-After"))
+                    .filter(seconds -> seconds.matches("[0-9]{1,9}"))
+                    .map(seconds -> Duration.ofSeconds(Long.parseLong(seconds)))
+                    .orElse(Duration.ZERO);
+        }
+        return Duration.ZERO;
+    }
+
+    static CloudException noCredentials(RuntimeException failure) {
+        return new CloudException(
+                Kind.CREDENTIALS,
+                "NoCredentials",
+                "no AWS credentials could be loaded; give the operator an IAM role, or AWS_ACCESS_KEY_ID and"
+                        + " AWS_SECRET_ACCESS_KEY: " + steady(lastWords(failure)),
+                failure);
+    }
+
+    static CloudException oddReply(CloudAction action, String oddity) {
+        return new CloudException(Kind.UNKNOWN_OUTCOME, "UnexpectedReply", action.apiName() + ": the reply " + oddity, null);
+    }
+
+    /** The default chain first lists its providers, and then what each of them said. */
+    private static String lastWords(RuntimeException failure) {
+        return String.valueOf(failure.getMessage())
+                .replaceFirst("(?s)^Unable to load credentials from any of the providers in the chain .*? : ", "")
+                .replaceAll("\\w+Provider\\([^:]*\\): Unable to load credentials from system settings[^,\\]]*,? ?", "");
+    }
+
+    /** The SDK's exception is left off as a cause: its text is unfiltered, and causes end up in logs. */
+    private static CloudException sortAnswer(CloudAction action, AwsServiceException answer) {
+        AwsErrorDetails details = answer.awsErrorDetails();
+        int status = answer.statusCode();
+        if (details == null || details.errorCode() == null || details.errorCode().isBlank()) {
+            return sortBareStatus(action, status);
+        }
+        String code = details.errorCode().replaceFirst("^(Client|Server)\\.", "");
+        String message = action.apiName() + ": " + code + ": " + steady(details.errorMessage());
+        return new CloudException(kind(code, status), code, message, null);
+    }
+
+    private static CloudException sortBareStatus(CloudAction action, int status) {
+        String code = "Http" + status;
+        String message = action.apiName() + ": HTTP " + status;
+        // HttpURLConnection drops the body of a 401, so EC2's own words never arrive.
+        return status == 401
+                ? new CloudException(
+                        Kind.CREDENTIALS,
+                        code,
+                        message + ": AWS does not accept the credentials; check that they are valid, that the region"
+                                + " is enabled, and that the account subscribes to a Marketplace image",
+                        null)
+                : new CloudException(status == 429 ? Kind.THROTTLED : Kind.UNKNOWN_OUTCOME, code, message, null);
+    }
+
+    private static Kind kind(String code, int status) {
+        for (var entry : CODES.entrySet()) {
+            if (entry.getValue().contains(code)) {
+                return entry.getKey();
+            }
+        }
+        return status / 100 == 4 && code.startsWith("Invalid") ? Kind.CONFIGURATION : Kind.UNKNOWN_OUTCOME;
+    }
+
+    private static String steady(@Nullable String words) {
+        String text = UNSTABLE.matcher(requireNonNullElse(words, "no details")).replaceAll("");
+        text = ROLE_SESSION.matcher(text).replaceAll("$1").replaceAll("\\s+", " ").strip();
+        return text.length() <= LONGEST_MESSAGE ? text : text.substring(0, LONGEST_MESSAGE) + "...";
+    }
+}

@@ -1,0 +1,92 @@
+package dev.slipway.cloud.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.Guest;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.cloud.CloudApi;
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.Connection;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Amazon EC2. Nothing that this class uses before {@link #connect} may name a type of the SDK, which is slow to load. */
+public final class AwsProvider implements CloudProvider {
+    public static final String DEFAULT_METADATA_URL = "http://169.254.169.254";
+
+    static final String NAME = "aws";
+
+    private static final int USER_DATA_LIMIT = 16_384;
+    private static final Pattern PROVIDER_ID = Pattern.compile("aws:/++(?:[a-z0-9-]++/++)??(i-[0-9a-f]++)/*+");
+
+    /** A server and a key to use in place of those that the SDK would find. */
+    record Endpoint(URI url, String accessKeyId, String secretAccessKey) {}
+
+    private final Guest guest;
+    private final double rateScale;
+    private final MeterRegistry meters;
+    private final @Nullable Endpoint endpoint;
+
+    /** @param rateScale multiplies EC2's default request rates */
+    public AwsProvider(String metadataUrl, double rateScale, MeterRegistry meters) {
+        this(metadataUrl, rateScale, meters, null);
+    }
+
+    AwsProvider(String metadataUrl, double rateScale, MeterRegistry meters, @Nullable Endpoint endpoint) {
+        this.guest = new Guest(USER_DATA_LIMIT, identityScript(), metadataUrl.replaceFirst("/+$", ""));
+        this.rateScale = rateScale;
+        this.meters = meters;
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Connection> connection(NodeClassSpec spec) {
+        return Optional.ofNullable(spec.aws()).map(aws -> new Connection(NAME, aws.region()));
+    }
+
+    @Override
+    public List<Problem> check(NodeClassSpec spec) {
+        return SpecCheck.problems(spec);
+    }
+
+    @Override
+    public Guest guest(NodeClassSpec spec) {
+        return guest;
+    }
+
+    @Override
+    public Optional<String> instanceId(String providerId) {
+        Matcher match = PROVIDER_ID.matcher(providerId);
+        return match.matches() ? Optional.of(match.group(1)) : Optional.empty();
+    }
+
+    @Override
+    public CloudApi connect(Connection connection) {
+        CloudCalls calls = new CloudCalls(NAME, new AwsErrors(), rateScale, meters);
+        return new AwsApi(new AwsClients(connection.region(), endpoint, calls));
+    }
+
+    private static String identityScript() {
+        try (InputStream script = requireNonNull(AwsProvider.class.getResourceAsStream("identity.sh"))) {
+            return new String(script.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

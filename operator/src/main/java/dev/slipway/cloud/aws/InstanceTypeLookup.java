@@ -1,0 +1,72 @@
+package dev.slipway.cloud.aws;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.ResolvedClass;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import software.amazon.awssdk.services.ec2.model.DescribeInstanceTypeOfferingsResponse;
+import software.amazon.awssdk.services.ec2.model.DescribeInstanceTypesResponse;
+import software.amazon.awssdk.services.ec2.model.Filter;
+import software.amazon.awssdk.services.ec2.model.InstanceTypeInfo;
+import software.amazon.awssdk.services.ec2.model.InstanceTypeOffering;
+import software.amazon.awssdk.services.ec2.model.LocationType;
+
+/** Finds instance types and their zones. Names stay text throughout, so types newer than the SDK work. */
+final class InstanceTypeLookup {
+    private InstanceTypeLookup() {}
+
+    /** Those of the names that exist, once each, in the order given. */
+    static List<ResolvedClass.InstanceType> find(AwsClients aws, List<String> names) {
+        Map<String, ResolvedClass.InstanceType> found = new HashMap<>();
+        for (Filter batch : Filters.batches("instance-type", names)) {
+            List<InstanceTypeInfo> types = aws.ec2Pages(
+                    AwsAction.DESCRIBE_INSTANCE_TYPES,
+                    (ec2, token) -> ec2.describeInstanceTypes(request -> request.filters(batch).nextToken(token)),
+                    DescribeInstanceTypesResponse::nextToken,
+                    DescribeInstanceTypesResponse::instanceTypes);
+            List<InstanceTypeOffering> offerings = aws.ec2Pages(
+                    AwsAction.DESCRIBE_INSTANCE_TYPE_OFFERINGS,
+                    (ec2, token) -> ec2.describeInstanceTypeOfferings(request ->
+                            request.locationType(LocationType.AVAILABILITY_ZONE).filters(batch).nextToken(token)),
+                    DescribeInstanceTypeOfferingsResponse::nextToken,
+                    DescribeInstanceTypeOfferingsResponse::instanceTypeOfferings);
+            types.forEach(type -> found.put(type.instanceTypeAsString(), read(type, offerings)));
+        }
+        return names.stream().distinct().flatMap(name -> Stream.ofNullable(found.get(name))).toList();
+    }
+
+    /** Kubernetes' name where it has one, else EC2's own. */
+    static String architecture(List<String> ec2Names) {
+        if (ec2Names.contains("x86_64")) {
+            return "amd64";
+        }
+        return ec2Names.contains("arm64") ? "arm64" : String.join(", ", ec2Names);
+    }
+
+    private static ResolvedClass.InstanceType read(InstanceTypeInfo type, List<InstanceTypeOffering> offerings) {
+        return new ResolvedClass.InstanceType(
+                type.instanceTypeAsString(),
+                architecture(type.processorInfo().supportedArchitecturesAsStrings()),
+                type.vCpuInfo().defaultVCpus(),
+                type.memoryInfo().sizeInMiB(),
+                nvidiaGpus(type),
+                offerings.stream()
+                        .filter(offering -> offering.instanceTypeAsString().equals(type.instanceTypeAsString()))
+                        .map(InstanceTypeOffering::location)
+                        .distinct()
+                        .sorted()
+                        .toList());
+    }
+
+    private static int nvidiaGpus(InstanceTypeInfo type) {
+        return type.gpuInfo() == null
+                ? 0
+                : type.gpuInfo().gpus().stream()
+                        .filter(gpu -> "NVIDIA".equalsIgnoreCase(gpu.manufacturer()))
+                        .mapToInt(gpu -> requireNonNullElse(gpu.count(), 0))
+                        .sum();
+    }
+}

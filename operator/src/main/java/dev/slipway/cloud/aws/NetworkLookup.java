@@ -1,0 +1,81 @@
+package dev.slipway.cloud.aws;
+
+import dev.slipway.api.AwsSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.api.ResolvedClass;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.ec2.model.DescribeSecurityGroupsResponse;
+import software.amazon.awssdk.services.ec2.model.DescribeSubnetsResponse;
+import software.amazon.awssdk.services.ec2.model.SecurityGroup;
+import software.amazon.awssdk.services.ec2.model.Subnet;
+
+/** Finds the subnets and security groups that a class selects. */
+final class NetworkLookup {
+    private static final String SUBNETS = "spec.aws.subnets";
+    private static final String GROUPS = "spec.aws.securityGroups";
+
+    record Found(List<ResolvedClass.Subnet> subnets, List<String> securityGroups) {}
+
+    private NetworkLookup() {}
+
+    /** Adds what is wrong to {@code problems}. */
+    static Found find(AwsClients aws, AwsSpec spec, List<Problem> problems) {
+        List<Subnet> subnets = aws.ec2Pages(
+                AwsAction.DESCRIBE_SUBNETS,
+                (ec2, token) -> ec2.describeSubnets(
+                        request -> request.filters(Filters.selecting(spec.subnets(), "subnet-id")).nextToken(token)),
+                DescribeSubnetsResponse::nextToken,
+                DescribeSubnetsResponse::subnets);
+        problems.addAll(missing(spec.subnets(), subnets.stream().map(Subnet::subnetId).toList(), SUBNETS, "subnet", aws.region()));
+        List<String> vpcs = subnets.stream().map(Subnet::vpcId).distinct().sorted().toList();
+        if (vpcs.size() > 1) {
+            problems.add(new Problem(SUBNETS, "selects subnets of " + String.join(" and ", vpcs) + "; select those of one VPC"));
+        }
+        return new Found(
+                subnets.stream()
+                        .map(subnet -> new ResolvedClass.Subnet(subnet.subnetId(), subnet.availabilityZone()))
+                        .distinct()
+                        .sorted(Comparator.comparing(ResolvedClass.Subnet::zone).thenComparing(ResolvedClass.Subnet::id))
+                        .toList(),
+                securityGroups(aws, spec.securityGroups(), vpcs.size() == 1 ? vpcs.get(0) : null, problems));
+    }
+
+    /** @param vpc null when the subnets do not settle it */
+    private static List<String> securityGroups(
+            AwsClients aws, AwsSpec.Selector selector, @Nullable String vpc, List<Problem> problems) {
+        List<SecurityGroup> groups = aws.ec2Pages(
+                AwsAction.DESCRIBE_SECURITY_GROUPS,
+                (ec2, token) -> ec2.describeSecurityGroups(
+                        request -> request.filters(Filters.selecting(selector, "group-id")).nextToken(token)),
+                DescribeSecurityGroupsResponse::nextToken,
+                DescribeSecurityGroupsResponse::securityGroups);
+        List<String> inVpc = groups.stream()
+                .filter(group -> vpc == null || vpc.equals(group.vpcId()))
+                .map(SecurityGroup::groupId)
+                .distinct()
+                .sorted()
+                .toList();
+        String place = vpc == null ? aws.region() : "the subnets' VPC, " + vpc;
+        problems.addAll(missing(selector, inVpc, GROUPS, "security group", place));
+        return inVpc;
+    }
+
+    private static List<Problem> missing(
+            AwsSpec.Selector selector, List<String> found, String field, String noun, String place) {
+        List<String> ids = selector.ids();
+        if (ids.isEmpty() && found.isEmpty()) {
+            return List.of(new Problem(
+                    field + ".tags",
+                    "no %s has the tags %s in %s; tag one, or select by ids".formatted(noun, selector.tags(), place)));
+        }
+        return IntStream.range(0, ids.size())
+                .filter(i -> !found.contains(ids.get(i)))
+                .mapToObj(i -> new Problem(
+                        field + ".ids[" + i + "]",
+                        "the %s %s was not found in %s; correct or remove it".formatted(noun, ids.get(i), place)))
+                .toList();
+    }
+}
