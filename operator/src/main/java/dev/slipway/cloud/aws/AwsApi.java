@@ -51,7 +51,8 @@ final class AwsApi implements CloudApi {
         var request = RunRequests.of(launch);
         var reply = aws.ec2(AwsAction.RUN_INSTANCES, ec2 -> ec2.runInstances(request));
         if (reply.instances().size() != 1) {
-            throw AwsErrors.oddReply(AwsAction.RUN_INSTANCES, "has " + reply.instances().size() + " instances, not 1");
+            throw AwsErrors.oddReply(
+                    AwsAction.RUN_INSTANCES, "has " + reply.instances().size() + " instances, not 1");
         }
         return Ec2Instances.launched(reply.instances().get(0), launch);
     }
@@ -73,7 +74,9 @@ final class AwsApi implements CloudApi {
 
     @Override
     public void terminate(String instanceId) {
-        aws.ec2(AwsAction.TERMINATE_INSTANCES, ec2 -> ec2.terminateInstances(request -> request.instanceIds(instanceId)));
+        aws.ec2(
+                AwsAction.TERMINATE_INSTANCES,
+                ec2 -> ec2.terminateInstances(request -> request.instanceIds(instanceId)));
     }
 
     @Override
@@ -91,20 +94,25 @@ final class AwsApi implements CloudApi {
         if (put.isEmpty() && unwanted.isEmpty()) {
             return;
         }
-        List<String> parts = instances(Filters.exactly("instance-id", List.of(instanceId)), Ec2Instances::parts).stream()
-                .findFirst()
-                .orElseThrow(() -> new CloudException(
-                        CloudException.Kind.NOT_FOUND,
-                        "InvalidInstanceID.NotFound",
-                        "DescribeInstances: " + instanceId + " is not listed",
-                        null));
+        List<String> parts =
+                instances(Filters.exactly("instance-id", List.of(instanceId)), Ec2Instances::parts).stream()
+                        .findFirst()
+                        .orElseThrow(() -> new CloudException(
+                                CloudException.Kind.NOT_FOUND,
+                                "InvalidInstanceID.NotFound",
+                                "DescribeInstances: " + instanceId + " is not listed",
+                                null));
         // DeleteTags with no tags would delete them all. It goes first to make room under the limit.
         if (!unwanted.isEmpty()) {
-            aws.ec2(AwsAction.DELETE_TAGS, ec2 -> ec2.deleteTags(request -> request.resources(parts).tags(unwanted)));
+            aws.ec2(
+                    AwsAction.DELETE_TAGS,
+                    ec2 -> ec2.deleteTags(request -> request.resources(parts).tags(unwanted)));
         }
         if (!put.isEmpty()) {
             List<Tag> wanted = RunRequests.tags(put);
-            aws.ec2(AwsAction.CREATE_TAGS, ec2 -> ec2.createTags(request -> request.resources(parts).tags(wanted)));
+            aws.ec2(
+                    AwsAction.CREATE_TAGS,
+                    ec2 -> ec2.createTags(request -> request.resources(parts).tags(wanted)));
         }
     }
 
@@ -123,7 +131,9 @@ final class AwsApi implements CloudApi {
 
     private String console(String instanceId, boolean latest) {
         return aws.ec2(AwsAction.GET_CONSOLE_OUTPUT, ec2 -> {
-            String output = ec2.getConsoleOutput(request -> request.instanceId(instanceId).latest(latest)).output();
+            String output = ec2.getConsoleOutput(
+                            request -> request.instanceId(instanceId).latest(latest))
+                    .output();
             return output == null ? "" : new String(Base64.getMimeDecoder().decode(output), UTF_8);
         });
     }
@@ -136,8 +146,8 @@ final class AwsApi implements CloudApi {
     private <T> List<T> instances(Filter filter, Function<software.amazon.awssdk.services.ec2.model.Instance, T> read) {
         return aws.ec2Pages(
                 AwsAction.DESCRIBE_INSTANCES,
-                (ec2, token) -> requireListing(ec2.describeInstances(
-                        request -> request.filters(filter).maxResults(INSTANCES_PER_PAGE).nextToken(token))),
+                (ec2, token) -> requireListing(ec2.describeInstances(request ->
+                        request.filters(filter).maxResults(INSTANCES_PER_PAGE).nextToken(token))),
                 DescribeInstancesResponse::nextToken,
                 page -> page.reservations().stream()
                         .flatMap(reservation -> reservation.instances().stream())
@@ -147,7 +157,8 @@ final class AwsApi implements CloudApi {
 
     /** The SDK reads any well-formed 200, such as a proxy's page, as "no instances". */
     private static DescribeInstancesResponse requireListing(DescribeInstancesResponse page) {
-        if (!page.hasReservations() && (page.nextToken() == null || page.nextToken().isEmpty())) {
+        if (!page.hasReservations()
+                && (page.nextToken() == null || page.nextToken().isEmpty())) {
             throw AwsErrors.oddReply(AwsAction.DESCRIBE_INSTANCES, "is not a list of instances");
         }
         return page;

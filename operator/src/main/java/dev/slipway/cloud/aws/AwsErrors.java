@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.cloud.CloudAction;
 import dev.slipway.cloud.CloudCalls;
-import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudException.Kind;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -26,29 +26,75 @@ final class AwsErrors implements CloudCalls.Errors {
 
     private static final Map<Kind, Set<String>> CODES = Map.of(
             Kind.CAPACITY,
-            Set.of("InsufficientInstanceCapacity", "InsufficientCapacity", "InsufficientHostCapacity",
-                    "InsufficientReservedInstanceCapacity", "InsufficientVolumeCapacity", "InsufficientAddressCapacity",
-                    "InsufficientFreeAddressesInSubnet", "UnfulfillableCapacity", "SpotMaxPriceTooLow", "Unsupported"),
+            Set.of(
+                    "InsufficientInstanceCapacity",
+                    "InsufficientCapacity",
+                    "InsufficientHostCapacity",
+                    "InsufficientReservedInstanceCapacity",
+                    "InsufficientVolumeCapacity",
+                    "InsufficientAddressCapacity",
+                    "InsufficientFreeAddressesInSubnet",
+                    "UnfulfillableCapacity",
+                    "SpotMaxPriceTooLow",
+                    "Unsupported"),
             Kind.QUOTA,
-            Set.of("VcpuLimitExceeded", "InstanceLimitExceeded", "MaxSpotInstanceCountExceeded", "VolumeLimitExceeded",
-                    "MaxIOPSLimitExceeded", "NetworkInterfaceLimitExceeded", "AddressLimitExceeded",
+            Set.of(
+                    "VcpuLimitExceeded",
+                    "InstanceLimitExceeded",
+                    "MaxSpotInstanceCountExceeded",
+                    "VolumeLimitExceeded",
+                    "MaxIOPSLimitExceeded",
+                    "NetworkInterfaceLimitExceeded",
+                    "AddressLimitExceeded",
                     "ResourceLimitExceeded"),
             Kind.CONFIGURATION,
-            Set.of("MissingParameter", "MissingInput", "UnknownParameter", "ValidationError", "ValidationException",
-                    "UnsupportedOperation", "OperationNotPermitted", "IncorrectState", "IncorrectInstanceState",
-                    "FilterLimitExceeded", "TagLimitExceeded", "TagPolicyViolation",
-                    "SecurityGroupsPerInstanceLimitExceeded", "SecurityGroupsPerInterfaceLimitExceeded",
-                    "EncryptedVolumesNotSupported", "VolumeTypeNotAvailableInZone", "ParameterNotFound",
+            Set.of(
+                    "MissingParameter",
+                    "MissingInput",
+                    "UnknownParameter",
+                    "ValidationError",
+                    "ValidationException",
+                    "UnsupportedOperation",
+                    "OperationNotPermitted",
+                    "IncorrectState",
+                    "IncorrectInstanceState",
+                    "FilterLimitExceeded",
+                    "TagLimitExceeded",
+                    "TagPolicyViolation",
+                    "SecurityGroupsPerInstanceLimitExceeded",
+                    "SecurityGroupsPerInterfaceLimitExceeded",
+                    "EncryptedVolumesNotSupported",
+                    "VolumeTypeNotAvailableInZone",
+                    "ParameterNotFound",
                     "ParameterVersionNotFound"),
             Kind.CREDENTIALS,
-            Set.of("AuthFailure", "UnauthorizedOperation", "AccessDenied", "AccessDeniedException", "Blocked",
-                    "OptInRequired", "PendingVerification", "ExpiredToken", "ExpiredTokenException", "RequestExpired",
-                    "InvalidClientTokenId", "InvalidSignatureException", "SignatureDoesNotMatch", "IncompleteSignature",
-                    "MissingAuthenticationToken", "UnrecognizedClientException", "RegionDisabledException",
+            Set.of(
+                    "AuthFailure",
+                    "UnauthorizedOperation",
+                    "AccessDenied",
+                    "AccessDeniedException",
+                    "Blocked",
+                    "OptInRequired",
+                    "PendingVerification",
+                    "ExpiredToken",
+                    "ExpiredTokenException",
+                    "RequestExpired",
+                    "InvalidClientTokenId",
+                    "InvalidSignatureException",
+                    "SignatureDoesNotMatch",
+                    "IncompleteSignature",
+                    "MissingAuthenticationToken",
+                    "UnrecognizedClientException",
+                    "RegionDisabledException",
                     "AuthFailure.ServiceLinkedRoleCreationNotPermitted"),
             Kind.THROTTLED,
-            Set.of("RequestLimitExceeded", "EC2ThrottledException", "Throttling", "ThrottlingException",
-                    "RequestThrottled", "TooManyRequestsException"),
+            Set.of(
+                    "RequestLimitExceeded",
+                    "EC2ThrottledException",
+                    "Throttling",
+                    "ThrottlingException",
+                    "RequestThrottled",
+                    "TooManyRequestsException"),
             Kind.NOT_FOUND,
             Set.of("InvalidInstanceID.NotFound"),
             Kind.LAUNCH_ID_USED,
@@ -104,7 +150,8 @@ final class AwsErrors implements CloudCalls.Errors {
     }
 
     static CloudException oddReply(CloudAction action, String oddity) {
-        return new CloudException(Kind.UNKNOWN_OUTCOME, "UnexpectedReply", action.apiName() + ": the reply " + oddity, null);
+        return new CloudException(
+                Kind.UNKNOWN_OUTCOME, "UnexpectedReply", action.apiName() + ": the reply " + oddity, null);
     }
 
     /** The default chain first lists its providers, and then what each of them said. */
@@ -118,7 +165,9 @@ final class AwsErrors implements CloudCalls.Errors {
     private static CloudException sortAnswer(CloudAction action, AwsServiceException answer) {
         AwsErrorDetails details = answer.awsErrorDetails();
         int status = answer.statusCode();
-        if (details == null || details.errorCode() == null || details.errorCode().isBlank()) {
+        if (details == null
+                || details.errorCode() == null
+                || details.errorCode().isBlank()) {
             return sortBareStatus(action, status);
         }
         String code = details.errorCode().replaceFirst("^(Client|Server)\\.", "");
@@ -151,7 +200,11 @@ final class AwsErrors implements CloudCalls.Errors {
 
     private static String steady(@Nullable String words) {
         String text = UNSTABLE.matcher(requireNonNullElse(words, "no details")).replaceAll("");
-        text = ROLE_SESSION.matcher(text).replaceAll("$1").replaceAll("\\s+", " ").strip();
+        text = ROLE_SESSION
+                .matcher(text)
+                .replaceAll("$1")
+                .replaceAll("\\s+", " ")
+                .strip();
         return text.length() <= LONGEST_MESSAGE ? text : text.substring(0, LONGEST_MESSAGE) + "...";
     }
 }

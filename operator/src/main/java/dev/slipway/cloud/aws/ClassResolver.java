@@ -54,7 +54,8 @@ final class ClassResolver {
             String field = "spec.instanceTypes[" + i + "]";
             ResolvedClass.InstanceType type = byName.get(names.get(i));
             if (type == null) {
-                problems.add(new Problem(field, "%s has no instance type %s; correct or remove it".formatted(region, names.get(i))));
+                problems.add(new Problem(
+                        field, "%s has no instance type %s; correct or remove it".formatted(region, names.get(i))));
             } else if (image != null && !type.architecture().equals(image.architecture())) {
                 problems.add(new Problem(
                         field,
@@ -67,8 +68,11 @@ final class ClassResolver {
     /** One type that these zones lack is no fault, since the others stand in for it. */
     private static void checkZones(
             List<ResolvedClass.InstanceType> types, List<ResolvedClass.Subnet> subnets, List<Problem> problems) {
-        List<String> zones = subnets.stream().map(ResolvedClass.Subnet::zone).distinct().toList();
-        if (!types.isEmpty() && !zones.isEmpty() && types.stream().allMatch(type -> Collections.disjoint(type.zones(), zones))) {
+        List<String> zones =
+                subnets.stream().map(ResolvedClass.Subnet::zone).distinct().toList();
+        if (!types.isEmpty()
+                && !zones.isEmpty()
+                && types.stream().allMatch(type -> Collections.disjoint(type.zones(), zones))) {
             problems.add(new Problem(
                     "spec.instanceTypes",
                     "none is offered in the subnets' zones (%s); add another type, or a subnet in another zone"
@@ -77,7 +81,9 @@ final class ClassResolver {
     }
 
     private static void checkRootDisk(NodeClassSpec spec, ImageLookup.Found image, List<Problem> problems) {
-        if (RootVolume.gibibytes(spec).filter(size -> size < image.rootGibibytes()).isPresent()) {
+        if (RootVolume.gibibytes(spec)
+                .filter(size -> size < image.rootGibibytes())
+                .isPresent()) {
             problems.add(new Problem(
                     "spec.rootDisk.size",
                     "is smaller than the image %s; use at least %dGi, or leave it out"

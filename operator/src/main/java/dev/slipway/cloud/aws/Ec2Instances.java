@@ -32,7 +32,9 @@ final class Ec2Instances {
         Map<String, String> tags = new HashMap<>();
         instance.tags().forEach(tag -> tags.put(tag.key(), requireNonNullElse(tag.value(), "")));
         Placement placement = new Placement(
-                instance.placement() == null ? "" : requireNonNullElse(instance.placement().availabilityZone(), ""),
+                instance.placement() == null
+                        ? ""
+                        : requireNonNullElse(instance.placement().availabilityZone(), ""),
                 requireNonNullElse(instance.subnetId(), ""),
                 requireNonNullElse(instance.instanceTypeAsString(), ""),
                 instance.instanceLifecycle() == InstanceLifecycleType.SPOT);
@@ -59,7 +61,8 @@ final class Ec2Instances {
         return parts.stream().filter(Ec2Instances::isGiven).toList();
     }
 
-    private static dev.slipway.cloud.Instance read(Instance instance, @Nullable Identity identity, Placement placement) {
+    private static dev.slipway.cloud.Instance read(
+            Instance instance, @Nullable Identity identity, Placement placement) {
         String id = instance.instanceId();
         State state = state(instance);
         return new dev.slipway.cloud.Instance(
@@ -76,7 +79,9 @@ final class Ec2Instances {
 
     /** A state that is not known here must never read as gone. */
     private static State state(Instance instance) {
-        return switch (instance.state() == null ? "" : requireNonNullElse(instance.state().nameAsString(), "")) {
+        return switch (instance.state() == null
+                ? ""
+                : requireNonNullElse(instance.state().nameAsString(), "")) {
             case "running" -> State.RUNNING;
             case "stopping" -> State.STOPPING;
             case "stopped" -> State.STOPPED;

@@ -16,7 +16,9 @@ final class Filters {
     static Filter exactly(String name, List<String> values) {
         return Filter.builder()
                 .name(name)
-                .values(values.stream().map(value -> value.replaceAll("[\\\\*?]", "\\\\$0")).toList())
+                .values(values.stream()
+                        .map(value -> value.replaceAll("[\\\\*?]", "\\\\$0"))
+                        .toList())
                 .build();
     }
 
@@ -36,7 +38,9 @@ final class Filters {
 
     static List<Filter> selecting(AwsSpec.Selector selector, String idFilter) {
         return selector.ids().isEmpty()
-                ? selector.tags().entrySet().stream().map(tag -> tag(tag.getKey(), tag.getValue())).toList()
+                ? selector.tags().entrySet().stream()
+                        .map(tag -> tag(tag.getKey(), tag.getValue()))
+                        .toList()
                 : List.of(exactly(idFilter, selector.ids()));
     }
 }

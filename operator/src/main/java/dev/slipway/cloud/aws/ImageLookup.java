@@ -65,7 +65,9 @@ final class ImageLookup {
     private static Found byName(AwsClients aws, String owner, String name) {
         String field = "spec.aws.image.name";
         Filter withWildcards = Filter.builder().name("name").values(name).build();
-        Image newest = describe(aws, DescribeImagesRequest.builder().owners(owner).filters(withWildcards)).stream()
+        Image newest = describe(
+                        aws, DescribeImagesRequest.builder().owners(owner).filters(withWildcards))
+                .stream()
                 .filter(image -> image.state() == ImageState.AVAILABLE)
                 .max(OLDEST_FIRST)
                 .orElseThrow(() -> new InvalidInputException(
@@ -78,19 +80,26 @@ final class ImageLookup {
     private static String parameter(AwsClients aws, String name, String field) {
         String value;
         try {
-            value = aws.ssm(AwsAction.GET_PARAMETER, ssm -> ssm.getParameter(request -> request.name(name)).parameter().value().strip());
+            value = aws.ssm(
+                    AwsAction.GET_PARAMETER,
+                    ssm -> ssm.getParameter(request -> request.name(name))
+                            .parameter()
+                            .value()
+                            .strip());
         } catch (CloudException e) {
             if (e.kind() != CloudException.Kind.CONFIGURATION) {
                 throw e;
             }
             throw new InvalidInputException(
                     field,
-                    "the parameter %s was not found in %s (%s); check its name and region".formatted(name, aws.region(), e.code()));
+                    "the parameter %s was not found in %s (%s); check its name and region"
+                            .formatted(name, aws.region(), e.code()));
         }
         // The value is not shown: a mistaken name could be that of a secret.
         if (!SpecCheck.IMAGE_ID.matcher(value).matches()) {
             throw new InvalidInputException(
-                    field, "the parameter " + name + " does not hold an AMI ID; name a plain String parameter that does");
+                    field,
+                    "the parameter " + name + " does not hold an AMI ID; name a plain String parameter that does");
         }
         return value;
     }
@@ -106,11 +115,13 @@ final class ImageLookup {
     private static Found usable(Image image, String field) {
         String subject = "the image " + image.imageId();
         if (image.state() != ImageState.AVAILABLE) {
-            throw new InvalidInputException(field, subject + " is " + image.stateAsString() + "; use one that is available");
+            throw new InvalidInputException(
+                    field, subject + " is " + image.stateAsString() + "; use one that is available");
         }
         String architecture = InstanceTypeLookup.architecture(Collections.singletonList(image.architectureAsString()));
         if (!Set.of("amd64", "arm64").contains(architecture) || "windows".equalsIgnoreCase(image.platformAsString())) {
-            throw new InvalidInputException(field, subject + " cannot be a node; use a Linux image for x86_64 or arm64");
+            throw new InvalidInputException(
+                    field, subject + " cannot be a node; use a Linux image for x86_64 or arm64");
         }
         List<BlockDeviceMapping> disks = image.blockDeviceMappings().stream()
                 .filter(disk -> disk.ebs() != null)
@@ -120,7 +131,8 @@ final class ImageLookup {
         if (disks.isEmpty() || !isRoot(image, disks.get(0))) {
             throw new InvalidInputException(field, subject + " does not boot from EBS; use an EBS-backed image");
         }
-        List<String> devices = disks.stream().map(BlockDeviceMapping::deviceName).toList();
+        List<String> devices =
+                disks.stream().map(BlockDeviceMapping::deviceName).toList();
         return new Found(
                 new ResolvedClass.Image(image.imageId(), image.name(), architecture, devices),
                 requireNonNullElse(disks.get(0).ebs().volumeSize(), 0));

@@ -24,18 +24,24 @@ final class InstanceTypeLookup {
         for (Filter batch : Filters.batches("instance-type", names)) {
             List<InstanceTypeInfo> types = aws.ec2Pages(
                     AwsAction.DESCRIBE_INSTANCE_TYPES,
-                    (ec2, token) -> ec2.describeInstanceTypes(request -> request.filters(batch).nextToken(token)),
+                    (ec2, token) -> ec2.describeInstanceTypes(
+                            request -> request.filters(batch).nextToken(token)),
                     DescribeInstanceTypesResponse::nextToken,
                     DescribeInstanceTypesResponse::instanceTypes);
             List<InstanceTypeOffering> offerings = aws.ec2Pages(
                     AwsAction.DESCRIBE_INSTANCE_TYPE_OFFERINGS,
-                    (ec2, token) -> ec2.describeInstanceTypeOfferings(request ->
-                            request.locationType(LocationType.AVAILABILITY_ZONE).filters(batch).nextToken(token)),
+                    (ec2, token) -> ec2.describeInstanceTypeOfferings(
+                            request -> request.locationType(LocationType.AVAILABILITY_ZONE)
+                                    .filters(batch)
+                                    .nextToken(token)),
                     DescribeInstanceTypeOfferingsResponse::nextToken,
                     DescribeInstanceTypeOfferingsResponse::instanceTypeOfferings);
             types.forEach(type -> found.put(type.instanceTypeAsString(), read(type, offerings)));
         }
-        return names.stream().distinct().flatMap(name -> Stream.ofNullable(found.get(name))).toList();
+        return names.stream()
+                .distinct()
+                .flatMap(name -> Stream.ofNullable(found.get(name)))
+                .toList();
     }
 
     /** Kubernetes' name where it has one, else EC2's own. */

@@ -25,20 +25,25 @@ final class NetworkLookup {
     static Found find(AwsClients aws, AwsSpec spec, List<Problem> problems) {
         List<Subnet> subnets = aws.ec2Pages(
                 AwsAction.DESCRIBE_SUBNETS,
-                (ec2, token) -> ec2.describeSubnets(
-                        request -> request.filters(Filters.selecting(spec.subnets(), "subnet-id")).nextToken(token)),
+                (ec2, token) ->
+                        ec2.describeSubnets(request -> request.filters(Filters.selecting(spec.subnets(), "subnet-id"))
+                                .nextToken(token)),
                 DescribeSubnetsResponse::nextToken,
                 DescribeSubnetsResponse::subnets);
-        problems.addAll(missing(spec.subnets(), subnets.stream().map(Subnet::subnetId).toList(), SUBNETS, "subnet", aws.region()));
-        List<String> vpcs = subnets.stream().map(Subnet::vpcId).distinct().sorted().toList();
+        problems.addAll(missing(
+                spec.subnets(), subnets.stream().map(Subnet::subnetId).toList(), SUBNETS, "subnet", aws.region()));
+        List<String> vpcs =
+                subnets.stream().map(Subnet::vpcId).distinct().sorted().toList();
         if (vpcs.size() > 1) {
-            problems.add(new Problem(SUBNETS, "selects subnets of " + String.join(" and ", vpcs) + "; select those of one VPC"));
+            problems.add(new Problem(
+                    SUBNETS, "selects subnets of " + String.join(" and ", vpcs) + "; select those of one VPC"));
         }
         return new Found(
                 subnets.stream()
                         .map(subnet -> new ResolvedClass.Subnet(subnet.subnetId(), subnet.availabilityZone()))
                         .distinct()
-                        .sorted(Comparator.comparing(ResolvedClass.Subnet::zone).thenComparing(ResolvedClass.Subnet::id))
+                        .sorted(Comparator.comparing(ResolvedClass.Subnet::zone)
+                                .thenComparing(ResolvedClass.Subnet::id))
                         .toList(),
                 securityGroups(aws, spec.securityGroups(), vpcs.size() == 1 ? vpcs.get(0) : null, problems));
     }
@@ -48,8 +53,8 @@ final class NetworkLookup {
             AwsClients aws, AwsSpec.Selector selector, @Nullable String vpc, List<Problem> problems) {
         List<SecurityGroup> groups = aws.ec2Pages(
                 AwsAction.DESCRIBE_SECURITY_GROUPS,
-                (ec2, token) -> ec2.describeSecurityGroups(
-                        request -> request.filters(Filters.selecting(selector, "group-id")).nextToken(token)),
+                (ec2, token) -> ec2.describeSecurityGroups(request ->
+                        request.filters(Filters.selecting(selector, "group-id")).nextToken(token)),
                 DescribeSecurityGroupsResponse::nextToken,
                 DescribeSecurityGroupsResponse::securityGroups);
         List<String> inVpc = groups.stream()

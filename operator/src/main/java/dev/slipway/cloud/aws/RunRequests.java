@@ -68,7 +68,10 @@ final class RunRequests {
     static List<Tag> tags(Map<String, String> tags) {
         return new TreeMap<>(tags)
                 .entrySet().stream()
-                        .map(tag -> Tag.builder().key(tag.getKey()).value(tag.getValue()).build())
+                        .map(tag -> Tag.builder()
+                                .key(tag.getKey())
+                                .value(tag.getValue())
+                                .build())
                         .toList();
     }
 
@@ -80,19 +83,24 @@ final class RunRequests {
             parts.add(ResourceType.SPOT_INSTANCES_REQUEST);
         }
         return parts.stream()
-                .map(part -> TagSpecification.builder().resourceType(part).tags(tags).build())
+                .map(part ->
+                        TagSpecification.builder().resourceType(part).tags(tags).build())
                 .toList();
     }
 
     private static List<BlockDeviceMapping> disks(LaunchRequest launch) {
         List<BlockDeviceMapping> disks = new ArrayList<>();
         for (String device : launch.resolved().image().devices()) {
-            EbsBlockDevice.Builder disk = EbsBlockDevice.builder().encrypted(true).deleteOnTermination(true);
+            EbsBlockDevice.Builder disk =
+                    EbsBlockDevice.builder().encrypted(true).deleteOnTermination(true);
             if (disks.isEmpty()) {
                 disk.volumeType(RootVolume.type(launch.spec()));
                 RootVolume.gibibytes(launch.spec()).ifPresent(size -> disk.volumeSize(Math.toIntExact(size)));
             }
-            disks.add(BlockDeviceMapping.builder().deviceName(device).ebs(disk.build()).build());
+            disks.add(BlockDeviceMapping.builder()
+                    .deviceName(device)
+                    .ebs(disk.build())
+                    .build());
         }
         return disks;
     }

@@ -37,12 +37,22 @@ final class SpecCheck {
         }
         SpecCheck check = new SpecCheck();
         check.expect("spec.aws.image.id", aws.image().id(), IMAGE_ID, "an AMI ID, such as ami-0abc1234");
-        check.expect("spec.aws.image.owner", aws.image().owner(), OWNER,
+        check.expect(
+                "spec.aws.image.owner",
+                aws.image().owner(),
+                OWNER,
                 "a 12-digit account number, self, amazon or aws-marketplace");
-        check.expectEach("spec.aws.subnets.ids", aws.subnets().ids(), SUBNET_ID, "a subnet ID, such as subnet-0abc1234");
-        check.expectEach("spec.aws.securityGroups.ids", aws.securityGroups().ids(), GROUP_ID,
+        check.expectEach(
+                "spec.aws.subnets.ids", aws.subnets().ids(), SUBNET_ID, "a subnet ID, such as subnet-0abc1234");
+        check.expectEach(
+                "spec.aws.securityGroups.ids",
+                aws.securityGroups().ids(),
+                GROUP_ID,
                 "a security group ID, such as sg-0abc1234");
-        check.expect("spec.aws.instanceProfile", aws.instanceProfile(), PROFILE,
+        check.expect(
+                "spec.aws.instanceProfile",
+                aws.instanceProfile(),
+                PROFILE,
                 "the name or ARN of an instance profile (not of its role)");
         check.expectEach("spec.instanceTypes", spec.instanceTypes(), INSTANCE_TYPE, "an EC2 type, such as m7i.large");
         RootVolume.problem(spec).ifPresent(check.problems::add);

@@ -1,0 +1,58 @@
+package dev.slipway.bootstrap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.Yaml;
+
+/** Renders one gzipped {@code #cloud-config} document. */
+final class CloudInit {
+    private CloudInit() {}
+
+    static byte[] render(NodeConfig config) {
+        Map<String, Object> document = new LinkedHashMap<>();
+        document.put(
+                "write_files", config.files().stream().map(CloudInit::entry).toList());
+        // Enabling reloads systemd. Waiting for the unit would hold up the rest of cloud-init.
+        document.put("runcmd", List.of(List.of("systemctl", "enable", "--now", "--no-block", config.bootUnit())));
+
+        DumperOptions options = new DumperOptions();
+        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+        options.setAllowUnicode(false);
+        options.setSplitLines(false);
+        return Gzip.compress(("#cloud-config\n" + new Yaml(options).dump(document)).getBytes(UTF_8));
+    }
+
+    private static Map<String, String> entry(NodeFile file) {
+        Map<String, String> entry = new LinkedHashMap<>();
+        entry.put("path", file.path());
+        entry.put("permissions", file.octalMode());
+        byte[] content = file.content();
+        if (isPlain(content)) {
+            entry.put("content", new String(content, UTF_8));
+        } else {
+            // Base64 hides repetition from the outer gzip.
+            byte[] packed = Gzip.compress(content);
+            boolean pack = packed.length < content.length;
+            entry.put("encoding", pack ? "gz+b64" : "b64");
+            entry.put("content", Base64.getEncoder().encodeToString(pack ? packed : content));
+        }
+        return entry;
+    }
+
+    /** Lines of ASCII, which every YAML parser reads alike. Without a line break, a bare word might not be a string. */
+    private static boolean isPlain(byte[] content) {
+        boolean hasLines = false;
+        for (byte b : content) {
+            hasLines |= b == '\n';
+            if ((b < ' ' || b > '~') && b != '\n') {
+                return false;
+            }
+        }
+        return hasLines;
+    }
+}

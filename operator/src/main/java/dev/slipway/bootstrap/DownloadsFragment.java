@@ -1,0 +1,47 @@
+package dev.slipway.bootstrap;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Downloads;
+import dev.slipway.api.Problem;
+import dev.slipway.bootstrap.Step.Stage;
+import java.util.List;
+
+/** Installs the kubelet and the CNI plugins when the image lacks them. */
+final class DownloadsFragment {
+    private static final String FIELD = "spec.downloads";
+    private static final String KUBERNETES_MIRROR = "https://dl.k8s.io/release";
+    private static final String CNI_MIRROR = "https://github.com/containernetworking/plugins/releases/download";
+    private static final String CNI_VERSION = "1.7.1";
+
+    private DownloadsFragment() {}
+
+    static Fragment of(NodeInputs inputs, List<Problem> problems) {
+        Downloads given = requireNonNullElse(inputs.spec().downloads(), new Downloads(null, null, null));
+        String kubernetes = requireNonNullElse(given.kubernetesMirror(), KUBERNETES_MIRROR);
+        String cni = requireNonNullElse(given.cniMirror(), CNI_MIRROR);
+        return Fragment.of(Fragment.BUILT_IN)
+                .setting("KUBERNETES_VERSION", inputs.kubernetesVersion().toString())
+                .setting("KUBERNETES_MIRROR", mirror("kubernetesMirror", kubernetes, problems))
+                .setting("CNI_MIRROR", mirror("cniMirror", cni, problems))
+                .setting(
+                        "CNI_VERSION",
+                        requireNonNullElse(given.cniVersion(), CNI_VERSION).replaceFirst("^v", ""))
+                .step(Step.shipped(Stage.INSTALL, "cni-plugins"))
+                .step(Step.shipped(Stage.INSTALL, "kubelet-binary"))
+                .claim("/opt/slipway/kubernetes")
+                .claim("/opt/slipway/bin/kubelet")
+                .build();
+    }
+
+    private static String mirror(String name, String url, List<Problem> problems) {
+        if (!url.matches("https?://[!-~&&[^/@?#]]+(/[!-~&&[^?#]]*)?")) {
+            problems.add(
+                    new Problem(
+                            FIELD + "." + name,
+                            "must be an http or https URL in ASCII, with no query, and no credentials: user data is not secret"));
+            return "";
+        }
+        return url.replaceFirst("/+$", "");
+    }
+}

@@ -1,0 +1,100 @@
+package dev.slipway.bootstrap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.KubeletSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.bootstrap.Step.Stage;
+import java.util.Base64;
+import java.util.List;
+
+/** The kubelet: its settings, the credential that it joins with, and its unit. */
+final class KubeletFragment {
+    private static final String CA = "/etc/kubernetes/pki/ca.crt";
+    private static final String OPEN = "the kubelet's API would be open to callers that the cluster has not authorised";
+    private static final String ISSUED = "the cluster issues and renews the kubelet's certificates";
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private KubeletFragment() {}
+
+    static Fragment of(NodeInputs inputs, List<Problem> problems) {
+        KubeletSpec given = requireNonNullElse(inputs.spec().kubelet(), new KubeletSpec(null, null));
+        ObjectNode config = defaults(inputs).merge(given.config(), "spec.kubelet.config", problems);
+        if (!inputs.taints().isEmpty()) {
+            config.set("registerWithTaints", JSON.valueToTree(inputs.taints()));
+        }
+        Fragment.Builder kubelet = Fragment.of("spec.kubelet")
+                .file(new NodeFile("/etc/slipway/kubelet-config.json", NodeFile.PUBLIC, config + "\n"))
+                .unit(Unit.shipped("kubelet.service"))
+                // Hides the drop-in of kubeadm's package, which would replace the command line.
+                .file(new NodeFile(
+                        "/etc/systemd/system/kubelet.service.d/10-kubeadm.conf", NodeFile.PUBLIC, "[Service]\n"))
+                .step(Step.shipped(Stage.JOIN, "kubelet"));
+        if (config.path("failSwapOn").asBoolean(true)) {
+            kubelet.step(Step.shipped(Stage.HOST, "swap"));
+        }
+        if (inputs.spec().usesExternalCloudProvider()) {
+            kubelet.setting("CLOUD_PROVIDER", "external");
+        }
+        return kubelet.build();
+    }
+
+    static Fragment credentials(Join join) {
+        ObjectNode config = JSON.createObjectNode()
+                .put("apiVersion", "v1")
+                .put("kind", "Config")
+                .put("current-context", "default");
+        entry(config, "cluster")
+                .put("server", join.server())
+                .put(
+                        "certificate-authority-data",
+                        Base64.getEncoder().encodeToString(join.caPem().getBytes(UTF_8)));
+        entry(config, "user").put("token", join.token());
+        entry(config, "context").put("cluster", "default").put("user", "default");
+        return Fragment.of(Fragment.BUILT_IN)
+                .file(new NodeFile("/etc/kubernetes/bootstrap-kubelet.conf", NodeFile.PRIVATE, config + "\n"))
+                .claim(CA)
+                .claim("/etc/kubernetes/kubelet.conf")
+                .claim("/var/lib/kubelet/pki")
+                .build();
+    }
+
+    private static ObjectNode entry(ObjectNode kubeconfig, String kind) {
+        return kubeconfig
+                .putArray(kind + "s")
+                .addObject()
+                .put("name", "default")
+                .putObject(kind);
+    }
+
+    private static ConfigTree defaults(NodeInputs inputs) {
+        ConfigTree tree = new ConfigTree()
+                .fix(List.of("apiVersion"), "kubelet.config.k8s.io/v1beta1", "Slipway writes that version")
+                .fix(List.of("kind"), "KubeletConfiguration", "the kubelet reads no other kind")
+                .fix(List.of("authentication", "anonymous", "enabled"), false, OPEN)
+                .fix(List.of("authentication", "webhook", "enabled"), true, "the cluster checks callers' tokens")
+                .fix(List.of("authentication", "x509", "clientCAFile"), CA, "Slipway puts the cluster's CA there")
+                .fix(List.of("authorization", "mode"), "Webhook", OPEN)
+                .fix(List.of("readOnlyPort"), 0, OPEN)
+                .fix(List.of("rotateCertificates"), true, ISSUED)
+                .fix(List.of("serverTLSBootstrap"), true, ISSUED)
+                .allowOnly(List.of("featureGates", "RotateKubeletServerCertificate"), true, ISSUED)
+                .forbid(List.of("tlsCertFile"), ISSUED)
+                .forbid(List.of("tlsPrivateKeyFile"), ISSUED)
+                .fix(List.of("cgroupDriver"), "systemd", "containerd uses systemd's cgroups")
+                .allowOnly(List.of("registerNode"), true, "a Machine is Ready only once its Node registers")
+                .forbid(List.of("providerID"), "each machine reads its own from the cloud")
+                .forbid(List.of("registerWithTaints"), "use the Machine's spec.taints or spec.startupTaints")
+                .preset(List.of("clusterDomain"), inputs.join().clusterDomain())
+                .preset(List.of("staticPodPath"), "/etc/kubernetes/manifests")
+                // The default is under /usr, which some systems mount read-only.
+                .preset(List.of("volumePluginDir"), "/var/lib/kubelet/volumeplugins");
+        if (!inputs.join().clusterDns().isEmpty()) {
+            tree.preset(List.of("clusterDNS"), inputs.join().clusterDns());
+        }
+        return tree;
+    }
+}

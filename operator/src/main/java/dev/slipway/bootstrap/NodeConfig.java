@@ -1,0 +1,86 @@
+package dev.slipway.bootstrap;
+
+import dev.slipway.api.Problem;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * All that a format has to do: write these files in order, reload systemd, then enable and start one unit. The rest
+ * is the boot script's work, so it means the same in every format.
+ */
+record NodeConfig(List<NodeFile> files, String bootUnit) {
+    static final String SCRIPT = "/opt/slipway/bootstrap.sh";
+    static final String SETTINGS = "/etc/slipway/node.env";
+
+    private static final Unit BOOT_UNIT = Unit.shipped("slipway-bootstrap.service");
+    private static final Fragment RUNNER = Fragment.of(Fragment.BUILT_IN)
+            .unit(BOOT_UNIT)
+            .step(Step.shipped(Step.Stage.FILES, "files"))
+            .claim(SCRIPT)
+            .claim(SETTINGS)
+            .claim("/var/lib/slipway")
+            .claim("/run/slipway")
+            .build();
+
+    /** Of two fragments that conflict, the later is blamed. */
+    static NodeConfig compose(List<Fragment> given, List<Problem> problems) {
+        List<Fragment> fragments =
+                Stream.concat(Stream.of(RUNNER), given.stream()).toList();
+        checkPaths(fragments, problems);
+        List<NodeFile> files = new ArrayList<>();
+        files.add(new NodeFile(SCRIPT, NodeFile.PROGRAM, script(fragments, problems)));
+        fragments.forEach(fragment -> files.addAll(fragment.filesAndUnits()));
+        // The script takes this file as proof that all before it were written.
+        files.add(new NodeFile(SETTINGS, NodeFile.PUBLIC, settings(fragments, problems)));
+        return new NodeConfig(List.copyOf(files), BOOT_UNIT.name());
+    }
+
+    private static void checkPaths(List<Fragment> fragments, List<Problem> problems) {
+        PathClaims claims = new PathClaims();
+        for (Fragment fragment : fragments) {
+            Stream.concat(fragment.filesAndUnits().stream().map(NodeFile::path), fragment.claims().stream())
+                    .flatMap(path -> claims.claim(path, fragment.field()).stream())
+                    .forEach(clash -> problems.add(new Problem(fragment.field(), clash + "; choose another path")));
+        }
+    }
+
+    private static String script(List<Fragment> fragments, List<Problem> problems) {
+        Map<String, Step> steps = new LinkedHashMap<>();
+        for (Fragment fragment : fragments) {
+            for (Step step : fragment.steps()) {
+                if (!step.name().matches("[a-z][a-z0-9-]*") || steps.putIfAbsent(step.name(), step) != null) {
+                    problems.add(new Problem(
+                            fragment.field(),
+                            "step '" + step.name() + "' needs a name of its own, in a-z, 0-9 and '-'"));
+                }
+            }
+        }
+        return steps.values().stream()
+                .sorted(Comparator.comparing(Step::stage))
+                .map(step -> "step_" + step.name() + "() {\n" + step.script().stripTrailing() + "\n}\nrun_step "
+                        + step.name() + "\n")
+                .collect(Collectors.joining(
+                        "", Resources.text("runner.sh") + Resources.text("library.sh"), "report all end\n"));
+    }
+
+    private static String settings(List<Fragment> fragments, List<Problem> problems) {
+        Map<String, String> lines = new TreeMap<>();
+        for (Fragment fragment : fragments) {
+            new TreeMap<>(fragment.settings()).forEach((name, value) -> {
+                if (value.chars().anyMatch(Character::isISOControl)) {
+                    problems.add(new Problem(fragment.field(), name + " must not hold control characters"));
+                }
+                if (lines.putIfAbsent(name, name + "=" + value + "\n") != null) {
+                    problems.add(new Problem(fragment.field(), name + " is set twice"));
+                }
+            });
+        }
+        return String.join("", lines.values());
+    }
+}

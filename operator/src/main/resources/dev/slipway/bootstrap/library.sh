@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# What any step may call. Each function changes nothing when its work is already done.
+
+# Seven tries, with 45 s of pauses in all.
+retry() {
+  local pause
+  for pause in 1 2 4 8 15 15 ''; do
+    attempt "$@"
+    ((STATUS)) || return 0
+    [[ $pause ]] || return "$STATUS"
+    sleep "$pause"
+  done
+}
+
+# put FILE TEXT
+put() {
+  if [[ ! -f $1 || $(<"$1") != "$2" ]]; then
+    mkdir -p "${1%/*}"
+    echo "$2" >"$1.new"
+    mv "$1.new" "$1"
+  fi
+}
+
+get() {
+  curl -gfsSL --connect-timeout 10 --speed-limit 1024 --speed-time 30 -o "$2" "$1" || fail "cannot download $1"
+}
+
+# download URL FILE. FILE appears only when it is whole and matches URL.sha256.
+download() {
+  local want have
+  get "$1.sha256" "$2.part"
+  want=$(head -c 64 "$2.part")
+  get "$1" "$2.part"
+  have=$(sha256sum <"$2.part")
+  if [[ ${have:0:64} != "${want,,}" ]]; then
+    rm "$2.part"
+    fail "checksum mismatch for $1: expected $want, got ${have:0:64}"
+  fi
+  sync "$2.part"
+  mv "$2.part" "$2"
+}
+
+# start_unit UNIT FILE... restarts UNIT only when it, its drop-ins or the FILEs differ from what it last started with.
+start_unit() {
+  local stamp=$STATE/$1.sha256 sum
+  sum=$({ cat "${@:2}" "$ROOT/etc/systemd/system/$1"{,.d/*} 2>/dev/null || true; } | sha256sum)
+  if [[ -f $stamp && $(<"$stamp") == "$sum" ]]; then
+    systemctl start "$1" || unit_failed "$1"
+    return
+  fi
+  # The first time, whatever started this script has just reloaded.
+  [[ ! -f $stamp ]] || systemctl daemon-reload
+  systemctl restart "$1" || unit_failed "$1"
+  # Enabling reloads systemd, which is slow, so it comes after the start.
+  systemctl -q is-enabled "$1" || systemctl -q enable "$1"
+  put "$stamp" "$sum"
+}
+
+unit_failed() {
+  journalctl -u "$1" -n 12 -o cat --no-pager || true
+  fail "$1 did not start"
+}

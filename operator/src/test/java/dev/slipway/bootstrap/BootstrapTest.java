@@ -1,0 +1,144 @@
+package dev.slipway.bootstrap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Taint;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class BootstrapTest {
+    private static final String KUBELET = "/etc/slipway/kubelet-config.json";
+    private static final String KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf";
+    private static final String CONTAINERD = "/etc/containerd/config.toml";
+
+    @Test
+    void kubeletIsSafeAndKnowsItsCluster() throws IOException {
+        Inputs inputs = new Inputs();
+        inputs.taints = List.of(new Taint("build", null, Taint.Effect.NO_SCHEDULE));
+
+        assertThat(inputs.userData().json(KUBELET)).isEqualTo(Inputs.json("""
+                {'apiVersion': 'kubelet.config.k8s.io/v1beta1', 'kind': 'KubeletConfiguration',
+                 'authentication': {'anonymous': {'enabled': false}, 'webhook': {'enabled': true},
+                                    'x509': {'clientCAFile': '/etc/kubernetes/pki/ca.crt'}},
+                 'authorization': {'mode': 'Webhook'}, 'readOnlyPort': 0, 'cgroupDriver': 'systemd',
+                 'rotateCertificates': true, 'serverTLSBootstrap': true,
+                 'clusterDNS': ['10.96.0.10'], 'clusterDomain': 'cluster.local',
+                 'staticPodPath': '/etc/kubernetes/manifests', 'volumePluginDir': '/var/lib/kubelet/volumeplugins',
+                 'registerWithTaints': [{'key': 'build', 'effect': 'NoSchedule'}]}
+                """));
+    }
+
+    @Test
+    void tokenIsInOnePrivateFile() throws IOException {
+        UserData data = new Inputs().userData();
+
+        assertThat(data.files().keySet().stream().filter(path -> data.read(path).contains(Inputs.TOKEN)))
+                .containsExactly(KUBECONFIG);
+        assertThat(data.files().get(KUBECONFIG).octalMode()).isEqualTo("0600");
+        assertThat(data.json(KUBECONFIG).at("/users/0/user/token").asText()).isEqualTo(Inputs.TOKEN);
+    }
+
+    @Test
+    void writesNothingUnderUsr() throws IOException {
+        assertThat(new Inputs().userData().files().keySet()).allMatch(path -> path.matches("/(etc|opt)/.*"));
+    }
+
+    @Test
+    void settingsAreMergedOverTheDefaults() throws IOException {
+        UserData data = new Inputs("""
+                {'kubelet': {'config': {'clusterDNS': ['10.0.0.2'], 'readOnlyPort': 0, 'authorization': null,
+                                        'authentication': {'webhook': {'cacheTTL': '5s'}}}},
+                 'containerd': {'sandboxImage': 'pause:1', 'config': {'version': 2,
+                   'plugins': {'io.containerd.grpc.v1.cri': {'cni': {'bin_dir': '/srv/cni/'}}}}}}
+                """).userData();
+
+        assertThat(data.json(KUBELET).get("clusterDNS")).hasToString("[\"10.0.0.2\"]");
+        assertThat(data.json(KUBELET).at("/authorization/mode").asText()).isEqualTo("Webhook");
+        assertThat(data.json(KUBELET).at("/authentication/webhook"))
+                .isEqualTo(Inputs.json("{'cacheTTL': '5s', 'enabled': true}"));
+        assertThat(new TomlMapper().readTree(data.read(CONTAINERD))).isEqualTo(Inputs.json("""
+                {'version': 2, 'plugins': {'io.containerd.grpc.v1.cri': {'sandbox_image': 'pause:1',
+                  'cni': {'bin_dir': '/srv/cni/', 'conf_dir': '/etc/cni/net.d'},
+                  'containerd': {'runtimes': {'runc': {'runtime_type': 'io.containerd.runc.v2',
+                                                       'options': {'SystemdCgroup': true}}}}}}}
+                """));
+        assertThat(data.read(NodeConfig.SETTINGS).lines())
+                .contains("CNI_BIN_DIR=/srv/cni", "KUBERNETES_VERSION=1.34.3", "NODE_NAME=build-1");
+    }
+
+    @Test
+    void orderOfKeysDoesNotChangeTheBytes() {
+        assertThat(new Inputs("{'kubelet': {'config': {'a': 1, 'b': [{'c': 1, 'd': 2}]}}}").render())
+                .isEqualTo(new Inputs("{'kubelet': {'config': {'b': [{'d': 2, 'c': 1}], 'a': 1}}}").render());
+    }
+
+    @Test
+    void awkwardTextComesBackUnchanged() throws IOException {
+        for (int seed = 0; seed < 400; seed++) {
+            Random random = new Random(seed);
+            String path = "/srv/" + AwkwardText.fileName(random);
+            String key = "k" + AwkwardText.next(random);
+            String text = AwkwardText.next(random);
+            byte[] binary = new byte[random.nextInt(64)];
+            random.nextBytes(binary);
+            Inputs inputs = new Inputs().file("/srv/binary", binary);
+            inputs.file(path).put("content", text);
+            inputs.spec.withObject("/kubelet/config").put(key, text);
+            inputs.spec.withObject("/containerd/config").put(key, text);
+
+            UserData data = inputs.userData();
+
+            String name = "seed " + seed;
+            assertThat(data.text()).as(name).matches("#cloud-config\n[\n -~]*");
+            assertThat(data.read(path)).as(name).isEqualTo(text);
+            assertThat(data.files().get("/srv/binary").content()).as(name).isEqualTo(binary);
+            assertThat(data.json(KUBELET).path(key).textValue()).as(name).isEqualTo(text);
+            assertThat(new TomlMapper()
+                            .readTree(data.read(CONTAINERD))
+                            .path(key)
+                            .textValue())
+                    .as(name)
+                    .isEqualTo(text);
+        }
+    }
+
+    @Test
+    void fitsAtTheLimitAndNotOneByteOver() {
+        Inputs inputs = new Inputs().file("/srv/small", noise(500)).file("/srv/large", noise(4000));
+        inputs.file("/srv/text").put("content", "日本語\n".repeat(1000));
+        int size = inputs.render().length;
+
+        inputs.limit = size;
+        assertThat(inputs.render()).hasSize(size);
+        inputs.limit = size - 1;
+        assertThatThrownBy(inputs::render)
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageStartingWith("spec.files[1]: ")
+                .hasMessageContainingAll(size + " bytes, 1 over", "spec.files[0] (");
+    }
+
+    @Test
+    void checkLeavesRoomForEachMachinesValues() {
+        Inputs inputs = new Inputs();
+        inputs.limit = inputs.render().length + 2000;
+
+        assertThat(inputs.check()).singleElement().asString().contains("over the cloud's limit");
+    }
+
+    @Test
+    void leavesMostOfEc2sLimitToTheUser() {
+        assertThat(new Inputs().render().length).isLessThan(4900);
+        assertThat(new Inputs().file("/srv/noise", noise(6000)).check()).isEmpty();
+    }
+
+    private static byte[] noise(int length) {
+        byte[] bytes = new byte[length];
+        new Random(length).nextBytes(bytes);
+        return bytes;
+    }
+}
