@@ -161,6 +161,19 @@
             </environmentVariables>
           </configuration>
         </plugin>
+        <!-- Bound to no phase: *IT tests need programs or a lab, so `./dev test` calls its goals. -->
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <NO_GCE_CHECK>true</NO_GCE_CHECK>
+            </environmentVariables>
+          </configuration>
+        </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>

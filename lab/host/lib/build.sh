@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Maven builds, and the copy of their result that the lab runs from.
+
+BUILD_STAMP=$ROOT/lab/target/dev-build.stamp
+
+maven() {
+  need_maven
+  (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@" 8<&-)
+}
+
+# fingerprint PATH...: of the names and contents of the files under those paths of the checkout.
+fingerprint() {
+  (cd "$ROOT" && { find "$@" -type f -exec cksum {} + 2>/dev/null || true; } | sort | digest)
+}
+
+sources_fingerprint() { fingerprint pom.xml .mvn {operator,lab}/{pom.xml,src/main}; }
+products_fingerprint() { fingerprint operator/target/slipway lab/target/lab; }
+
+# record_build SOURCES_FINGERPRINT: the stamp covers the products too, as a plain `mvn package` may replace them.
+record_build() { echo "$1 $(products_fingerprint)" >"$BUILD_STAMP"; }
+
+build() {
+  local sources
+  sources=$(sources_fingerprint)
+  [[ -f $BUILD_STAMP && $(<"$BUILD_STAMP") == "$sources $(products_fingerprint)" ]] && return
+  step "Building"
+  rm -rf "$ROOT/operator/target/slipway" "$ROOT/lab/target/lab"
+  maven --quiet -Dquick -Dmaven.test.skip package >&2
+  record_build "$sources"
+}
+
+# copy_product DIR: into .lab/dist, because a JVM fails in odd ways when its jars are rewritten under it.
+copy_product() {
+  mkdir -p "$LAB/dist"
+  rm -rf "$LAB/dist/${1##*/}"
+  cp -r "$ROOT/$1" "$LAB/dist"
+}
+
+copy_is_current() { diff -rq "$ROOT/$1" "$LAB/dist/${1##*/}" &>/dev/null; }
+
+generate_command() {
+  local generated=$ROOT/operator/target/classes/META-INF/fabric8 file
+  rm -rf "$generated"
+  maven --quiet -Dquick --projects operator process-classes
+  mkdir -p "$ROOT/crds"
+  rm -f "$ROOT"/crds/*.slipway.dev.yaml
+  for file in "$generated"/*-v1.yml; do
+    cp "$file" "$ROOT/crds/$(basename "$file" -v1.yml).yaml"
+  done
+}

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# The operator, as a process of its own under the shipped RBAC.
+
+# Every link of the SDK's credential chain is answered here or switched off, so nothing can reach a real account.
+DUMMY_CLOUD_ENVIRONMENT=(
+  AWS_ACCESS_KEY_ID=lab AWS_SECRET_ACCESS_KEY=lab AWS_REGION=eu-west-1
+  AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null AWS_EC2_METADATA_DISABLED=true NO_GCE_CHECK=true
+)
+
+install_api() {
+  kube apply --server-side --force-conflicts -f "$ROOT/crds" -f "$ROOT/deploy/rbac" >/dev/null
+  kube wait --for condition=Established -f "$ROOT/crds" >/dev/null
+}
+
+# start_operator [FLAG...]: a flag given here replaces the lab's own of that name.
+start_operator() {
+  local token flag flags=() defaults=(
+    --installation=lab --namespaces=default "--listen=$LAB_OPERATOR_ADDRESS"
+    "--aws-metadata-url=http://$LAB_CLOUD_ADDRESS" --leader-election-namespace=slipway-system
+  )
+  for flag in "${defaults[@]}"; do
+    [[ " $* " == *" ${flag%%=*}"[\ =]* ]] || flags+=("$flag")
+  done
+  token=$(kube create token slipway --namespace slipway-system --duration 8760h)
+  kubeconfig "https://$LAB_API_ADDRESS" "token: $token" >"$PKI/operator.conf"
+  start_inside operator env KUBECONFIG="$PKI/operator.conf" AWS_ENDPOINT_URL="http://$LAB_CLOUD_ADDRESS" \
+    "${DUMMY_CLOUD_ENVIRONMENT[@]}" SLIPWAY_JAVA_OPTS="${SLIPWAY_JAVA_OPTS:-}" \
+    sh "$LAB/dist/slipway/bin/slipway" run "${flags[@]}" "$@"
+  await_daemon operator http_ok "$LAB_OPERATOR_URL/readyz"
+}
+
+# Leaves the newest build running.
+ensure_operator() {
+  if ! copy_is_current operator/target/slipway; then
+    stop_daemon operator
+    copy_product operator/target/slipway
+  fi
+  is_running "$LAB/operator" && return
+  step "Starting the operator"
+  start_operator
+}
+
+operator_command() {
+  case ${1:-}:${2:---} in
+    stop:--) load_lab && stop_daemon operator ;;
+    kill:--) load_lab && stop_daemon operator KILL ;;
+    start:--)
+      load_lab
+      if has_ended "$LAB/operator"; then
+        need_java
+        need_kubectl
+        start_operator "${@:3}"
+      else
+        (($# < 3)) || die "the operator is running already. To change its flags, first run ./dev operator stop."
+        await_daemon operator http_ok "$LAB_OPERATOR_URL/readyz"
+      fi
+      ;;
+    *) die "usage: ./dev operator stop | kill | start [-- FLAG...]" ;;
+  esac
+}
+
+slipway_command() {
+  need_java
+  build
+  # Commands that need no cluster work without a lab. The others must not fall back on the user's own cluster.
+  local cloud=http://127.0.0.1:1 cluster=(KUBECONFIG=/dev/null KUBERNETES_MASTER=https://127.0.0.1:1)
+  if [[ -f $LAB/env ]]; then
+    load_lab
+    cloud=$LAB_CLOUD_URL cluster=("KUBECONFIG=$LAB/kubeconfig")
+  fi
+  unset "${!AWS_@}" "${!KUBERNETES_@}"
+  exec env "${cluster[@]}" AWS_ENDPOINT_URL="$cloud" "${DUMMY_CLOUD_ENVIRONMENT[@]}" \
+    sh "$ROOT/operator/target/slipway/bin/slipway" "$@"
+}

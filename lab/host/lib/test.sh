@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# ./dev test
+
+check_shell() {
+  local file first_line scripts=()
+  while IFS= read -rd '' file; do
+    IFS= read -r first_line <"$file" || true
+    if [[ $file == *.sh || $first_line =~ ^#!.*[/\ ](ba)?sh$ ]]; then scripts+=("$file"); fi
+  done < <(find "$ROOT"/{dev,.ci,lab/host,lab/src,operator/src/main} -type f -print0)
+  step "Checking ${#scripts[@]} shell scripts"
+  shellcheck --external-sources "${scripts[@]}"
+}
+
+# The programs that integration tests may look for on PATH.
+need_test_programs() {
+  need_kubectl
+  need_kubernetes_servers
+  need_etcd
+  need_moto
+  need_shellcheck
+  if can_use_apt || { is_root && have mmdebstrap; }; then
+    need_real_instance_programs
+    need_debian
+    # Installed on the host, cloud-init would take over its next boot. So the guests' copy stands in.
+    export LAB_DEBIAN=$DEBIAN
+    PATH=$HOST_DIR/bin:$PATH
+  fi
+}
+
+# failsafe MODULE PATTERNS
+failsafe() {
+  maven -Dquick --projects "$1" --also-make -Dit.test="$2" -Dfailsafe.failIfNoSpecifiedTests=false \
+    test-compile failsafe:integration-test failsafe:verify
+}
+
+# The lab goes, but its logs stay for whoever looks into a failure.
+remove_test_lab() {
+  local logs=("$LAB"/*.log)
+  rm -rf "$ROOT/lab/target/lab-logs"
+  mkdir -p "$ROOT/lab/target/lab-logs"
+  if ((${#logs[@]})); then cp "${logs[@]}" "$ROOT/lab/target/lab-logs"; fi
+  remove_lab
+  step "The lab is down. Its logs are in lab/target/lab-logs"
+}
+
+start_test_lab() {
+  lock_lab
+  if lab_is_running; then step "Replacing the running lab with a fresh one"; fi
+  remove_lab
+  trap remove_test_lab EXIT
+  trap 'exit 130' INT TERM HUP
+  up_command --empty
+}
+
+# Names what was skipped and prints the totals. Under CI=true a skip fails.
+summarise_tests() {
+  local reports=("$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports/TEST-*.xml)
+  ((${#reports[@]})) || die "no test ran"
+  awk -v ci="${CI:-}" -f "$HOST_DIR/test-summary.awk" "${reports[@]}"
+}
+
+test_everything() {
+  local sources status=0
+  need_shellcheck
+  check_shell
+  step "Checking the format, compiling with Error Prone and NullAway, and running the unit tests"
+  # Classes left by a quick build would count as up to date, and so escape the checks.
+  rm -rf "$ROOT"/{operator,lab}/target
+  sources=$(sources_fingerprint)
+  maven verify
+  record_build "$sources"
+  need_test_programs
+  step "Running the operator's integration tests"
+  failsafe operator '**/*IT' || status=1
+  start_test_lab
+  step "Running the end-to-end tests"
+  failsafe lab 'dev/slipway/lab/**/*IT' || status=1
+  remove_test_lab
+  trap - EXIT
+  summarise_tests && return "$status"
+}
+
+# test_only NAME...: each is a class, or CLASS#METHOD.
+test_only() {
+  local name module=operator status=0
+  for name; do
+    if [[ $(find "$ROOT/lab/src/test" -name "${name%%#*}.java" -name '*IT.java') ]]; then
+      module=lab
+    elif [[ ! $(find "$ROOT/operator/src/test" -name "${name%%#*}.java" -name '*IT.java') ]]; then
+      die "there is no integration test class ${name%%#*}. For a unit test, use mvn test -Dtest=NAME."
+    fi
+  done
+  need_test_programs
+  if [[ $module == lab ]] && ! lab_is_running; then start_test_lab; fi
+  rm -rf "$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports
+  failsafe "$module" "$(IFS=, && echo "$*")" || status=1
+  summarise_tests && return "$status"
+}
+
+test_command() {
+  need_basics
+  if (($#)); then test_only "$@"; else test_everything; fi
+}

@@ -1,0 +1,131 @@
+# shellcheck shell=bash
+# The programs that the lab and the tests run. Each need_* installs one if it is missing, and puts it on PATH.
+
+KUBERNETES_VERSION=1.34.3
+# shellcheck disable=SC2034 # The mirror serves it.
+OLDER_KUBERNETES_VERSION=1.33.4
+ETCD_VERSION=3.5.16
+CONDA_ETCD_VERSION=3.4.16
+JDK_VERSION=17.0.15+6
+MAVEN_VERSION=3.9.9
+MOTO_VERSION=5.1.22
+SHELLCHECK_VERSION=0.11.0
+
+# tool NAME FILLER [ARGUMENT...]
+tool() {
+  cached "$@"
+  PATH=$CACHE/$1/bin:$PATH
+}
+
+need_basics() {
+  local program missing=()
+  for program in curl openssl flock setsid tar gzip; do
+    have "$program" || missing+=("$program")
+  done
+  ((${#missing[@]})) || return 0
+  can_use_apt || die "install these programs first: ${missing[*]}"
+  apt_install curl ca-certificates openssl util-linux tar gzip
+}
+
+has_jdk() {
+  [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -J-Xshare:auto -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17))
+}
+
+need_java() {
+  if has_jdk; then
+    :
+  elif have micromamba; then
+    cached openjdk-17 from_conda openjdk=17
+    export JAVA_HOME=$CACHE/openjdk-17/lib/jvm
+  else
+    local url=https://github.com/adoptium/temurin17-binaries/releases/download/jdk-${JDK_VERSION/+/%2B}
+    url+=/OpenJDK17U-jdk_$(uname -m | sed s/x86_64/x64/)_linux_hotspot_${JDK_VERSION/+/_}.tar.gz
+    cached "temurin-$JDK_VERSION" from_tarball "$url" "$url.sha256.txt"
+    export JAVA_HOME=$CACHE/temurin-$JDK_VERSION
+  fi
+  PATH=${JAVA_HOME:+$JAVA_HOME/bin:}$PATH
+}
+
+need_maven() {
+  need_java
+  if have mvn; then
+    :
+  elif have micromamba; then
+    tool "maven-$MAVEN_VERSION" from_conda --no-deps "maven=$MAVEN_VERSION"
+  else
+    local url=https://archive.apache.org/dist/maven/maven-3/$MAVEN_VERSION/binaries/apache-maven-$MAVEN_VERSION-bin.tar.gz
+    tool "maven-$MAVEN_VERSION" from_tarball "$url" "$url.sha512"
+  fi
+}
+
+# fill_kubernetes DIR VERSION CONDA_PACKAGE PROGRAM...
+fill_kubernetes() {
+  local dir=$1 version=$2 package=$3 program url
+  if have micromamba; then
+    from_conda "$dir" "$package=$version"
+    return
+  fi
+  for program in "${@:4}"; do
+    url=https://dl.k8s.io/release/v$version/bin/linux/$ARCH/$program
+    download "$url" "$url.sha256" "$dir/bin/$program"
+    chmod +x "$dir/bin/$program"
+  done
+}
+
+need_kubectl() {
+  tool "kubectl-$KUBERNETES_VERSION" fill_kubernetes "$KUBERNETES_VERSION" kubernetes-client kubectl
+}
+
+need_kubernetes_servers() {
+  tool "kubernetes-server-$KUBERNETES_VERSION" fill_kubernetes "$KUBERNETES_VERSION" kubernetes-server \
+    kube-apiserver kube-controller-manager kube-scheduler
+}
+
+# cache_kubelet VERSION: leaves it at $CACHE/kubelet-VERSION/bin/kubelet.
+cache_kubelet() { cached "kubelet-$1" fill_kubernetes "$1" kubernetes-node kubelet; }
+
+fill_etcd() {
+  local dir=$1 release=https://github.com/etcd-io/etcd/releases/download/v$ETCD_VERSION
+  mkdir -p "$dir/bin"
+  if can_use_apt; then
+    apt_install mmdebstrap debian-archive-keyring
+    quietly unshare --mount mmdebstrap --variant=extract --include=etcd-server,etcd-client trixie "$dir/debian"
+    mv "$dir"/debian/usr/bin/etcd* "$dir/bin"
+    rm -rf --one-file-system "$dir/debian"
+  else
+    from_tarball "$dir/bin" "$release/etcd-v$ETCD_VERSION-linux-$ARCH.tar.gz" "$release/SHA256SUMS"
+  fi
+}
+
+need_etcd() {
+  if ! can_use_apt && have micromamba; then
+    # The newest that conda-forge has. The API server runs on it.
+    tool "etcd-$CONDA_ETCD_VERSION" from_conda "etcd=$CONDA_ETCD_VERSION"
+  else
+    tool "etcd-$ETCD_VERSION" fill_etcd
+  fi
+}
+
+fill_moto() {
+  if have micromamba; then
+    from_conda "$1/python" "moto=$MOTO_VERSION" python=3.12
+  else
+    quietly python3 -m venv "$1/python"
+    quietly "$1/python/bin/pip" install "moto[server]==$MOTO_VERSION"
+  fi
+  # Only this one goes on PATH: the rest would hide the host's python3 and openssl.
+  mkdir "$1/bin"
+  ln -s ../python/bin/moto_server "$1/bin"
+}
+
+need_moto() { tool "moto-$MOTO_VERSION" fill_moto; }
+
+need_shellcheck() {
+  if have micromamba; then
+    tool "shellcheck-$SHELLCHECK_VERSION" from_conda "shellcheck=$SHELLCHECK_VERSION"
+  elif ! have shellcheck; then
+    # Its releases come without checksums.
+    can_use_apt || die "install shellcheck with your package manager, or put micromamba on PATH."
+    apt_install shellcheck
+  fi
+}
