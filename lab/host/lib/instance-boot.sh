@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# One boot of a real instance. The working directory is the instance's.
+
+IMAGES=$LAB/images
+
+attach_network() {
+  ip netns add "$NAME"
+  # The hardware address follows the IP address, so that no neighbour holds a stale one when that is reused.
+  local mac
+  # shellcheck disable=SC2086 # The octets are four arguments.
+  printf -v mac '02:00:%02x:%02x:%02x:%02x' ${ADDRESS//./ }
+  ip -n "$LAB_NAME" link add "$PORT" master lab0 type veth peer name eth0 address "$mac" netns "$NAME"
+  [[ -e partitioned ]] && set_partition on
+  ip -n "$LAB_NAME" link set "$PORT" up
+  ip -n "$NAME" -batch - <<END
+link set lo up
+address add $ADDRESS/16 dev eth0
+link set eth0 up
+route add default via $GATEWAY
+END
+}
+
+detach_network() {
+  # The kernel frees a namespace's links only some time after the namespace.
+  ip -n "$LAB_NAME" link delete "$PORT" 2>/dev/null || true
+  [[ ! -e /run/netns/$NAME ]] || ip netns delete "$NAME"
+}
+
+# Off the bridge the link stays up and packets vanish, as in a real partition.
+set_partition() {
+  if [[ $1 == on ]]; then ip -n "$LAB_NAME" link set "$PORT" nomaster; else ip -n "$LAB_NAME" link set "$PORT" master lab0; fi
+}
+
+detach_disks() {
+  local disk
+  for disk in disks/*.img; do
+    losetup --associated "$disk" --noheadings --output NAME | xargs -r losetup --detach
+  done
+}
+
+mount_root() {
+  # Relative names, because a comma or colon in the checkout's path would end an option.
+  local layers=images/common/root:images/debian/root
+  [[ $IMAGE == node ]] && layers=images/node/root:$layers
+  ln -sfn "$IMAGES" images
+  mkdir -p root disks/{upper,work,containerd}
+  mount -t overlay -o "lowerdir=$layers,upperdir=disks/upper,workdir=disks/work" "$NAME" root
+}
+
+seed_cloud_init() {
+  local seed=root/var/lib/cloud/seed/nocloud
+  install -D -m 600 user-data "$seed/user-data"
+  printf 'instance-id: %s\nlocal-hostname: %s\n' "$INSTANCE_ID" "$HOSTNAME" >"$seed/meta-data"
+}
+
+apply_ignition() {
+  touch root/etc/cloud/cloud-init.disabled
+  gzip -dcf user-data | (exec_debian "$IMAGES/debian" --argv0 ignition-apply \
+    "$IMAGES/debian/unpacked/usr/lib/dracut/modules.d/30ignition/ignition" --offline --root "$PWD/root" -)
+  # Ignition enables units by presets, which systemd applies only on a boot with no machine ID.
+  rm -f root/etc/machine-id
+}
+
+provision() {
+  echo "$HOSTNAME" >root/etc/hostname
+  printf '127.0.0.1 localhost\n%s %s %s\n' "$ADDRESS" "$HOSTNAME" "${HOSTNAME%%.*}" >root/etc/hosts
+  touch user-data
+  if [[ $(gzip -dcf user-data | tr -d '[:space:]\0') == \{*\"ignition\"* ]]; then apply_ignition; else seed_cloud_init; fi
+  touch disks/provisioned
+}
+
+# Runs in a mount namespace of its own, so no mount outlives it. Exits with 133 when the instance reboots.
+boot() {
+  local disk binds=()
+  mount_root
+  [[ -e disks/provisioned ]] || provision
+  for disk in ${DATA_DISKS:-}; do
+    truncate --size "${disk#*:}G" "disks/${disk%:*}.img"
+    binds+=("--bind=$(losetup --find --show "disks/${disk%:*}.img"):/dev/${disk%:*}")
+  done
+  # nspawn leaves directories here when it is killed.
+  mount -t tmpfs -o X-mount.mkdir tmpfs /run/systemd/nspawn
+  # An overlay does not stack on an overlay, so containerd gets a plain directory.
+  binds+=("--bind=${PWD//:/\\:}/disks/containerd:/var/lib/containerd")
+  enter_cgroup cgroups
+  SYSTEMD_SECCOMP=0 SYSTEMD_NSPAWN_API_VFS_WRITABLE=network SYSTEMD_NSPAWN_LOCK=0 \
+    exec_debian "$IMAGES/debian" "$IMAGES/debian/unpacked/usr/bin/systemd-nspawn" --quiet --directory=root \
+    --machine="$INSTANCE_ID" --hostname="$HOSTNAME" --register=no --keep-unit --settings=no \
+    --capability=all --drop-capability=CAP_SYS_MODULE,CAP_SYS_TIME --network-namespace-path="/run/netns/$NAME" \
+    --resolv-conf=off --timezone=off --link-journal=no --console=read-only --setenv=SYSTEMD_COLORS=0 \
+    "${binds[@]}" /usr/local/sbin/lab-init
+}
