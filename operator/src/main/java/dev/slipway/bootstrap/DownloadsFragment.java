@@ -12,7 +12,7 @@ final class DownloadsFragment {
     private static final String FIELD = "spec.downloads";
     private static final String KUBERNETES_MIRROR = "https://dl.k8s.io/release";
     private static final String CNI_MIRROR = "https://github.com/containernetworking/plugins/releases/download";
-    private static final String CNI_VERSION = "1.7.1";
+    private static final String CNI_VERSION = "1.8.0";
 
     private DownloadsFragment() {}
 

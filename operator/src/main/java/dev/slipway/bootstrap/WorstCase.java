@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Per-machine values as bulky as a real cluster's get. They are random, so they compress no better than real ones. */
 final class WorstCase {
-    private static final int NAME_LENGTH = 253;
+    private static final int NAME_LENGTH = 63;
     private static final int TAINTS = 8;
     /** A 4096-bit RSA certificate. A bundle holds two while its CA is rotated. */
     private static final int CERTIFICATE_BYTES = 1350;

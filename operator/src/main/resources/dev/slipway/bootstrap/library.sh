@@ -40,10 +40,15 @@ download() {
   mv "$2.part" "$2"
 }
 
+# unit_sum UNIT FILE...
+unit_sum() {
+  { cat "${@:2}" "$ROOT/etc/systemd/system/$1"{,.d/*} 2>/dev/null || true; } | sha256sum
+}
+
 # start_unit UNIT FILE... restarts UNIT only when it, its drop-ins or the FILEs differ from what it last started with.
 start_unit() {
   local stamp=$STATE/$1.sha256 sum
-  sum=$({ cat "${@:2}" "$ROOT/etc/systemd/system/$1"{,.d/*} 2>/dev/null || true; } | sha256sum)
+  sum=$(unit_sum "$@")
   if [[ -f $stamp && $(<"$stamp") == "$sum" ]]; then
     systemctl start "$1" || unit_failed "$1"
     return

@@ -1,13 +1,10 @@
 # shellcheck shell=bash
-identify() {
-  # shellcheck source=/dev/null
-  source "$ROOT/opt/slipway/identity.sh"
-  : "${PROVIDER_ID:?}" "${NODE_NAME:=${CLOUD_NODE_NAME:?}}"
-  for name in PROVIDER_ID NODE_NAME NODE_ZONE NODE_REGION INSTANCE_TYPE; do
-    # These end up on the kubelet's command line.
-    [[ ${!name-} != *[^[:alnum:]:/._\(\)-]* ]] || fail "the metadata service gave a malformed $name: ${!name}"
-    echo "$name=${!name-}"
-  done >"$RUN/identity.env"
-}
-
-retry identify
+# The cloud's script does its own retries.
+# shellcheck source=/dev/null
+source "$ROOT/opt/slipway/identity.sh"
+: "${PROVIDER_ID:?}" "${NODE_NAME:=${CLOUD_NODE_NAME:?}}"
+for name in PROVIDER_ID NODE_NAME NODE_ZONE NODE_REGION INSTANCE_TYPE; do
+  # These end up on the kubelet's command line.
+  [[ ${!name-} != *[^[:alnum:]:/._\(\)-]* ]] || fail "the metadata service gave a malformed $name: ${!name}"
+  echo "$name=${!name-}"
+done >"$RUN/identity.env"

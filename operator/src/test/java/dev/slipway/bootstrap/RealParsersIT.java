@@ -1,0 +1,67 @@
+package dev.slipway.bootstrap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RealParsersIT {
+    private record Result(int status, String output) {}
+
+    @TempDir
+    Path scratch;
+
+    @Test
+    void cloudInitAcceptsAwkwardFiles() throws Exception {
+        Result result = run(awkward().text(), "cloud-init", "schema", "--config-file");
+
+        assertThat(result.status()).as(result.output()).isZero();
+    }
+
+    @Test
+    void cloudInitReallyChecksTheDocument() throws Exception {
+        String broken = awkward().text().replace("permissions:", "permission:");
+
+        Result result = run(broken, "cloud-init", "schema", "--config-file");
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.output()).contains("'permission' was unexpected");
+    }
+
+    @Test
+    void assembledScriptPassesShellcheck() throws Exception {
+        String script = new Inputs().userData().read(NodeConfig.SCRIPT);
+
+        Result result = run(script, "shellcheck", "--severity=warning");
+
+        assertThat(result.status()).as(result.output()).isZero();
+    }
+
+    private static UserData awkward() throws IOException {
+        Random random = new Random(1);
+        Inputs inputs = new Inputs();
+        inputs.limit = Integer.MAX_VALUE;
+        for (int i = 0; i < 200; i++) {
+            inputs.file("/srv/" + i + AwkwardText.fileName(random))
+                    .put("content", AwkwardText.next(random))
+                    .put("mode", String.format("%04o", random.nextInt(010000)));
+        }
+        return inputs.userData();
+    }
+
+    private Result run(String input, String program, String... arguments) throws Exception {
+        List<String> command = new ArrayList<>(List.of(ScratchMachine.find(program).toString()));
+        command.addAll(List.of(arguments));
+        command.add(Files.writeString(scratch.resolve("input"), input).toString());
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        return new Result(process.waitFor(), output);
+    }
+}
