@@ -7,8 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -17,6 +15,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @EnabledOnOs(OS.LINUX)
 class BootScriptTest {
@@ -84,7 +84,8 @@ class BootScriptTest {
                         + " --node-labels=topology.kubernetes.io/zone=eu-west-1a,topology.kubernetes.io/region=eu-west-1,"
                         + "node.kubernetes.io/instance-type=m7i.large\n");
         assertThat(machine.calls()).containsSubsequence("systemctl restart containerd.service", START_KUBELET);
-        assertThat(machine.console()).allMatch(line -> line.matches("slipway: step=[a-z-]+ event=(start|end( ms=\\d+)?)"));
+        assertThat(machine.console())
+                .allMatch(line -> line.matches("slipway: step=[a-z-]+ event=(start|end( ms=\\d+)?)"));
     }
 
     @Test
@@ -97,7 +98,8 @@ class BootScriptTest {
 
         assertThat(machine.disk()).isEqualTo(before);
         assertThat(mirror.requests).isEmpty();
-        assertThat(machine.calls()).containsExactly("systemctl start containerd.service", "systemctl start kubelet.service");
+        assertThat(machine.calls())
+                .containsExactly("systemctl start containerd.service", "systemctl start kubelet.service");
     }
 
     @Test
@@ -112,12 +114,18 @@ class BootScriptTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"60, /etc/motd, start", "-60, /etc/motd, restart", "60, /etc/systemd/system/containerd.service.d/a.conf, restart"})
-    void restartsARunningContainerdOnlyIfItMissedSomething(int startedAfterFiles, String file, String verb) throws Exception {
+    @CsvSource({
+        "60, /etc/motd, start",
+        "-60, /etc/motd, restart",
+        "60, /etc/systemd/system/containerd.service.d/a.conf, restart"
+    })
+    void restartsARunningContainerdOnlyIfItMissedSomething(int startedAfterFiles, String file, String verb)
+            throws Exception {
         inputs.file(file).put("content", "");
         machine.write("/run/containerd/containerd.sock", "");
         Files.setLastModifiedTime(
-                machine.path("/run/containerd/containerd.sock"), FileTime.from(Instant.now().plusSeconds(startedAfterFiles)));
+                machine.path("/run/containerd/containerd.sock"),
+                FileTime.from(Instant.now().plusSeconds(startedAfterFiles)));
 
         boots();
 
@@ -150,7 +158,9 @@ class BootScriptTest {
     void ridesOutAFlakyMirror() throws Exception {
         mirror.refusals.set(3);
         boots();
-        assertThat(machine.calls()).filteredOn(call -> call.startsWith("sleep")).containsExactly("sleep 1", "sleep 2", "sleep 4");
+        assertThat(machine.calls())
+                .filteredOn(call -> call.startsWith("sleep"))
+                .containsExactly("sleep 1", "sleep 2", "sleep 4");
     }
 
     @Test
@@ -259,7 +269,9 @@ class BootScriptTest {
     @Test
     void stopsWhenNotEveryFileArrived() throws Exception {
         UserData data = inputs.userData();
-        assertThat(List.copyOf(data.files().keySet())).startsWith(NodeConfig.SCRIPT).endsWith(NodeConfig.SETTINGS);
+        assertThat(List.copyOf(data.files().keySet()))
+                .startsWith(NodeConfig.SCRIPT)
+                .endsWith(NodeConfig.SETTINGS);
         machine.write(NodeConfig.SCRIPT, data.read(NodeConfig.SCRIPT));
 
         assertThat(machine.boot()).isOne();

@@ -30,15 +30,25 @@ class CheckTest {
             /var/lib/slipway/kubelet.env           | is below /var/lib/slipway
             """)
     void refusesPath(String path, String message) {
-        assertThat(new Inputs().file(path, new byte[1]).check()).singleElement().asString().contains("spec.files[0]", message);
+        assertThat(new Inputs().file(path, new byte[1]).check())
+                .singleElement()
+                .asString()
+                .contains("spec.files[0]", message);
     }
 
     @ParameterizedTest
     @CsvSource({"/srv/a,/srv/a", "/srv/a,/srv/a/b/c", "/srv/a/b/c,/srv/a"})
     void blamesTheLaterOfTwoFilesAndNamesTheEarlier(String first, String second) {
-        Inputs inputs = new Inputs().file(first, new byte[1]).file("/srv/a.d", new byte[1]).file(second, new byte[1]);
+        Inputs inputs = new Inputs()
+                .file(first, new byte[1])
+                .file("/srv/a.d", new byte[1])
+                .file(second, new byte[1]);
 
-        assertThat(inputs.check()).singleElement().asString().startsWith("spec.files[2]: ").contains("spec.files[0]");
+        assertThat(inputs.check())
+                .singleElement()
+                .asString()
+                .startsWith("spec.files[2]: ")
+                .contains("spec.files[0]");
     }
 
     @ParameterizedTest
@@ -101,7 +111,9 @@ class CheckTest {
                         "spec.files[1].contentFrom.secretKeyRef",
                         "spec.files[2].content",
                         "spec.files[3]");
-        assertThatThrownBy(inputs::render).isInstanceOf(InvalidInputException.class).hasMessageNotContaining("hunter2");
+        assertThatThrownBy(inputs::render)
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageNotContaining("hunter2");
     }
 
     @Test

@@ -34,7 +34,8 @@ final class Mirror implements AutoCloseable {
     }
 
     void publish(String path, byte[] content, String afterChecksum) throws GeneralSecurityException {
-        String checksum = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(content));
+        String checksum =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(content));
         files.put(path, content);
         files.put(path + ".sha256", (checksum + afterChecksum).getBytes(UTF_8));
     }

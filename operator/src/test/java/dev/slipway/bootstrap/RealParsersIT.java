@@ -57,7 +57,8 @@ class RealParsersIT {
     }
 
     private Result run(String input, String program, String... arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(ScratchMachine.find(program).toString()));
+        List<String> command =
+                new ArrayList<>(List.of(ScratchMachine.find(program).toString()));
         command.addAll(List.of(arguments));
         command.add(Files.writeString(scratch.resolve("input"), input).toString());
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();

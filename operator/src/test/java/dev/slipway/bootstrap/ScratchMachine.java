@@ -32,7 +32,9 @@ final class ScratchMachine {
         for (String tool : STAND_INS.split(" ", -1)) {
             standIn(tool, "");
         }
-        program("/bin/hostname", "if [ $# = 0 ]; then cat \"$HOME/proc/name\"; else echo \"$1\" >\"$HOME/proc/name\"; fi");
+        program(
+                "/bin/hostname",
+                "if [ $# = 0 ]; then cat \"$HOME/proc/name\"; else echo \"$1\" >\"$HOME/proc/name\"; fi");
         write("/proc/name", "localhost\n");
         write("/proc/filesystems", "nodev\toverlay\n");
         write("/proc/swaps", "Filename Type\n");
@@ -83,7 +85,8 @@ final class ScratchMachine {
     int boot() throws IOException, InterruptedException {
         write("/dev/console", "");
         write("/dev/calls", "");
-        ProcessBuilder bash = new ProcessBuilder(find("bash").toString(), path(NodeConfig.SCRIPT).toString())
+        ProcessBuilder bash = new ProcessBuilder(
+                        find("bash").toString(), path(NodeConfig.SCRIPT).toString())
                 .directory(root.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(path("/dev/journal").toFile());
