@@ -45,7 +45,10 @@ enter_cgroup() {
 
 cgroup_is_gone() {
   [[ -d $1 ]] || return 0
-  find "$1" -name cgroup.procs -exec cat {} + 2>/dev/null | xargs -r kill -KILL 2>/dev/null || true
+  local members
+  # A process of another PID namespace is listed as 0, which to kill means the caller's own group.
+  mapfile -t members < <(find "$1" -name cgroup.procs -exec grep -hvx 0 {} + 2>/dev/null)
+  if ((${#members[@]})); then kill -KILL "${members[@]}" 2>/dev/null || true; fi
   find "$1" -depth -type d -delete 2>/dev/null
 }
 

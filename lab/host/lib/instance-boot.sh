@@ -41,7 +41,7 @@ detach_disks() {
 mount_root() {
   # Relative names, because a comma or colon in the checkout's path would end an option.
   local layers=images/common/root:images/debian/root
-  [[ $IMAGE == node ]] && layers=images/node/root:$layers
+  [[ ${IMAGE:?} == node ]] && layers=images/node/root:$layers
   ln -sfn "$IMAGES" images
   mkdir -p root disks/{upper,work,containerd}
   mount -t overlay -o "lowerdir=$layers,upperdir=disks/upper,workdir=disks/work" "$NAME" root

@@ -27,7 +27,7 @@ obstacle_to_real_instances() {
 }
 
 need_real_instance_programs() {
-  if can_use_apt; then apt_install mmdebstrap debian-archive-keyring socat jq iproute2; fi
+  if can_use_apt; then apt_install mmdebstrap debian-archive-keyring socat jq iproute2 procps; fi
 }
 
 lab_is_running() {
