@@ -28,7 +28,19 @@ need_basics() {
 }
 
 has_jdk() {
-  [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -J-Xshare:auto -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17))
+  [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17))
+}
+
+# As a distribution's JDK does, ours trusts the authorities that the host trusts, such as a company proxy's.
+use_cached_jdk() {
+  local store
+  export JAVA_HOME=$1
+  for store in /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts; do
+    if [[ -f $store ]]; then
+      export MAVEN_OPTS="-Djavax.net.ssl.trustStore=$store ${MAVEN_OPTS:-}"
+      return
+    fi
+  done
 }
 
 need_java() {
@@ -36,12 +48,12 @@ need_java() {
     :
   elif have micromamba; then
     cached openjdk-17 from_conda openjdk=17
-    export JAVA_HOME=$CACHE/openjdk-17/lib/jvm
+    use_cached_jdk "$CACHE/openjdk-17/lib/jvm"
   else
     local url=https://github.com/adoptium/temurin17-binaries/releases/download/jdk-${JDK_VERSION/+/%2B}
     url+=/OpenJDK17U-jdk_$(uname -m | sed s/x86_64/x64/)_linux_hotspot_${JDK_VERSION/+/_}.tar.gz
     cached "temurin-$JDK_VERSION" from_tarball "$url" "$url.sha256.txt"
-    export JAVA_HOME=$CACHE/temurin-$JDK_VERSION
+    use_cached_jdk "$CACHE/temurin-$JDK_VERSION"
   fi
   PATH=${JAVA_HOME:+$JAVA_HOME/bin:}$PATH
 }
