@@ -12,6 +12,12 @@
   <name>Slipway lab</name>
 
   <dependencies>
+    <!-- A bare HTTP connection with no thread of its own, of which the simulated kubelets need thousands. -->
+    <dependency>
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+      <version>5.3.6</version>
+    </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway</artifactId>

@@ -1,0 +1,47 @@
+package dev.slipway.lab.aws;
+
+import static java.util.Objects.requireNonNull;
+
+/** A refusal in AWS's words. */
+final class AwsError extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private final String code;
+    private final int status;
+
+    AwsError(String code, String message) {
+        this(code, message, usualStatus(code));
+    }
+
+    AwsError(String code, String message, int status) {
+        super(message, null, false, false);
+        this.code = code;
+        this.status = status;
+    }
+
+    static AwsError invalid(String message) {
+        return new AwsError("InvalidParameterValue", message);
+    }
+
+    static int usualStatus(String code) {
+        return switch (code) {
+            case "AuthFailure" -> 401;
+            case "UnauthorizedOperation", "AccessDenied", "InvalidClientTokenId", "ExpiredToken" -> 403;
+            case "DryRunOperation" -> 412;
+            case "InternalError", "InternalFailure", "InternalServerError", "InsufficientInstanceCapacity" -> 500;
+            case "RequestLimitExceeded", "Unavailable", "ServiceUnavailable" -> 503;
+            default -> 400;
+        };
+    }
+
+    String code() {
+        return code;
+    }
+
+    int status() {
+        return status;
+    }
+
+    String text() {
+        return requireNonNull(getMessage());
+    }
+}

@@ -1,0 +1,133 @@
+package dev.slipway.lab.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import dev.slipway.lab.core.Instance;
+import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.fault.CallGate;
+import dev.slipway.lab.fault.RateLimit;
+import dev.slipway.lab.http.Reply;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Takes every AWS call on one address, and tells the services apart by the signature's scope. */
+public final class AwsFace implements HttpHandler {
+    private final Cloud cloud;
+    private final CallGate gate;
+    private final Ec2 ec2;
+    private final Map<String, Service> services;
+
+    public AwsFace(Cloud cloud, Catalog catalog, CallGate gate, InstantSource clock) {
+        this.cloud = cloud;
+        this.gate = gate;
+        this.ec2 = new Ec2(cloud, catalog, clock);
+        this.services = Map.of("ec2", ec2, "sts", new Sts(), "ssm", new Ssm(catalog));
+    }
+
+    public Set<String> actions() {
+        Set<String> actions = new TreeSet<>(ec2.actions());
+        actions.addAll(List.of(Sts.ACTION, Ssm.ACTION));
+        return actions;
+    }
+
+    @Override
+    public void handle(HttpExchange exchange) throws IOException {
+        String requestId = UUID.randomUUID().toString();
+        // Closing an exchange that has sent nothing drops the connection.
+        try (exchange) {
+            Optional<Reply> reply = answer(exchange, requestId);
+            if (reply.isPresent()) {
+                reply.get().with("x-amzn-RequestId", requestId).send(exchange);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Optional<Reply> answer(HttpExchange exchange, String requestId) throws IOException, InterruptedException {
+        String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+        Optional<Caller> caller = Caller.of(exchange.getRequestHeaders().getFirst("Authorization"));
+        Service service = caller.map(known -> services.get(known.service())).orElse(null);
+        if (service == null) {
+            return Optional.of(ec2.refuse(new AwsError("AuthFailure", "AWS was not able to validate the provided access credentials"), requestId));
+        }
+        String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
+        try {
+            Query query = target == null ? Query.parse(body) : Ssm.parse(target, body);
+            return gate.pass(new AwsCall(service, caller.get(), query, machinesIn(query), requestId));
+        } catch (AwsError error) {
+            return Optional.of(service.refuse(error, requestId));
+        }
+    }
+
+    private List<String> machinesIn(Query query) {
+        List<String> ids = new ArrayList<>(query.strings("InstanceId"));
+        ids.addAll(query.strings("ResourceId"));
+        query.get("InstanceId").ifPresent(ids::add);
+        Set<String> machines = new TreeSet<>();
+        for (Query filter : query.structures("Filter")) {
+            String name = filter.get("Name").orElse("");
+            if (name.equals("instance-id")) {
+                ids.addAll(filter.strings("Value"));
+            } else if (name.equals("tag:" + Catalog.MACHINE_TAG)) {
+                machines.addAll(filter.strings("Value"));
+            }
+        }
+        ids.forEach(id -> cloud.find(id).map(Instance::machine).ifPresent(machines::add));
+        query.structures("TagSpecification").stream()
+                .flatMap(specification -> specification.structures("Tag").stream())
+                .filter(tag -> tag.get("Key").orElse("").equals(Catalog.MACHINE_TAG))
+                .forEach(tag -> tag.get("Value").ifPresent(machines::add));
+        return List.copyOf(machines);
+    }
+
+    private record AwsCall(Service service, Caller caller, Query query, List<String> machines, String requestId) implements CallGate.Call<Reply> {
+        @Override
+        public String account() {
+            return caller.account();
+        }
+
+        @Override
+        public String action() {
+            return query.get("Action").orElse("");
+        }
+
+        @Override
+        public RateLimit rateLimit() {
+            if (action().equals("RunInstances")) {
+                return new RateLimit(5, 2);
+            }
+            return action().startsWith("Describe") || action().startsWith("Get") ? new RateLimit(100, 20) : new RateLimit(100, 5);
+        }
+
+        @Override
+        public Reply perform() {
+            try {
+                return service.perform(caller, query, requestId);
+            } catch (AwsError error) {
+                return service.refuse(error, requestId);
+            }
+        }
+
+        @Override
+        public Reply throttled() {
+            return service.refuse(service.throttled(), requestId);
+        }
+
+        @Override
+        public Reply failed(String code, @Nullable Integer status) {
+            return service.refuse(new AwsError(code, "The lab injected " + code + ".", requireNonNullElse(status, AwsError.usualStatus(code))), requestId);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.slipway.lab.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The parameters of a query-protocol request, or of one structure in it. */
+record Query(SortedMap<String, String> parameters) {
+    static Query parse(String form) {
+        SortedMap<String, String> parameters = new TreeMap<>();
+        try {
+            for (String pair : form.split("&", -1)) {
+                String[] halves = pair.split("=", 2);
+                parameters.put(URLDecoder.decode(halves[0], UTF_8), halves.length == 2 ? URLDecoder.decode(halves[1], UTF_8) : "");
+            }
+        } catch (IllegalArgumentException e) {
+            throw new AwsError("MalformedQueryString", "The query string contains a syntax error.", 404);
+        }
+        return new Query(parameters);
+    }
+
+    Optional<String> get(String name) {
+        return Optional.ofNullable(parameters.get(name));
+    }
+
+    String required(String name) {
+        return get(name).filter(value -> !value.isEmpty()).orElseThrow(() -> missing(name));
+    }
+
+    static AwsError missing(String name) {
+        return new AwsError("MissingParameter", "The request must contain the parameter " + name);
+    }
+
+    Optional<Integer> number(String name) {
+        return get(name).map(value -> {
+            if (!value.matches("-?\\d{1,9}")) {
+                throw AwsError.invalid("Invalid value '" + value + "' for " + name);
+            }
+            return Integer.valueOf(value);
+        });
+    }
+
+    boolean flag(String name, boolean fallback) {
+        return get(name).map(Boolean::parseBoolean).orElse(fallback);
+    }
+
+    List<String> strings(String name) {
+        List<String> values = new ArrayList<>();
+        while (parameters.containsKey(name + "." + (values.size() + 1))) {
+            values.add(parameters.get(name + "." + (values.size() + 1)));
+        }
+        return values;
+    }
+
+    List<Query> structures(String name) {
+        List<Query> structures = new ArrayList<>();
+        for (Query next = structure(name + ".1"); !next.parameters.isEmpty(); next = structure(name + "." + (structures.size() + 1))) {
+            structures.add(next);
+        }
+        return structures;
+    }
+
+    Query structure(String name) {
+        SortedMap<String, String> members = new TreeMap<>();
+        // '/' is the character after '.'.
+        parameters.subMap(name + ".", name + "/").forEach((key, value) -> members.put(key.substring(name.length() + 1), value));
+        return new Query(members);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.slipway.lab.aws;
+
+import dev.slipway.lab.http.Reply;
+
+final class Sts implements Service {
+    static final String ACTION = "GetCallerIdentity";
+    private static final String NAMESPACE = "https://sts.amazonaws.com/doc/2011-06-15/";
+
+    @Override
+    public Reply perform(Caller caller, Query query, String requestId) {
+        String action = query.get("Action").orElse("");
+        if (!action.equals(ACTION)) {
+            throw new AwsError("InvalidAction", "Could not find operation " + action + " for version 2011-06-15");
+        }
+        var xml = new Xml();
+        xml.root("GetCallerIdentityResponse", NAMESPACE, () -> xml.group("GetCallerIdentityResult", () -> xml.put("Arn", "arn:aws:iam::" + caller.account() + ":user/slipway")
+                        .put("UserId", "AIDALAB00000000000001")
+                        .put("Account", caller.account()))
+                .group("ResponseMetadata", () -> xml.put("RequestId", requestId)));
+        return Reply.of(200, "text/xml", xml.toString());
+    }
+
+    @Override
+    public Reply refuse(AwsError error, String requestId) {
+        var xml = new Xml();
+        xml.root("ErrorResponse", NAMESPACE, () -> xml.group("Error", () -> xml.put("Type", error.status() < 500 ? "Sender" : "Receiver")
+                        .put("Code", error.code())
+                        .put("Message", error.text()))
+                .put("RequestId", requestId));
+        return Reply.of(error.status(), "text/xml", xml.toString());
+    }
+
+    @Override
+    public AwsError throttled() {
+        return new AwsError("Throttling", "Rate exceeded");
+    }
+}

@@ -1,0 +1,75 @@
+package dev.slipway.lab.simulated;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.spec.ECGenParameterSpec;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.X500NameBuilder;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.pkcs.PKCS10CertificationRequestBuilder;
+import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
+import org.bouncycastle.util.io.pem.PemObject;
+import org.bouncycastle.util.io.pem.PemWriter;
+
+/** The two CertificateSigningRequests of a kubelet. */
+final class SigningRequests {
+    static final String PATH = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
+
+    private SigningRequests() {}
+
+    static KeyPair newKey() throws GeneralSecurityException {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+        generator.initialize(new ECGenParameterSpec("secp256r1"));
+        return generator.generateKeyPair();
+    }
+
+    static Map<String, Object> client(String nodeName, KeyPair key) throws IOException, GeneralSecurityException {
+        return resource(request(nodeName, key), key, "kubernetes.io/kube-apiserver-client-kubelet", "client auth");
+    }
+
+    static Map<String, Object> serving(String nodeName, String address) throws IOException, GeneralSecurityException {
+        KeyPair key = newKey();
+        var names = new GeneralNames(new GeneralName[] {new GeneralName(GeneralName.dNSName, nodeName), new GeneralName(GeneralName.iPAddress, address)});
+        var extensions = new Extensions(new Extension(Extension.subjectAlternativeName, false, names.getEncoded()));
+        return resource(request(nodeName, key).addAttribute(PKCSObjectIdentifiers.pkcs_9_at_extensionRequest, extensions), key, "kubernetes.io/kubelet-serving", "server auth");
+    }
+
+    private static PKCS10CertificationRequestBuilder request(String nodeName, KeyPair key) {
+        X500Name subject = new X500NameBuilder().addRDN(BCStyle.O, "system:nodes").addRDN(BCStyle.CN, "system:node:" + nodeName).build();
+        return new JcaPKCS10CertificationRequestBuilder(subject, key.getPublic());
+    }
+
+    private static Map<String, Object> resource(PKCS10CertificationRequestBuilder request, KeyPair key, String signer, String usage)
+            throws IOException, GeneralSecurityException {
+        var pem = new StringWriter();
+        try (var writer = new PemWriter(pem)) {
+            byte[] der = request.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key.getPrivate())).getEncoded();
+            writer.writeObject(new PemObject("CERTIFICATE REQUEST", der));
+        } catch (OperatorCreationException e) {
+            throw new GeneralSecurityException(e);
+        }
+        return Map.of(
+                "apiVersion", "certificates.k8s.io/v1",
+                "kind", "CertificateSigningRequest",
+                "metadata", Map.of("generateName", "csr-"),
+                "spec", Map.of(
+                        "request", Base64.getEncoder().encodeToString(pem.toString().getBytes(UTF_8)),
+                        "signerName", signer,
+                        "usages", List.of("digital signature", usage)));
+    }
+}
