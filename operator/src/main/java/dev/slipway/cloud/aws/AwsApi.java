@@ -23,7 +23,7 @@ import software.amazon.awssdk.services.ec2.model.Tag;
 /** One region of one AWS account. */
 final class AwsApi implements CloudApi {
     /** The SDK holds a page as a whole XML tree, so the largest that EC2 allows would take tens of megabytes. */
-    private static final int INSTANCES_PER_PAGE = 250;
+    static final int INSTANCES_PER_PAGE = 250;
 
     private final AwsClients aws;
 

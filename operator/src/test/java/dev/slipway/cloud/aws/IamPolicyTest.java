@@ -1,0 +1,51 @@
+package dev.slipway.cloud.aws;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class IamPolicyTest {
+    private static final Path POLICY = Path.of("../deploy/aws/operator-policy.json");
+
+    private static Stream<JsonNode> statements() throws IOException {
+        return new ObjectMapper().readTree(POLICY.toFile()).get("Statement").valueStream();
+    }
+
+    private static Stream<String> texts(JsonNode statement, String field) {
+        return statement.get(field).valueStream().map(JsonNode::asText);
+    }
+
+    @Test
+    void grantsWhatTheProviderCallsAndNoMore() throws IOException {
+        Set<String> needed = new HashSet<>(Set.of("iam:PassRole"));
+        // Anybody may ask who they are.
+        EnumSet.complementOf(EnumSet.of(AwsAction.GET_CALLER_IDENTITY))
+                .forEach(action -> needed.add(action.permission()));
+        assertThat(statements().flatMap(statement -> texts(statement, "Action")).distinct())
+                .containsExactlyInAnyOrderElementsOf(needed);
+    }
+
+    @Test
+    void confinesEveryChangeToTheInstallationsOwnResources() throws IOException {
+        List<JsonNode> changes = statements()
+                .filter(statement ->
+                        texts(statement, "Action").anyMatch(action -> action.matches("ec2:(?!Describe).*")))
+                .filter(statement -> !texts(statement, "Resource")
+                        .allMatch(arn -> arn.matches(".*:(image|snapshot|subnet|security-group)/\\*")))
+                .toList();
+        assertThat(changes)
+                .isNotEmpty()
+                .allSatisfy(statement -> assertThat(
+                                statement.at("/Condition/StringEquals").toString())
+                        .contains("Tag/" + InstanceTags.INSTALLATION + "\":\"INSTALLATION\""));
+    }
+}
