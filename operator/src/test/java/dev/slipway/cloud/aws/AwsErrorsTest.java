@@ -115,10 +115,13 @@ class AwsErrorsTest {
         AwsCredentialsProvider broken = () -> {
             throw SdkClientException.create("the token file is missing");
         };
-        try (CloudApi api = connectWith(AwsCredentialsProviderChain.of(SystemPropertyCredentialsProvider.create(), broken))) {
+        try (CloudApi api =
+                connectWith(AwsCredentialsProviderChain.of(SystemPropertyCredentialsProvider.create(), broken))) {
             CloudException failure = catchThrowableOfType(CloudException.class, () -> api.launch(Fixtures.launch()));
             assertThat(failure.kind()).isEqualTo(Kind.CREDENTIALS);
-            assertThat(failure).hasMessageContainingAll("IAM role", "the token file is missing").hasMessageNotContainingAny("in the chain", "system settings");
+            assertThat(failure)
+                    .hasMessageContainingAll("IAM role", "the token file is missing")
+                    .hasMessageNotContainingAny("in the chain", "system settings");
             assertThat(aws.actions()).isEmpty();
         }
     }
