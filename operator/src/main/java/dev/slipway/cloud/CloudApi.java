@@ -17,7 +17,7 @@ public interface CloudApi extends AutoCloseable {
     /** The account that the current credentials belong to. Asks the cloud again only when they change. */
     String account();
 
-    /** @throws InvalidInputException naming each reference that is wrong */
+    /** Throws {@code InvalidInputException}, naming each reference that is wrong. */
     ResolvedClass resolve(NodeClassSpec spec);
 
     /** Those of the names that exist, in the order given. */
