@@ -3,9 +3,22 @@
 
 BUILD_STAMP=$ROOT/lab/target/dev-build.stamp
 
+# After `sudo ./dev up`, the checkout's owner must still be able to build.
+return_build_to_owner() {
+  local target
+  if is_root && [[ ! -O $ROOT ]]; then
+    for target in "$ROOT"/{.,operator,lab}/target; do
+      [[ ! -d $target ]] || chown -R --no-dereference --reference="$ROOT" "$target"
+    done
+  fi
+}
+
 maven() {
+  local status=0
   need_maven
-  (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@" 8<&-)
+  (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@" 8<&-) || status=$?
+  return_build_to_owner
+  return "$status"
 }
 
 # fingerprint PATH...: of the names and contents of the files under those paths of the checkout.
@@ -17,7 +30,10 @@ sources_fingerprint() { fingerprint pom.xml .mvn {operator,lab}/{pom.xml,src/mai
 products_fingerprint() { fingerprint operator/target/slipway lab/target/lab; }
 
 # record_build SOURCES_FINGERPRINT: the stamp covers the products too, as a plain `mvn package` may replace them.
-record_build() { echo "$1 $(products_fingerprint)" >"$BUILD_STAMP"; }
+record_build() {
+  echo "$1 $(products_fingerprint)" >"$BUILD_STAMP"
+  return_build_to_owner
+}
 
 build() {
   local sources

@@ -10,7 +10,9 @@ lock_lab() {
   flock 8
 }
 
-# What a real lab holds outside .lab carries the lab's name, so it is found even if .lab was deleted.
+unlock_lab() { exec 8<&-; }
+
+# These carry the lab's name, so they are found even when a crash left no record of them.
 remove_kernel_objects() {
   local namespace device file
   remove_cgroup <(find /sys/fs/cgroup -type d -name "$LAB_NAME*" -prune 2>/dev/null)

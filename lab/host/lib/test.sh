@@ -39,6 +39,8 @@ remove_test_lab() {
   rm -rf "$ROOT/lab/target/lab-logs"
   mkdir -p "$ROOT/lab/target/lab-logs"
   if ((${#logs[@]})); then cp "${logs[@]}" "$ROOT/lab/target/lab-logs"; fi
+  return_build_to_owner
+  lock_lab
   remove_lab
   step "The lab is down. Its logs are in lab/target/lab-logs"
 }
@@ -50,6 +52,7 @@ start_test_lab() {
   trap remove_test_lab EXIT
   trap 'exit 130' INT TERM HUP
   up_command --empty
+  unlock_lab
 }
 
 # Names what was skipped and prints the totals. Under CI=true a skip fails.
@@ -75,16 +78,17 @@ test_everything() {
   start_test_lab
   step "Running the end-to-end tests"
   failsafe lab 'dev/slipway/lab/**/*IT' || status=1
-  remove_test_lab
   trap - EXIT
-  summarise_tests && return "$status"
+  remove_test_lab
+  summarise_tests
+  ((status == 0)) || die "Maven failed; its errors are above"
 }
 
 # test_only NAME...: each is a class, or CLASS#METHOD.
 test_only() {
   local name module=operator status=0
   for name; do
-    if [[ $(find "$ROOT/lab/src/test" -name "${name%%#*}.java" -name '*IT.java') ]]; then
+    if [[ $(find "$ROOT/lab/src" -name "${name%%#*}.java" -name '*IT.java') ]]; then
       module=lab
     elif [[ ! $(find "$ROOT/operator/src/test" -name "${name%%#*}.java" -name '*IT.java') ]]; then
       die "there is no integration test class ${name%%#*}. For a unit test, use mvn test -Dtest=NAME."
@@ -94,10 +98,12 @@ test_only() {
   if [[ $module == lab ]] && ! lab_is_running; then start_test_lab; fi
   rm -rf "$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports
   failsafe "$module" "$(IFS=, && echo "$*")" || status=1
-  summarise_tests && return "$status"
+  summarise_tests
+  ((status == 0)) || die "Maven failed; its errors are above"
 }
 
 test_command() {
   need_basics
+  need_maven
   if (($#)); then test_only "$@"; else test_everything; fi
 }
