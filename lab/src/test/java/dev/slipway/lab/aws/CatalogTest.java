@@ -8,7 +8,9 @@ import dev.slipway.lab.admin.NewImage;
 import dev.slipway.lab.core.Software;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.ec2.Ec2Client;
 import software.amazon.awssdk.services.ec2.model.Filter;
@@ -55,10 +57,15 @@ class CatalogTest {
     }
 
     @Test
-    void refusesUnsignedRequestsAndUnknownActions() {
-        try (var unsigned = cloud.client(Ec2Client.builder(), "AKIALAB").credentialsProvider(AnonymousCredentialsProvider.create()).build()) {
-            assertRefused(401, "AuthFailure", unsigned::describeInstances);
-        }
+    void refusesUnsignedRequests() throws Exception {
+        var unsigned = HttpRequest.newBuilder(cloud.url()).POST(HttpRequest.BodyPublishers.ofString("Action=DescribeInstances&Version=2016-11-15"));
+        var response = HttpClient.newHttpClient().send(unsigned.build(), HttpResponse.BodyHandlers.ofString());
+        assertThat(response.statusCode()).isEqualTo(401);
+        assertThat(response.body()).contains("<Response><Errors><Error><Code>AuthFailure</Code>");
+    }
+
+    @Test
+    void refusesUnknownActions() {
         assertRefused(400, "InvalidAction", cloud.ec2::describeVpnGateways);
     }
 
