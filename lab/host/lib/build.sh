@@ -16,7 +16,8 @@ return_build_to_owner() {
 maven() {
   local status=0
   need_maven
-  (cd "$ROOT" && mvn --batch-mode --no-transfer-progress "$@" 8<&-) || status=$?
+  (cd "$ROOT" && MAVEN_OPTS="-Djansi.noreset=true ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress "$@" 8<&-) ||
+    status=$?
   return_build_to_owner
   return "$status"
 }
