@@ -17,7 +17,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "cloud", description = "Looks into the lab's cloud and breaks it. MACHINE may also be an instance ID.", subcommands = FaultCommand.class)
+@Command(
+        name = "cloud",
+        description = "Looks into the lab's cloud and breaks it. MACHINE may also be an instance ID.",
+        subcommands = FaultCommand.class)
 final class CloudCommand {
     @Spec
     CommandSpec spec;
@@ -69,9 +72,24 @@ final class CloudCommand {
     @Command(name = "publish-image", description = "Adds an image and prints its ID.")
     void publishImage(
             @Parameters(paramLabel = "NAME") String name,
-            @Option(names = "--architecture", paramLabel = "ARCH", defaultValue = "amd64", description = "amd64 (the default) or arm64.") String architecture,
-            @Option(names = "--software", paramLabel = "KIND", defaultValue = "node", description = "node (the default), stock, simulated or dead.") Software software,
-            @Option(names = "--parameter", paramLabel = "NAME", description = "The SSM parameter to point at it, such as " + Catalog.IMAGE_PARAMETER + ".") @Nullable String parameter) {
+            @Option(
+                            names = "--architecture",
+                            paramLabel = "ARCH",
+                            defaultValue = "amd64",
+                            description = "amd64 (the default) or arm64.")
+                    String architecture,
+            @Option(
+                            names = "--software",
+                            paramLabel = "KIND",
+                            defaultValue = "node",
+                            description = "node (the default), stock, simulated or dead.")
+                    Software software,
+            @Option(
+                            names = "--parameter",
+                            paramLabel = "NAME",
+                            description = "The SSM parameter to point at it, such as " + Catalog.IMAGE_PARAMETER + ".")
+                    @Nullable
+                    String parameter) {
         spec.commandLine().getOut().println(cloud().publish(new NewImage(name, architecture, software, parameter)));
     }
 

@@ -12,43 +12,63 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "fault", description = "Injects a fault, which stays until it is cleared. docs/lab-faults.md describes them.")
+@Command(
+        name = "fault",
+        description = "Injects a fault, which stays until it is cleared. docs/lab-faults.md describes them.")
 final class FaultCommand implements Callable<Integer> {
     @ParentCommand
     CloudCommand parent;
 
-    @Parameters(arity = "0..1", paramLabel = "KIND", completionCandidates = Kinds.class, description = "One of ${COMPLETION-CANDIDATES}.")
-    @Nullable String kind;
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "KIND",
+            completionCandidates = Kinds.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
+    @Nullable
+    String kind;
 
     @Option(names = "--action", paramLabel = "ACTION", description = "Only calls of this action, such as RunInstances.")
-    @Nullable String action;
+    @Nullable
+    String action;
 
     @Option(names = "--machine", paramLabel = "NAME", description = "Only this machine; a final * matches any ending.")
-    @Nullable String machine;
+    @Nullable
+    String machine;
 
     @Option(names = "--count", paramLabel = "N", description = "Strikes only this often.")
-    @Nullable Integer count;
+    @Nullable
+    Integer count;
 
     @Option(names = "--seconds", paramLabel = "N", description = "How long each strike lasts.")
-    @Nullable Double seconds;
+    @Nullable
+    Double seconds;
 
     @Option(names = "--rate", paramLabel = "N", description = "The calls per second that throttle lets through.")
-    @Nullable Double rate;
+    @Nullable
+    Double rate;
 
     @Option(names = "--code", paramLabel = "CODE", description = "The cloud's error code.")
-    @Nullable String code;
+    @Nullable
+    String code;
 
-    @Option(names = "--status", paramLabel = "N", description = "The error's HTTP status, if not the usual one for its code.")
-    @Nullable Integer status;
+    @Option(
+            names = "--status",
+            paramLabel = "N",
+            description = "The error's HTTP status, if not the usual one for its code.")
+    @Nullable
+    Integer status;
 
     @Option(names = "--zone", paramLabel = "ZONE", description = "Only this zone.")
-    @Nullable String zone;
+    @Nullable
+    String zone;
 
     @Option(names = "--type", paramLabel = "TYPE", description = "Only this instance type.")
-    @Nullable String type;
+    @Nullable
+    String type;
 
     @Option(names = "--spot", negatable = true, description = "Only spot instances, or only the others.")
-    @Nullable Boolean spot;
+    @Nullable
+    Boolean spot;
 
     static final class Kinds implements Iterable<String> {
         @Override
@@ -62,7 +82,9 @@ final class FaultCommand implements Callable<Integer> {
         if (kind == null) {
             throw new IllegalArgumentException("name a fault, one of " + Arrays.toString(FaultKind.values()));
         }
-        parent.print(parent.cloud().inject(new Fault(FaultKind.named(kind), action, machine, count, seconds, rate, code, status, zone, type, spot)));
+        parent.print(parent.cloud()
+                .inject(new Fault(
+                        FaultKind.named(kind), action, machine, count, seconds, rate, code, status, zone, type, spot)));
         return 0;
     }
 

@@ -38,7 +38,13 @@ public final class LabServer implements AutoCloseable {
     private final CallGate gate;
 
     /** Without a launcher every instance is simulated. */
-    public record Settings(InetSocketAddress listen, Path stateDir, Path kubeconfig, Duration leasePeriod, @Nullable Path launcher, @Nullable Path mirrorDir) {}
+    public record Settings(
+            InetSocketAddress listen,
+            Path stateDir,
+            Path kubeconfig,
+            Duration leasePeriod,
+            @Nullable Path launcher,
+            @Nullable Path mirrorDir) {}
 
     public LabServer(Settings settings, InstantSource clock) throws IOException {
         // Otherwise each reply waits 40 ms for a delayed acknowledgement.
@@ -49,13 +55,21 @@ public final class LabServer implements AutoCloseable {
         var faults = new Faults();
         var catalog = new Catalog(clock);
         gate = new CallGate(faults, clock);
-        cloud = new Cloud(faults, new Backends(simulator::guestFor, script == null ? null : new Launcher(script, settings.stateDir())::guestFor), clock);
+        cloud = new Cloud(
+                faults,
+                new Backends(
+                        simulator::guestFor,
+                        script == null ? null : new Launcher(script, settings.stateDir())::guestFor),
+                clock);
 
         var aws = new AwsFace(cloud, catalog, gate, clock);
         serve("/", aws);
         serve(GuestMetadata.PREFIX, new GuestMetadata(cloud, clock));
         serve(AdminApi.PREFIX, new AdminApi(cloud, faults, gate, catalog, aws.actions()));
-        serve(Mirror.PREFIX, new Mirror(requireNonNullElse(settings.mirrorDir(), settings.stateDir().resolve("mirror"))));
+        serve(
+                Mirror.PREFIX,
+                new Mirror(requireNonNullElse(
+                        settings.mirrorDir(), settings.stateDir().resolve("mirror"))));
         server.setExecutor(threads);
         server.start();
     }

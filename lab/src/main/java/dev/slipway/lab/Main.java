@@ -1,14 +1,21 @@
 package dev.slipway.lab;
 
 import java.io.UncheckedIOException;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine;
 
 /** The lab's command line. */
-@Command(name = "lab", description = "A small local cloud.", subcommands = {ServeCommand.class, CloudCommand.class})
+@Command(
+        name = "lab",
+        description = "A small local cloud.",
+        subcommands = {ServeCommand.class, CloudCommand.class})
 public final class Main {
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Shows this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Shows this help.")
     boolean help;
 
     private Main() {}

@@ -23,20 +23,37 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--listen", required = true, paramLabel = "HOST:PORT", description = "The address to serve on.")
     String listen;
 
-    @Option(names = "--state-dir", required = true, paramLabel = "DIR", description = "Holds real instances and their consoles.")
+    @Option(
+            names = "--state-dir",
+            required = true,
+            paramLabel = "DIR",
+            description = "Holds real instances and their consoles.")
     Path stateDir;
 
-    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "For watching pods and CSRs. Default: kubeconfig in the state directory.")
-    @Nullable Path kubeconfig;
+    @Option(
+            names = "--kubeconfig",
+            paramLabel = "FILE",
+            description = "For watching pods and CSRs. Default: kubeconfig in the state directory.")
+    @Nullable
+    Path kubeconfig;
 
-    @Option(names = "--lease-period", paramLabel = "SECONDS", defaultValue = "10", description = "Between a simulated kubelet's heartbeats. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--lease-period",
+            paramLabel = "SECONDS",
+            defaultValue = "10",
+            description = "Between a simulated kubelet's heartbeats. Default: ${DEFAULT-VALUE}.")
     int leasePeriod;
 
-    @Option(names = "--real-launcher", paramLabel = "PATH", description = "The script that runs real instances. Without it all are simulated.")
-    @Nullable Path launcher;
+    @Option(
+            names = "--real-launcher",
+            paramLabel = "PATH",
+            description = "The script that runs real instances. Without it all are simulated.")
+    @Nullable
+    Path launcher;
 
     @Option(names = "--mirror-dir", paramLabel = "DIR", description = "The files to serve under /mirror/.")
-    @Nullable Path mirrorDir;
+    @Nullable
+    Path mirrorDir;
 
     @Override
     public Integer call() throws InterruptedException {
@@ -46,7 +63,13 @@ final class ServeCommand implements Callable<Integer> {
         if (launcher != null && !Files.isExecutable(launcher)) {
             throw new IllegalArgumentException("--real-launcher " + launcher + " is not an executable file");
         }
-        var settings = new LabServer.Settings(address(), stateDir, requireNonNullElse(kubeconfig, stateDir.resolve("kubeconfig")), Duration.ofSeconds(leasePeriod), launcher, mirrorDir);
+        var settings = new LabServer.Settings(
+                address(),
+                stateDir,
+                requireNonNullElse(kubeconfig, stateDir.resolve("kubeconfig")),
+                Duration.ofSeconds(leasePeriod),
+                launcher,
+                mirrorDir);
         try {
             var server = new LabServer(settings, InstantSource.system());
             Runtime.getRuntime().addShutdownHook(new Thread(server::close));

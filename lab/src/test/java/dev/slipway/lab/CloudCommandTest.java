@@ -32,8 +32,10 @@ class CloudCommandTest {
     void listsInstancesAndCallsAndKills() throws IOException {
         String id = cloud.launch("a");
         cloud.awaitState(id, State.RUNNING);
-        assertThat(run("instances").json()).hasToString(
-                "[{\"id\":\"" + id + "\",\"cloud\":\"aws\",\"machine\":\"a\",\"zone\":\"eu-west-1a\",\"type\":\"m7i.large\",\"state\":\"running\"}]");
+        assertThat(run("instances").json())
+                .hasToString(
+                        "[{\"id\":\"" + id
+                                + "\",\"cloud\":\"aws\",\"machine\":\"a\",\"zone\":\"eu-west-1a\",\"type\":\"m7i.large\",\"state\":\"running\"}]");
         assertThat(run("calls").json()).hasToString("{\"RunInstances\":1}");
         assertThat(run("kill a").json()).hasSize(1);
         cloud.awaitState(id, State.TERMINATED);
@@ -45,8 +47,11 @@ class CloudCommandTest {
     void injectsListsAndClearsFaults() throws IOException {
         run("fault lag --seconds 90").json();
         run("fault no-capacity --zone eu-west-1a --spot").json();
-        assertThat(cloud.admin.faults()).map(FaultStatus::fault).containsExactly(
-                Fault.of(FaultKind.LAG).lasting(Duration.ofSeconds(90)), Fault.of(FaultKind.NO_CAPACITY).inZone("eu-west-1a").onSpot(true));
+        assertThat(cloud.admin.faults())
+                .map(FaultStatus::fault)
+                .containsExactly(
+                        Fault.of(FaultKind.LAG).lasting(Duration.ofSeconds(90)),
+                        Fault.of(FaultKind.NO_CAPACITY).inZone("eu-west-1a").onSpot(true));
         assertThat(run("fault clear lag").json()).hasSize(1);
         assertThat(run("fault list").json()).hasSize(1);
         assertThat(run("fault clear").json()).isEmpty();
@@ -71,7 +76,10 @@ class CloudCommandTest {
     private Result run(String command) {
         var output = new StringWriter();
         var writer = new PrintWriter(output, true);
-        int status = Main.commandLine().setOut(writer).setErr(writer).execute(("cloud --url " + cloud.url() + " " + command).split(" "));
+        int status = Main.commandLine()
+                .setOut(writer)
+                .setErr(writer)
+                .execute(("cloud --url " + cloud.url() + " " + command).split(" "));
         return new Result(status, output.toString());
     }
 }

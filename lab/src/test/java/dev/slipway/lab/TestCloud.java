@@ -64,7 +64,8 @@ public final class TestCloud implements BeforeEachCallback, AfterEachCallback {
             assertThat(launcher.toFile().setExecutable(true)).isTrue();
         }
         var listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        var settings = new LabServer.Settings(listen, directory, directory.resolve("kubeconfig"), Duration.ofSeconds(1), launcher, null);
+        var settings = new LabServer.Settings(
+                listen, directory, directory.resolve("kubeconfig"), Duration.ofSeconds(1), launcher, null);
         server = new LabServer(settings, () -> Instant.now().plus(skipped));
         ec2 = client(Ec2Client.builder(), "AKIALAB").build();
         admin = new LabCloud(url());
@@ -110,7 +111,12 @@ public final class TestCloud implements BeforeEachCallback, AfterEachCallback {
     public static TagSpecification tagged(Map<String, String> tags) {
         return TagSpecification.builder()
                 .resourceType("instance")
-                .tags(tags.entrySet().stream().map(tag -> Tag.builder().key(tag.getKey()).value(tag.getValue()).build()).toList())
+                .tags(tags.entrySet().stream()
+                        .map(tag -> Tag.builder()
+                                .key(tag.getKey())
+                                .value(tag.getValue())
+                                .build())
+                        .toList())
                 .build();
     }
 
@@ -123,7 +129,11 @@ public final class TestCloud implements BeforeEachCallback, AfterEachCallback {
     }
 
     public software.amazon.awssdk.services.ec2.model.Instance describe(String id) {
-        return ec2.describeInstances(call -> call.instanceIds(id)).reservations().get(0).instances().get(0);
+        return ec2.describeInstances(call -> call.instanceIds(id))
+                .reservations()
+                .get(0)
+                .instances()
+                .get(0);
     }
 
     public List<String> listed() {
@@ -139,7 +149,9 @@ public final class TestCloud implements BeforeEachCallback, AfterEachCallback {
     }
 
     public void awaitState(String id, State state) {
-        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThat(admin.details(id).get(0).state()).isEqualTo(state));
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(
+                        () -> assertThat(admin.details(id).get(0).state()).isEqualTo(state));
     }
 
     public static void assertRefused(int status, String code, Runnable call) {

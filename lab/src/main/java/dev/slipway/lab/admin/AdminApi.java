@@ -6,9 +6,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
-import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.aws.Catalog;
 import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.Fault;
@@ -57,16 +57,26 @@ public final class AdminApi implements HttpHandler {
     }
 
     private Object route(HttpExchange exchange) throws IOException {
-        String[] path = exchange.getRequestURI().getPath().substring(PREFIX.length()).split("/", 2);
+        String[] path =
+                exchange.getRequestURI().getPath().substring(PREFIX.length()).split("/", 2);
         String name = path.length == 2 ? path[1] : "";
         String route = exchange.getRequestMethod() + " " + path[0];
         return switch (route) {
             case "GET healthz" -> "ok";
-            case "GET instances" -> byAge().filter(AdminApi::exists).map(InstanceSummary::of).toList();
-            case "GET details" -> (name.isEmpty() ? byAge() : named(name)).map(InstanceDetail::of).toList();
-            case "GET leftovers" -> byAge().filter(instance -> !exists(instance)).flatMap(instance -> instance.volumes().stream()).toList();
+            case "GET instances" ->
+                byAge().filter(AdminApi::exists).map(InstanceSummary::of).toList();
+            case "GET details" ->
+                (name.isEmpty() ? byAge() : named(name)).map(InstanceDetail::of).toList();
+            case "GET leftovers" ->
+                byAge().filter(instance -> !exists(instance))
+                        .flatMap(instance -> instance.volumes().stream())
+                        .toList();
             case "GET calls" -> gate.counts();
-            case "GET console" -> new String(cloud.console(named(name).reduce((older, newer) -> newer).orElseThrow(() -> noInstance(name))), UTF_8);
+            case "GET console" ->
+                new String(
+                        cloud.console(
+                                named(name).reduce((older, newer) -> newer).orElseThrow(() -> noInstance(name))),
+                        UTF_8);
             case "POST kill" -> each(name, cloud::kill);
             case "POST stop" -> each(name, cloud::stop);
             case "POST start" -> each(name, cloud::start);
@@ -123,7 +133,8 @@ public final class AdminApi implements HttpHandler {
     }
 
     private Stream<Instance> named(String name) {
-        return byAge().filter(instance -> !name.isEmpty() && (instance.machine().equals(name) || instance.id().equals(name)));
+        return byAge().filter(instance -> !name.isEmpty()
+                && (instance.machine().equals(name) || instance.id().equals(name)));
     }
 
     private Stream<Instance> byAge() {
@@ -135,6 +146,7 @@ public final class AdminApi implements HttpHandler {
     }
 
     private static NoSuchElementException noInstance(String name) {
-        return new NoSuchElementException("the machine " + name + " has no instance; `cloud instances` lists those that have");
+        return new NoSuchElementException(
+                "the machine " + name + " has no instance; `cloud instances` lists those that have");
     }
 }

@@ -8,6 +8,12 @@ import dev.slipway.lab.core.State;
 public record InstanceSummary(String id, String cloud, String machine, String zone, String type, State state) {
     static InstanceSummary of(Instance instance) {
         Launch launch = instance.launch();
-        return new InstanceSummary(instance.id(), launch.placement().cloud(), instance.machine(), launch.placement().zone(), launch.shape().name(), instance.state());
+        return new InstanceSummary(
+                instance.id(),
+                launch.placement().cloud(),
+                instance.machine(),
+                launch.placement().zone(),
+                launch.shape().name(),
+                instance.state());
     }
 }

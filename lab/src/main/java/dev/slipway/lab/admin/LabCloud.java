@@ -28,7 +28,10 @@ public final class LabCloud {
     private static final TypeReference<List<InstanceSummary>> INSTANCES = new TypeReference<>() {};
     private static final TypeReference<List<FaultStatus>> FAULTS = new TypeReference<>() {};
     private static final TypeReference<List<HeldCall>> HELD = new TypeReference<>() {};
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
     private final URI url;
 
     public LabCloud(URI url) {
@@ -41,7 +44,10 @@ public final class LabCloud {
     }
 
     public List<InstanceSummary> instances(String machine) {
-        return instances().stream().filter(instance -> instance.machine().equals(machine) || instance.id().equals(machine)).toList();
+        return instances().stream()
+                .filter(instance ->
+                        instance.machine().equals(machine) || instance.id().equals(machine))
+                .toList();
     }
 
     /** Every instance ever launched, oldest first. */
@@ -136,7 +142,8 @@ public final class LabCloud {
     }
 
     private <T> T call(String method, String resource, String name, String body, TypeReference<T> type) {
-        HttpRequest request = HttpRequest.newBuilder(url.resolve(AdminApi.PREFIX + resource + "/" + URLEncoder.encode(name, UTF_8)))
+        HttpRequest request = HttpRequest.newBuilder(
+                        url.resolve(AdminApi.PREFIX + resource + "/" + URLEncoder.encode(name, UTF_8)))
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .timeout(Duration.ofMinutes(1))
                 .build();

@@ -4,4 +4,8 @@ import dev.slipway.lab.core.Software;
 import org.jspecify.annotations.Nullable;
 
 /** An image to publish, and the SSM parameter to point at it, if any. */
-public record NewImage(String name, String architecture, Software software, @Nullable String parameter) {}
+public record NewImage(
+        String name,
+        String architecture,
+        Software software,
+        @Nullable String parameter) {}

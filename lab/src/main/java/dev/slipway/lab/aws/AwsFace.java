@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
-import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.RateLimit;
 import dev.slipway.lab.http.Reply;
@@ -60,7 +60,9 @@ public final class AwsFace implements HttpHandler {
         Optional<Caller> caller = Caller.of(exchange.getRequestHeaders().getFirst("Authorization"));
         Service service = caller.map(known -> services.get(known.service())).orElse(null);
         if (service == null) {
-            return Optional.of(ec2.refuse(new AwsError("AuthFailure", "AWS was not able to validate the provided access credentials"), requestId));
+            return Optional.of(ec2.refuse(
+                    new AwsError("AuthFailure", "AWS was not able to validate the provided access credentials"),
+                    requestId));
         }
         String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
         try {
@@ -92,7 +94,8 @@ public final class AwsFace implements HttpHandler {
         return List.copyOf(machines);
     }
 
-    private record AwsCall(Service service, Caller caller, Query query, List<String> machines, String requestId) implements CallGate.Call<Reply> {
+    private record AwsCall(Service service, Caller caller, Query query, List<String> machines, String requestId)
+            implements CallGate.Call<Reply> {
         @Override
         public String account() {
             return caller.account();
@@ -108,7 +111,9 @@ public final class AwsFace implements HttpHandler {
             if (action().equals("RunInstances")) {
                 return new RateLimit(5, 2);
             }
-            return action().startsWith("Describe") || action().startsWith("Get") ? new RateLimit(100, 20) : new RateLimit(100, 5);
+            return action().startsWith("Describe") || action().startsWith("Get")
+                    ? new RateLimit(100, 20)
+                    : new RateLimit(100, 5);
         }
 
         @Override
@@ -127,7 +132,12 @@ public final class AwsFace implements HttpHandler {
 
         @Override
         public Reply failed(String code, @Nullable Integer status) {
-            return service.refuse(new AwsError(code, "The lab injected " + code + ".", requireNonNullElse(status, AwsError.usualStatus(code))), requestId);
+            return service.refuse(
+                    new AwsError(
+                            code,
+                            "The lab injected " + code + ".",
+                            requireNonNullElse(status, AwsError.usualStatus(code))),
+                    requestId);
         }
     }
 }

@@ -22,12 +22,16 @@ final class BlockDevices {
                 throw new AwsError("InvalidBlockDeviceMapping", "Invalid device name " + device);
             }
             if (mappings.put(device, mapping.structure("Ebs")) != null) {
-                throw new AwsError("InvalidBlockDeviceMapping", "The device '" + device + "' is used in more than one block-device mapping");
+                throw new AwsError(
+                        "InvalidBlockDeviceMapping",
+                        "The device '" + device + "' is used in more than one block-device mapping");
             }
         }
         mappings.putIfAbsent(Catalog.ROOT_DEVICE, new Query(new TreeMap<>()));
         Map<String, String> tags = Tags.specified(launch, "volume");
-        return mappings.entrySet().stream().map(mapping -> volume(mapping.getKey(), mapping.getValue(), tags)).toList();
+        return mappings.entrySet().stream()
+                .map(mapping -> volume(mapping.getKey(), mapping.getValue(), tags))
+                .toList();
     }
 
     private static Volume volume(String device, Query ebs, Map<String, String> tags) {
@@ -38,7 +42,10 @@ final class BlockDevices {
         String type = ebs.get("VolumeType").orElse(root ? "gp3" : "gp2");
         boolean encrypted = ebs.flag("Encrypted", false);
         if (root && size < Catalog.IMAGE_GIB) {
-            throw new AwsError("InvalidBlockDeviceMapping", "Volume of size %dGB is smaller than snapshot 'snap-0a000000000000001', expect size >= %dGB".formatted(size, Catalog.IMAGE_GIB));
+            throw new AwsError(
+                    "InvalidBlockDeviceMapping",
+                    "Volume of size %dGB is smaller than snapshot 'snap-0a000000000000001', expect size >= %dGB"
+                            .formatted(size, Catalog.IMAGE_GIB));
         }
         if (size < 1 || size > MAX_GIB) {
             throw AwsError.invalid("Volume of " + size + "GiB is outside the sizes that are allowed");
@@ -47,11 +54,14 @@ final class BlockDevices {
             throw AwsError.invalid("Value (" + type + ") for parameter volumeType is invalid.");
         }
         if (type.startsWith("io") && ebs.get("Iops").isEmpty()) {
-            throw new AwsError("InvalidParameterCombination", "The parameter iops must be specified for " + type + " volumes.");
+            throw new AwsError(
+                    "InvalidParameterCombination", "The parameter iops must be specified for " + type + " volumes.");
         }
         if (ebs.get("KmsKeyId").isPresent() && !encrypted) {
-            throw new AwsError("InvalidParameterDependency", "The parameter KmsKeyId requires the parameter Encrypted to be set.");
+            throw new AwsError(
+                    "InvalidParameterDependency", "The parameter KmsKeyId requires the parameter Encrypted to be set.");
         }
-        return new Volume(Ids.VOLUME.random(), device, root, size, type, encrypted, ebs.flag("DeleteOnTermination", root), tags);
+        return new Volume(
+                Ids.VOLUME.random(), device, root, size, type, encrypted, ebs.flag("DeleteOnTermination", root), tags);
     }
 }

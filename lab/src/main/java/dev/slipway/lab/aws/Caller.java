@@ -31,6 +31,8 @@ record Caller(String account, String region, String service) {
 
     boolean owns(Instance instance) {
         Placement placement = instance.launch().placement();
-        return placement.cloud().equals(Catalog.CLOUD) && placement.account().equals(account) && placement.region().equals(region);
+        return placement.cloud().equals(Catalog.CLOUD)
+                && placement.account().equals(account)
+                && placement.region().equals(region);
     }
 }

@@ -81,7 +81,8 @@ public final class Catalog {
     }
 
     /** Adds an image, points an SSM parameter at it if one is named, and returns its ID. */
-    public synchronized String publish(String name, String architecture, Software software, @Nullable String parameter) {
+    public synchronized String publish(
+            String name, String architecture, Software software, @Nullable String parameter) {
         if (!Set.of("amd64", "arm64").contains(architecture)) {
             throw new IllegalArgumentException("architecture must be amd64 or arm64");
         }

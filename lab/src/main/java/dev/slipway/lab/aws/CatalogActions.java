@@ -44,68 +44,105 @@ final class CatalogActions {
     }
 
     void images(Caller caller, Query query, Xml xml) {
-        List<String> owners = query.strings("Owner").stream().map(owner -> owner.equals("self") ? caller.account() : owner).toList();
-        List<Catalog.Image> named = Ids.IMAGE.selectOrAll(query.strings("ImageId"), caller.regional(catalog.images()), Catalog.Image::id);
-        List<Catalog.Image> found = IMAGES.apply(query, owners.isEmpty() || owners.contains(Catalog.ACCOUNT) ? named : List.of());
-        Page.of(query, "ImageId", 1000, found, Catalog.Image::id).write(xml, "imagesSet", image -> xml.put("imageId", image.id())
-                .put("imageLocation", Catalog.ACCOUNT + "/" + image.name())
-                .put("imageState", "available")
-                .put("imageOwnerId", Catalog.ACCOUNT)
-                .put("creationDate", image.createdAt())
-                .put("isPublic", false)
-                .put("architecture", Catalog.awsArchitecture(image.architecture()))
-                .put("imageType", "machine")
-                .put("name", image.name())
-                .put("rootDeviceType", "ebs")
-                .put("rootDeviceName", Catalog.ROOT_DEVICE)
-                .items("blockDeviceMapping", List.of(Catalog.ROOT_DEVICE), device -> xml.put("deviceName", device)
-                        .group("ebs", () -> xml.put("snapshotId", "snap-0a000000000000001")
-                                .put("volumeSize", Catalog.IMAGE_GIB)
-                                .put("deleteOnTermination", true)
-                                .put("volumeType", "gp3")
-                                .put("encrypted", false)))
-                .put("virtualizationType", "hvm")
-                .put("hypervisor", "xen")
-                .put("enaSupport", true)
-                .put("platformDetails", "Linux/UNIX"));
+        List<String> owners = query.strings("Owner").stream()
+                .map(owner -> owner.equals("self") ? caller.account() : owner)
+                .toList();
+        List<Catalog.Image> named =
+                Ids.IMAGE.selectOrAll(query.strings("ImageId"), caller.regional(catalog.images()), Catalog.Image::id);
+        List<Catalog.Image> found =
+                IMAGES.apply(query, owners.isEmpty() || owners.contains(Catalog.ACCOUNT) ? named : List.of());
+        Page.of(query, "ImageId", 1000, found, Catalog.Image::id)
+                .write(
+                        xml,
+                        "imagesSet",
+                        image -> xml.put("imageId", image.id())
+                                .put("imageLocation", Catalog.ACCOUNT + "/" + image.name())
+                                .put("imageState", "available")
+                                .put("imageOwnerId", Catalog.ACCOUNT)
+                                .put("creationDate", image.createdAt())
+                                .put("isPublic", false)
+                                .put("architecture", Catalog.awsArchitecture(image.architecture()))
+                                .put("imageType", "machine")
+                                .put("name", image.name())
+                                .put("rootDeviceType", "ebs")
+                                .put("rootDeviceName", Catalog.ROOT_DEVICE)
+                                .items(
+                                        "blockDeviceMapping",
+                                        List.of(Catalog.ROOT_DEVICE),
+                                        device -> xml.put("deviceName", device)
+                                                .group(
+                                                        "ebs",
+                                                        () -> xml.put("snapshotId", "snap-0a000000000000001")
+                                                                .put("volumeSize", Catalog.IMAGE_GIB)
+                                                                .put("deleteOnTermination", true)
+                                                                .put("volumeType", "gp3")
+                                                                .put("encrypted", false)))
+                                .put("virtualizationType", "hvm")
+                                .put("hypervisor", "xen")
+                                .put("enaSupport", true)
+                                .put("platformDetails", "Linux/UNIX"));
     }
 
     void subnets(Caller caller, Query query, Xml xml) {
-        List<Catalog.Subnet> found = SUBNETS.apply(query, Ids.SUBNET.selectOrAll(query.strings("SubnetId"), caller.regional(Catalog.SUBNETS), Catalog.Subnet::id));
-        Page.of(query, "SubnetId", 1000, found, Catalog.Subnet::id).write(xml, "subnetSet", subnet -> xml.put("subnetId", subnet.id())
-                .put("subnetArn", "arn:aws:ec2:%s:%s:subnet/%s".formatted(Catalog.REGION, Catalog.ACCOUNT, subnet.id()))
-                .put("state", "available")
-                .put("ownerId", Catalog.ACCOUNT)
-                .put("vpcId", Catalog.VPC)
-                .put("cidrBlock", subnet.cidr())
-                .put("availableIpAddressCount", 240)
-                .put("availabilityZone", subnet.zone())
-                .put("availabilityZoneId", subnet.zoneId())
-                .put("defaultForAz", false)
-                .put("mapPublicIpOnLaunch", false)
-                .tags(Catalog.NETWORK_TAGS));
+        List<Catalog.Subnet> found = SUBNETS.apply(
+                query,
+                Ids.SUBNET.selectOrAll(
+                        query.strings("SubnetId"), caller.regional(Catalog.SUBNETS), Catalog.Subnet::id));
+        Page.of(query, "SubnetId", 1000, found, Catalog.Subnet::id)
+                .write(
+                        xml,
+                        "subnetSet",
+                        subnet -> xml.put("subnetId", subnet.id())
+                                .put(
+                                        "subnetArn",
+                                        "arn:aws:ec2:%s:%s:subnet/%s"
+                                                .formatted(Catalog.REGION, Catalog.ACCOUNT, subnet.id()))
+                                .put("state", "available")
+                                .put("ownerId", Catalog.ACCOUNT)
+                                .put("vpcId", Catalog.VPC)
+                                .put("cidrBlock", subnet.cidr())
+                                .put("availableIpAddressCount", 240)
+                                .put("availabilityZone", subnet.zone())
+                                .put("availabilityZoneId", subnet.zoneId())
+                                .put("defaultForAz", false)
+                                .put("mapPublicIpOnLaunch", false)
+                                .tags(Catalog.NETWORK_TAGS));
     }
 
     void groups(Caller caller, Query query, Xml xml) {
-        List<Catalog.Group> found = GROUPS.apply(query, Ids.GROUP.selectOrAll(query.strings("GroupId"), caller.regional(Catalog.GROUPS), Catalog.Group::id));
-        Page.of(query, "GroupId", 1000, found, Catalog.Group::id).write(xml, "securityGroupInfo", group -> xml.put("ownerId", Catalog.ACCOUNT)
-                .put("groupId", group.id())
-                .put("groupName", group.name())
-                .put("groupDescription", group.name() + " security group")
-                .put("vpcId", Catalog.VPC)
-                .put("ipPermissions", "")
-                .put("ipPermissionsEgress", "")
-                .tags(group.tags()));
+        List<Catalog.Group> found = GROUPS.apply(
+                query,
+                Ids.GROUP.selectOrAll(query.strings("GroupId"), caller.regional(Catalog.GROUPS), Catalog.Group::id));
+        Page.of(query, "GroupId", 1000, found, Catalog.Group::id)
+                .write(
+                        xml,
+                        "securityGroupInfo",
+                        group -> xml.put("ownerId", Catalog.ACCOUNT)
+                                .put("groupId", group.id())
+                                .put("groupName", group.name())
+                                .put("groupDescription", group.name() + " security group")
+                                .put("vpcId", Catalog.VPC)
+                                .put("ipPermissions", "")
+                                .put("ipPermissionsEgress", "")
+                                .tags(group.tags()));
     }
 
     void types(Query query, Xml xml) {
         List<String> names = query.strings("InstanceType");
-        List<String> unknown = names.stream().filter(name -> Catalog.TYPES.stream().noneMatch(type -> type.name().equals(name))).toList();
+        List<String> unknown = names.stream()
+                .filter(name ->
+                        Catalog.TYPES.stream().noneMatch(type -> type.name().equals(name)))
+                .toList();
         if (!unknown.isEmpty()) {
             throw new AwsError("InvalidInstanceType", "The following supplied instance types do not exist: " + unknown);
         }
-        List<Shape> found = TYPES.apply(query, Catalog.TYPES.stream().filter(type -> names.isEmpty() || names.contains(type.name())).toList());
-        Page.of(query, "InstanceType", 100, found, Shape::name).write(xml, "instanceTypeSet", shape -> type(xml, shape));
+        List<Shape> found = TYPES.apply(
+                query,
+                Catalog.TYPES.stream()
+                        .filter(type -> names.isEmpty() || names.contains(type.name()))
+                        .toList());
+        Page.of(query, "InstanceType", 100, found, Shape::name)
+                .write(xml, "instanceTypeSet", shape -> type(xml, shape));
     }
 
     private static void type(Xml xml, Shape shape) {
@@ -116,16 +153,33 @@ final class CatalogActions {
                 .strings("supportedVirtualizationTypes", "hvm")
                 .put("bareMetal", false)
                 .put("hypervisor", "nitro")
-                .group("processorInfo", () -> xml.strings("supportedArchitectures", Catalog.awsArchitecture(shape.architecture())))
-                .group("vCpuInfo", () -> xml.put("defaultVCpus", shape.cpus()).put("defaultCores", shape.cpus() / 2).put("defaultThreadsPerCore", 2))
+                .group(
+                        "processorInfo",
+                        () -> xml.strings("supportedArchitectures", Catalog.awsArchitecture(shape.architecture())))
+                .group(
+                        "vCpuInfo",
+                        () -> xml.put("defaultVCpus", shape.cpus())
+                                .put("defaultCores", shape.cpus() / 2)
+                                .put("defaultThreadsPerCore", 2))
                 .group("memoryInfo", () -> xml.put("sizeInMiB", shape.memoryMiB()))
-                .group("ebsInfo", () -> xml.put("encryptionSupport", "supported").put("nvmeSupport", "required"))
-                .group("networkInfo", () -> xml.put("maximumNetworkInterfaces", 3).put("ipv4AddressesPerInterface", 10).put("enaSupport", "required"));
+                .group(
+                        "ebsInfo",
+                        () -> xml.put("encryptionSupport", "supported").put("nvmeSupport", "required"))
+                .group(
+                        "networkInfo",
+                        () -> xml.put("maximumNetworkInterfaces", 3)
+                                .put("ipv4AddressesPerInterface", 10)
+                                .put("enaSupport", "required"));
         if (shape.gpus() > 0) {
-            xml.group("gpuInfo", () -> xml.items("gpus", List.of("A10G"), name -> xml.put("name", name)
-                    .put("manufacturer", "NVIDIA")
-                    .put("count", shape.gpus())
-                    .group("memoryInfo", () -> xml.put("sizeInMiB", 24576))));
+            xml.group(
+                    "gpuInfo",
+                    () -> xml.items(
+                            "gpus",
+                            List.of("A10G"),
+                            name -> xml.put("name", name)
+                                    .put("manufacturer", "NVIDIA")
+                                    .put("count", shape.gpus())
+                                    .group("memoryInfo", () -> xml.put("sizeInMiB", 24576))));
         }
     }
 
@@ -133,12 +187,26 @@ final class CatalogActions {
         String locationType = query.get("LocationType").orElse("region");
         List<String> locations = switch (locationType) {
             case "region" -> List.of(Catalog.REGION);
-            case "availability-zone" -> Catalog.SUBNETS.stream().map(Catalog.Subnet::zone).toList();
-            case "availability-zone-id" -> Catalog.SUBNETS.stream().map(Catalog.Subnet::zoneId).toList();
+            case "availability-zone" ->
+                Catalog.SUBNETS.stream().map(Catalog.Subnet::zone).toList();
+            case "availability-zone-id" ->
+                Catalog.SUBNETS.stream().map(Catalog.Subnet::zoneId).toList();
             default -> throw AwsError.invalid("Invalid value '" + locationType + "' for LocationType.");
         };
-        List<Offering> all = Catalog.TYPES.stream().flatMap(type -> locations.stream().map(location -> new Offering(type.name(), location))).toList();
-        Page.of(query, "InstanceType", 1000, OFFERINGS.apply(query, caller.regional(all)), offering -> offering.type() + " " + offering.location())
-                .write(xml, "instanceTypeOfferingSet", offering -> xml.put("instanceType", offering.type()).put("locationType", locationType).put("location", offering.location()));
+        List<Offering> all = Catalog.TYPES.stream()
+                .flatMap(type -> locations.stream().map(location -> new Offering(type.name(), location)))
+                .toList();
+        Page.of(
+                        query,
+                        "InstanceType",
+                        1000,
+                        OFFERINGS.apply(query, caller.regional(all)),
+                        offering -> offering.type() + " " + offering.location())
+                .write(
+                        xml,
+                        "instanceTypeOfferingSet",
+                        offering -> xml.put("instanceType", offering.type())
+                                .put("locationType", locationType)
+                                .put("location", offering.location()));
     }
 }

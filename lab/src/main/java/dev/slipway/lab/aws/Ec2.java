@@ -48,14 +48,24 @@ final class Ec2 implements Service {
             throw new AwsError("DryRunOperation", "Request would have succeeded, but DryRun flag is set.");
         }
         var xml = new Xml();
-        xml.root(name + "Response", "http://ec2.amazonaws.com/doc/2016-11-15/", () -> action.perform(caller, query, xml.put("requestId", requestId)));
+        xml.root(
+                name + "Response",
+                "http://ec2.amazonaws.com/doc/2016-11-15/",
+                () -> action.perform(caller, query, xml.put("requestId", requestId)));
         return Reply.of(200, XML, xml.toString());
     }
 
     @Override
     public Reply refuse(AwsError error, String requestId) {
         var xml = new Xml();
-        xml.group("Response", () -> xml.group("Errors", () -> xml.group("Error", () -> xml.put("Code", error.code()).put("Message", error.text()))).put("RequestID", requestId));
+        xml.group(
+                "Response",
+                () -> xml.group(
+                                "Errors",
+                                () -> xml.group(
+                                        "Error",
+                                        () -> xml.put("Code", error.code()).put("Message", error.text())))
+                        .put("RequestID", requestId));
         return Reply.of(error.status(), XML, xml.toString());
     }
 

@@ -40,28 +40,34 @@ final class Filters<T> {
             List<String> values = filter.strings("Value");
             total += values.size();
             if (total > MAX_VALUES) {
-                throw new AwsError("FilterLimitExceeded", "The maximum number of filter values specified on a single call is 200");
+                throw new AwsError(
+                        "FilterLimitExceeded", "The maximum number of filter values specified on a single call is 200");
             }
             Predicate<String> accepted = anyOf(values);
             tests.add(resource -> field.apply(resource).stream().anyMatch(accepted));
         }
-        return resources.stream().filter(resource -> tests.stream().allMatch(test -> test.test(resource))).toList();
+        return resources.stream()
+                .filter(resource -> tests.stream().allMatch(test -> test.test(resource)))
+                .toList();
     }
 
     private Function<T, Collection<String>> named(String name) {
         Function<T, Map<String, String>> tagsOf = tags;
         if (tagsOf != null && name.startsWith("tag:")) {
             String key = name.substring("tag:".length());
-            return resource -> Stream.ofNullable(tagsOf.apply(resource).get(key)).toList();
+            return resource ->
+                    Stream.ofNullable(tagsOf.apply(resource).get(key)).toList();
         }
-        return Optional.ofNullable(fields.get(name)).orElseThrow(() -> AwsError.invalid("The filter '" + name + "' is invalid"));
+        return Optional.ofNullable(fields.get(name))
+                .orElseThrow(() -> AwsError.invalid("The filter '" + name + "' is invalid"));
     }
 
     private static Predicate<String> anyOf(List<String> values) {
         if (values.stream().allMatch(value -> value.chars().noneMatch(c -> c == '*' || c == '?' || c == '\\'))) {
             return Set.copyOf(values)::contains;
         }
-        return Pattern.compile(values.stream().map(Filters::regex).collect(Collectors.joining("|")), Pattern.DOTALL).asMatchPredicate();
+        return Pattern.compile(values.stream().map(Filters::regex).collect(Collectors.joining("|")), Pattern.DOTALL)
+                .asMatchPredicate();
     }
 
     private static String regex(String value) {
@@ -71,7 +77,10 @@ final class Filters<T> {
             if (!escaped && c == '\\') {
                 escaped = true;
             } else {
-                regex.append(!escaped && c == '*' ? ".*" : !escaped && c == '?' ? ".?" : Pattern.quote(Character.toString(c)));
+                regex.append(
+                        !escaped && c == '*'
+                                ? ".*"
+                                : !escaped && c == '?' ? ".?" : Pattern.quote(Character.toString(c)));
                 escaped = false;
             }
         }

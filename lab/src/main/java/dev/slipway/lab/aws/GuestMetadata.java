@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
-import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Launch;
 import dev.slipway.lab.http.Reply;
 import java.io.IOException;
@@ -36,7 +36,8 @@ public final class GuestMetadata implements HttpHandler {
     @Override
     public void handle(HttpExchange exchange) throws IOException {
         cloud.at(exchange.getRemoteAddress().getAddress().getHostAddress())
-                .filter(instance -> !"disabled".equals(instance.launch().parameters().get("MetadataOptions.HttpEndpoint")))
+                .filter(instance ->
+                        !"disabled".equals(instance.launch().parameters().get("MetadataOptions.HttpEndpoint")))
                 .map(instance -> answer(exchange, instance))
                 .orElseGet(() -> Reply.text(403, "Forbidden"))
                 .send(exchange);
@@ -48,10 +49,14 @@ public final class GuestMetadata implements HttpHandler {
             return Reply.text(405, "Method Not Allowed");
         }
         if (path.equals("api/token")) {
-            return openSession(instance, requireNonNullElse(exchange.getRequestHeaders().getFirst(TTL_HEADER), ""));
+            return openSession(
+                    instance, requireNonNullElse(exchange.getRequestHeaders().getFirst(TTL_HEADER), ""));
         }
-        Session session = sessions.get(requireNonNullElse(exchange.getRequestHeaders().getFirst("X-aws-ec2-metadata-token"), ""));
-        if (session == null || !session.instanceId().equals(instance.id()) || clock.instant().isAfter(session.expiry())) {
+        Session session =
+                sessions.get(requireNonNullElse(exchange.getRequestHeaders().getFirst("X-aws-ec2-metadata-token"), ""));
+        if (session == null
+                || !session.instanceId().equals(instance.id())
+                || clock.instant().isAfter(session.expiry())) {
             return Reply.text(401, "Unauthorized");
         }
         Launch launch = instance.launch();
@@ -62,8 +67,10 @@ public final class GuestMetadata implements HttpHandler {
             case "meta-data/instance-life-cycle" -> Reply.text(200, launch.spot() ? "spot" : "on-demand");
             case "meta-data/local-ipv4" -> Reply.text(200, instance.address());
             case "meta-data/local-hostname", "meta-data/hostname" -> Reply.text(200, Catalog.privateDnsName(instance));
-            case "meta-data/placement/availability-zone" -> Reply.text(200, launch.placement().zone());
-            case "meta-data/placement/region" -> Reply.text(200, launch.placement().region());
+            case "meta-data/placement/availability-zone" ->
+                Reply.text(200, launch.placement().zone());
+            case "meta-data/placement/region" ->
+                Reply.text(200, launch.placement().region());
             default -> Reply.text(404, "Not Found");
         };
     }
@@ -75,7 +82,8 @@ public final class GuestMetadata implements HttpHandler {
         }
         Instant now = clock.instant();
         sessions.values().removeIf(session -> now.isAfter(session.expiry()));
-        String token = Base64.getUrlEncoder().encodeToString(UUID.randomUUID().toString().getBytes(UTF_8));
+        String token = Base64.getUrlEncoder()
+                .encodeToString(UUID.randomUUID().toString().getBytes(UTF_8));
         sessions.put(token, new Session(instance.id(), now.plusSeconds(seconds)));
         return Reply.text(200, token).with(TTL_HEADER, ttl);
     }

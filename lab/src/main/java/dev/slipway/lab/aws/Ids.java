@@ -32,13 +32,15 @@ enum Ids {
     }
 
     String random() {
-        return prefix + "0" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+        return prefix + "0"
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     }
 
     /** The resources with these IDs. One bad ID fails them all. */
     <T> List<T> select(List<String> ids, Collection<T> resources, Function<T, String> idOf) {
         for (String id : ids) {
-            if (!id.startsWith(prefix) || !DIGITS.matcher(id.substring(prefix.length())).matches()) {
+            if (!id.startsWith(prefix)
+                    || !DIGITS.matcher(id.substring(prefix.length())).matches()) {
                 throw new AwsError(malformed, "Invalid id: \"" + id + "\" (expecting \"" + prefix + "...\")");
             }
         }
@@ -50,7 +52,9 @@ enum Ids {
             }
         }
         if (!missing.isEmpty()) {
-            String text = missing.size() == 1 ? message : message.replace("ID '", "IDs '").replace("does", "do");
+            String text = missing.size() == 1
+                    ? message
+                    : message.replace("ID '", "IDs '").replace("does", "do");
             throw new AwsError(notFound, text.replace("%s", String.join(", ", missing)));
         }
         return selected;

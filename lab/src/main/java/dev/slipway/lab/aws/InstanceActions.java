@@ -1,7 +1,7 @@
 package dev.slipway.lab.aws;
 
-import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.core.Volume;
 import dev.slipway.lab.fault.FaultKind;
@@ -30,15 +30,21 @@ final class InstanceActions {
             .field("instance-type", instance -> instance.launch().shape().name())
             .field("instance-lifecycle", instance -> instance.launch().spot() ? "spot" : "")
             .field("image-id", instance -> instance.launch().image())
-            .field("availability-zone", instance -> instance.launch().placement().zone())
+            .field(
+                    "availability-zone",
+                    instance -> instance.launch().placement().zone())
             .field("client-token", instance -> instance.launch().parameters().getOrDefault("ClientToken", ""))
             .field("private-ip-address", instance -> instance.state() == State.TERMINATED ? "" : instance.address());
     private static final Filters<Disk> VOLUME_FILTERS = new Filters<Disk>()
             .tags(disk -> disk.volume().tags())
             .field("volume-id", disk -> disk.volume().id())
             .field("status", Disk::status)
-            .field("availability-zone", disk -> disk.instance().launch().placement().zone())
-            .field("attachment.instance-id", disk -> disk.isAttached() ? disk.instance().id() : "");
+            .field(
+                    "availability-zone",
+                    disk -> disk.instance().launch().placement().zone())
+            .field(
+                    "attachment.instance-id",
+                    disk -> disk.isAttached() ? disk.instance().id() : "");
 
     private final Cloud cloud;
     private final InstantSource clock;
@@ -60,11 +66,14 @@ final class InstanceActions {
 
     void describe(Caller caller, Query query, Xml xml) {
         boolean byId = !query.strings("InstanceId").isEmpty();
-        List<Instance> candidates = byId ? named(caller, query, query.strings("InstanceId")) : visible(caller, cloud.instances());
+        List<Instance> candidates =
+                byId ? named(caller, query, query.strings("InstanceId")) : visible(caller, cloud.instances());
         Page<Instance> page = Page.of(query, "InstanceId", 1000, FILTERS.apply(query, candidates), Instance::id);
         List<Instance> shown = byId ? page.items() : cloud.afterOmissions("DescribeInstances", page.items());
-        Map<String, List<Instance>> reservations = shown.stream().collect(Collectors.groupingBy(InstanceXml::reservationId));
-        xml.items("reservationSet", reservations.values(), instances -> InstanceXml.reservation(xml, instances)).put("nextToken", page.nextToken());
+        Map<String, List<Instance>> reservations =
+                shown.stream().collect(Collectors.groupingBy(InstanceXml::reservationId));
+        xml.items("reservationSet", reservations.values(), instances -> InstanceXml.reservation(xml, instances))
+                .put("nextToken", page.nextToken());
     }
 
     void terminate(Caller caller, Query query, Xml xml) {
@@ -78,10 +87,15 @@ final class InstanceActions {
     }
 
     void reboot(Caller caller, Query query, Xml xml) {
-        List<Instance> instances = batch(caller, query, "InstanceId").stream().filter(instance -> !instance.state().isEnding()).toList();
+        List<Instance> instances = batch(caller, query, "InstanceId").stream()
+                .filter(instance -> !instance.state().isEnding())
+                .toList();
         for (Instance instance : instances) {
             if (instance.state() != State.RUNNING) {
-                throw new AwsError("IncorrectState", "Cannot reboot instance " + instance.id() + " that is currently in " + instance.state() + " state.");
+                throw new AwsError(
+                        "IncorrectState",
+                        "Cannot reboot instance " + instance.id() + " that is currently in " + instance.state()
+                                + " state.");
             }
         }
         instances.forEach(cloud::reboot);
@@ -108,14 +122,21 @@ final class InstanceActions {
     synchronized void deleteTags(Caller caller, Query query, Xml xml) {
         List<Query> tags = query.structures("Tag");
         for (Instance instance : batch(caller, query, "ResourceId")) {
-            instance.tags().entrySet().removeIf(present -> tags.isEmpty() || tags.stream().anyMatch(tag ->
-                    tag.get("Key").orElse("").equals(present.getKey()) && tag.get("Value").map(present.getValue()::equals).orElse(true)));
+            instance.tags()
+                    .entrySet()
+                    .removeIf(present -> tags.isEmpty()
+                            || tags.stream()
+                                    .anyMatch(tag -> tag.get("Key").orElse("").equals(present.getKey())
+                                            && tag.get("Value")
+                                                    .map(present.getValue()::equals)
+                                                    .orElse(true)));
         }
         xml.put("return", true);
     }
 
     void consoleOutput(Caller caller, Query query, Xml xml) {
-        Instance instance = named(caller, query, List.of(query.required("InstanceId"))).get(0);
+        Instance instance =
+                named(caller, query, List.of(query.required("InstanceId"))).get(0);
         byte[] console = cloud.console(instance);
         byte[] tail = Arrays.copyOfRange(console, Math.max(0, console.length - CONSOLE_BYTES), console.length);
         xml.put("instanceId", instance.id())
@@ -129,8 +150,12 @@ final class InstanceActions {
                 .flatMap(instance -> instance.volumes().stream().map(volume -> new Disk(instance, volume)))
                 .sorted(Comparator.comparing(disk -> disk.volume().id()))
                 .toList();
-        List<Disk> found = VOLUME_FILTERS.apply(query, Ids.VOLUME.selectOrAll(query.strings("VolumeId"), all, disk -> disk.volume().id()));
-        Page.of(query, "VolumeId", 1000, found, disk -> disk.volume().id()).write(xml, "volumeSet", disk -> volume(xml, disk));
+        List<Disk> found = VOLUME_FILTERS.apply(
+                query,
+                Ids.VOLUME.selectOrAll(
+                        query.strings("VolumeId"), all, disk -> disk.volume().id()));
+        Page.of(query, "VolumeId", 1000, found, disk -> disk.volume().id())
+                .write(xml, "volumeSet", disk -> volume(xml, disk));
     }
 
     private static void volume(Xml xml, Disk disk) {
@@ -143,11 +168,14 @@ final class InstanceActions {
                 .put("volumeType", volume.type())
                 .put("encrypted", volume.encrypted())
                 .tags(volume.tags())
-                .items("attachmentSet", disk.isAttached() ? List.of(disk.instance()) : List.<Instance>of(), instance -> xml.put("volumeId", volume.id())
-                        .put("instanceId", instance.id())
-                        .put("device", volume.device())
-                        .put("status", "attached")
-                        .put("deleteOnTermination", volume.deleteOnTermination()));
+                .items(
+                        "attachmentSet",
+                        disk.isAttached() ? List.of(disk.instance()) : List.<Instance>of(),
+                        instance -> xml.put("volumeId", volume.id())
+                                .put("instanceId", instance.id())
+                                .put("device", volume.device())
+                                .put("status", "attached")
+                                .put("deleteOnTermination", volume.deleteOnTermination()));
     }
 
     private List<Instance> batch(Caller caller, Query query, String parameter) {
@@ -170,7 +198,8 @@ final class InstanceActions {
         Instant horizon = clock.instant().minus(LISTED_AFTER_TERMINATION);
         return instances
                 .filter(instance -> caller.owns(instance) && !instance.suffers(FaultKind.LAG))
-                .filter(instance -> instance.state() != State.TERMINATED || instance.changedAt().isAfter(horizon))
+                .filter(instance -> instance.state() != State.TERMINATED
+                        || instance.changedAt().isAfter(horizon))
                 .toList();
     }
 }

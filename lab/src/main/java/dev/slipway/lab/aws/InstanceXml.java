@@ -3,8 +3,8 @@ package dev.slipway.lab.aws;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Cause;
+import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Launch;
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.core.Volume;
@@ -50,68 +50,110 @@ final class InstanceXml {
                 .put("productCodes", "")
                 .put("instanceType", launch.shape().name())
                 .put("launchTime", instance.launchedAt())
-                .group("placement", () -> xml.put("availabilityZone", launch.placement().zone()).put("groupName", "").put("tenancy", "default"))
+                .group(
+                        "placement",
+                        () -> xml.put("availabilityZone", launch.placement().zone())
+                                .put("groupName", "")
+                                .put("tenancy", "default"))
                 .group("monitoring", () -> xml.put("state", "disabled"))
                 .put("architecture", Catalog.awsArchitecture(launch.shape().architecture()))
                 .put("rootDeviceType", "ebs")
                 .put("rootDeviceName", Catalog.ROOT_DEVICE)
                 .put("instanceLifecycle", launch.spot() ? "spot" : null)
-                .put("spotInstanceRequestId", launch.spot() ? "sir-" + instance.id().substring(11) : null)
+                .put(
+                        "spotInstanceRequestId",
+                        launch.spot() ? "sir-" + instance.id().substring(11) : null)
                 .put("virtualizationType", "hvm")
                 .put("clientToken", query.get("ClientToken").orElse(""))
                 .tags(instance.tags())
                 .put("hypervisor", "xen")
                 .put("ebsOptimized", query.flag("EbsOptimized", false))
                 .put("enaSupport", true)
-                .group("cpuOptions", () -> xml.put("coreCount", launch.shape().cpus() / 2).put("threadsPerCore", 2))
-                .group("metadataOptions", () -> xml.put("state", "applied")
-                        .put("httpTokens", query.get("MetadataOptions.HttpTokens").orElse("optional"))
-                        .put("httpPutResponseHopLimit", query.get("MetadataOptions.HttpPutResponseHopLimit").orElse("1"))
-                        .put("httpEndpoint", query.get("MetadataOptions.HttpEndpoint").orElse("enabled"))
-                        .put("httpProtocolIpv6", "disabled")
-                        .put("instanceMetadataTags", query.get("MetadataOptions.InstanceMetadataTags").orElse("disabled")))
+                .group(
+                        "cpuOptions",
+                        () -> xml.put("coreCount", launch.shape().cpus() / 2).put("threadsPerCore", 2))
+                .group(
+                        "metadataOptions",
+                        () -> xml.put("state", "applied")
+                                .put(
+                                        "httpTokens",
+                                        query.get("MetadataOptions.HttpTokens").orElse("optional"))
+                                .put(
+                                        "httpPutResponseHopLimit",
+                                        query.get("MetadataOptions.HttpPutResponseHopLimit")
+                                                .orElse("1"))
+                                .put(
+                                        "httpEndpoint",
+                                        query.get("MetadataOptions.HttpEndpoint")
+                                                .orElse("enabled"))
+                                .put("httpProtocolIpv6", "disabled")
+                                .put(
+                                        "instanceMetadataTags",
+                                        query.get("MetadataOptions.InstanceMetadataTags")
+                                                .orElse("disabled")))
                 .put("platformDetails", "Linux/UNIX")
                 .put("usageOperation", "RunInstances");
         if (state == State.TERMINATED) {
-            xml.put("privateDnsName", "").put("groupSet", "").put("blockDeviceMapping", "").put("networkInterfaceSet", "");
+            xml.put("privateDnsName", "")
+                    .put("groupSet", "")
+                    .put("blockDeviceMapping", "")
+                    .put("networkInterfaceSet", "");
             return;
         }
         network(xml, instance, request);
         // EC2 lists the volumes only once they are attached.
-        xml.items("blockDeviceMapping", state == State.PENDING ? List.<Volume>of() : instance.volumes(), volume -> xml.put("deviceName", volume.device())
-                .group("ebs", () -> xml.put("volumeId", volume.id())
-                        .put("status", "attached")
-                        .put("attachTime", instance.launchedAt())
-                        .put("deleteOnTermination", volume.deleteOnTermination())));
+        xml.items(
+                "blockDeviceMapping",
+                state == State.PENDING ? List.<Volume>of() : instance.volumes(),
+                volume -> xml.put("deviceName", volume.device())
+                        .group(
+                                "ebs",
+                                () -> xml.put("volumeId", volume.id())
+                                        .put("status", "attached")
+                                        .put("attachTime", instance.launchedAt())
+                                        .put("deleteOnTermination", volume.deleteOnTermination())));
         if (request.hasProfile()) {
-            xml.group("iamInstanceProfile", () -> xml.put("arn", Catalog.profileArn(launch.placement().account())).put("id", "AIPALAB00000000000001"));
+            xml.group(
+                    "iamInstanceProfile",
+                    () -> xml.put("arn", Catalog.profileArn(launch.placement().account()))
+                            .put("id", "AIPALAB00000000000001"));
         }
     }
 
     private static void network(Xml xml, Instance instance, LaunchRequest request) {
         String subnet = request.subnet().id();
         List<Catalog.Group> groups = request.groups();
-        Runnable address = () -> xml.put("privateIpAddress", instance.address()).put("privateDnsName", Catalog.privateDnsName(instance));
+        Runnable address = () ->
+                xml.put("privateIpAddress", instance.address()).put("privateDnsName", Catalog.privateDnsName(instance));
         Runnable shared = () -> {
             address.run();
             xml.put("subnetId", subnet)
                     .put("vpcId", Catalog.VPC)
                     .put("sourceDestCheck", true)
-                    .items("groupSet", groups, group -> xml.put("groupId", group.id()).put("groupName", group.name()));
+                    .items(
+                            "groupSet",
+                            groups,
+                            group -> xml.put("groupId", group.id()).put("groupName", group.name()));
         };
         shared.run();
-        xml.group("privateDnsNameOptions", () -> xml.put("hostnameType", instance.launch().hostname() == null ? "ip-name" : "resource-name"));
+        xml.group(
+                "privateDnsNameOptions",
+                () -> xml.put("hostnameType", instance.launch().hostname() == null ? "ip-name" : "resource-name"));
         xml.items("networkInterfaceSet", List.of(instance.id().substring(2)), digits -> {
             shared.run();
             xml.put("networkInterfaceId", "eni-" + digits)
                     .put("ownerId", instance.launch().placement().account())
                     .put("status", "in-use")
                     .put("interfaceType", "interface")
-                    .group("attachment", () -> xml.put("attachmentId", "eni-attach-" + digits)
-                            .put("deviceIndex", 0)
-                            .put("status", "attached")
-                            .put("attachTime", instance.launchedAt())
-                            .put("deleteOnTermination", request.query().flag("NetworkInterface.1.DeleteOnTermination", true)))
+                    .group(
+                            "attachment",
+                            () -> xml.put("attachmentId", "eni-attach-" + digits)
+                                    .put("deviceIndex", 0)
+                                    .put("status", "attached")
+                                    .put("attachTime", instance.launchedAt())
+                                    .put(
+                                            "deleteOnTermination",
+                                            request.query().flag("NetworkInterface.1.DeleteOnTermination", true)))
                     .items("privateIpAddressesSet", List.of(true), primary -> {
                         address.run();
                         xml.put("primary", primary);
@@ -120,17 +162,20 @@ final class InstanceXml {
     }
 
     private static void reason(Xml xml, Cause cause) {
-        String code = requireNonNullElse(cause.code(), switch (cause.kind()) {
-            case REQUESTED -> "Client.UserInitiatedShutdown";
-            case GUEST_SHUTDOWN -> "Client.InstanceInitiatedShutdown";
-            case PREEMPTED -> "Server.SpotInstanceTermination";
-            case LAUNCH_FAILED -> "Server.InsufficientInstanceCapacity";
-        });
+        String code = requireNonNullElse(
+                cause.code(),
+                switch (cause.kind()) {
+                    case REQUESTED -> "Client.UserInitiatedShutdown";
+                    case GUEST_SHUTDOWN -> "Client.InstanceInitiatedShutdown";
+                    case PREEMPTED -> "Server.SpotInstanceTermination";
+                    case LAUNCH_FAILED -> "Server.InsufficientInstanceCapacity";
+                });
         String words = switch (cause.kind()) {
             case REQUESTED -> "User initiated shutdown";
             case GUEST_SHUTDOWN -> "Instance initiated shutdown";
             case PREEMPTED -> "Spot instance termination";
-            case LAUNCH_FAILED -> cause.code() == null ? "Insufficient capacity to satisfy instance request" : "The launch failed";
+            case LAUNCH_FAILED ->
+                cause.code() == null ? "Insufficient capacity to satisfy instance request" : "The launch failed";
         };
         xml.put("reason", cause.kind() == Cause.Kind.REQUESTED ? "User initiated" : code)
                 .group("stateReason", () -> xml.put("code", code).put("message", code + ": " + words));

@@ -1,8 +1,8 @@
 package dev.slipway.lab.aws;
 
 import dev.slipway.lab.core.Instance;
-import dev.slipway.lab.core.Placement;
 import dev.slipway.lab.core.Launch;
+import dev.slipway.lab.core.Placement;
 import dev.slipway.lab.core.Shape;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -15,7 +15,8 @@ import java.util.TreeMap;
 /** Validates the parameters of RunInstances. */
 record LaunchRequest(Caller caller, Query query) {
     private static final int MAX_USER_DATA = 16 * 1024;
-    private static final Set<String> TAGGABLE = Set.of("instance", "volume", "network-interface", "spot-instances-request");
+    private static final Set<String> TAGGABLE =
+            Set.of("instance", "volume", "network-interface", "spot-instances-request");
     private static final Map<String, Set<String>> CHOICES = Map.of(
             "MetadataOptions.HttpTokens", Set.of("optional", "required"),
             "MetadataOptions.HttpEndpoint", Set.of("enabled", "disabled"),
@@ -25,20 +26,30 @@ record LaunchRequest(Caller caller, Query query) {
 
     static LaunchRequest of(Instance instance) {
         Placement placement = instance.launch().placement();
-        return new LaunchRequest(new Caller(placement.account(), placement.region(), "ec2"), new Query(new TreeMap<>(instance.launch().parameters())));
+        return new LaunchRequest(
+                new Caller(placement.account(), placement.region(), "ec2"),
+                new Query(new TreeMap<>(instance.launch().parameters())));
     }
 
     Catalog.Subnet subnet() {
-        if (!query.structures("NetworkInterface").isEmpty() && (query.get("SubnetId").isPresent() || !query.strings("SecurityGroupId").isEmpty())) {
-            throw new AwsError("InvalidParameterCombination", "Network interfaces and an instance-level subnet ID or security groups may not be specified on the same request");
+        if (!query.structures("NetworkInterface").isEmpty()
+                && (query.get("SubnetId").isPresent()
+                        || !query.strings("SecurityGroupId").isEmpty())) {
+            throw new AwsError(
+                    "InvalidParameterCombination",
+                    "Network interfaces and an instance-level subnet ID or security groups may not be specified on the same request");
         }
         String id = query.get("SubnetId")
                 .or(() -> query.get("NetworkInterface.1.SubnetId"))
                 .orElseThrow(() -> new AwsError("VPCIdNotSpecified", "No default VPC for this user."));
-        Catalog.Subnet subnet = Ids.SUBNET.select(List.of(id), caller.regional(Catalog.SUBNETS), Catalog.Subnet::id).get(0);
+        Catalog.Subnet subnet = Ids.SUBNET
+                .select(List.of(id), caller.regional(Catalog.SUBNETS), Catalog.Subnet::id)
+                .get(0);
         String zone = query.get("Placement.AvailabilityZone").orElse(subnet.zone());
         if (!zone.equals(subnet.zone())) {
-            throw AwsError.invalid("Value (%s) for parameter availabilityZone is invalid. Subnet '%s' is in the availability zone %s".formatted(zone, id, subnet.zone()));
+            throw AwsError.invalid(
+                    "Value (%s) for parameter availabilityZone is invalid. Subnet '%s' is in the availability zone %s"
+                            .formatted(zone, id, subnet.zone()));
         }
         return subnet;
     }
@@ -46,17 +57,21 @@ record LaunchRequest(Caller caller, Query query) {
     List<Catalog.Group> groups() {
         List<String> ids = new ArrayList<>(query.strings("SecurityGroupId"));
         ids.addAll(query.strings("NetworkInterface.1.SecurityGroupId"));
-        return ids.isEmpty() ? List.of(Catalog.DEFAULT_GROUP) : Ids.GROUP.select(ids, Catalog.GROUPS, Catalog.Group::id);
+        return ids.isEmpty()
+                ? List.of(Catalog.DEFAULT_GROUP)
+                : Ids.GROUP.select(ids, Catalog.GROUPS, Catalog.Group::id);
     }
 
     boolean hasProfile() {
         Optional<String> name = query.get("IamInstanceProfile.Name");
         Optional<String> arn = query.get("IamInstanceProfile.Arn");
         if (name.isPresent() && !name.get().equals(Catalog.PROFILE)) {
-            throw AwsError.invalid("Value (" + name.get() + ") for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name");
+            throw AwsError.invalid("Value (" + name.get()
+                    + ") for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name");
         }
         if (arn.isPresent() && !arn.get().equals(Catalog.profileArn(caller.account()))) {
-            throw AwsError.invalid("Value (" + arn.get() + ") for parameter iamInstanceProfile.arn is invalid. Invalid IAM Instance Profile ARN");
+            throw AwsError.invalid("Value (" + arn.get()
+                    + ") for parameter iamInstanceProfile.arn is invalid. Invalid IAM Instance Profile ARN");
         }
         return name.isPresent() || arn.isPresent();
     }
@@ -64,7 +79,9 @@ record LaunchRequest(Caller caller, Query query) {
     /** A launch with fresh IDs. */
     Launch toLaunch(Catalog catalog, String reservation) {
         Catalog.Subnet subnet = subnet();
-        Catalog.Image image = Ids.IMAGE.select(List.of(query.required("ImageId")), catalog.images(), Catalog.Image::id).get(0);
+        Catalog.Image image = Ids.IMAGE
+                .select(List.of(query.required("ImageId")), catalog.images(), Catalog.Image::id)
+                .get(0);
         boolean spot = query.get("InstanceMarketOptions.MarketType").isPresent();
         checkOptions(spot);
         Map<String, String> tags = Tags.specified(query, "instance");
@@ -99,7 +116,8 @@ record LaunchRequest(Caller caller, Query query) {
         }));
         int hops = query.number("MetadataOptions.HttpPutResponseHopLimit").orElse(1);
         if (hops < 1 || hops > 64) {
-            throw AwsError.invalid("Value (" + hops + ") for parameter HttpPutResponseHopLimit is invalid. Expecting a value from 1 to 64.");
+            throw AwsError.invalid("Value (" + hops
+                    + ") for parameter HttpPutResponseHopLimit is invalid. Expecting a value from 1 to 64.");
         }
         query.get("KeyName").ifPresent(name -> {
             throw new AwsError("InvalidKeyPair.NotFound", "The key pair '" + name + "' does not exist");
@@ -122,8 +140,11 @@ record LaunchRequest(Caller caller, Query query) {
                 .findFirst()
                 .orElseThrow(() -> AwsError.invalid("Invalid value '" + name + "' for InstanceType."));
         if (!shape.architecture().equals(image.architecture())) {
-            throw AwsError.invalid("The architecture '%s' of the specified instance type does not match the architecture '%s' of the specified AMI."
-                    .formatted(Catalog.awsArchitecture(shape.architecture()), Catalog.awsArchitecture(image.architecture())));
+            throw AwsError.invalid(
+                    "The architecture '%s' of the specified instance type does not match the architecture '%s' of the specified AMI."
+                            .formatted(
+                                    Catalog.awsArchitecture(shape.architecture()),
+                                    Catalog.awsArchitecture(image.architecture())));
         }
         return shape;
     }

@@ -1,7 +1,7 @@
 package dev.slipway.lab.aws;
 
-import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.core.Launch;
 import dev.slipway.lab.core.LaunchRefused;
 import dev.slipway.lab.core.State;
@@ -32,18 +32,25 @@ final class Launches {
 
     synchronized void run(Caller caller, Query query, Xml xml) {
         var request = new LaunchRequest(caller, query);
-        String token = query.get("ClientToken").orElseGet(() -> UUID.randomUUID().toString());
+        String token =
+                query.get("ClientToken").orElseGet(() -> UUID.randomUUID().toString());
         if (token.length() > MAX_TOKEN || token.chars().anyMatch(c -> c > 127)) {
-            throw AwsError.invalid("Value (" + token + ") for parameter clientToken is invalid. Expecting at most 64 ASCII characters.");
+            throw AwsError.invalid("Value (" + token
+                    + ") for parameter clientToken is invalid. Expecting at most 64 ASCII characters.");
         }
         var scope = new TokenScope(caller.account(), request.subnet().zone(), token);
         Attempt earlier = attempts.get(scope);
         if (earlier != null && !earlier.query().equals(query)) {
-            throw new AwsError("IdempotentParameterMismatch", "Arguments on this idempotent request are inconsistent with arguments used in previous request(s).");
+            throw new AwsError(
+                    "IdempotentParameterMismatch",
+                    "Arguments on this idempotent request are inconsistent with arguments used in previous request(s).");
         }
-        List<Instance> instances = earlier == null || earlier.instances().isEmpty() ? launch(request, scope) : earlier.instances();
+        List<Instance> instances =
+                earlier == null || earlier.instances().isEmpty() ? launch(request, scope) : earlier.instances();
         if (instances.stream().anyMatch(instance -> instance.state() == State.TERMINATED)) {
-            throw new AwsError("IdempotentInstanceTerminated", "The client token you have provided is associated with a terminated instance. Please use a different client token.");
+            throw new AwsError(
+                    "IdempotentInstanceTerminated",
+                    "The client token you have provided is associated with a terminated instance. Please use a different client token.");
         }
         InstanceXml.reservation(xml, instances);
     }
@@ -55,7 +62,9 @@ final class Launches {
             throw AwsError.invalid("Invalid instance count: MinCount " + min + ", MaxCount " + max);
         }
         String reservation = Ids.INSTANCE.random().replace("i-", "r-");
-        List<Launch> launches = Stream.generate(() -> request.toLaunch(catalog, reservation)).limit(max).toList();
+        List<Launch> launches = Stream.generate(() -> request.toLaunch(catalog, reservation))
+                .limit(max)
+                .toList();
         // From here on the token is bound to these parameters, even if there is no capacity.
         attempts.put(scope, new Attempt(request.query(), List.of()));
         List<Instance> instances = new ArrayList<>();
@@ -76,10 +85,16 @@ final class Launches {
 
     private static AwsError refusal(LaunchRefused refused, Launch launch, Catalog.Subnet subnet) {
         return switch (refused.shortage()) {
-            case ADDRESSES -> new AwsError("InsufficientFreeAddressesInSubnet", "There are not enough free addresses in subnet '" + subnet.id() + "' to satisfy the requested number of instances.");
-            case CAPACITY -> new AwsError(
-                    refused.code().orElse("InsufficientInstanceCapacity"),
-                    "We currently do not have sufficient %s capacity in the Availability Zone you requested (%s).".formatted(launch.shape().name(), subnet.zone()));
+            case ADDRESSES ->
+                new AwsError(
+                        "InsufficientFreeAddressesInSubnet",
+                        "There are not enough free addresses in subnet '" + subnet.id()
+                                + "' to satisfy the requested number of instances.");
+            case CAPACITY ->
+                new AwsError(
+                        refused.code().orElse("InsufficientInstanceCapacity"),
+                        "We currently do not have sufficient %s capacity in the Availability Zone you requested (%s)."
+                                .formatted(launch.shape().name(), subnet.zone()));
         };
     }
 }

@@ -22,22 +22,29 @@ record Page<T>(List<T> items, @Nullable String nextToken) {
     static <T> Page<T> of(Query query, String idParameter, int maxResults, List<T> sorted, Function<T, String> key) {
         Optional<Integer> asked = query.number("MaxResults");
         if (asked.isPresent() && !query.strings(idParameter).isEmpty()) {
-            throw new AwsError("InvalidParameterCombination", "The parameter " + idParameter + " cannot be used with the parameter maxResults");
+            throw new AwsError(
+                    "InvalidParameterCombination",
+                    "The parameter " + idParameter + " cannot be used with the parameter maxResults");
         }
         if (asked.isPresent() && (asked.get() < MIN_RESULTS || asked.get() > maxResults)) {
-            throw AwsError.invalid("Value ( %d ) for parameter maxResults is invalid. Expecting a value from %d to %d.".formatted(asked.get(), MIN_RESULTS, maxResults));
+            throw AwsError.invalid("Value ( %d ) for parameter maxResults is invalid. Expecting a value from %d to %d."
+                    .formatted(asked.get(), MIN_RESULTS, maxResults));
         }
         Optional<String> token = query.get("NextToken").map(Page::decode);
         String after = token.map(text -> text.substring(FULL_PAGE.length())).orElse("");
         if (token.isPresent() && token.get().startsWith(EMPTY_PAGE)) {
             return new Page<>(List.of(), encode(FULL_PAGE + after));
         }
-        List<T> rest = sorted.stream().filter(item -> key.apply(item).compareTo(after) > 0).toList();
+        List<T> rest = sorted.stream()
+                .filter(item -> key.apply(item).compareTo(after) > 0)
+                .toList();
         int size = asked.orElse(rest.size());
         if (rest.size() <= size) {
             return new Page<>(rest, null);
         }
-        return new Page<>(rest.subList(0, size), encode((token.isEmpty() ? EMPTY_PAGE : FULL_PAGE) + key.apply(rest.get(size - 1))));
+        return new Page<>(
+                rest.subList(0, size),
+                encode((token.isEmpty() ? EMPTY_PAGE : FULL_PAGE) + key.apply(rest.get(size - 1))));
     }
 
     void write(Xml xml, String set, Consumer<T> item) {
@@ -49,7 +56,9 @@ record Page<T>(List<T> items, @Nullable String nextToken) {
     }
 
     private static String decode(String token) {
-        String text = token.matches("[0-9a-f]+") && token.length() % 2 == 0 ? new String(HexFormat.of().parseHex(token), UTF_8) : "";
+        String text = token.matches("[0-9a-f]+") && token.length() % 2 == 0
+                ? new String(HexFormat.of().parseHex(token), UTF_8)
+                : "";
         if (!text.startsWith(EMPTY_PAGE) && !text.startsWith(FULL_PAGE)) {
             throw new AwsError("InvalidPaginationToken", "The specified pagination token is not valid or is expired.");
         }

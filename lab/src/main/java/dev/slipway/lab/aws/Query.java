@@ -16,7 +16,9 @@ record Query(SortedMap<String, String> parameters) {
         try {
             for (String pair : form.split("&", -1)) {
                 String[] halves = pair.split("=", 2);
-                parameters.put(URLDecoder.decode(halves[0], UTF_8), halves.length == 2 ? URLDecoder.decode(halves[1], UTF_8) : "");
+                parameters.put(
+                        URLDecoder.decode(halves[0], UTF_8),
+                        halves.length == 2 ? URLDecoder.decode(halves[1], UTF_8) : "");
             }
         } catch (IllegalArgumentException e) {
             throw new AwsError("MalformedQueryString", "The query string contains a syntax error.", 404);
@@ -59,7 +61,9 @@ record Query(SortedMap<String, String> parameters) {
 
     List<Query> structures(String name) {
         List<Query> structures = new ArrayList<>();
-        for (Query next = structure(name + ".1"); !next.parameters.isEmpty(); next = structure(name + "." + (structures.size() + 1))) {
+        for (Query next = structure(name + ".1");
+                !next.parameters.isEmpty();
+                next = structure(name + "." + (structures.size() + 1))) {
             structures.add(next);
         }
         return structures;
@@ -68,7 +72,9 @@ record Query(SortedMap<String, String> parameters) {
     Query structure(String name) {
         SortedMap<String, String> members = new TreeMap<>();
         // '/' is the character after '.'.
-        parameters.subMap(name + ".", name + "/").forEach((key, value) -> members.put(key.substring(name.length() + 1), value));
+        parameters
+                .subMap(name + ".", name + "/")
+                .forEach((key, value) -> members.put(key.substring(name.length() + 1), value));
         return new Query(members);
     }
 }

@@ -20,7 +20,10 @@ final class Ssm implements Service {
     static Query parse(String target, String body) {
         var parameters = new TreeMap<String, String>();
         try {
-            JSON.readTree(body).properties().forEach(field -> parameters.put(field.getKey(), field.getValue().asText()));
+            JSON.readTree(body)
+                    .properties()
+                    .forEach(field ->
+                            parameters.put(field.getKey(), field.getValue().asText()));
         } catch (JsonProcessingException e) {
             throw new AwsError("SerializationException", "The body is not JSON");
         }

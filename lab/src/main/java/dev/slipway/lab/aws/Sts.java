@@ -13,20 +13,30 @@ final class Sts implements Service {
             throw new AwsError("InvalidAction", "Could not find operation " + action + " for version 2011-06-15");
         }
         var xml = new Xml();
-        xml.root("GetCallerIdentityResponse", NAMESPACE, () -> xml.group("GetCallerIdentityResult", () -> xml.put("Arn", "arn:aws:iam::" + caller.account() + ":user/slipway")
-                        .put("UserId", "AIDALAB00000000000001")
-                        .put("Account", caller.account()))
-                .group("ResponseMetadata", () -> xml.put("RequestId", requestId)));
+        xml.root(
+                "GetCallerIdentityResponse",
+                NAMESPACE,
+                () -> xml.group(
+                                "GetCallerIdentityResult",
+                                () -> xml.put("Arn", "arn:aws:iam::" + caller.account() + ":user/slipway")
+                                        .put("UserId", "AIDALAB00000000000001")
+                                        .put("Account", caller.account()))
+                        .group("ResponseMetadata", () -> xml.put("RequestId", requestId)));
         return Reply.of(200, "text/xml", xml.toString());
     }
 
     @Override
     public Reply refuse(AwsError error, String requestId) {
         var xml = new Xml();
-        xml.root("ErrorResponse", NAMESPACE, () -> xml.group("Error", () -> xml.put("Type", error.status() < 500 ? "Sender" : "Receiver")
-                        .put("Code", error.code())
-                        .put("Message", error.text()))
-                .put("RequestId", requestId));
+        xml.root(
+                "ErrorResponse",
+                NAMESPACE,
+                () -> xml.group(
+                                "Error",
+                                () -> xml.put("Type", error.status() < 500 ? "Sender" : "Receiver")
+                                        .put("Code", error.code())
+                                        .put("Message", error.text()))
+                        .put("RequestId", requestId));
         return Reply.of(error.status(), "text/xml", xml.toString());
     }
 

@@ -50,7 +50,8 @@ final class Tags {
         if (launch.get("MetadataOptions.InstanceMetadataTags").orElse("").equals("enabled")) {
             for (String key : keys) {
                 if (!key.matches("[0-9a-zA-Z+=,.@_:-]+")) {
-                    throw AwsError.invalid("'" + key + "' is not a valid tag key. Tag keys must match pattern ([0-9a-zA-Z\\-_+=,.@:]{1,255})");
+                    throw AwsError.invalid("'" + key
+                            + "' is not a valid tag key. Tag keys must match pattern ([0-9a-zA-Z\\-_+=,.@:]{1,255})");
                 }
             }
         }
@@ -59,7 +60,8 @@ final class Tags {
     /** The tags that a launch gives to one type of resource. */
     static Map<String, String> specified(Query launch, String resourceType) {
         List<Query> specifications = launch.structures("TagSpecification").stream()
-                .filter(specification -> specification.get("ResourceType").orElse("").equals(resourceType))
+                .filter(specification ->
+                        specification.get("ResourceType").orElse("").equals(resourceType))
                 .toList();
         if (specifications.size() > 1) {
             throw AwsError.invalid("The same resource type may not be specified more than once in tag specifications");

@@ -29,8 +29,16 @@ final class Xml {
         if (value == null) {
             return this;
         }
-        Object shown = value instanceof Instant time ? time.truncatedTo(ChronoUnit.SECONDS).toString().replace("Z", ".000Z") : value;
-        return group(name, () -> out.append(shown.toString().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")));
+        Object shown = value instanceof Instant time
+                ? time.truncatedTo(ChronoUnit.SECONDS).toString().replace("Z", ".000Z")
+                : value;
+        return group(
+                name,
+                () -> out.append(shown.toString()
+                        .replace("&", "&amp;")
+                        .replace("<", "&lt;")
+                        .replace(">", "&gt;")
+                        .replace("\r", "&#13;")));
     }
 
     <T> Xml items(String name, Collection<T> items, Consumer<T> content) {
@@ -42,7 +50,12 @@ final class Xml {
     }
 
     Xml tags(Map<String, String> tags) {
-        return tags.isEmpty() ? this : items("tagSet", tags.entrySet(), tag -> put("key", tag.getKey()).put("value", tag.getValue()));
+        return tags.isEmpty()
+                ? this
+                : items(
+                        "tagSet",
+                        tags.entrySet(),
+                        tag -> put("key", tag.getKey()).put("value", tag.getValue()));
     }
 
     private Xml close(String name) {

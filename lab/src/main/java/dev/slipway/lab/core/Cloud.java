@@ -27,8 +27,7 @@ public final class Cloud implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Cloud.class);
     private static final Duration DEFAULT_FAILURE_DELAY = Duration.ofSeconds(1);
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(20);
-    private static final List<FaultKind> LASTING =
-            List.of(FaultKind.LAG, FaultKind.BOOT_DELAY, FaultKind.PARTITION);
+    private static final List<FaultKind> LASTING = List.of(FaultKind.LAG, FaultKind.BOOT_DELAY, FaultKind.PARTITION);
 
     private final Faults faults;
     private final Backends backends;
@@ -48,12 +47,15 @@ public final class Cloud implements AutoCloseable {
         Subject subject = launch.subject(null, launch.tags().getOrDefault(launch.machineTag(), ""));
         Optional<ActiveFault> shortage = faults.strike(FaultKind.NO_CAPACITY, subject);
         if (shortage.isPresent()) {
-            throw new LaunchRefused(LaunchRefused.Shortage.CAPACITY, shortage.get().fault().code());
+            throw new LaunchRefused(
+                    LaunchRefused.Shortage.CAPACITY, shortage.get().fault().code());
         }
-        boolean dead = launch.software() == Software.DEAD || faults.strike(FaultKind.NEVER_BOOTS, subject).isPresent();
+        boolean dead = launch.software() == Software.DEAD
+                || faults.strike(FaultKind.NEVER_BOOTS, subject).isPresent();
         // Only a simulated kubelet can be told to stay NotReady.
         Optional<ActiveFault> notReady = faults.strike(FaultKind.NOT_READY, subject);
-        boolean real = backends.real() != null && !dead && notReady.isEmpty() && launch.software() != Software.SIMULATED;
+        boolean real =
+                backends.real() != null && !dead && notReady.isEmpty() && launch.software() != Software.SIMULATED;
         boolean reuse = faults.strike(FaultKind.REUSE_ADDRESS, subject).isPresent();
         String address = addresses
                 .take(launch.placement().network(), real, reuse)
@@ -117,7 +119,8 @@ public final class Cloud implements AutoCloseable {
     /** Terminates at a client's request, which faults may ignore or draw out. */
     public void requestTermination(Instance instance) {
         Subject subject = instance.subject(null);
-        if (!instance.state().isEnding() && faults.strike(FaultKind.IGNORE_TERMINATE, subject).isEmpty()) {
+        if (!instance.state().isEnding()
+                && faults.strike(FaultKind.IGNORE_TERMINATE, subject).isEmpty()) {
             faults.strike(FaultKind.SLOW_TERMINATE, subject).ifPresent(life(instance)::afflict);
             life(instance).terminate(Cause.REQUESTED);
         }
@@ -150,7 +153,8 @@ public final class Cloud implements AutoCloseable {
         if (fault.kind() == FaultKind.PARTITION || fault.kind() == FaultKind.NOT_READY) {
             for (Life life : lives.values()) {
                 Instance instance = life.instance();
-                boolean possible = !instance.state().isEnding() && !(fault.kind() == FaultKind.NOT_READY && instance.isReal());
+                boolean possible =
+                        !instance.state().isEnding() && !(fault.kind() == FaultKind.NOT_READY && instance.isReal());
                 if (possible && added.strike(instance.subject(null))) {
                     life.afflict(added);
                 }
@@ -171,7 +175,8 @@ public final class Cloud implements AutoCloseable {
     /** Real instances would outlive the process that knows of them, so they go with it. */
     @Override
     public void close() {
-        List<Life> real = lives.values().stream().filter(life -> life.instance().isReal()).toList();
+        List<Life> real =
+                lives.values().stream().filter(life -> life.instance().isReal()).toList();
         real.forEach(life -> life.terminate(Cause.REQUESTED));
         clearFaults(fault -> true);
         try {

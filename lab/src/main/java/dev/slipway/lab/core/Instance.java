@@ -113,7 +113,8 @@ public final class Instance {
     }
 
     void afflict(ActiveFault fault) {
-        effects.add(new Effect(fault, fault.fault().duration().map(clock.instant()::plus).orElse(Instant.MAX)));
+        effects.add(new Effect(
+                fault, fault.fault().duration().map(clock.instant()::plus).orElse(Instant.MAX)));
     }
 
     void countReboot() {

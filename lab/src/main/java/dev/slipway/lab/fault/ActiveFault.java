@@ -40,7 +40,8 @@ public final class ActiveFault {
     }
 
     boolean hasToken(String bucket, RateLimit limit, Instant now) {
-        return buckets.computeIfAbsent(bucket, key -> new TokenBucket(limit, now)).take(now);
+        return buckets.computeIfAbsent(bucket, key -> new TokenBucket(limit, now))
+                .take(now);
     }
 
     void clear() {

@@ -50,7 +50,8 @@ public final class CallGate {
     public <R> Optional<R> pass(Call<R> call) throws InterruptedException {
         counts.merge(call.action(), 1L, Long::sum);
         Subject subject = Subject.call(call.action(), call.machines());
-        Optional<Duration> delay = faults.strike(FaultKind.SLOW, subject).flatMap(slow -> slow.fault().duration());
+        Optional<Duration> delay = faults.strike(FaultKind.SLOW, subject)
+                .flatMap(slow -> slow.fault().duration());
         if (delay.isPresent()) {
             Thread.sleep(delay.get().toMillis());
         }
@@ -59,7 +60,8 @@ public final class CallGate {
         }
         Optional<Fault> error = faults.strike(FaultKind.ERROR, subject).map(ActiveFault::fault);
         if (error.isPresent()) {
-            return Optional.of(call.failed(requireNonNull(error.get().code()), error.get().status()));
+            return Optional.of(
+                    call.failed(requireNonNull(error.get().code()), error.get().status()));
         }
         if (!survivesHold(FaultKind.HOLD_BEFORE, call, subject)) {
             return Optional.empty();
@@ -118,6 +120,8 @@ public final class CallGate {
     }
 
     private boolean exceeds(ActiveFault fault, Subject subject, String bucket, RateLimit limit) {
-        return fault.fault().matches(subject) && !fault.hasToken(bucket, limit, clock.instant()) && fault.strike(subject);
+        return fault.fault().matches(subject)
+                && !fault.hasToken(bucket, limit, clock.instant())
+                && fault.strike(subject);
     }
 }

@@ -17,7 +17,8 @@ public final class Mirror implements HttpHandler {
 
     @Override
     public void handle(HttpExchange exchange) throws IOException {
-        Path file = root.resolve(exchange.getRequestURI().getPath().substring(PREFIX.length())).normalize();
+        Path file = root.resolve(exchange.getRequestURI().getPath().substring(PREFIX.length()))
+                .normalize();
         if (!file.startsWith(root) || !Files.isRegularFile(file)) {
             Reply.text(404, "Not Found\n").send(exchange);
             return;

@@ -47,13 +47,16 @@ public final class Launcher {
 
     Process run(Instance instance) throws IOException {
         Files.createDirectories(console(instance).getParent());
-        return start(command("run", instance).redirectOutput(ProcessBuilder.Redirect.appendTo(console(instance).toFile())));
+        return start(command("run", instance)
+                .redirectOutput(
+                        ProcessBuilder.Redirect.appendTo(console(instance).toFile())));
     }
 
     void call(String verb, Instance instance, String... arguments) throws IOException, InterruptedException {
         Path log = stateDir.resolve("launcher.log");
         Files.createDirectories(stateDir);
-        Process process = start(command(verb, instance, arguments).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())));
+        Process process = start(
+                command(verb, instance, arguments).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())));
         if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
             process.destroyForcibly();
             throw new IOException(verb + " did not finish; see " + log);
@@ -64,7 +67,8 @@ public final class Launcher {
     }
 
     private ProcessBuilder command(String verb, Instance instance, String... arguments) {
-        List<String> words = new ArrayList<>(List.of(script.toString(), verb, directory(instance).toString()));
+        List<String> words = new ArrayList<>(
+                List.of(script.toString(), verb, directory(instance).toString()));
         words.addAll(List.of(arguments));
         return new ProcessBuilder(words).redirectErrorStream(true);
     }

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** One kept-alive connection to the API server under one identity. It has no thread, and serves one caller at a time. */
 final class ApiConnection {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Http1Config SMALL_BUFFERS = Http1Config.custom().setBufferSize(2048).build();
+    private static final Http1Config SMALL_BUFFERS =
+            Http1Config.custom().setBufferSize(2048).build();
     private static final int TIMEOUT_MILLIS = 20_000;
     /** The API server closes a connection that has been idle for 90 s. */
     private static final Duration MAX_IDLE = Duration.ofSeconds(80);
@@ -47,7 +48,9 @@ final class ApiConnection {
 
         void check(Integer... alsoAccepted) throws IOException {
             if (status / 100 != 2 && !List.of(alsoAccepted).contains(status)) {
-                String reason = body.startsWith("{") ? JSON.readTree(body).path("message").asText() : body.strip();
+                String reason = body.startsWith("{")
+                        ? JSON.readTree(body).path("message").asText()
+                        : body.strip();
                 throw new IOException(request + ": " + status + " " + reason);
             }
         }
@@ -77,7 +80,9 @@ final class ApiConnection {
             request.setHeader("Authorization", "Bearer " + token);
         }
         if (body.length > 0) {
-            request.setHeader("Content-Type", method.equals("PATCH") ? "application/strategic-merge-patch+json" : "application/json");
+            request.setHeader(
+                    "Content-Type",
+                    method.equals("PATCH") ? "application/strategic-merge-patch+json" : "application/json");
             request.setHeader("Content-Length", body.length);
             request.setEntity(new ByteArrayEntity(body, ContentType.APPLICATION_JSON));
         }
@@ -88,7 +93,8 @@ final class ApiConnection {
             open.flush();
             try (ClassicHttpResponse response = open.receiveResponseHeader()) {
                 open.receiveResponseEntity(response);
-                return new Response(method + " " + path, response.getCode(), EntityUtils.toString(response.getEntity(), UTF_8));
+                return new Response(
+                        method + " " + path, response.getCode(), EntityUtils.toString(response.getEntity(), UTF_8));
             }
         } catch (IOException | HttpException e) {
             close();

@@ -34,7 +34,10 @@ final class ClusterWatch implements AutoCloseable {
     private final Map<String, Set<Subscription>> subscribers = new HashMap<>();
     private volatile @Nullable Informers informers;
 
-    private record Informers(KubernetesClient client, SharedIndexInformer<Pod> pods, SharedIndexInformer<CertificateSigningRequest> requests) {}
+    private record Informers(
+            KubernetesClient client,
+            SharedIndexInformer<Pod> pods,
+            SharedIndexInformer<CertificateSigningRequest> requests) {}
 
     /** One kubelet's interest: first in its request, then in its pods. */
     final class Subscription {
@@ -67,7 +70,8 @@ final class ClusterWatch implements AutoCloseable {
 
         void cancel() {
             synchronized (subscribers) {
-                subscribers.computeIfPresent(topic, (key, others) -> others.remove(this) && others.isEmpty() ? null : others);
+                subscribers.computeIfPresent(
+                        topic, (key, others) -> others.remove(this) && others.isEmpty() ? null : others);
             }
         }
     }
@@ -80,7 +84,9 @@ final class ClusterWatch implements AutoCloseable {
     void start(Path kubeconfig, Timers timers) {
         try {
             if (Files.exists(kubeconfig) && Files.size(kubeconfig) > 0) {
-                connect(new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(kubeconfig.toFile())).build());
+                connect(new KubernetesClientBuilder()
+                        .withConfig(Config.fromKubeconfig(kubeconfig.toFile()))
+                        .build());
                 return;
             }
         } catch (IOException | RuntimeException e) {
@@ -90,9 +96,12 @@ final class ClusterWatch implements AutoCloseable {
     }
 
     private void connect(KubernetesClient client) {
-        SharedIndexInformer<Pod> pods = client.pods().inAnyNamespace().withoutField("spec.nodeName", "").runnableInformer(0);
-        pods.addIndexers(Map.of(BY_NODE, pod -> Stream.ofNullable(pod.getSpec().getNodeName()).toList()));
-        SharedIndexInformer<CertificateSigningRequest> requests = client.certificates().v1().certificateSigningRequests().runnableInformer(0);
+        SharedIndexInformer<Pod> pods =
+                client.pods().inAnyNamespace().withoutField("spec.nodeName", "").runnableInformer(0);
+        pods.addIndexers(Map.of(
+                BY_NODE, pod -> Stream.ofNullable(pod.getSpec().getNodeName()).toList()));
+        SharedIndexInformer<CertificateSigningRequest> requests =
+                client.certificates().v1().certificateSigningRequests().runnableInformer(0);
         informers = new Informers(client, pods, requests);
         run(pods, pod -> wake("node/" + pod.getSpec().getNodeName()));
         run(requests, request -> {
@@ -122,8 +131,11 @@ final class ClusterWatch implements AutoCloseable {
     }
 
     private static boolean isDecided(@Nullable CertificateSigningRequest request) {
-        return request != null && request.getStatus() != null
-                && (request.getStatus().getCertificate() != null || request.getStatus().getConditions().stream().anyMatch(condition -> !condition.getType().equals("Approved")));
+        return request != null
+                && request.getStatus() != null
+                && (request.getStatus().getCertificate() != null
+                        || request.getStatus().getConditions().stream()
+                                .anyMatch(condition -> !condition.getType().equals("Approved")));
     }
 
     private void wake(String topic) {

@@ -42,9 +42,12 @@ final class Disk {
 
     void requestServingCertificate(ApiConnection api, String address) throws GeneralSecurityException, IOException {
         if (!servingRequested && settings.config().path("serverTLSBootstrap").asBoolean()) {
-            JsonNode request = api.write("POST", SigningRequests.PATH, SigningRequests.serving(settings.nodeName(), address)).json();
+            JsonNode request = api.write(
+                            "POST", SigningRequests.PATH, SigningRequests.serving(settings.nodeName(), address))
+                    .json();
             servingRequested = true;
-            console.print("kubelet: requested a serving certificate, " + request.at("/metadata/name").asText());
+            console.print("kubelet: requested a serving certificate, "
+                    + request.at("/metadata/name").asText());
         }
     }
 

@@ -20,7 +20,14 @@ import java.util.Optional;
  * @param externalCloud whether it runs with {@code --cloud-provider=external}
  * @param config its KubeletConfiguration
  */
-record JoinSettings(URI server, String caPem, String token, String nodeName, boolean externalCloud, String version, JsonNode config) {
+record JoinSettings(
+        URI server,
+        String caPem,
+        String token,
+        String nodeName,
+        boolean externalCloud,
+        String version,
+        JsonNode config) {
     private static final String KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf";
     private static final String CONFIG = "/etc/slipway/kubelet-config.json";
     private static final String ENVIRONMENT = "/etc/slipway/node.env";
@@ -29,7 +36,11 @@ record JoinSettings(URI server, String caPem, String token, String nodeName, boo
         Map<String, String> files = UserDataFiles.read(userData);
         JsonNode kubeconfig = document(files, KUBECONFIG);
         Map<String, String> environment = new HashMap<>();
-        file(files, ENVIRONMENT).lines().map(line -> line.split("=", 2)).filter(pair -> pair.length == 2).forEach(pair -> environment.put(pair[0], pair[1]));
+        file(files, ENVIRONMENT)
+                .lines()
+                .map(line -> line.split("=", 2))
+                .filter(pair -> pair.length == 2)
+                .forEach(pair -> environment.put(pair[0], pair[1]));
         String version = environment.get("KUBERNETES_VERSION");
         if (version == null) {
             throw new BootFailure(ENVIRONMENT + " has no KUBERNETES_VERSION");
@@ -37,7 +48,10 @@ record JoinSettings(URI server, String caPem, String token, String nodeName, boo
         try {
             return new JoinSettings(
                     inLab(URI.create(field(kubeconfig, "/clusters/0/cluster/server"))),
-                    new String(Base64.getDecoder().decode(field(kubeconfig, "/clusters/0/cluster/certificate-authority-data")), UTF_8),
+                    new String(
+                            Base64.getDecoder()
+                                    .decode(field(kubeconfig, "/clusters/0/cluster/certificate-authority-data")),
+                            UTF_8),
                     field(kubeconfig, "/users/0/user/token"),
                     environment.getOrDefault("NODE_NAME", instanceId),
                     !environment.containsKey("NODE_NAME"),
@@ -51,8 +65,11 @@ record JoinSettings(URI server, String caPem, String token, String nodeName, boo
     /** The lab dials only its own machine, and looks up no name. */
     private static URI inLab(URI server) throws BootFailure, IOException {
         String host = requireNonNullElse(server.getHost(), "");
-        boolean local = host.equals("localhost") || host.equals("[::1]") || host.matches("127(\\.\\d{1,3}){3}")
-                || (host.matches("10\\.77(\\.\\d{1,3}){2}") && NetworkInterface.getByInetAddress(InetAddress.getByName(host)) != null);
+        boolean local = host.equals("localhost")
+                || host.equals("[::1]")
+                || host.matches("127(\\.\\d{1,3}){3}")
+                || (host.matches("10\\.77(\\.\\d{1,3}){2}")
+                        && NetworkInterface.getByInetAddress(InetAddress.getByName(host)) != null);
         if (!local || !"https".equals(server.getScheme())) {
             throw new BootFailure("the API server " + server + " is not an HTTPS address in the lab");
         }

@@ -40,7 +40,11 @@ final class Kubelet {
         if (lease == null) {
             ApiConnection.Response created = api.write("POST", "/api/v1/nodes", documents.node());
             JsonNode node = (created.status() == 409 ? api.get(path) : created).json();
-            lease = new NodeLease(api, documents.settings().nodeName(), node.at("/metadata/uid").asText(), leasePeriod);
+            lease = new NodeLease(
+                    api,
+                    documents.settings().nodeName(),
+                    node.at("/metadata/uid").asText(),
+                    leasePeriod);
             console.print("kubelet: registered node " + documents.settings().nodeName());
         }
     }
@@ -64,7 +68,8 @@ final class Kubelet {
 
     private void report(boolean ready, Instant now) throws IOException {
         boolean transition = !Objects.equals(reportedReady, ready) || !showsReady(ready);
-        api.write("PATCH", path + "/status", Map.of("status", documents.status(ready, transition))).check();
+        api.write("PATCH", path + "/status", Map.of("status", documents.status(ready, transition)))
+                .check();
         reportedReady = ready;
         reportAt = now.plus(STATUS_PERIOD);
         console.print("kubelet: node is " + (ready ? "Ready" : "NotReady: cni plugin not initialized"));

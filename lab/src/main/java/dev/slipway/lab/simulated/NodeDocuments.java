@@ -18,7 +18,8 @@ record NodeDocuments(Instance instance, JoinSettings settings, String bootId) {
         List<Object> taints = new ArrayList<>();
         settings.config().path("registerWithTaints").forEach(taints::add);
         if (settings.externalCloud()) {
-            taints.add(Map.of("key", "node.cloudprovider.kubernetes.io/uninitialized", "value", "true", "effect", "NoSchedule"));
+            taints.add(Map.of(
+                    "key", "node.cloudprovider.kubernetes.io/uninitialized", "value", "true", "effect", "NoSchedule"));
         }
         Map<String, String> labels = Map.of(
                 "kubernetes.io/hostname", settings.nodeName(),
@@ -32,10 +33,12 @@ record NodeDocuments(Instance instance, JoinSettings settings, String bootId) {
         return Map.of(
                 "apiVersion", "v1",
                 "kind", "Node",
-                "metadata", Map.of(
-                        "name", settings.nodeName(),
-                        "labels", labels,
-                        "annotations", Map.of("volumes.kubernetes.io/controller-managed-attach-detach", "true")),
+                "metadata",
+                        Map.of(
+                                "name", settings.nodeName(),
+                                "labels", labels,
+                                "annotations",
+                                        Map.of("volumes.kubernetes.io/controller-managed-attach-detach", "true")),
                 "spec", Map.of("providerID", launch.providerId(), "taints", taints),
                 "status", status(false, true));
     }
@@ -47,36 +50,87 @@ record NodeDocuments(Instance instance, JoinSettings settings, String bootId) {
                 "cpu", Integer.toString(shape.cpus()),
                 "memory", shape.memoryMiB() + "Mi",
                 "pods", settings.config().path("maxPods").asText("110")));
-        instance.volumes().stream().filter(Volume::root).forEach(root -> capacity.put("ephemeral-storage", root.sizeGiB() + "Gi"));
+        instance.volumes().stream()
+                .filter(Volume::root)
+                .forEach(root -> capacity.put("ephemeral-storage", root.sizeGiB() + "Gi"));
         if (shape.gpus() > 0) {
             capacity.put("nvidia.com/gpu", Integer.toString(shape.gpus()));
         }
         return Map.of(
                 "capacity", capacity,
                 "allocatable", capacity,
-                "addresses", List.of(Map.of("type", "InternalIP", "address", instance.address()), Map.of("type", "Hostname", "address", settings.nodeName())),
+                "addresses",
+                        List.of(
+                                Map.of("type", "InternalIP", "address", instance.address()),
+                                Map.of("type", "Hostname", "address", settings.nodeName())),
                 "daemonEndpoints", Map.of("kubeletEndpoint", Map.of("Port", 10250)),
-                "nodeInfo", Map.of(
-                        "machineID", instance.id(),
-                        "systemUUID", instance.id(),
-                        "bootID", bootId,
-                        "osImage", "Simulated",
-                        "containerRuntimeVersion", "simulated://1",
-                        "kubeletVersion", "v" + settings.version(),
-                        "operatingSystem", "linux",
-                        "architecture", shape.architecture()),
-                "conditions", List.of(
-                        condition("MemoryPressure", false, "KubeletHasSufficientMemory", "kubelet has sufficient memory available", transition),
-                        condition("DiskPressure", false, "KubeletHasNoDiskPressure", "kubelet has no disk pressure", transition),
-                        condition("PIDPressure", false, "KubeletHasSufficientPID", "kubelet has sufficient PID available", transition),
-                        ready
-                                ? condition("Ready", true, "KubeletReady", "kubelet is posting ready status", transition)
-                                : condition("Ready", false, "KubeletNotReady", "container runtime network not ready: cni plugin not initialized", transition)));
+                "nodeInfo",
+                        Map.of(
+                                "machineID",
+                                instance.id(),
+                                "systemUUID",
+                                instance.id(),
+                                "bootID",
+                                bootId,
+                                "osImage",
+                                "Simulated",
+                                "containerRuntimeVersion",
+                                "simulated://1",
+                                "kubeletVersion",
+                                "v" + settings.version(),
+                                "operatingSystem",
+                                "linux",
+                                "architecture",
+                                shape.architecture()),
+                "conditions",
+                        List.of(
+                                condition(
+                                        "MemoryPressure",
+                                        false,
+                                        "KubeletHasSufficientMemory",
+                                        "kubelet has sufficient memory available",
+                                        transition),
+                                condition(
+                                        "DiskPressure",
+                                        false,
+                                        "KubeletHasNoDiskPressure",
+                                        "kubelet has no disk pressure",
+                                        transition),
+                                condition(
+                                        "PIDPressure",
+                                        false,
+                                        "KubeletHasSufficientPID",
+                                        "kubelet has sufficient PID available",
+                                        transition),
+                                ready
+                                        ? condition(
+                                                "Ready",
+                                                true,
+                                                "KubeletReady",
+                                                "kubelet is posting ready status",
+                                                transition)
+                                        : condition(
+                                                "Ready",
+                                                false,
+                                                "KubeletNotReady",
+                                                "container runtime network not ready: cni plugin not initialized",
+                                                transition)));
     }
 
-    private static Map<String, String> condition(String type, boolean status, String reason, String message, boolean transition) {
+    private static Map<String, String> condition(
+            String type, boolean status, String reason, String message, boolean transition) {
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-        Map<String, String> condition = new HashMap<>(Map.of("type", type, "status", status ? "True" : "False", "reason", reason, "message", message, "lastHeartbeatTime", now));
+        Map<String, String> condition = new HashMap<>(Map.of(
+                "type",
+                type,
+                "status",
+                status ? "True" : "False",
+                "reason",
+                reason,
+                "message",
+                message,
+                "lastHeartbeatTime",
+                now));
         if (transition) {
             condition.put("lastTransitionTime", now);
         }

@@ -12,7 +12,9 @@ import java.util.Map;
 /** A node's heartbeat: one write per renewal while all is well. */
 final class NodeLease {
     private static final String LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
-    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
     private final ApiConnection api;
     private final String name;
     private final String nodeUid;
@@ -27,10 +29,19 @@ final class NodeLease {
     }
 
     void renew() throws IOException {
-        Map<String, Object> spec = Map.of("holderIdentity", name, "leaseDurationSeconds", Math.max(40, 4 * period.toSeconds()), "renewTime", MICRO_TIME.format(Instant.now()));
+        Map<String, Object> spec = Map.of(
+                "holderIdentity",
+                name,
+                "leaseDurationSeconds",
+                Math.max(40, 4 * period.toSeconds()),
+                "renewTime",
+                MICRO_TIME.format(Instant.now()));
         if (!exists) {
             Map<String, String> owner = Map.of("apiVersion", "v1", "kind", "Node", "name", name, "uid", nodeUid);
-            ApiConnection.Response created = api.write("POST", LEASES, Map.of("metadata", Map.of("name", name, "ownerReferences", List.of(owner)), "spec", spec));
+            ApiConnection.Response created = api.write(
+                    "POST",
+                    LEASES,
+                    Map.of("metadata", Map.of("name", name, "ownerReferences", List.of(owner)), "spec", spec));
             created.check(409);
             exists = true;
             if (created.status() != 409) {

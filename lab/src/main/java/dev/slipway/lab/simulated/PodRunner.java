@@ -34,7 +34,9 @@ final class PodRunner {
             if (pod.getMetadata().getDeletionTimestamp() != null) {
                 finish(pod);
                 handledVersions.add(version(pod));
-            } else if (!isOver(pod) && !isReady(pod) && (networkReady || Boolean.TRUE.equals(pod.getSpec().getHostNetwork()))) {
+            } else if (!isOver(pod)
+                    && !isReady(pod)
+                    && (networkReady || Boolean.TRUE.equals(pod.getSpec().getHostNetwork()))) {
                 report(pod, running(pod));
                 handledVersions.add(version(pod));
             }
@@ -47,37 +49,60 @@ final class PodRunner {
             report(pod, Map.of("phase", "Failed", "conditions", List.of(Map.of("type", "Ready", "status", "False"))));
         }
         if (!Objects.equals(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L)) {
-            Map<String, Object> options = Map.of("gracePeriodSeconds", 0, "preconditions", Map.of("uid", pod.getMetadata().getUid()));
+            Map<String, Object> options = Map.of(
+                    "gracePeriodSeconds",
+                    0,
+                    "preconditions",
+                    Map.of("uid", pod.getMetadata().getUid()));
             api.write("DELETE", path(pod), options).check(404, 409);
         }
     }
 
     private void report(Pod pod, Map<String, Object> status) throws IOException {
-        api.write("PATCH", path(pod) + "/status", Map.of("metadata", Map.of("uid", pod.getMetadata().getUid()), "status", status)).check(404, 409);
+        api.write(
+                        "PATCH",
+                        path(pod) + "/status",
+                        Map.of("metadata", Map.of("uid", pod.getMetadata().getUid()), "status", status))
+                .check(404, 409);
     }
 
     private Map<String, Object> running(Pod pod) {
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
         return Map.of(
-                "phase", "Running",
-                "hostIP", address,
-                "podIP", address,
-                "startTime", now,
-                "conditions", Stream.of("PodReadyToStartContainers", "Initialized", "ContainersReady", "Ready")
+                "phase",
+                "Running",
+                "hostIP",
+                address,
+                "podIP",
+                address,
+                "startTime",
+                now,
+                "conditions",
+                Stream.of("PodReadyToStartContainers", "Initialized", "ContainersReady", "Ready")
                         .map(type -> Map.of("type", type, "status", "True", "lastTransitionTime", now))
                         .toList(),
-                "containerStatuses", pod.getSpec().getContainers().stream().map(container -> running(container, now)).toList());
+                "containerStatuses",
+                pod.getSpec().getContainers().stream()
+                        .map(container -> running(container, now))
+                        .toList());
     }
 
     private static Map<String, Object> running(Container container, String since) {
         return Map.of(
-                "name", container.getName(),
-                "image", container.getImage(),
-                "imageID", "",
-                "ready", true,
-                "started", true,
-                "restartCount", 0,
-                "state", Map.of("running", Map.of("startedAt", since)));
+                "name",
+                container.getName(),
+                "image",
+                container.getImage(),
+                "imageID",
+                "",
+                "ready",
+                true,
+                "started",
+                true,
+                "restartCount",
+                0,
+                "state",
+                Map.of("running", Map.of("startedAt", since)));
     }
 
     private static boolean isOver(Pod pod) {
@@ -85,7 +110,9 @@ final class PodRunner {
     }
 
     private static boolean isReady(Pod pod) {
-        return pod.getStatus().getConditions().stream().anyMatch(condition -> condition.getType().equals("Ready") && condition.getStatus().equals("True"));
+        return pod.getStatus().getConditions().stream()
+                .anyMatch(condition -> condition.getType().equals("Ready")
+                        && condition.getStatus().equals("True"));
     }
 
     private static String version(Pod pod) {
@@ -93,6 +120,7 @@ final class PodRunner {
     }
 
     private static String path(Pod pod) {
-        return "/api/v1/namespaces/" + pod.getMetadata().getNamespace() + "/pods/" + pod.getMetadata().getName();
+        return "/api/v1/namespaces/" + pod.getMetadata().getNamespace() + "/pods/"
+                + pod.getMetadata().getName();
     }
 }

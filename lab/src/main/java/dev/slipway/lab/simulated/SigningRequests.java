@@ -44,31 +44,48 @@ final class SigningRequests {
 
     static Map<String, Object> serving(String nodeName, String address) throws IOException, GeneralSecurityException {
         KeyPair key = newKey();
-        var names = new GeneralNames(new GeneralName[] {new GeneralName(GeneralName.dNSName, nodeName), new GeneralName(GeneralName.iPAddress, address)});
+        var names = new GeneralNames(new GeneralName[] {
+            new GeneralName(GeneralName.dNSName, nodeName), new GeneralName(GeneralName.iPAddress, address)
+        });
         var extensions = new Extensions(new Extension(Extension.subjectAlternativeName, false, names.getEncoded()));
-        return resource(request(nodeName, key).addAttribute(PKCSObjectIdentifiers.pkcs_9_at_extensionRequest, extensions), key, "kubernetes.io/kubelet-serving", "server auth");
+        return resource(
+                request(nodeName, key).addAttribute(PKCSObjectIdentifiers.pkcs_9_at_extensionRequest, extensions),
+                key,
+                "kubernetes.io/kubelet-serving",
+                "server auth");
     }
 
     private static PKCS10CertificationRequestBuilder request(String nodeName, KeyPair key) {
-        X500Name subject = new X500NameBuilder().addRDN(BCStyle.O, "system:nodes").addRDN(BCStyle.CN, "system:node:" + nodeName).build();
+        X500Name subject = new X500NameBuilder()
+                .addRDN(BCStyle.O, "system:nodes")
+                .addRDN(BCStyle.CN, "system:node:" + nodeName)
+                .build();
         return new JcaPKCS10CertificationRequestBuilder(subject, key.getPublic());
     }
 
-    private static Map<String, Object> resource(PKCS10CertificationRequestBuilder request, KeyPair key, String signer, String usage)
+    private static Map<String, Object> resource(
+            PKCS10CertificationRequestBuilder request, KeyPair key, String signer, String usage)
             throws IOException, GeneralSecurityException {
         var pem = new StringWriter();
         try (var writer = new PemWriter(pem)) {
-            byte[] der = request.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key.getPrivate())).getEncoded();
+            byte[] der = request.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key.getPrivate()))
+                    .getEncoded();
             writer.writeObject(new PemObject("CERTIFICATE REQUEST", der));
         } catch (OperatorCreationException e) {
             throw new GeneralSecurityException(e);
         }
         return Map.of(
-                "apiVersion", "certificates.k8s.io/v1",
-                "kind", "CertificateSigningRequest",
-                "metadata", Map.of("generateName", "csr-"),
-                "spec", Map.of(
-                        "request", Base64.getEncoder().encodeToString(pem.toString().getBytes(UTF_8)),
+                "apiVersion",
+                "certificates.k8s.io/v1",
+                "kind",
+                "CertificateSigningRequest",
+                "metadata",
+                Map.of("generateName", "csr-"),
+                "spec",
+                Map.of(
+                        "request",
+                                Base64.getEncoder()
+                                        .encodeToString(pem.toString().getBytes(UTF_8)),
                         "signerName", signer,
                         "usages", List.of("digital signature", usage)));
     }

@@ -143,7 +143,8 @@ final class SimulatedGuest implements Guest {
             return watch.isWatching() ? POLL_BESIDE_WATCH : POLL;
         }
         if (kubelet == null || !current.equals(kubeletBoot)) {
-            kubelet = new Kubelet(api.get(), new NodeDocuments(instance, disk.settings(), current.id()), console, leasePeriod);
+            kubelet = new Kubelet(
+                    api.get(), new NodeDocuments(instance, disk.settings(), current.id()), console, leasePeriod);
             kubeletBoot = current;
         }
         kubelet.register();

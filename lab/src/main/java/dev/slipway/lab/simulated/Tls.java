@@ -27,11 +27,13 @@ final class Tls {
         return sockets(caPem, new KeyManager[0]);
     }
 
-    static SSLSocketFactory identified(String caPem, PrivateKey key, String certificatePem) throws GeneralSecurityException, IOException {
+    static SSLSocketFactory identified(String caPem, PrivateKey key, String certificatePem)
+            throws GeneralSecurityException, IOException {
         return sockets(caPem, new KeyManager[] {new OneKey(key, certificates(certificatePem))});
     }
 
-    private static SSLSocketFactory sockets(String caPem, KeyManager[] keys) throws GeneralSecurityException, IOException {
+    private static SSLSocketFactory sockets(String caPem, KeyManager[] keys)
+            throws GeneralSecurityException, IOException {
         KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
         roots.load(null, null);
         for (X509Certificate root : certificates(caPem)) {
@@ -45,7 +47,9 @@ final class Tls {
     }
 
     private static List<X509Certificate> certificates(String pem) throws GeneralSecurityException {
-        return CertificateFactory.getInstance("X.509").generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8))).stream()
+        return CertificateFactory.getInstance("X.509")
+                .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
+                .stream()
                 .map(X509Certificate.class::cast)
                 .toList();
     }

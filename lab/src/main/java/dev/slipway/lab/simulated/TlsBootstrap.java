@@ -18,7 +18,8 @@ final class TlsBootstrap {
     private final KeyPair key;
     private @Nullable String requestName;
 
-    TlsBootstrap(JoinSettings settings, ClusterWatch.Subscription changes, Console console) throws GeneralSecurityException, IOException {
+    TlsBootstrap(JoinSettings settings, ClusterWatch.Subscription changes, Console console)
+            throws GeneralSecurityException, IOException {
         this.settings = settings;
         this.changes = changes;
         this.console = console;
@@ -29,7 +30,10 @@ final class TlsBootstrap {
     /** Returns a connection as the node, once its certificate is issued. */
     Optional<ApiConnection> step() throws GeneralSecurityException, IOException {
         if (requestName == null) {
-            requestName = api.write("POST", SigningRequests.PATH, SigningRequests.client(settings.nodeName(), key)).json().at("/metadata/name").asText();
+            requestName = api.write("POST", SigningRequests.PATH, SigningRequests.client(settings.nodeName(), key))
+                    .json()
+                    .at("/metadata/name")
+                    .asText();
             console.print("kubelet: requested a client certificate, " + requestName);
             changes.followRequest(requestName);
             return Optional.empty();
@@ -41,7 +45,9 @@ final class TlsBootstrap {
         JsonNode status = response.json().path("status");
         for (JsonNode condition : status.path("conditions")) {
             if (!condition.path("type").asText().equals("Approved")) {
-                throw new IOException(requestName + " is " + condition.path("type").asText() + ": " + condition.path("message").asText());
+                throw new IOException(
+                        requestName + " is " + condition.path("type").asText() + ": "
+                                + condition.path("message").asText());
             }
         }
         if (!status.hasNonNull("certificate")) {
@@ -49,7 +55,8 @@ final class TlsBootstrap {
         }
         api.close();
         String certificate = new String(status.path("certificate").binaryValue(), UTF_8);
-        return Optional.of(new ApiConnection(settings.server(), Tls.identified(settings.caPem(), key.getPrivate(), certificate), null));
+        return Optional.of(new ApiConnection(
+                settings.server(), Tls.identified(settings.caPem(), key.getPrivate(), certificate), null));
     }
 
     void disconnect() {

@@ -69,7 +69,8 @@ final class UserDataFiles {
             throw new IOException("not a data URL");
         }
         // In a data URL a plus is a plus, and each escape is one byte.
-        byte[] data = URLDecoder.decode(url[1].replace("+", "%2B"), StandardCharsets.ISO_8859_1).getBytes(StandardCharsets.ISO_8859_1);
+        byte[] data = URLDecoder.decode(url[1].replace("+", "%2B"), StandardCharsets.ISO_8859_1)
+                .getBytes(StandardCharsets.ISO_8859_1);
         byte[] bytes = url[0].endsWith(";base64") ? Base64.getDecoder().decode(data) : data;
         return resource.path("compression").asText().equals("gzip") ? gunzip(bytes) : bytes;
     }

@@ -21,10 +21,14 @@ class InventoryTest {
 
     @Test
     void pagesThroughEveryInstanceWithAnEmptyPageOnTheWay() {
-        List<String> ids = IntStream.range(0, 12).mapToObj(i -> cloud.launch("m" + i)).toList();
-        var pages = cloud.ec2.describeInstancesPaginator(call -> call.maxResults(5)).stream().toList();
+        List<String> ids =
+                IntStream.range(0, 12).mapToObj(i -> cloud.launch("m" + i)).toList();
+        var pages = cloud.ec2.describeInstancesPaginator(call -> call.maxResults(5)).stream()
+                .toList();
         assertThat(pages).map(page -> page.reservations().size()).containsExactly(5, 0, 5, 2);
-        assertThat(pages.stream().flatMap(page -> page.reservations().stream()).map(reservation -> reservation.instances().get(0).instanceId()))
+        assertThat(pages.stream()
+                        .flatMap(page -> page.reservations().stream())
+                        .map(reservation -> reservation.instances().get(0).instanceId()))
                 .containsExactlyInAnyOrderElementsOf(ids);
     }
 
@@ -33,7 +37,10 @@ class InventoryTest {
         String id = cloud.launch("a");
         assertRefused(400, "InvalidParameterValue", () -> cloud.ec2.describeInstances(call -> call.maxResults(4)));
         assertRefused(400, "InvalidParameterValue", () -> cloud.ec2.describeInstances(call -> call.maxResults(1001)));
-        assertRefused(400, "InvalidParameterCombination", () -> cloud.ec2.describeInstances(call -> call.maxResults(5).instanceIds(id)));
+        assertRefused(
+                400,
+                "InvalidParameterCombination",
+                () -> cloud.ec2.describeInstances(call -> call.maxResults(5).instanceIds(id)));
         assertRefused(400, "InvalidPaginationToken", () -> cloud.ec2.describeInstances(call -> call.nextToken("next")));
     }
 
@@ -48,16 +55,30 @@ class InventoryTest {
 
     @Test
     void refusesUnknownFiltersAndMoreThanTwoHundredValues() {
-        assertThat(matching(IntStream.range(0, 200).mapToObj(i -> "m" + i).toArray(String[]::new))).isEmpty();
-        assertRefused(400, "FilterLimitExceeded", () -> matching(IntStream.range(0, 201).mapToObj(i -> "m" + i).toArray(String[]::new)));
-        assertRefused(400, "InvalidParameterValue", () -> cloud.ec2.describeInstances(call -> call.filters(Filter.builder().name("colour").values("red").build())));
+        assertThat(matching(IntStream.range(0, 200).mapToObj(i -> "m" + i).toArray(String[]::new)))
+                .isEmpty();
+        assertRefused(
+                400,
+                "FilterLimitExceeded",
+                () -> matching(IntStream.range(0, 201).mapToObj(i -> "m" + i).toArray(String[]::new)));
+        assertRefused(
+                400,
+                "InvalidParameterValue",
+                () -> cloud.ec2.describeInstances(call -> call.filters(
+                        Filter.builder().name("colour").values("red").build())));
     }
 
     @Test
     void oneBadIdFailsAWholeTermination() {
         String id = cloud.launch("a");
-        assertRefused(400, "InvalidInstanceID.NotFound", () -> cloud.ec2.terminateInstances(call -> call.instanceIds(id, "i-0abc1234")));
-        assertRefused(400, "InvalidInstanceID.Malformed", () -> cloud.ec2.terminateInstances(call -> call.instanceIds(id, "nonsense")));
+        assertRefused(
+                400,
+                "InvalidInstanceID.NotFound",
+                () -> cloud.ec2.terminateInstances(call -> call.instanceIds(id, "i-0abc1234")));
+        assertRefused(
+                400,
+                "InvalidInstanceID.Malformed",
+                () -> cloud.ec2.terminateInstances(call -> call.instanceIds(id, "nonsense")));
         cloud.awaitState(id, State.RUNNING);
     }
 
@@ -80,22 +101,28 @@ class InventoryTest {
         cloud.ec2.deleteTags(call -> call.resources(id).tags(tag("x", null), tag("y", "other"), tag("z", "3")));
         assertThat(cloud.describe(id).tags()).containsExactlyInAnyOrder(tag("slipway.dev/machine", "a"), tag("y", "2"));
         List<Tag> more = IntStream.range(0, 49).mapToObj(i -> tag("k" + i, "")).toList();
-        assertRefused(400, "TagLimitExceeded", () -> cloud.ec2.createTags(call -> call.resources(id).tags(more)));
+        assertRefused(
+                400,
+                "TagLimitExceeded",
+                () -> cloud.ec2.createTags(call -> call.resources(id).tags(more)));
     }
 
     @Test
     void anotherAccountSeesNoneOfTheInstances() {
         String id = cloud.launch("a");
         try (var ec2 = cloud.client(Ec2Client.builder(), "AKIAOTHERACCOUNT0001").build();
-                var sts = cloud.client(StsClient.builder(), "AKIAOTHERACCOUNT0001").build()) {
+                var sts = cloud.client(StsClient.builder(), "AKIAOTHERACCOUNT0001")
+                        .build()) {
             assertThat(sts.getCallerIdentity().account()).isEqualTo("210987654321");
             assertThat(ec2.describeInstances().reservations()).isEmpty();
-            assertRefused(400, "InvalidInstanceID.NotFound", () -> ec2.terminateInstances(call -> call.instanceIds(id)));
+            assertRefused(
+                    400, "InvalidInstanceID.NotFound", () -> ec2.terminateInstances(call -> call.instanceIds(id)));
         }
     }
 
     private List<String> matching(String... values) {
-        Filter filter = Filter.builder().name("tag:slipway.dev/machine").values(values).build();
+        Filter filter =
+                Filter.builder().name("tag:slipway.dev/machine").values(values).build();
         return cloud.ec2.describeInstances(call -> call.filters(filter)).reservations().stream()
                 .map(reservation -> reservation.instances().get(0).tags().get(0).value())
                 .toList();

@@ -47,7 +47,12 @@ class LaunchTest {
         assertThat(instance.state().code()).isEqualTo(16);
         assertThat(instance.placement().availabilityZone()).isEqualTo("eu-west-1a");
         assertThat(instance.privateDnsName()).isEqualTo("ip-127-1-0-10.eu-west-1.compute.internal");
-        assertThat(instance.networkInterfaces().get(0).privateIpAddresses().get(0).privateIpAddress()).isEqualTo(instance.privateIpAddress());
+        assertThat(instance.networkInterfaces()
+                        .get(0)
+                        .privateIpAddresses()
+                        .get(0)
+                        .privateIpAddress())
+                .isEqualTo(instance.privateIpAddress());
         assertThat(instance.launchTime()).isBeforeOrEqualTo(Instant.now());
         assertThat(instance.tags()).anyMatch(tag -> tag.value().equals("<b> & \"é\""));
         InstanceDetail detail = cloud.admin.details("a").get(0);
@@ -68,14 +73,20 @@ class LaunchTest {
     @Test
     void aTokenRefusesOtherParameters() {
         cloud.launch("a");
-        assertRefused(400, "IdempotentParameterMismatch", () -> cloud.launch(request("a").userData("aGk=")));
+        assertRefused(
+                400,
+                "IdempotentParameterMismatch",
+                () -> cloud.launch(request("a").userData("aGk=")));
     }
 
     @Test
     void aTokenIsBoundEvenByACapacityFailure() {
         cloud.admin.inject(Fault.of(FaultKind.NO_CAPACITY).times(1));
         assertRefused(500, "InsufficientInstanceCapacity", () -> cloud.launch("a"));
-        assertRefused(400, "IdempotentParameterMismatch", () -> cloud.launch(request("a").instanceType("m6i.large")));
+        assertRefused(
+                400,
+                "IdempotentParameterMismatch",
+                () -> cloud.launch(request("a").instanceType("m6i.large")));
         assertThat(cloud.launch("a")).startsWith("i-");
     }
 
@@ -110,27 +121,48 @@ class LaunchTest {
                 arguments("long key", invalid, request("a").tagSpecifications(tagged(Map.of("k".repeat(129), "")))),
                 arguments("long value", invalid, request("a").tagSpecifications(tagged(Map.of("k", "v".repeat(257))))),
                 arguments("reserved key", invalid, request("a").tagSpecifications(tagged(Map.of("aws:x", "")))),
-                arguments("slash in a metadata tag", invalid, request("a").metadataOptions(options -> options.instanceMetadataTags("enabled"))),
+                arguments(
+                        "slash in a metadata tag",
+                        invalid,
+                        request("a").metadataOptions(options -> options.instanceMetadataTags("enabled"))),
                 arguments("unknown image", "InvalidAMIID.NotFound", request("a").imageId("ami-0abc1234")),
-                arguments("malformed image", "InvalidAMIID.Malformed", request("a").imageId("ubuntu")),
+                arguments(
+                        "malformed image",
+                        "InvalidAMIID.Malformed",
+                        request("a").imageId("ubuntu")),
                 arguments("unknown type", invalid, request("a").instanceType("m7i.enormous")),
                 arguments("wrong architecture", invalid, request("a").instanceType("m7g.large")),
-                arguments("unknown subnet", "InvalidSubnetID.NotFound", request("a").subnetId("subnet-0abc1234")),
-                arguments("zone of another subnet", invalid, request("a").placement(placement -> placement.availabilityZone("eu-west-1b"))),
+                arguments(
+                        "unknown subnet",
+                        "InvalidSubnetID.NotFound",
+                        request("a").subnetId("subnet-0abc1234")),
+                arguments(
+                        "zone of another subnet",
+                        invalid,
+                        request("a").placement(placement -> placement.availabilityZone("eu-west-1b"))),
                 arguments("unknown group", "InvalidGroup.NotFound", request("a").securityGroupIds("sg-0abc1234")),
                 arguments("unknown profile", invalid, request("a").iamInstanceProfile(profile -> profile.name("none"))),
-                arguments("small root volume", "InvalidBlockDeviceMapping", request("a").blockDeviceMappings(disk("/dev/xvda", 7, true))));
+                arguments(
+                        "small root volume",
+                        "InvalidBlockDeviceMapping",
+                        request("a").blockDeviceMappings(disk("/dev/xvda", 7, true))));
     }
 
     @Test
     void leavesVolumesBehindUnlessToldToDeleteThem() {
-        cloud.terminate(cloud.launch(request("a").blockDeviceMappings(disk("/dev/xvdb", 20, true), disk("/dev/xvdc", 30, null))));
+        cloud.terminate(cloud.launch(
+                request("a").blockDeviceMappings(disk("/dev/xvdb", 20, true), disk("/dev/xvdc", 30, null))));
         assertThat(cloud.admin.leftoverVolumes()).map(Volume::device).containsExactly("/dev/xvdc");
-        assertThat(cloud.ec2.describeVolumes().volumes()).map(volume -> volume.size() + " " + volume.stateAsString()).containsExactly("30 available");
+        assertThat(cloud.ec2.describeVolumes().volumes())
+                .map(volume -> volume.size() + " " + volume.stateAsString())
+                .containsExactly("30 available");
     }
 
     private static BlockDeviceMapping disk(String device, int size, Boolean deleteOnTermination) {
-        return BlockDeviceMapping.builder().deviceName(device).ebs(ebs -> ebs.volumeSize(size).deleteOnTermination(deleteOnTermination)).build();
+        return BlockDeviceMapping.builder()
+                .deviceName(device)
+                .ebs(ebs -> ebs.volumeSize(size).deleteOnTermination(deleteOnTermination))
+                .build();
     }
 
     private static String zeros(int size) {

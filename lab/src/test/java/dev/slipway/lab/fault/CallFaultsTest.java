@@ -21,12 +21,14 @@ class CallFaultsTest {
 
     @Test
     void aLostReplyStillLaunches() {
-        FaultStatus fault = cloud.admin.inject(Fault.of(FaultKind.LOST_REPLY).onAction("RunInstances").onMachine("a"));
+        FaultStatus fault = cloud.admin.inject(
+                Fault.of(FaultKind.LOST_REPLY).onAction("RunInstances").onMachine("a"));
         cloud.launch("b");
         assertThatThrownBy(() -> cloud.launch("a")).isInstanceOf(SdkClientException.class);
         assertThat(cloud.admin.instances("a")).hasSize(1);
         cloud.admin.clear(fault);
-        assertThat(cloud.launch("a")).isEqualTo(cloud.admin.instances("a").get(0).id());
+        assertThat(cloud.launch("a"))
+                .isEqualTo(cloud.admin.instances("a").get(0).id());
     }
 
     @Test
@@ -77,7 +79,10 @@ class CallFaultsTest {
 
     @Test
     void aNamedErrorStrikesOnlyItsActionAndAsOftenAsAsked() {
-        FaultStatus fault = cloud.admin.inject(Fault.of(FaultKind.ERROR).withCode("UnauthorizedOperation").onAction("RunInstances").times(1));
+        FaultStatus fault = cloud.admin.inject(Fault.of(FaultKind.ERROR)
+                .withCode("UnauthorizedOperation")
+                .onAction("RunInstances")
+                .times(1));
         assertThat(cloud.listed()).isEmpty();
         assertRefused(403, "UnauthorizedOperation", () -> cloud.launch("a"));
         assertThat(cloud.admin.details()).isEmpty();

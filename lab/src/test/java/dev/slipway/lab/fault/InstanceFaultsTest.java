@@ -43,7 +43,10 @@ class InstanceFaultsTest {
 
     @Test
     void capacityRunsOutByZoneTypeAndMarket() {
-        cloud.admin.inject(Fault.of(FaultKind.NO_CAPACITY).inZone("eu-west-1a").ofType("m7i.large").onSpot(false));
+        cloud.admin.inject(Fault.of(FaultKind.NO_CAPACITY)
+                .inZone("eu-west-1a")
+                .ofType("m7i.large")
+                .onSpot(false));
         assertRefused(500, "InsufficientInstanceCapacity", () -> cloud.launch("a"));
         cloud.launch(request("b").subnetId(TestCloud.SUBNET_B));
         cloud.launch(request("c").instanceType("m6i.large"));
@@ -57,14 +60,19 @@ class InstanceFaultsTest {
         String id = cloud.launch("a");
         cloud.awaitState(id, State.TERMINATED);
         assertThat(cloud.describe(id).stateReason().code()).isEqualTo("Client.VolumeLimitExceeded");
-        assertThat(cloud.admin.details(id).get(0).history()).map(Transition::state).doesNotContain(State.RUNNING);
+        assertThat(cloud.admin.details(id).get(0).history())
+                .map(Transition::state)
+                .doesNotContain(State.RUNNING);
     }
 
     @Test
     void anIgnoredTerminationLooksAccepted() {
         String id = cloud.launch("a");
         cloud.admin.inject(Fault.of(FaultKind.IGNORE_TERMINATE).times(1));
-        var change = cloud.ec2.terminateInstances(call -> call.instanceIds(id)).terminatingInstances().get(0);
+        var change = cloud.ec2
+                .terminateInstances(call -> call.instanceIds(id))
+                .terminatingInstances()
+                .get(0);
         assertThat(change.currentState().nameAsString()).isEqualTo("shutting-down");
         cloud.awaitState(id, State.RUNNING);
         cloud.terminate(id);
@@ -100,6 +108,8 @@ class InstanceFaultsTest {
         cloud.launch("b");
         cloud.admin.inject(Fault.of(FaultKind.REUSE_ADDRESS));
         cloud.launch("c");
-        assertThat(cloud.admin.details()).map(InstanceDetail::address).containsExactly("127.1.0.10", "127.1.0.11", "127.1.0.10");
+        assertThat(cloud.admin.details())
+                .map(InstanceDetail::address)
+                .containsExactly("127.1.0.10", "127.1.0.11", "127.1.0.10");
     }
 }

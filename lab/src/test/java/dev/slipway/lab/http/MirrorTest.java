@@ -17,7 +17,8 @@ class MirrorTest {
 
     @Test
     void servesItsOwnFilesAndNoOthers() throws Exception {
-        Files.writeString(Files.createDirectories(cloud.directory.resolve("mirror/v1")).resolve("kubelet"), "binary");
+        Files.writeString(
+                Files.createDirectories(cloud.directory.resolve("mirror/v1")).resolve("kubelet"), "binary");
         Files.writeString(cloud.directory.resolve("beside"), "private");
         assertThat(get("v1/kubelet").body()).isEqualTo("binary");
         assertThat(get("v1").statusCode()).isEqualTo(404);
@@ -25,6 +26,10 @@ class MirrorTest {
     }
 
     private HttpResponse<String> get(String path) throws Exception {
-        return HttpClient.newHttpClient().send(HttpRequest.newBuilder(URI.create(cloud.url() + "/mirror/" + path)).build(), HttpResponse.BodyHandlers.ofString());
+        return HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(URI.create(cloud.url() + "/mirror/" + path))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
     }
 }

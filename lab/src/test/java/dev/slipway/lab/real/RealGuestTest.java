@@ -37,10 +37,13 @@ class RealGuestTest {
     @Test
     void handsOverItsSettingsAndServesTheLastOfItsConsole() {
         String id = boot();
-        String output = cloud.ec2.getConsoleOutput(call -> call.instanceId(id).latest(true)).output();
+        String output = cloud.ec2
+                .getConsoleOutput(call -> call.instanceId(id).latest(true))
+                .output();
         assertThat(new String(Base64.getDecoder().decode(output), UTF_8))
                 .hasSize(65_536)
-                .endsWith("hi\nINSTANCE_ID=" + id + "\nADDRESS=10.77.1.10\nHOSTNAME=ip-10-77-1-10\nIMAGE=node\nDATA_DISKS=\"xvdb:5\"\n");
+                .endsWith("hi\nINSTANCE_ID=" + id
+                        + "\nADDRESS=10.77.1.10\nHOSTNAME=ip-10-77-1-10\nIMAGE=node\nDATA_DISKS=\"xvdb:5\"\n");
     }
 
     @Test

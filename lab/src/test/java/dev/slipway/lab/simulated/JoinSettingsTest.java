@@ -13,12 +13,15 @@ import org.junit.jupiter.api.Test;
 
 class JoinSettingsTest {
     private static final String TOKEN = "abcdef.0123456789abcdef";
-    private static final Map<String, String> FILES = UserData.files("https://127.0.0.1:6443", "Y2E=", TOKEN, "KUBERNETES_VERSION=1.34.3\nNODE_NAME=build-1\n");
+    private static final Map<String, String> FILES =
+            UserData.files("https://127.0.0.1:6443", "Y2E=", TOKEN, "KUBERNETES_VERSION=1.34.3\nNODE_NAME=build-1\n");
 
     @Test
     void readsAGzippedCloudConfig() throws Exception {
         JoinSettings settings = JoinSettings.read(UserData.cloudConfig(FILES), "i-1");
-        assertThat(settings).extracting("nodeName", "externalCloud", "version", "token", "caPem").containsExactly("build-1", false, "1.34.3", TOKEN, "ca");
+        assertThat(settings)
+                .extracting("nodeName", "externalCloud", "version", "token", "caPem")
+                .containsExactly("build-1", false, "1.34.3", TOKEN, "ca");
         assertThat(settings.config().at("/registerWithTaints/0/key").asText()).isEqualTo("early");
     }
 
@@ -26,7 +29,10 @@ class JoinSettingsTest {
     void readsTheSameFromIgnitionPlainOrNested() throws Exception {
         ObjectNode config = new ObjectMapper().createObjectNode();
         ArrayNode files = config.withArray("/storage/files");
-        FILES.forEach((path, content) -> files.addObject().put("path", path).putObject("contents").put("source", "data:," + URLEncoder.encode(content, UTF_8).replace("+", "%20")));
+        FILES.forEach((path, content) -> files.addObject()
+                .put("path", path)
+                .putObject("contents")
+                .put("source", "data:," + URLEncoder.encode(content, UTF_8).replace("+", "%20")));
         String nested = """
                 {"ignition": {"config": {"replace": {"compression": "gzip", "source": "data:;base64,%s"}}}}
                 """.formatted(UserData.base64(UserData.gzip(config.toString())));
@@ -34,23 +40,30 @@ class JoinSettingsTest {
         JoinSettings expected = JoinSettings.read(UserData.cloudConfig(FILES), "i-1");
         assertThat(JoinSettings.read(config.toString().getBytes(UTF_8), "i-1")).isEqualTo(expected);
         assertThat(JoinSettings.read(nested.getBytes(UTF_8), "i-1")).isEqualTo(expected);
-        assertThatThrownBy(() -> JoinSettings.read(UserData.gzip(nested), "i-1")).hasMessageContaining("plain Ignition");
+        assertThatThrownBy(() -> JoinSettings.read(UserData.gzip(nested), "i-1"))
+                .hasMessageContaining("plain Ignition");
     }
 
     @Test
     void withoutANameTheNodeIsTheCloudControllers() throws Exception {
-        byte[] userData = UserData.cloudConfig(UserData.files("https://localhost", "Y2E=", TOKEN, "KUBERNETES_VERSION=1.34.3"));
-        assertThat(JoinSettings.read(userData, "i-1")).extracting("nodeName", "externalCloud").containsExactly("i-1", true);
+        byte[] userData =
+                UserData.cloudConfig(UserData.files("https://localhost", "Y2E=", TOKEN, "KUBERNETES_VERSION=1.34.3"));
+        assertThat(JoinSettings.read(userData, "i-1"))
+                .extracting("nodeName", "externalCloud")
+                .containsExactly("i-1", true);
     }
 
     @Test
     void refusesAServerOutsideTheLab() throws Exception {
-        byte[] userData = UserData.cloudConfig(UserData.files("https://api.invalid", "Y2E=", TOKEN, "KUBERNETES_VERSION=1.34.3"));
-        assertThatThrownBy(() -> JoinSettings.read(userData, "i-1")).hasMessageContaining("not an HTTPS address in the lab");
+        byte[] userData =
+                UserData.cloudConfig(UserData.files("https://api.invalid", "Y2E=", TOKEN, "KUBERNETES_VERSION=1.34.3"));
+        assertThatThrownBy(() -> JoinSettings.read(userData, "i-1"))
+                .hasMessageContaining("not an HTTPS address in the lab");
     }
 
     @Test
     void namesAMissingFile() {
-        assertThatThrownBy(() -> JoinSettings.read("#cloud-config\n{}".getBytes(UTF_8), "i-1")).hasMessage("user data writes no /etc/kubernetes/bootstrap-kubelet.conf");
+        assertThatThrownBy(() -> JoinSettings.read("#cloud-config\n{}".getBytes(UTF_8), "i-1"))
+                .hasMessage("user data writes no /etc/kubernetes/bootstrap-kubelet.conf");
     }
 }

@@ -35,7 +35,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A simulated instance against the lab's API server, in a cloud of its own, with the test as the approver. */
 class SimulatedKubeletIT {
     private static final Path KUBECONFIG = Path.of("../.lab/kubeconfig");
-    private static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(60)).ignoreExceptions();
+    private static final ConditionFactory SOON =
+            await().atMost(Duration.ofSeconds(60)).ignoreExceptions();
 
     @RegisterExtension
     final TestCloud cloud = new TestCloud();
@@ -52,17 +53,39 @@ class SimulatedKubeletIT {
         Config config = Config.fromKubeconfig(KUBECONFIG.toFile());
         kube = new KubernetesClientBuilder().withConfig(config).build();
         kube.resource(new ClusterRoleBindingBuilder()
-                .withNewMetadata().withName(name).endMetadata()
-                .withNewRoleRef("rbac.authorization.k8s.io", "ClusterRole", "system:node-bootstrapper")
-                .addNewSubject().withKind("User").withName("system:bootstrap:" + tokenId).endSubject()
-                .build()).create();
+                        .withNewMetadata()
+                        .withName(name)
+                        .endMetadata()
+                        .withNewRoleRef("rbac.authorization.k8s.io", "ClusterRole", "system:node-bootstrapper")
+                        .addNewSubject()
+                        .withKind("User")
+                        .withName("system:bootstrap:" + tokenId)
+                        .endSubject()
+                        .build())
+                .create();
         kube.resource(new SecretBuilder()
-                .withNewMetadata().withNamespace("kube-system").withName("bootstrap-token-" + tokenId).endMetadata()
-                .withType("bootstrap.kubernetes.io/token")
-                .withStringData(Map.of("token-id", tokenId, "token-secret", "0123456789abcdef", "usage-bootstrap-authentication", "true"))
-                .build()).create();
-        var files = UserData.files(config.getMasterUrl(), config.getCaCertData(), tokenId + ".0123456789abcdef", "KUBERNETES_VERSION=1.34.3\nNODE_NAME=" + name);
-        id = cloud.launch(TestCloud.request(name).imageId(TestCloud.SIMULATED_IMAGE).userData(UserData.base64(UserData.cloudConfig(files))));
+                        .withNewMetadata()
+                        .withNamespace("kube-system")
+                        .withName("bootstrap-token-" + tokenId)
+                        .endMetadata()
+                        .withType("bootstrap.kubernetes.io/token")
+                        .withStringData(Map.of(
+                                "token-id",
+                                tokenId,
+                                "token-secret",
+                                "0123456789abcdef",
+                                "usage-bootstrap-authentication",
+                                "true"))
+                        .build())
+                .create();
+        var files = UserData.files(
+                config.getMasterUrl(),
+                config.getCaCertData(),
+                tokenId + ".0123456789abcdef",
+                "KUBERNETES_VERSION=1.34.3\nNODE_NAME=" + name);
+        id = cloud.launch(TestCloud.request(name)
+                .imageId(TestCloud.SIMULATED_IMAGE)
+                .userData(UserData.base64(UserData.cloudConfig(files))));
     }
 
     @AfterEach
@@ -71,7 +94,10 @@ class SimulatedKubeletIT {
             cloud.terminate(id);
             kube.pods().inNamespace("default").withName(name).withGracePeriod(0).delete();
             kube.nodes().withName(name).delete();
-            kube.secrets().inNamespace("kube-system").withName("bootstrap-token-" + tokenId).delete();
+            kube.secrets()
+                    .inNamespace("kube-system")
+                    .withName("bootstrap-token-" + tokenId)
+                    .delete();
             kube.rbac().clusterRoleBindings().withName(name).delete();
             requests().forEach(request -> kube.resource(request).delete());
             kube.close();
@@ -83,13 +109,28 @@ class SimulatedKubeletIT {
         join();
         assertThat(node().getSpec().getProviderID()).isEqualTo("aws:///eu-west-1a/" + id);
         assertThat(node().getSpec().getTaints()).map(Taint::getKey).contains("early");
-        assertThat(requests()).map(request -> request.getSpec().getSignerName() + " " + request.getSpec().getUsername()).containsExactlyInAnyOrder(
-                "kubernetes.io/kube-apiserver-client-kubelet system:bootstrap:" + tokenId, "kubernetes.io/kubelet-serving system:node:" + name);
+        assertThat(requests())
+                .map(request -> request.getSpec().getSignerName() + " "
+                        + request.getSpec().getUsername())
+                .containsExactlyInAnyOrder(
+                        "kubernetes.io/kube-apiserver-client-kubelet system:bootstrap:" + tokenId,
+                        "kubernetes.io/kubelet-serving system:node:" + name);
 
-        var pod = kube.pods().inNamespace("default").resource(new PodBuilder()
-                .withNewMetadata().withName(name).endMetadata()
-                .withNewSpec().withNodeName(name).withTerminationGracePeriodSeconds(3600L).addNewContainer().withName("main").withImage("none").endContainer().endSpec()
-                .build());
+        var pod = kube.pods()
+                .inNamespace("default")
+                .resource(new PodBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .endMetadata()
+                        .withNewSpec()
+                        .withNodeName(name)
+                        .withTerminationGracePeriodSeconds(3600L)
+                        .addNewContainer()
+                        .withName("main")
+                        .withImage("none")
+                        .endContainer()
+                        .endSpec()
+                        .build());
         pod.create();
         SOON.until(pod::isReady);
         pod.delete();
@@ -103,9 +144,10 @@ class SimulatedKubeletIT {
         var lastRenewal = new AtomicReference<ZonedDateTime>();
         SOON.during(Duration.ofSeconds(3)).until(() -> renewTime().equals(lastRenewal.getAndSet(renewTime())));
         SOON.until(() -> kube.nodes().withName(name).editStatus(node -> {
-            node.getStatus().getConditions().forEach(condition -> condition.setStatus("Unknown"));
-            return node;
-        }) != null);
+                    node.getStatus().getConditions().forEach(condition -> condition.setStatus("Unknown"));
+                    return node;
+                })
+                != null);
 
         cloud.admin.clearFaults();
         SOON.until(() -> readiness().equals("True") && renewTime().isAfter(lastRenewal.get()));
@@ -125,7 +167,10 @@ class SimulatedKubeletIT {
     void comesBackFromARebootWithoutItsToken() {
         join();
         String firstBoot = node().getStatus().getNodeInfo().getBootID();
-        kube.secrets().inNamespace("kube-system").withName("bootstrap-token-" + tokenId).delete();
+        kube.secrets()
+                .inNamespace("kube-system")
+                .withName("bootstrap-token-" + tokenId)
+                .delete();
         cloud.ec2.rebootInstances(call -> call.instanceIds(id));
         SOON.until(() -> !node().getStatus().getNodeInfo().getBootID().equals(firstBoot));
         assertThat(requests()).hasSize(2);
@@ -133,13 +178,19 @@ class SimulatedKubeletIT {
 
     private void join() {
         approve();
-        SOON.untilAsserted(() -> assertThat(readiness()).as(cloud.admin.console(name)).isEqualTo("True"));
+        SOON.untilAsserted(
+                () -> assertThat(readiness()).as(cloud.admin.console(name)).isEqualTo("True"));
     }
 
     private void approve() {
-        SOON.untilAsserted(() -> assertThat(requests()).as(cloud.admin.console(name)).hasSize(1));
+        SOON.untilAsserted(
+                () -> assertThat(requests()).as(cloud.admin.console(name)).hasSize(1));
         assertThat(node()).isNull();
-        kube.certificates().v1().certificateSigningRequests().resource(requests().get(0)).approve();
+        kube.certificates()
+                .v1()
+                .certificateSigningRequests()
+                .resource(requests().get(0))
+                .approve();
     }
 
     private List<CertificateSigningRequest> requests() {
@@ -153,10 +204,19 @@ class SimulatedKubeletIT {
     }
 
     private String readiness() {
-        return node().getStatus().getConditions().stream().filter(condition -> condition.getType().equals("Ready")).map(NodeCondition::getStatus).findFirst().orElseThrow();
+        return node().getStatus().getConditions().stream()
+                .filter(condition -> condition.getType().equals("Ready"))
+                .map(NodeCondition::getStatus)
+                .findFirst()
+                .orElseThrow();
     }
 
     private ZonedDateTime renewTime() {
-        return kube.leases().inNamespace("kube-node-lease").withName(name).get().getSpec().getRenewTime();
+        return kube.leases()
+                .inNamespace("kube-node-lease")
+                .withName(name)
+                .get()
+                .getSpec()
+                .getRenewTime();
     }
 }

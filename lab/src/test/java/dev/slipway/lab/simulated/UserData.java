@@ -26,7 +26,8 @@ final class UserData {
 
     static byte[] cloudConfig(Map<String, String> files) throws IOException {
         var yaml = new StringBuilder("#cloud-config\nwrite_files:\n");
-        files.forEach((path, content) -> yaml.append("- {path: %s, encoding: b64, content: \"%s\"}\n".formatted(path, base64(content.getBytes(UTF_8)))));
+        files.forEach((path, content) -> yaml.append(
+                "- {path: %s, encoding: b64, content: \"%s\"}\n".formatted(path, base64(content.getBytes(UTF_8)))));
         return gzip(yaml.toString());
     }
 
