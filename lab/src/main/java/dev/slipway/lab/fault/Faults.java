@@ -19,12 +19,8 @@ public final class Faults {
     }
 
     public void clear(Predicate<FaultStatus> which) {
-        for (ActiveFault fault : active) {
-            if (which.test(fault.status())) {
-                fault.clear();
-                active.remove(fault);
-            }
-        }
+        active.stream().filter(fault -> which.test(fault.status())).forEach(ActiveFault::clear);
+        active.removeIf(ActiveFault::isCleared);
     }
 
     public List<FaultStatus> list() {
