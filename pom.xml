@@ -16,13 +16,15 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- fabric8 8 moves to Jackson 3, which java-operator-sdk 5 cannot load. -->
     <fabric8.version>7.9.0</fabric8.version>
     <josdk.version>5.5.0</josdk.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.options>
+    <!-- MissingSummary would demand a sentence where a lone @param or @throws says all that the name does not. -->
+    <errorprone.options>-Xep:MissingSummary:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.options>
   </properties>
 
   <dependencyManagement>
@@ -217,7 +219,6 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>

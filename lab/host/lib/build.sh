@@ -56,12 +56,6 @@ copy_product() {
 copy_is_current() { diff -rq "$ROOT/$1" "$LAB/dist/${1##*/}" &>/dev/null; }
 
 generate_command() {
-  local generated=$ROOT/operator/target/classes/META-INF/fabric8 file
-  rm -rf "$generated"
-  maven --quiet -Dquick --projects operator process-classes
-  mkdir -p "$ROOT/crds"
-  rm -f "$ROOT"/crds/*.slipway.dev.yaml
-  for file in "$generated"/*-v1.yml; do
-    cp "$file" "$ROOT/crds/$(basename "$file" -v1.yml).yaml"
-  done
+  rm -rf "$ROOT/operator/target/classes/META-INF/fabric8"
+  maven --quiet -Dquick --projects operator test -Dtest=CrdFilesTest -Dgenerate
 }

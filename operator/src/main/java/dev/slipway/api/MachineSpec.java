@@ -24,6 +24,15 @@ import org.jspecify.annotations.Nullable;
                 + " && duration(self.joinTimeout) >= duration('1s') && duration(self.joinTimeout) <= duration('1h'))",
         message = "must be a duration from 1s to 1h, such as 15m",
         fieldPath = ".joinTimeout")
+@ValidationRule(
+        value = "!has(oldSelf.providerID) || !has(self.providerID) || (self.providerID == oldSelf.providerID"
+                + " && self.nodeClassName == oldSelf.nodeClassName && self.?clusterName == oldSelf.?clusterName"
+                + " && self.?kubernetesVersion == oldSelf.?kubernetesVersion && self.?zone == oldSelf.?zone"
+                + " && self.?instanceTypes.orValue([]) == oldSelf.?instanceTypes.orValue([])"
+                + " && self.?capacityType == oldSelf.?capacityType"
+                + " && self.?startupTaints.orValue([]) == oldSelf.?startupTaints.orValue([]))",
+        message = "the instance is launched, so providerID, nodeClassName, clusterName, kubernetesVersion, zone,"
+                + " instanceTypes, capacityType and startupTaints are fixed; delete the Machine and apply it again")
 public record MachineSpec(
         @Required
         @Size(max = 253)

@@ -50,6 +50,21 @@ public record MachineStatus(
         addresses = Formats.orEmpty(addresses);
     }
 
+    public MachineStatus with(long generation, List<Condition> newConditions, MachinePhase newPhase) {
+        return new MachineStatus(
+                generation,
+                newConditions,
+                newPhase,
+                nodeRef,
+                failureMessage,
+                instanceID,
+                instanceType,
+                zone,
+                capacityType,
+                kubernetesVersion,
+                addresses);
+    }
+
     public record NodeRef(
             @Required @JsonPropertyDescription("The Node's name.")
             String name) {}

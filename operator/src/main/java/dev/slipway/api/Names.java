@@ -19,6 +19,9 @@ public final class Names {
     /** On a Machine: {@code KIND/NAME} of the object that made it. Unlike an owner reference, it survives a restore. */
     public static final String PARENT = "slipway.dev/parent";
 
+    /** On a Machine that has a parent: the ID of the parent's revision to launch. */
+    public static final String REVISION = "slipway.dev/revision";
+
     public static final String MACHINE_FINALIZER = "slipway.dev/machine";
 
     /** On a Node: the name of its Machine. The cluster autoscaler reads this and the next. */

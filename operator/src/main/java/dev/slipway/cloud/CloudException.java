@@ -36,6 +36,13 @@ public final class CloudException extends RuntimeException {
         this.code = code;
     }
 
+    /** A failure that no provider sorted may have happened at any point of a call. */
+    public static CloudException of(RuntimeException failure) {
+        return failure instanceof CloudException sorted
+                ? sorted
+                : new CloudException(Kind.UNKNOWN_OUTCOME, "Unexpected", failure.toString(), failure);
+    }
+
     public Kind kind() {
         return kind;
     }

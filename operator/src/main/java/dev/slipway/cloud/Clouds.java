@@ -1,0 +1,73 @@
+package dev.slipway.cloud;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.NodeClassSpec;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/** The providers, and the one {@link Account} for each connection that is in use. */
+public final class Clouds {
+    private final List<CloudProvider> providers;
+    private final String installation;
+    private final InstantSource clock;
+    private final Lanes lanes;
+    private final Map<Connection, Account> accounts = new ConcurrentHashMap<>();
+    private final List<Consumer<Key>> listeners = new CopyOnWriteArrayList<>();
+
+    /** Where blocking calls run. */
+    public interface Lanes {
+        Executor open(String name, int threads);
+    }
+
+    public Clouds(List<CloudProvider> providers, String installation, InstantSource clock, Lanes lanes) {
+        this.providers = providers;
+        this.installation = installation;
+        this.clock = clock;
+        this.lanes = lanes;
+    }
+
+    public String installation() {
+        return installation;
+    }
+
+    /** Called with a Machine's key when the inventory has news of its instances. */
+    public void onChange(Consumer<Key> listener) {
+        listeners.add(listener);
+    }
+
+    /** Empty when this release has no provider for the class's cloud. */
+    public Optional<Connection> connection(NodeClassSpec spec) {
+        return providers.stream()
+                .flatMap(provider -> provider.connection(spec).stream())
+                .findFirst();
+    }
+
+    public Optional<CloudProvider> provider(String cloud) {
+        return providers.stream()
+                .filter(provider -> provider.name().equals(cloud))
+                .findFirst();
+    }
+
+    public Account account(Connection connection) {
+        return accounts.computeIfAbsent(
+                connection,
+                unused -> new Account(
+                        provider(connection.cloud()).orElseThrow(),
+                        connection,
+                        installation,
+                        clock,
+                        lanes,
+                        machine -> listeners.forEach(listener -> listener.accept(machine))));
+    }
+
+    /** Call a few times a second. It never blocks. */
+    public void tick() {
+        accounts.values().forEach(Account::tick);
+    }
+}

@@ -1,0 +1,220 @@
+package dev.slipway.cloud;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.Key;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one account's reads have shown. It does no I/O.
+ *
+ * <p>An instance is gone when the cloud says that it is terminated, or when complete reads have kept missing it for a
+ * while, and it is too old for lag to explain that. Nothing comes back from terminated, whatever a lagging read says.
+ */
+public final class Inventory {
+    static final Duration ABSENCE_GRACE = Duration.ofSeconds(60);
+
+    private final Map<String, Entry> entries = new HashMap<>();
+    private final Map<Key, Set<String>> idsByMachine = new HashMap<>();
+    private Coverage coverage = Coverage.NONE;
+
+    private static final class Entry {
+        @Nullable
+        Instance instance;
+        /** The Machine that has asked after this ID. */
+        @Nullable
+        Key asker;
+
+        Instant launchedAt = Instant.EPOCH;
+        Instant seenAt = Instant.EPOCH;
+
+        @Nullable
+        Instant missingSince;
+
+        boolean absent;
+        Instant followUntil = Instant.EPOCH;
+
+        boolean isTerminated() {
+            return instance != null && instance.state() == Instance.State.TERMINATED;
+        }
+    }
+
+    public synchronized Coverage coverage() {
+        return coverage;
+    }
+
+    /** From now on, until {@link #forget}, this ID is asked for by name whenever a listing lacks it. */
+    public synchronized Lookup lookup(Key machine, String account, String id, Instant launchedAt) {
+        if (!account.equals(coverage.account())) {
+            return new Lookup.Unknown(coverage.obstacle(account).orElse("the cloud has not been read yet"));
+        }
+        Entry entry = entries.computeIfAbsent(id, unused -> new Entry());
+        entry.asker = machine;
+        entry.launchedAt = launchedAt;
+        Instance instance = entry.instance;
+        if (instance != null && entry.isTerminated()) {
+            return new Lookup.Gone(
+                    "was terminated" + (instance.stateReason() == null ? "" : ": " + instance.stateReason()));
+        }
+        if (entry.absent) {
+            return new Lookup.Gone("no longer exists");
+        }
+        return instance == null || entry.missingSince != null
+                ? new Lookup.Unknown(coverage.obstacle(account).orElse("the cloud's reads do not show it"))
+                : new Lookup.Present(instance, entry.seenAt);
+    }
+
+    /** The instances tagged as this Machine's, oldest first. Terminated ones are among them for a while. */
+    public synchronized List<Instance> taggedFor(Key machine, String account) {
+        if (!account.equals(coverage.account())) {
+            return List.of();
+        }
+        return idsByMachine.getOrDefault(machine, Set.of()).stream()
+                .map(id -> requireNonNull(entries.get(id)))
+                .filter(entry -> !entry.absent)
+                .map(entry -> requireNonNull(entry.instance))
+                .sorted(Comparator.comparing(Instance::launchedAt).thenComparing(Instance::id))
+                .toList();
+    }
+
+    /** Has the instance read every few seconds for a while, in one batch with all the others that are followed. */
+    public synchronized void follow(String id, Instant until) {
+        Entry entry = entries.get(id);
+        if (entry != null) {
+            entry.followUntil = until;
+        }
+    }
+
+    public synchronized void forget(String id) {
+        Entry entry = entries.get(id);
+        if (entry != null) {
+            entry.asker = null;
+            entry.followUntil = Instant.EPOCH;
+        }
+    }
+
+    synchronized int size() {
+        return entries.size();
+    }
+
+    synchronized List<String> followed(Instant now) {
+        return ids(entry -> entry.followUntil.isAfter(now));
+    }
+
+    /** The IDs that somebody has asked after and that a listing by tag did not show: their tags may have been removed. */
+    synchronized List<String> askedAfterBesides(Set<String> listed) {
+        return ids(entry -> entry.asker != null).stream()
+                .filter(id -> !listed.contains(id))
+                .toList();
+    }
+
+    synchronized void launched(String account, Instance instance, Instant now) {
+        if (account.equals(coverage.account()) && !entries.containsKey(instance.id())) {
+            see(instance, now, new HashSet<>());
+        }
+    }
+
+    synchronized void failed(CloudException error) {
+        coverage = new Coverage(coverage.account(), coverage.listedAt(), error);
+    }
+
+    /**
+     * Takes a complete listing.
+     *
+     * @param askedFor the IDs that were also asked for by name
+     * @return the Machines for which something changed
+     */
+    synchronized Set<Key> listed(String account, Instant began, List<Instance> found, List<String> askedFor) {
+        if (!account.equals(coverage.account())) {
+            entries.clear();
+            idsByMachine.clear();
+        }
+        coverage = new Coverage(account, began, null);
+        Set<Key> changed = described(account, began, found, askedFor);
+        Instant outdated = began.minus(Coverage.READ_LAG);
+        for (String id : List.copyOf(entries.keySet())) {
+            Entry entry = requireNonNull(entries.get(id));
+            if (entry.asker == null && entry.seenAt.isBefore(outdated)) {
+                unindex(entries.remove(id).instance);
+            }
+        }
+        return changed;
+    }
+
+    /** Takes the complete answer to a read by ID. */
+    synchronized Set<Key> described(String account, Instant began, List<Instance> found, List<String> askedFor) {
+        Set<Key> changed = new HashSet<>();
+        if (!account.equals(coverage.account())) {
+            return changed;
+        }
+        Set<String> missing = new HashSet<>(askedFor);
+        for (Instance instance : found) {
+            missing.remove(instance.id());
+            see(instance, began, changed);
+        }
+        missing.forEach(id -> miss(id, began, changed));
+        return changed;
+    }
+
+    private void see(Instance instance, Instant began, Set<Key> changed) {
+        Entry entry = entries.computeIfAbsent(instance.id(), unused -> new Entry());
+        boolean differs = !instance.equals(entry.instance) || entry.missingSince != null;
+        entry.seenAt = began;
+        entry.missingSince = null;
+        entry.absent = false;
+        if (!differs || entry.isTerminated()) {
+            return;
+        }
+        unindex(entry.instance);
+        entry.instance = instance;
+        if (instance.identity() != null) {
+            idsByMachine
+                    .computeIfAbsent(instance.identity().machine(), unused -> new HashSet<>(2))
+                    .add(instance.id());
+            changed.add(instance.identity().machine());
+        }
+        if (entry.asker != null) {
+            changed.add(entry.asker);
+        }
+    }
+
+    private void miss(String id, Instant began, Set<Key> changed) {
+        Entry entry = entries.get(id);
+        if (entry == null || entry.asker == null || began.isBefore(entry.launchedAt.plus(Coverage.READ_LAG))) {
+            return;
+        }
+        if (entry.missingSince == null) {
+            entry.missingSince = began;
+        } else if (!began.isBefore(entry.missingSince.plus(ABSENCE_GRACE))) {
+            entry.absent = true;
+            changed.add(entry.asker);
+        }
+    }
+
+    private void unindex(@Nullable Instance instance) {
+        if (instance != null && instance.identity() != null) {
+            idsByMachine.computeIfPresent(instance.identity().machine(), (machine, ids) -> {
+                ids.remove(instance.id());
+                return ids.isEmpty() ? null : ids;
+            });
+        }
+    }
+
+    private List<String> ids(Predicate<Entry> wanted) {
+        return entries.entrySet().stream()
+                .filter(each ->
+                        wanted.test(each.getValue()) && !each.getValue().isTerminated() && !each.getValue().absent)
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+    }
+}

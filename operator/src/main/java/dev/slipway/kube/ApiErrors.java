@@ -1,0 +1,31 @@
+package dev.slipway.kube;
+
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.StatusCause;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+
+/** Reads the API server's refusals. */
+public final class ApiErrors {
+    private ApiErrors() {}
+
+    /** The server's own sentence, without the request, which may hold a secret. */
+    public static String describe(KubernetesClientException e) {
+        Status status = e.getStatus();
+        if (status != null && status.getMessage() != null) {
+            return status.getMessage();
+        }
+        Throwable root = e;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return "the API server did not answer (" + root.getClass().getSimpleName() + ")";
+    }
+
+    public static List<StatusCause> causes(KubernetesClientException e) {
+        Status status = e.getStatus();
+        return status == null || status.getDetails() == null
+                ? List.of()
+                : status.getDetails().getCauses();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.slipway.kube;
+
+import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.util.Optional;
+
+/** ConfigMaps and Secrets, read by name from the API server. They are never listed or cached: they can be huge. */
+public interface ConfigObjects {
+    Optional<ConfigMap> configMap(Key key);
+
+    Optional<Secret> secret(Key key);
+
+    /** @return false when one of that name exists */
+    boolean create(Secret secret);
+
+    void deleteSecret(Key key);
+}

@@ -1,0 +1,133 @@
+package dev.slipway.kube;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.Cloner;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the controllers on java-operator-sdk: watches, work queue, retries and leader election. */
+public final class Controllers {
+    private static final int THREADS = 12;
+    private static final Duration SOON = Duration.ofMillis(250);
+
+    private final KubernetesClient client;
+    private final Set<String> namespaces;
+    private final WatchProbe probe;
+    private final MeterRegistry meters;
+    private final Operator operator;
+    private final Map<Store<?>, Controller> controllers = new ConcurrentHashMap<>();
+    private volatile boolean started;
+
+    /** @param leaseNamespace null to run without leader election */
+    public Controllers(
+            KubernetesClient client,
+            Set<String> namespaces,
+            String leaseName,
+            @Nullable String leaseNamespace,
+            WatchProbe probe,
+            MeterRegistry meters) {
+        this.client = client;
+        this.namespaces = namespaces;
+        this.probe = probe;
+        this.meters = meters;
+        this.operator = new Operator(settings -> {
+            settings.withKubernetesClient(client)
+                    .withConcurrentReconciliationThreads(THREADS)
+                    .withUseSSAToPatchPrimaryResource(false)
+                    .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
+                    .withResourceCloner(new SharingCloner(client.getKubernetesSerialization()));
+            if (leaseNamespace != null) {
+                // A new identity for each start: a restarted process must not inherit its predecessor's lease.
+                settings.withLeaderElectionConfiguration(
+                        LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(leaseName)
+                                .withLeaseNamespace(leaseNamespace)
+                                .withIdentity(requireNonNullElse(System.getenv("HOSTNAME"), "slipway") + "_"
+                                        + UUID.randomUUID())
+                                .build());
+            }
+        });
+    }
+
+    /** Watches a kind. Give its controller to {@link #run} before {@link #start}. */
+    public <T extends HasMetadata> Store<T> watch(
+            Class<T> type, SdkReconciler<T> reconciler, @Nullable String finalizer) {
+        SdkStore<T> store = new SdkStore<>(client, type);
+        String kind = HasMetadata.getKind(type);
+        Timer passes = Timer.builder("slipway.reconciles").tag("kind", kind).register(meters);
+        reconciler.bind(store, key -> passes.record(() -> pass(store, key)));
+        operator.register(reconciler, settings -> {
+            settings.withName(kind.toLowerCase(Locale.ROOT))
+                    .settingNamespaces(namespaces)
+                    .withGenerationAware(false)
+                    .withInformerListLimit(500L)
+                    .withRetry(new GenericRetry()
+                            .setInitialInterval(500)
+                            .setMaxInterval(30_000)
+                            .withoutMaxAttempts())
+                    .withGenericFilter(object -> {
+                        store.changed(object);
+                        return true;
+                    });
+            if (finalizer != null) {
+                settings.withFinalizer(finalizer);
+            }
+        });
+        namespaces.forEach(namespace ->
+                probe.add(client.resources(type).inNamespace(namespace), object -> store.get(Key.of(object))));
+        return store;
+    }
+
+    public void run(Store<?> store, Controller controller) {
+        controllers.put(store, controller);
+    }
+
+    /** Returns once every cache is full. */
+    public void start() {
+        operator.start();
+        started = true;
+    }
+
+    public void stop() {
+        operator.stop();
+    }
+
+    private Duration pass(Store<?> store, Key key) {
+        // The SDK starts each controller as soon as its own cache is full, but controllers read each other's.
+        if (!started) {
+            return SOON;
+        }
+        try {
+            return requireNonNull(controllers.get(store)).reconcile(key);
+        } catch (StaleException e) {
+            return SOON;
+        }
+    }
+
+    /** Controllers never change a cached object, so copying one for each pass would only cost time. */
+    private record SharingCloner(KubernetesSerialization serialization) implements Cloner {
+        @Override
+        public <R extends HasMetadata> R clone(R object) {
+            // The SDK itself changes an object when it adds the finalizer.
+            return object.getFinalizers().stream().anyMatch(name -> name.startsWith(Names.GROUP))
+                    ? object
+                    : serialization.clone(object);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.slipway.kube;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A narrow edit. Whole objects are never written back: that would drop what this release does not know. */
+public final class MergePatch {
+    private final ObjectNode root = Json.object();
+
+    /** A null value removes the annotation. */
+    public MergePatch annotation(String name, @Nullable String value) {
+        metadata().withObjectProperty("annotations").put(name, value);
+        return this;
+    }
+
+    public MergePatch spec(String field, @Nullable Object value) {
+        root.withObjectProperty("spec").set(field, Json.tree(value));
+        return this;
+    }
+
+    public MergePatch addFinalizer(HasMetadata seen, String finalizer) {
+        return finalizers(Stream.concat(seen.getFinalizers().stream(), Stream.of(finalizer))
+                .distinct());
+    }
+
+    public MergePatch removeFinalizer(HasMetadata seen, String finalizer) {
+        return finalizers(seen.getFinalizers().stream().filter(other -> !other.equals(finalizer)));
+    }
+
+    /** The patch, made to fail unless the object is still as seen. */
+    public ObjectNode lockedTo(HasMetadata seen) {
+        ObjectNode locked = root.deepCopy();
+        locked.withObjectProperty("metadata")
+                .put("resourceVersion", seen.getMetadata().getResourceVersion());
+        return locked;
+    }
+
+    private MergePatch finalizers(Stream<String> finalizers) {
+        metadata().set("finalizers", Json.tree(finalizers.toList()));
+        return this;
+    }
+
+    private ObjectNode metadata() {
+        return root.withObjectProperty("metadata");
+    }
+}

@@ -1,0 +1,108 @@
+package dev.slipway.kube;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.javaoperatorsdk.operator.processing.event.Event;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.controller.ControllerEventSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Store} over the SDK's own cache of a controller's objects, so that each kind is cached once. */
+final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T> implements Store<T> {
+    private final KubernetesClient client;
+    private final Class<T> type;
+    private final List<Consumer<T>> listeners = new CopyOnWriteArrayList<>();
+    private volatile @Nullable ControllerEventSource<T> cache;
+
+    SdkStore(KubernetesClient client, Class<T> type) {
+        super(Void.class, "wake");
+        this.client = client;
+        this.type = type;
+    }
+
+    void attach(ControllerEventSource<T> primaryCache) {
+        cache = primaryCache;
+    }
+
+    void changed(T object) {
+        listeners.forEach(listener -> listener.accept(object));
+    }
+
+    @Override
+    public Optional<T> get(Key key) {
+        return cache().get(id(key));
+    }
+
+    @Override
+    public List<T> all() {
+        return cache().list(object -> true).toList();
+    }
+
+    @Override
+    public Function<String, List<T>> index(String name, Function<T, List<String>> keys) {
+        cache().addIndexer(name, keys);
+        return key -> cache().byIndex(name, key);
+    }
+
+    @Override
+    public void onChange(Consumer<T> listener) {
+        listeners.add(listener);
+    }
+
+    @Override
+    public void wake(Key key) {
+        if (isRunning()) {
+            getEventHandler().handleEvent(new Event(id(key)));
+        }
+    }
+
+    @Override
+    public T patch(T seen, MergePatch patch) {
+        String body = Json.write(patch.lockedTo(seen));
+        return remember(
+                seen, () -> client.resources(type).resource(seen).patch(PatchContext.of(PatchType.JSON_MERGE), body));
+    }
+
+    @Override
+    public void writeStatus(T seen, Object status) {
+        String body = JsonPatch.of(seen).add("/status", status).toString();
+        remember(
+                seen,
+                () -> client.resources(type)
+                        .resource(seen)
+                        .subresource("status")
+                        .patch(PatchContext.of(PatchType.JSON), body));
+    }
+
+    @Override
+    public Set<Void> getSecondaryResources(T primary) {
+        return Set.of();
+    }
+
+    private T remember(T seen, Supplier<T> write) {
+        T written = StaleException.guard(write);
+        cache().handleRecentResourceUpdate(ResourceID.fromResource(seen), written, seen);
+        return written;
+    }
+
+    private ControllerEventSource<T> cache() {
+        return requireNonNull(cache, "the controller is not registered");
+    }
+
+    private static ResourceID id(Key key) {
+        return new ResourceID(key.name(), key.namespace());
+    }
+}

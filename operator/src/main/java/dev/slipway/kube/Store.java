@@ -1,0 +1,33 @@
+package dev.slipway.kube;
+
+import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * The watched objects of one Slipway kind. Reads come from a cache that includes this process's own writes. Cached
+ * objects are shared: never change one.
+ */
+public interface Store<T extends HasMetadata> {
+    Optional<T> get(Key key);
+
+    List<T> all();
+
+    /** Call before the operator starts. Returns the look-up. */
+    Function<String, List<T>> index(String name, Function<T, List<String>> keys);
+
+    /** Called after every add, update and delete, on the watch's thread. */
+    void onChange(Consumer<T> listener);
+
+    /** Asks for this object to be reconciled. */
+    void wake(Key key);
+
+    /** @throws StaleException unless the object is still as {@code seen} */
+    T patch(T seen, MergePatch patch);
+
+    /** Replaces the status. */
+    void writeStatus(T seen, Object status);
+}

@@ -1,0 +1,17 @@
+package dev.slipway.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Comparator;
+
+/** Orders the resource versions of one kind of object, which the API server hands out as growing integers. */
+public final class Versions {
+    public static final Comparator<HasMetadata> OLDEST_FIRST = Comparator.comparing(
+            object -> object.getMetadata().getResourceVersion(),
+            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
+
+    private Versions() {}
+
+    public static boolean isNewer(HasMetadata object, HasMetadata than) {
+        return OLDEST_FIRST.compare(object, than) > 0;
+    }
+}

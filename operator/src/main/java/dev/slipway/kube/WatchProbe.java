@@ -1,0 +1,117 @@
+package dev.slipway.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.WatcherException;
+import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds a watch that has stalled without a sound. Each round asks the API server, on a new connection, for the first
+ * change since the round before. A cache that still lacks that change a round later is stale. This costs the same
+ * however many objects there are.
+ */
+public final class WatchProbe {
+    private static final Logger log = LoggerFactory.getLogger(WatchProbe.class);
+
+    private final List<Subject<?>> subjects = new CopyOnWriteArrayList<>();
+
+    /** @param cached finds the cache's copy of an object */
+    public <T extends HasMetadata> void add(
+            NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api,
+            Function<T, Optional<T>> cached) {
+        subjects.add(new Subject<>(api, cached));
+    }
+
+    public void round() {
+        for (Subject<?> subject : subjects) {
+            try {
+                subject.round();
+            } catch (KubernetesClientException e) {
+                log.debug("Could not probe a watch: {}", ApiErrors.describe(e));
+            }
+        }
+    }
+
+    /** Says which change a cache has missed. */
+    public Optional<String> trouble() {
+        return subjects.stream()
+                .flatMap(subject -> Optional.ofNullable(subject.trouble).stream())
+                .findFirst();
+    }
+
+    private static final class Subject<T extends HasMetadata> {
+        private final NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api;
+        private final Function<T, Optional<T>> cached;
+        private @Nullable String checkedUpTo;
+        private @Nullable T expected;
+        private volatile @Nullable String trouble;
+
+        Subject(
+                NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api,
+                Function<T, Optional<T>> cached) {
+            this.api = api;
+            this.cached = cached;
+        }
+
+        void round() {
+            if (expected != null && isMissed(expected)) {
+                trouble = "the watch has missed a change to " + expected.getKind() + " "
+                        + expected.getMetadata().getName();
+                log.warn(trouble);
+                return;
+            }
+            trouble = null;
+            String now = api.list(new ListOptionsBuilder().withLimit(1L).build())
+                    .getMetadata()
+                    .getResourceVersion();
+            expected = checkedUpTo == null || checkedUpTo.equals(now) ? null : firstChangeAfter(checkedUpTo);
+            checkedUpTo = now;
+        }
+
+        private boolean isMissed(T change) {
+            return cached.apply(change)
+                    .map(copy -> Versions.isNewer(change, copy))
+                    .orElseGet(
+                            () -> api.withName(change.getMetadata().getName()).get() != null);
+        }
+
+        private @Nullable T firstChangeAfter(String version) {
+            BlockingQueue<T> first = new ArrayBlockingQueue<>(1);
+            Watch watch = api.watch(
+                    new ListOptionsBuilder().withResourceVersion(version).build(), new Watcher<>() {
+                        @Override
+                        public void eventReceived(Action action, T object) {
+                            if (action != Action.BOOKMARK && action != Action.ERROR) {
+                                first.offer(object);
+                            }
+                        }
+
+                        @Override
+                        public void onClose(WatcherException cause) {
+                            log.debug("A probe's watch ended: {}", cause.getMessage());
+                        }
+                    });
+            try (watch) {
+                return first.poll(500, TimeUnit.MILLISECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return null;
+            }
+        }
+    }
+}
