@@ -1,0 +1,34 @@
+# What the operator may do in a namespace that it watches.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: slipway-watched-namespace
+rules:
+  - apiGroups: [slipway.dev]
+    resources: [nodeclasses]
+    verbs: [get, list, watch]
+  - apiGroups: [slipway.dev]
+    resources: [machines]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [slipway.dev]
+    resources: [nodeclasses/status, machines/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, create, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+# Repeat this binding for each namespace in --namespaces.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: slipway
+  namespace: default
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: slipway-watched-namespace}
+subjects:
+  - {kind: ServiceAccount, name: slipway, namespace: slipway-system}

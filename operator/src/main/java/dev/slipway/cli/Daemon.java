@@ -1,0 +1,137 @@
+package dev.slipway.cli;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import dev.slipway.api.NodeClass;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.kube.ApiConfigObjects;
+import dev.slipway.kube.ApiErrors;
+import dev.slipway.kube.ApiEvents;
+import dev.slipway.kube.Clients;
+import dev.slipway.kube.ConfigObjects;
+import dev.slipway.kube.Controllers;
+import dev.slipway.kube.Events;
+import dev.slipway.kube.SdkReconciler;
+import dev.slipway.kube.ServerClock;
+import dev.slipway.kube.Store;
+import dev.slipway.kube.WatchProbe;
+import dev.slipway.machine.MachineController;
+import dev.slipway.machine.Surroundings;
+import dev.slipway.node.Admission;
+import dev.slipway.nodeclass.Contents;
+import dev.slipway.nodeclass.Drafts;
+import dev.slipway.nodeclass.NodeClassController;
+import dev.slipway.nodeclass.Revisions;
+import dev.slipway.pki.Entropy;
+import dev.slipway.target.Target;
+import dev.slipway.target.Targets;
+import dev.slipway.telemetry.FleetMetrics;
+import dev.slipway.telemetry.ProbeServer;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires the controllers to the real API server, clouds and clock, and runs them until the process is told to stop. */
+final class Daemon {
+    private static final Logger log = LoggerFactory.getLogger(Daemon.class);
+
+    private final Settings settings;
+    private final ServerClock clock = new ServerClock(InstantSource.system());
+    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final WatchProbe probe = new WatchProbe();
+    private final KubernetesClient client;
+    private volatile boolean ready;
+
+    Daemon(Settings settings, Config kubeconfig) {
+        this.settings = settings;
+        this.client = Clients.create(kubeconfig, clock);
+    }
+
+    void run() throws IOException, InterruptedException {
+        try (var unused = new ProbeServer(
+                settings.listen(),
+                probe::trouble,
+                () -> ready ? Optional.empty() : Optional.of("filling the caches"),
+                meters::scrape)) {
+            Controllers controllers = start();
+            CountDownLatch stopped = new CountDownLatch(1);
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                controllers.stop();
+                stopped.countDown();
+            }));
+            ready = true;
+            log.info("Installation {} is watching {}", settings.installation(), new TreeSet<>(settings.namespaces()));
+            stopped.await();
+        }
+    }
+
+    /** Says what to do about a failure to start. */
+    static String explain(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof KubernetesClientException refusal
+                    && (refusal.getCode() > 0 || refusal.getCause() instanceof IOException)) {
+                return ApiErrors.describe(refusal)
+                        + switch (refusal.getCode()) {
+                            case 404 -> "; apply crds/";
+                            case 403 -> "; apply deploy/rbac/, with a RoleBinding in each of --namespaces";
+                            default -> "; check KUBECONFIG";
+                        };
+            }
+        }
+        return failure.toString();
+    }
+
+    private Controllers start() {
+        Target target = Targets.connect(client, settings.overrides(), clock, probe);
+        if (target.admissions().autoApproves()) {
+            log.warn(Admission.AUTO_APPROVAL_WARNING);
+        }
+        Clouds clouds = new Clouds(
+                List.of(new AwsProvider(settings.awsMetadataUrl(), settings.cloudRateScale(), meters)),
+                settings.installation(),
+                clock,
+                Threads::lane);
+        Controllers controllers = new Controllers(
+                client,
+                settings.namespaces(),
+                "slipway-" + settings.installation(),
+                settings.leaderElectionNamespace(),
+                probe,
+                meters);
+        Store<NodeClass> classes = controllers.watch(NodeClass.class, new SdkReconciler<NodeClass>() {}, null);
+        Store<Machine> machines =
+                controllers.watch(Machine.class, new SdkReconciler.Finalizing<Machine>() {}, Names.MACHINE_FINALIZER);
+
+        ConfigObjects objects = new ApiConfigObjects(client);
+        Events events = new ApiEvents(client, clock);
+        Entropy entropy = Entropy.secure();
+        Contents contents = new Contents(objects);
+        Drafts drafts = new Drafts(classes, contents, target.discovery());
+        Revisions revisions = new Revisions(objects, entropy);
+        controllers.run(classes, new NodeClassController(classes, contents, clouds, events, clock));
+        controllers.run(
+                machines,
+                new MachineController(new Surroundings(
+                        machines, classes, drafts, revisions, clouds, target, events, clock, entropy)));
+        controllers.start();
+
+        FleetMetrics.register(meters, machines::all, clock::skew);
+        new JvmMemoryMetrics().bindTo(meters);
+        Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);
+        Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);
+        return controllers;
+    }
+}

@@ -1,0 +1,170 @@
+package dev.slipway.cli;
+
+import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.target.Overrides;
+import io.fabric8.kubernetes.client.Config;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "run",
+        description = "Runs the operator, against the cluster that KUBECONFIG names or the one it runs in.",
+        sortOptions = false,
+        footer = {"", "Example:", "  slipway run --installation prod --namespaces machines"})
+final class RunCommand implements Callable<Integer> {
+    private static final String LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
+
+    @Spec
+    private CommandSpec command;
+
+    @Option(
+            names = "--installation",
+            required = true,
+            paramLabel = "NAME",
+            description =
+                    "This installation's name, unique in its cloud accounts. It is tagged on every instance: never change it.")
+    private String installation;
+
+    @Option(
+            names = "--namespaces",
+            required = true,
+            split = ",",
+            paramLabel = "NAME",
+            description = "The namespaces to act in.")
+    private List<String> namespaces;
+
+    @Option(
+            names = "--listen",
+            defaultValue = "0.0.0.0:8080",
+            paramLabel = "HOST:PORT",
+            description = "Where to serve /healthz, /readyz and /metrics (default: ${DEFAULT-VALUE}).")
+    private String listen;
+
+    @Option(
+            names = "--leader-election-namespace",
+            paramLabel = "NAME",
+            description = "Act only while holding a Lease in this namespace.")
+    private @Nullable String leaderElectionNamespace;
+
+    @Option(
+            names = "--api-server",
+            paramLabel = "URL",
+            description = "The API server as nodes reach it (default: from kube-public/cluster-info).")
+    private @Nullable String apiServer;
+
+    @Option(
+            names = "--cluster-ca-file",
+            paramLabel = "FILE",
+            description = "The CA that nodes trust, in PEM (default: from the cluster).")
+    private @Nullable Path clusterCaFile;
+
+    @Option(
+            names = "--cluster-dns",
+            split = ",",
+            paramLabel = "ADDRESS",
+            description = "The pods' DNS servers (default: from the cluster).")
+    private List<String> clusterDns = new ArrayList<>();
+
+    @Option(
+            names = "--cluster-domain",
+            paramLabel = "DOMAIN",
+            description = "The cluster's DNS domain (default: from the cluster).")
+    private @Nullable String clusterDomain;
+
+    @Option(
+            names = "--aws-metadata-url",
+            defaultValue = AwsProvider.DEFAULT_METADATA_URL,
+            paramLabel = "URL",
+            description = "Where an EC2 instance finds its own metadata (default: ${DEFAULT-VALUE}).")
+    private String awsMetadataUrl;
+
+    @Option(
+            names = "--cloud-rate-scale",
+            defaultValue = "1",
+            paramLabel = "FACTOR",
+            description =
+                    "Multiplies the clouds' default call rates: less in a shared account, more when the limits were raised.")
+    private double cloudRateScale;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Settings settings = settings();
+        try {
+            new Daemon(settings, Config.autoConfigure(null)).run();
+            return 0;
+        } catch (IOException e) {
+            command.commandLine().getErr().println("--listen: cannot serve on " + listen + ": " + e.getMessage());
+        } catch (RuntimeException e) {
+            command.commandLine().getErr().println("Cannot start: " + Daemon.explain(e));
+        }
+        return 1;
+    }
+
+    private Settings settings() {
+        require(
+                installation.matches(LABEL),
+                "--installation must be at most 63 lower-case letters, digits and dashes, such as prod");
+        require(
+                namespaces.stream().allMatch(name -> name.matches(LABEL)),
+                "--namespaces must be namespace names, separated by commas");
+        require(cloudRateScale > 0 && Double.isFinite(cloudRateScale), "--cloud-rate-scale must be above zero");
+        require(
+                apiServer == null || apiServer.matches("https://\\S+"),
+                "--api-server must be a URL such as https://api.example:6443");
+        require(awsMetadataUrl.matches("https?://\\S+"), "--aws-metadata-url must be an http or https URL");
+        require(
+                clusterDns.stream().allMatch(org.bouncycastle.util.IPAddress::isValid),
+                "--cluster-dns must be IP addresses, separated by commas");
+        return new Settings(
+                installation,
+                Set.copyOf(namespaces),
+                listenAddress(),
+                leaderElectionNamespace,
+                new Overrides(apiServer, clusterCa(), List.copyOf(clusterDns), clusterDomain),
+                awsMetadataUrl,
+                cloudRateScale);
+    }
+
+    @SuppressWarnings("AddressSelection") // A server binds one address.
+    private InetSocketAddress listenAddress() {
+        require(listen.matches(".*:\\d{1,5}"), "--listen must be HOST:PORT, such as 0.0.0.0:8080");
+        int colon = listen.lastIndexOf(':');
+        int port = Integer.parseInt(listen.substring(colon + 1));
+        require(port <= 65535, "--listen must have a port up to 65535");
+        return colon == 0 ? new InetSocketAddress(port) : new InetSocketAddress(listen.substring(0, colon), port);
+    }
+
+    private @Nullable String clusterCa() {
+        if (clusterCaFile == null) {
+            return null;
+        }
+        try {
+            String pem = Files.readString(clusterCaFile);
+            require(
+                    pem.contains("-----BEGIN CERTIFICATE-----") && !pem.contains("PRIVATE KEY"),
+                    "--cluster-ca-file must hold PEM certificates, and no key");
+            return pem;
+        } catch (IOException e) {
+            throw new ParameterException(
+                    command.commandLine(), "--cluster-ca-file: cannot read " + clusterCaFile + " as text", e);
+        }
+    }
+
+    private void require(boolean holds, String cure) {
+        if (!holds) {
+            throw new ParameterException(command.commandLine(), cure);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.slipway.cli;
+
+import dev.slipway.target.Overrides;
+import java.net.InetSocketAddress;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The operator's flags, checked. */
+record Settings(
+        String installation,
+        Set<String> namespaces,
+        InetSocketAddress listen,
+        @Nullable String leaderElectionNamespace,
+        Overrides overrides,
+        String awsMetadataUrl,
+        double cloudRateScale) {}

@@ -1,0 +1,177 @@
+package dev.slipway.machine;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import dev.slipway.cloud.Account;
+import dev.slipway.cloud.Instance;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.node.DrainPlanner;
+import dev.slipway.node.Ruling;
+import dev.slipway.nodeclass.Revisions;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Takes the steps that the planners choose. */
+final class Actor {
+    private final Surroundings world;
+    private final Launcher launcher;
+
+    Actor(Surroundings world, Claims claims) {
+        this.world = world;
+        this.launcher = new Launcher(world, claims);
+    }
+
+    void take(Step step, Machine machine, Memory memory) {
+        if (step instanceof Step.Prepare prepare) {
+            prepare(machine, prepare, memory);
+        } else if (step instanceof Step.Send send) {
+            launcher.send(machine, send, memory.attempt(send.launch()));
+        } else if (step instanceof Step.Save save) {
+            save(machine, save.launch());
+            memory.forgetRetag();
+        } else if (step instanceof Step.Bind bind) {
+            bind(machine, bind);
+        } else if (step instanceof Step.RevokeToken revoke) {
+            world.target().admissions().revokeToken(revoke.launch().tokenId());
+            memory.attempt(revoke.launch()).tokenRevoked = true;
+        } else if (step instanceof Step.Rule rule) {
+            rule(machine, rule.ruling());
+        } else if (step instanceof Step.PatchNode patch) {
+            world.target().nodes().patch(patch.node(), patch.patch());
+        } else if (step instanceof Step.Retag retag) {
+            retag(machine, retag, memory);
+        } else if (step instanceof Step.Evict evict) {
+            evict(evict.pods(), memory);
+        } else if (step instanceof Step.Terminate terminate) {
+            terminate(machine, terminate, memory);
+        } else if (step instanceof Step.DeleteNode delete) {
+            world.target().nodes().delete(delete.node());
+        } else {
+            release(machine, (Step.Release) step);
+        }
+    }
+
+    private void prepare(Machine machine, Step.Prepare step, Memory memory) {
+        LaunchRecord launch = launcher.prepare(machine, step);
+        save(machine, launch);
+        memory.recorded(launch);
+        LaunchRecord previous = step.previous();
+        if (previous != null && !ownRevision(machine, previous).equals(ownRevision(machine, launch))) {
+            ownRevision(machine, previous).ifPresent(world.revisions()::delete);
+        }
+    }
+
+    private void save(Machine machine, LaunchRecord launch) {
+        MergePatch patch = new MergePatch().annotation(Names.LAUNCH, Json.write(launch));
+        if (!machine.isMarkedForDeletion()) {
+            patch.addFinalizer(machine, Names.MACHINE_FINALIZER);
+        }
+        if (launch.instance() != null && machine.getSpec().providerID() == null) {
+            patch.spec("providerID", launch.instance().providerId());
+        }
+        world.machines().patch(machine, patch);
+    }
+
+    private void bind(Machine machine, Step.Bind step) {
+        Instance instance = step.instance();
+        save(machine, step.launch().bound(instance, nodeName(machine, step.launch(), instance), step.launchedAt()));
+        world.events()
+                .normal(
+                        machine,
+                        step.adopted() ? "Adopted" : "Launched",
+                        "instance " + instance.id() + ", " + instance.placement());
+    }
+
+    /** An adopted instance's user data is not known, so its Node, or failing that its class, has to tell. */
+    private String nodeName(Machine machine, LaunchRecord launch, Instance instance) {
+        List<String> names = List.of(machine.getMetadata().getName(), instance.nodeName());
+        if (launch.request() != null) {
+            return names.get(launch.request().takesCloudName() ? 1 : 0);
+        }
+        boolean external = world.classes()
+                .get(Observer.classOf(machine))
+                .filter(nodeClass -> nodeClass.getSpec().usesExternalCloudProvider())
+                .isPresent();
+        return world.target().nodes().resembling(instance.providerId()).stream()
+                .map(node -> node.getMetadata().getName())
+                .filter(names::contains)
+                .findFirst()
+                .orElse(names.get(external ? 1 : 0));
+    }
+
+    private void rule(Machine machine, Ruling ruling) {
+        if (ruling.outcome() == Ruling.Outcome.APPROVE) {
+            world.target().admissions().approve(ruling.request(), "The request " + ruling.why());
+        } else {
+            world.target().admissions().deny(ruling.request(), "The request " + ruling.why());
+            world.events().warning(machine, "CertificateDenied", ruling.explain());
+        }
+    }
+
+    private void retag(Machine machine, Step.Retag step, Memory memory) {
+        LaunchRecord launch = step.launch();
+        Account account = world.clouds().account(launch.connection());
+        Set<String> dropped = new TreeSet<>(launch.tags().keySet());
+        dropped.removeAll(step.tags().keySet());
+        // With the launches, where a fleet's worth of them cannot hold up a termination.
+        memory.retag()
+                .start(
+                        account.launches(),
+                        () -> {
+                            account.api(launch.account()).retag(step.instanceId(), step.tags(), dropped);
+                            return step.tags();
+                        },
+                        () -> world.machines().wake(Key.of(machine)));
+    }
+
+    private void evict(List<Pod> pods, Memory memory) {
+        Map<Key, String> refusals = new HashMap<>();
+        pods.forEach(pod -> world.target().workloads().evict(pod).ifPresent(why -> refusals.put(Key.of(pod), why)));
+        memory.lastPass = new DrainPlanner.Pass(world.clock().instant(), refusals);
+    }
+
+    private void terminate(Machine machine, Step.Terminate step, Memory memory) {
+        if (step.warning() != null) {
+            world.events().warning(machine, "ForcedTermination", step.warning());
+        }
+        Account account = world.clouds().account(step.launch().connection());
+        memory.termination(step.instanceId())
+                .start(
+                        account.changes(),
+                        () -> {
+                            account.api(step.launch().account()).terminate(step.instanceId());
+                            return true;
+                        },
+                        () -> world.machines().wake(Key.of(machine)));
+    }
+
+    private void release(Machine machine, Step.Release step) {
+        LaunchRecord launch = step.launch();
+        if (launch != null) {
+            ownRevision(machine, launch).ifPresent(world.revisions()::delete);
+        }
+        world.machines().patch(machine, new MergePatch().removeFinalizer(machine, Names.MACHINE_FINALIZER));
+        if (launch != null && launch.instance() != null) {
+            world.clouds()
+                    .account(launch.connection())
+                    .inventory()
+                    .forget(launch.instance().id());
+        }
+        world.events().normal(machine, "Released", step.why());
+    }
+
+    /** A parent's revision is the parent's to delete. */
+    private static Optional<Key> ownRevision(Machine machine, LaunchRecord launch) {
+        return Optional.ofNullable(launch.request())
+                .map(LaunchRecord.Request::revision)
+                .filter(name -> name.startsWith(Revisions.secretName(machine, "")))
+                .map(Key.of(machine)::sibling);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.slipway.machine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Names;
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.Lookup;
+import dev.slipway.node.DrainPlanner;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletion, once any launch is settled: revoke the token, pre-drain hooks, drain, pre-terminate hooks, terminate, see it
+ * confirmed, delete the Node, release. Each pass works out from scratch how far that has got.
+ */
+final class DeletionPlanner {
+    private DeletionPlanner() {}
+
+    /** @param drain null when {@link #needsDrain} says no */
+    record Snapshot(Machine machine, @Nullable Sighting sighting, DrainPlanner.@Nullable Snapshot drain) {}
+
+    /** A dead instance runs no pods, and its kubelet would never confirm an eviction. */
+    static boolean needsDrain(Machine machine, Sighting sighting) {
+        LaunchRecord.Binding binding = sighting.launch().instance();
+        if (binding == null
+                || sighting.node() == null
+                || sighting.lookup() instanceof Lookup.Gone
+                || !hooks(machine, Names.PRE_DRAIN_HOOK).isEmpty()) {
+            return false;
+        }
+        boolean dead = sighting.lookup() instanceof Lookup.Present present
+                && (present.instance().state().isEnding()
+                        // A stopped instance may have been started again since an older read.
+                        || (present.instance().state() == Instance.State.STOPPED
+                                && present.seenAt().isAfter(deletedAt(machine))));
+        BackgroundCall.State<Boolean> termination = sighting.termination(binding.id());
+        return !dead && !termination.running() && termination.result() == null;
+    }
+
+    static Instant deletedAt(Machine machine) {
+        return Instant.parse(machine.getMetadata().getDeletionTimestamp());
+    }
+
+    /** Lets go of the instance and its Node. A launch under way is awaited, since it makes the token. */
+    static Plan orphan(@Nullable Sighting sighting, boolean launching) {
+        if (launching) {
+            return Rest.waiting(
+                    MachinePhase.TERMINATING,
+                    "SettlingLaunch",
+                    "waiting for the cloud to answer the launch",
+                    Rest.NOW_AND_THEN);
+        }
+        String why = "it was orphaned, so any instance keeps running";
+        return sighting == null
+                ? new Step.Release(null, why)
+                : sighting.afterRevoking(new Step.Release(sighting.launch(), why));
+    }
+
+    /** For a Machine that names an instance but has lost its record: finds the instance, so that it is not left running. */
+    static Optional<Plan> findUnrecorded(PreparePlanner.Snapshot seen, Instant now) {
+        Optional<Plan> adoption = PreparePlanner.adoption(seen).map(Plan.class::cast);
+        if (adoption.isPresent() || seen.isListed(now)) {
+            return adoption;
+        }
+        return Optional.of(
+                seen.connection() == null
+                        ? Rest.stalled(
+                                MachinePhase.TERMINATING,
+                                "NodeClassNotFound",
+                                "the annotation " + Names.LAUNCH
+                                        + " is gone, so finding the instance takes the NodeClass; restore that, or set "
+                                        + Names.ORPHAN)
+                        : PreparePlanner.awaitListing(
+                                MachinePhase.TERMINATING,
+                                seen.coverage(),
+                                requireNonNullElse(seen.coverage().account(), "")));
+    }
+
+    static Plan next(Snapshot seen, Instant now) {
+        Sighting sighting = seen.sighting();
+        if (sighting != null && sighting.tokenMayLive()) {
+            return new Step.RevokeToken(sighting.launch());
+        }
+        List<String> holding = hooks(seen.machine(), Names.PRE_DRAIN_HOOK);
+        if (!holding.isEmpty()) {
+            return held(MachinePhase.DRAINING, holding);
+        }
+        String cutShort = null;
+        if (seen.drain() != null) {
+            DrainPlanner.Next next = DrainPlanner.next(seen.drain(), now);
+            if (next instanceof DrainPlanner.Patch patch) {
+                return new Step.PatchNode(seen.drain().node(), patch.patch());
+            } else if (next instanceof DrainPlanner.Evict evict) {
+                return new Step.Evict(evict.pods());
+            } else if (next instanceof DrainPlanner.Wait wait) {
+                return Rest.waiting(MachinePhase.DRAINING, wait.reason(), wait.message(), Rest.SOON);
+            }
+            cutShort = ((DrainPlanner.Done) next).cutShort();
+        }
+        holding = hooks(seen.machine(), Names.PRE_TERMINATE_HOOK);
+        if (!holding.isEmpty()) {
+            return held(MachinePhase.TERMINATING, holding);
+        }
+        return sighting == null ? new Step.Release(null, "it had no instance") : terminate(sighting, cutShort, now);
+    }
+
+    private static Plan terminate(Sighting sighting, @Nullable String cutShort, Instant now) {
+        LaunchRecord launch = sighting.launch();
+        LaunchRecord.Binding binding = launch.instance();
+        if (binding != null && !(sighting.lookup() instanceof Lookup.Gone)) {
+            boolean ending = sighting.lookup()
+                    .present()
+                    .filter(instance -> instance.state().isEnding())
+                    .isPresent();
+            return !ending && sighting.isTerminationDue(binding.id(), now)
+                    ? new Step.Terminate(launch, binding.id(), cutShort)
+                    : awaitTermination(sighting, binding.id());
+        }
+        if (!sighting.superseded().isEmpty()) {
+            return awaitTermination(sighting, sighting.superseded().get(0).id());
+        }
+        if (sighting.node() != null) {
+            return new Step.DeleteNode(sighting.node());
+        }
+        return new Step.Release(
+                launch, binding == null ? "it had no instance" : "instance " + binding.id() + " is gone");
+    }
+
+    private static Rest awaitTermination(Sighting sighting, String instanceId) {
+        RuntimeException error = sighting.termination(instanceId).error();
+        Optional<String> obstacle = Optional.ofNullable(error)
+                .map(Failures::describe)
+                .or(() -> sighting.coverage().obstacle(sighting.launch().account()));
+        String message = "waiting for the cloud to confirm that instance " + instanceId + " is terminated"
+                + obstacle.map(why -> ": " + why).orElse("");
+        boolean refused = error instanceof CloudException failure
+                && (failure.kind() == CloudException.Kind.CREDENTIALS
+                        || failure.kind() == CloudException.Kind.CONFIGURATION);
+        return refused
+                ? Rest.stalled(MachinePhase.TERMINATING, "TerminationRefused", message)
+                : Rest.waiting(
+                        MachinePhase.TERMINATING,
+                        "Terminating",
+                        message,
+                        error == null ? Rest.NOW_AND_THEN : Rest.SOON);
+    }
+
+    private static Rest held(MachinePhase phase, List<String> hooks) {
+        return Rest.waiting(
+                phase,
+                "WaitingForHook",
+                "waiting for the annotation " + String.join(" and ", hooks) + " to be removed",
+                Rest.SETTLED);
+    }
+
+    private static List<String> hooks(Machine machine, String prefix) {
+        return machine.getMetadata().getAnnotations().keySet().stream()
+                .filter(name -> name.startsWith(prefix))
+                .sorted()
+                .toList();
+    }
+}

@@ -1,0 +1,198 @@
+package dev.slipway.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.Problem;
+import dev.slipway.bootstrap.Bootstrap;
+import dev.slipway.bootstrap.Join;
+import dev.slipway.bootstrap.NodeInputs;
+import dev.slipway.cloud.Account;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.Identity;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.kube.StaleException;
+import dev.slipway.node.Admission;
+import dev.slipway.node.JoinTokens;
+import dev.slipway.node.NodeLink;
+import dev.slipway.nodeclass.Revision;
+import dev.slipway.nodeclass.Revisions;
+import dev.slipway.pki.Digests;
+import dev.slipway.target.ClusterInfo;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Optional;
+
+/** Freezes a launch request, and sends it as often as it takes. */
+final class Launcher {
+    /** Lets the join deadline, which says why, come before the token's expiry, which does not. */
+    private static final Duration TOKEN_MARGIN = Duration.ofMinutes(10);
+
+    private final Surroundings world;
+    private final Claims claims;
+
+    /** The request that was recorded can no longer be rebuilt byte for byte, so it was not sent. */
+    static final class OutdatedException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        OutdatedException(String message) {
+            super(message);
+        }
+
+        @Override
+        public String getMessage() {
+            return requireNonNull(super.getMessage());
+        }
+    }
+
+    Launcher(Surroundings world, Claims claims) {
+        this.world = world;
+        this.claims = claims;
+    }
+
+    /** The Secret of the parent's revision that the Machine is to launch. */
+    static Optional<Key> inheritedRevision(Machine machine) {
+        String parent = Names.annotation(machine, Names.PARENT);
+        String id = Names.annotation(machine, Names.REVISION);
+        return parent == null || id == null
+                ? Optional.empty()
+                : Optional.of(Key.of(machine).sibling(Revisions.secretName(parent, id)));
+    }
+
+    /** The record to store before anything is sent. */
+    LaunchRecord prepare(Machine machine, Step.Prepare step) {
+        LaunchRecord previous = step.previous();
+        LaunchId id = previous == null
+                ? LaunchId.first(world.entropy())
+                : previous.launchId().next();
+        while (claims.isTokenInUse(JoinTokens.id(id.toString()))) {
+            id = id.next();
+        }
+        Optional<Key> inherited = inheritedRevision(machine);
+        Key secret = inherited.orElseGet(() -> Key.of(machine)
+                .sibling(Revisions.secretName(machine, step.revision().id())));
+        Revisions.Stored stored = (inherited.isPresent()
+                        ? world.revisions().load(secret)
+                        : world.revisions().reload(secret))
+                .orElseGet(() -> world.revisions().store(machine, step.revision()));
+        Revision revision = stored.revision();
+        byte[] userData = userData(machine.getMetadata().getName(), stored, id.toString(), step.connection());
+        if (world.target().admissions().autoApproves()) {
+            world.events().warning(machine, "TokensAutoApproved", Admission.AUTO_APPROVAL_WARNING);
+        }
+        return new LaunchRecord(
+                new Identity(
+                        world.clouds().installation(),
+                        Key.of(machine),
+                        Names.annotation(machine, Names.PARENT),
+                        id.toString()),
+                step.connection(),
+                revision.resolved().account(),
+                step.placement(),
+                world.drafts()
+                        .usableClass(Observer.classOf(machine))
+                        .map(NodeClass::getSpec)
+                        .orElse(revision.spec())
+                        .tags(),
+                new LaunchRecord.Request(
+                        secret.name(),
+                        revision.kubernetesVersion(),
+                        revision.spec().usesExternalCloudProvider(),
+                        digest(userData)),
+                previous == null ? null : previous.refusal(),
+                null,
+                null,
+                null);
+    }
+
+    void send(Machine machine, Step.Send step, Memory.Attempt attempt) {
+        Key key = Key.of(machine);
+        Account account = world.clouds().account(step.launch().connection());
+        if (!step.mayJoin()) {
+            attempt.sendsWhileDeleting++;
+        }
+        attempt.call.start(
+                account.launches(),
+                () -> sendNow(key, step, attempt, account),
+                () -> world.machines().wake(key));
+    }
+
+    /** Runs when the launch reaches the head of its queue, which can be long after it was planned. */
+    private Instance sendNow(Key key, Step.Send step, Memory.Attempt attempt, Account account) {
+        LaunchRecord launch = step.launch();
+        Machine machine = world.machines()
+                .get(key)
+                .filter(now -> LaunchRecord.readable(now).filter(launch::equals).isPresent())
+                .filter(now -> !Names.isSet(now, Names.PAUSED) && now.isMarkedForDeletion() != step.mayJoin())
+                .orElseThrow(() -> new StaleException("the Machine changed while its launch was queued"));
+        LaunchRecord.Request request = requireNonNull(launch.request());
+        Revisions.Stored stored = world.revisions()
+                .load(key.sibling(request.revision()))
+                .orElseThrow(() -> new OutdatedException(
+                        "Secret " + request.revision() + ", which the launch was made from, is gone"));
+        byte[] userData = rebuild(key, stored, launch, request);
+        if (step.mayJoin()) {
+            Instant expiry =
+                    world.clock().instant().plus(machine.getSpec().joinWithin()).plus(TOKEN_MARGIN);
+            attempt.tokenRevoked = false;
+            world.target().admissions().putToken(JoinTokens.derive(stored.key(), attempt.launchId), expiry, key);
+        }
+        Revision revision = stored.revision();
+        try {
+            return account.launch(new LaunchRequest(
+                    launch.identity(),
+                    revision.spec(),
+                    revision.resolved(),
+                    launch.placement(),
+                    launch.tags(),
+                    Base64.getEncoder().encodeToString(userData)));
+        } catch (RuntimeException e) {
+            CloudException failure = CloudException.of(e);
+            boolean firstWordOfAnInstance =
+                    failure.kind() == CloudException.Kind.LAUNCH_ID_USED && attempt.inDoubtAt == null;
+            if (failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME || firstWordOfAnInstance) {
+                attempt.inDoubtAt = world.clock().instant();
+            }
+            throw failure;
+        }
+    }
+
+    private byte[] rebuild(Key key, Revisions.Stored stored, LaunchRecord launch, LaunchRecord.Request request) {
+        try {
+            byte[] userData = userData(key.name(), stored, launch.identity().launchId(), launch.connection());
+            if (digest(userData).equals(request.userDataDigest())) {
+                return userData;
+            }
+        } catch (InvalidInputException e) {
+            throw new OutdatedException(Problem.describe(e.problems()));
+        }
+        throw new OutdatedException("the cluster's address or Slipway's release changed after launch "
+                + launch.launchId() + " was prepared");
+    }
+
+    private byte[] userData(String machineName, Revisions.Stored stored, String launchId, Connection connection) {
+        Revision revision = stored.revision();
+        ClusterInfo cluster = world.target().discovery().info();
+        String token = JoinTokens.derive(stored.key(), launchId).bearer();
+        return Bootstrap.render(new NodeInputs(
+                revision.spec(),
+                KubernetesVersion.parse(revision.kubernetesVersion()),
+                revision.resolved().image().architecture(),
+                revision.spec().usesExternalCloudProvider() ? null : machineName,
+                NodeLink.registrationTaints(revision.startupTaints()),
+                new Join(cluster.server(), cluster.caPem(), token, cluster.clusterDns(), cluster.clusterDomain()),
+                world.clouds().account(connection).provider().guest(revision.spec())));
+    }
+
+    private static String digest(byte[] userData) {
+        return Digests.sha256Hex(userData).substring(0, 32);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.slipway.machine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Names;
+import dev.slipway.api.Problem;
+import dev.slipway.kube.ApiErrors;
+import dev.slipway.kube.Controller;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Observes, plans and acts, one step at a time, until a Machine has nothing more to do for now. */
+public final class MachineController implements Controller {
+    /** Enough for any ordinary pass. A Machine that needs more goes to the back of the queue. */
+    private static final int STEPS_PER_PASS = 8;
+
+    private final Surroundings world;
+    private final Observer observer;
+    private final Actor actor;
+    private final Reporter reporter;
+    private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
+
+    public MachineController(Surroundings world) {
+        Claims claims = new Claims(world);
+        this.world = world;
+        this.observer = new Observer(world, claims);
+        this.actor = new Actor(world, claims);
+        this.reporter = new Reporter(world);
+        world.machines().onChange(machine -> {
+            if (world.machines().get(Key.of(machine)).isEmpty()) {
+                memories.remove(Key.of(machine));
+            }
+        });
+    }
+
+    @Override
+    public Duration reconcile(Key key) {
+        for (int steps = 0; steps < STEPS_PER_PASS; steps++) {
+            Machine machine = world.machines().get(key).orElse(null);
+            if (machine == null || (machine.isMarkedForDeletion() && !machine.hasFinalizer(Names.MACHINE_FINALIZER))) {
+                memories.remove(key);
+                return Rest.SETTLED;
+            }
+            Optional<Duration> resting = advance(machine, memoryOf(machine));
+            if (resting.isPresent()) {
+                return resting.get();
+            }
+        }
+        return Duration.ofMillis(100);
+    }
+
+    /** Takes one step, or reports and says how long to rest. */
+    private Optional<Duration> advance(Machine machine, Memory memory) {
+        Sighting sighting = null;
+        Rest rest;
+        try {
+            Optional<LaunchRecord> launch = LaunchRecord.ownedBy(machine, world.clouds());
+            sighting = launch.isEmpty() ? null : observer.sighting(machine, launch.get(), memory);
+            Plan plan = plan(machine, sighting, memory);
+            if (plan instanceof Rest resting) {
+                rest = resting;
+            } else if (Names.isSet(machine, Names.PAUSED)) {
+                rest = paused(machine);
+            } else {
+                actor.take((Step) plan, machine, memory);
+                return plan instanceof Step.Release ? Optional.of(Rest.SETTLED) : Optional.empty();
+            }
+        } catch (InvalidInputException e) {
+            if (sighting == null && isOrphaning(machine) && !Names.isSet(machine, Names.PAUSED)) {
+                actor.take(new Step.Release(null, "it was orphaned"), machine, memory);
+                return Optional.of(Rest.SETTLED);
+            }
+            rest = Rest.stalled(phaseOf(machine), "InvalidSpec", Problem.describe(e.problems()));
+        } catch (KubernetesClientException e) {
+            // Trying again may well cure anything but a refusal, and writing a status would probably fail too.
+            if (e.getCode() != 403 && e.getCode() != 422 && e.getCode() != 400) {
+                throw e;
+            }
+            rest = Rest.stalled(phaseOf(machine), "KubernetesRefused", ApiErrors.describe(e));
+        }
+        return Optional.of(reporter.report(machine, sighting, rest, memory));
+    }
+
+    private Plan plan(Machine machine, @Nullable Sighting sighting, Memory memory) {
+        Instant now = world.clock().instant();
+        if (isOrphaning(machine)) {
+            return DeletionPlanner.orphan(
+                    sighting,
+                    sighting != null
+                            && observer.sending(machine, sighting, memory)
+                                    .call()
+                                    .running());
+        }
+        if (sighting == null) {
+            if (!machine.isMarkedForDeletion()) {
+                return PreparePlanner.next(observer.preparing(machine, null), now);
+            }
+            Optional<Plan> search = machine.getSpec().providerID() == null
+                    ? Optional.empty()
+                    : DeletionPlanner.findUnrecorded(observer.preparing(machine, null), now);
+            return search.orElseGet(() -> DeletionPlanner.next(observer.deleting(machine, null, memory), now));
+        }
+        Optional<Step> surplus = sighting.terminateSuperseded(now);
+        LaunchRecord launch = sighting.launch();
+        if (surplus.isPresent()) {
+            return surplus.get();
+        }
+        if (launch.instance() == null && launch.failure() == null && !launch.isRefused()) {
+            return SendPlanner.next(observer.sending(machine, sighting, memory), now);
+        }
+        if (machine.isMarkedForDeletion()) {
+            return DeletionPlanner.next(observer.deleting(machine, sighting, memory), now);
+        }
+        return launch.isRefused()
+                ? PreparePlanner.next(observer.preparing(machine, launch), now)
+                : LifePlanner.next(observer.living(machine, sighting, memory), now);
+    }
+
+    private Memory memoryOf(Machine machine) {
+        String uid = machine.getMetadata().getUid();
+        return memories.compute(
+                Key.of(machine),
+                (key, known) -> known != null && known.uid.equals(uid) ? known : new Memory(uid, world.clock()));
+    }
+
+    private static boolean isOrphaning(Machine machine) {
+        return machine.isMarkedForDeletion() && Names.isSet(machine, Names.ORPHAN);
+    }
+
+    private static Rest paused(Machine machine) {
+        return Rest.waiting(
+                phaseOf(machine),
+                "Paused",
+                "waiting for the annotation " + Names.PAUSED + " to be removed",
+                Rest.SETTLED);
+    }
+
+    private static MachinePhase phaseOf(Machine machine) {
+        return requireNonNullElse(machine.getStatus().phase(), MachinePhase.PENDING);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.slipway.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Instance;
+import dev.slipway.node.DrainPlanner;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What this process remembers of one Machine. Losing it costs time or a repeated call, never safety. */
+final class Memory {
+    private final InstantSource clock;
+    private final Map<String, BackgroundCall<Boolean>> terminations = new HashMap<>(0);
+    final String uid;
+    private @Nullable Attempt attempt;
+    private @Nullable BackgroundCall<Map<String, String>> retag;
+    DrainPlanner.Pass lastPass = DrainPlanner.Pass.NONE;
+    /** Since when the status has been behind. */
+    @Nullable
+    Instant unreportedSince;
+
+    static final class Attempt {
+        final String launchId;
+        final BackgroundCall<Instance> call;
+        /** The latest time at which a launch may have taken effect without our hearing of it. */
+        volatile @Nullable Instant inDoubtAt;
+
+        volatile boolean tokenRevoked;
+        int sendsWhileDeleting;
+
+        private Attempt(String launchId, InstantSource clock) {
+            this.launchId = launchId;
+            this.call = new BackgroundCall<>(clock);
+        }
+    }
+
+    Memory(String uid, InstantSource clock) {
+        this.uid = uid;
+        this.clock = clock;
+    }
+
+    /** An attempt that this process did not record may already have been sent by another. */
+    Attempt attempt(LaunchRecord launch) {
+        if (attempt == null || !attempt.launchId.equals(launch.identity().launchId())) {
+            recorded(launch).inDoubtAt = clock.instant();
+        }
+        return requireNonNull(attempt);
+    }
+
+    Attempt recorded(LaunchRecord launch) {
+        attempt = new Attempt(launch.identity().launchId(), clock);
+        return attempt;
+    }
+
+    BackgroundCall<Boolean> termination(String instanceId) {
+        return terminations.computeIfAbsent(instanceId, unused -> new BackgroundCall<>(clock));
+    }
+
+    Map<String, BackgroundCall.State<Boolean>> terminations() {
+        return terminations.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().state()));
+    }
+
+    BackgroundCall<Map<String, String>> retag() {
+        if (retag == null) {
+            retag = new BackgroundCall<>(clock);
+        }
+        return retag;
+    }
+
+    BackgroundCall.State<Map<String, String>> retagState() {
+        return retag == null ? BackgroundCall.State.idle() : retag.state();
+    }
+
+    void forgetRetag() {
+        retag = null;
+    }
+}

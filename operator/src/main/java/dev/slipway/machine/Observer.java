@@ -1,0 +1,257 @@
+package dev.slipway.machine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Account;
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.Coverage;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.Inventory;
+import dev.slipway.cloud.Lookup;
+import dev.slipway.node.Admission;
+import dev.slipway.node.DrainPlanner;
+import dev.slipway.node.NodeHealth;
+import dev.slipway.node.NodeLink;
+import dev.slipway.nodeclass.Draft;
+import dev.slipway.nodeclass.Revision;
+import dev.slipway.target.BootstrapToken;
+import dev.slipway.target.Nodes;
+import dev.slipway.target.Workloads;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the planners' snapshots. It changes nothing, but tells the inventory what is worth watching. */
+final class Observer {
+    private static final Duration FOLLOW_FOR = Duration.ofSeconds(30);
+
+    private final Surroundings world;
+    private final Claims claims;
+
+    Observer(Surroundings world, Claims claims) {
+        this.world = world;
+        this.claims = claims;
+    }
+
+    Sighting sighting(Machine machine, LaunchRecord launch, Memory memory) {
+        Key key = Key.of(machine);
+        Account account = world.clouds().account(launch.connection());
+        Inventory inventory = account.inventory();
+        LaunchRecord.Binding binding = launch.instance();
+        Lookup lookup = new Lookup.Unknown("it has not been launched");
+        Node node = null;
+        List<String> impostors = new ArrayList<>();
+        if (binding != null) {
+            lookup = inventory.lookup(key, launch.account(), binding.id(), binding.launchedAt());
+            for (Node claimant : claimants(machine, binding, lookup)) {
+                if (account.provider()
+                        .instanceId(requireNonNullElse(claimant.getSpec().getProviderID(), ""))
+                        .filter(binding.id()::equals)
+                        .isEmpty()) {
+                    continue;
+                }
+                if (claimant.getMetadata().getName().equals(binding.nodeName())) {
+                    node = claimant;
+                } else {
+                    impostors.add(claimant.getMetadata().getName());
+                }
+            }
+        }
+        boolean revoked = launch.isRefused()
+                || launch.failure() != null
+                || (node != null && NodeLink.isLinked(node))
+                || memory.attempt(launch).tokenRevoked;
+        Sighting sighting = new Sighting(
+                launch,
+                inventory.coverage(),
+                lookup,
+                inventory.taggedFor(key, launch.account()),
+                node,
+                impostors.stream().sorted().toList(),
+                !revoked,
+                memory.terminations());
+        watch(machine, sighting, account);
+        return sighting;
+    }
+
+    PreparePlanner.Snapshot preparing(Machine machine, @Nullable LaunchRecord refused) {
+        Key key = Key.of(machine);
+        Draft draft = draft(machine);
+        Optional<Revision> revision =
+                draft instanceof Draft.Usable usable ? Optional.of(usable.revision()) : Optional.empty();
+        Optional<Connection> connection = revision.map(Revision::spec)
+                .or(() -> world.classes().get(classOf(machine)).map(NodeClass::getSpec))
+                .flatMap(world.clouds()::connection);
+        Coverage coverage = Coverage.NONE;
+        List<Instance> tagged = List.of();
+        if (connection.isPresent()) {
+            Account account = world.clouds().account(connection.get());
+            if (account.inventory().coverage().account() == null) {
+                account.wakeAfterListing(key);
+            }
+            coverage = account.inventory().coverage();
+            tagged =
+                    coverage.account() == null ? List.of() : account.inventory().taggedFor(key, coverage.account());
+        }
+        boolean takesOwnName = revision.filter(found -> !found.spec().usesExternalCloudProvider())
+                .isPresent();
+        return new PreparePlanner.Snapshot(
+                machine,
+                refused,
+                draft,
+                connection.orElse(null),
+                coverage,
+                tagged,
+                takesOwnName ? nameHolder(machine) : null);
+    }
+
+    SendPlanner.Snapshot sending(Machine machine, Sighting sighting, Memory memory) {
+        Memory.Attempt attempt = memory.attempt(sighting.launch());
+        // The call's state is read first: a call sets its doubt before it shows as finished.
+        BackgroundCall.State<Instance> call = attempt.call.state();
+        return new SendPlanner.Snapshot(machine, sighting, call, attempt.inDoubtAt, attempt.sendsWhileDeleting);
+    }
+
+    LifePlanner.Snapshot living(Machine machine, Sighting sighting, Memory memory) {
+        LaunchRecord launch = sighting.launch();
+        LaunchRecord.Binding binding = launch.instance();
+        List<CertificateSigningRequest> requests = List.of();
+        boolean nameIsTaken = false;
+        if (binding != null && sighting.node() != null) {
+            requests = world.target().admissions().requestsBy(Admission.username(binding.nodeName()));
+        } else if (binding != null) {
+            requests = world.target().admissions().requestsBy(BootstrapToken.username(launch.tokenId()));
+            nameIsTaken = requests.stream().anyMatch(Admission::isPending) && isNameTaken(machine, binding);
+        }
+        Map<String, String> tags = world.drafts()
+                .usableClass(classOf(machine))
+                .map(nodeClass -> nodeClass.getSpec().tags())
+                .orElse(null);
+        return new LifePlanner.Snapshot(machine, sighting, requests, nameIsTaken, tags, memory.retagState());
+    }
+
+    DeletionPlanner.Snapshot deleting(Machine machine, @Nullable Sighting sighting, Memory memory) {
+        if (sighting == null || !DeletionPlanner.needsDrain(machine, sighting)) {
+            return new DeletionPlanner.Snapshot(machine, sighting, null);
+        }
+        Node node = requireNonNull(sighting.node());
+        String name = node.getMetadata().getName();
+        Workloads workloads = world.target().workloads();
+        List<Pod> pods = DrainPlanner.isCordoned(node) ? workloads.podsOn(name) : List.of();
+        List<String> volumes = workloads.attachedVolumes(
+                name, pods.stream().filter(DrainPlanner::stays).toList());
+        return new DeletionPlanner.Snapshot(
+                machine,
+                sighting,
+                new DrainPlanner.Snapshot(
+                        node,
+                        DeletionPlanner.deletedAt(machine),
+                        machine.getSpec().deadlines(),
+                        pods,
+                        volumes,
+                        memory.lastPass));
+    }
+
+    static Key classOf(Machine machine) {
+        return Key.of(machine).sibling(machine.getSpec().nodeClassName());
+    }
+
+    /** A Node can register while its instance is being terminated, so the last look before release is a live one. */
+    private List<Node> claimants(Machine machine, LaunchRecord.Binding binding, Lookup lookup) {
+        Nodes nodes = world.target().nodes();
+        List<Node> cached = nodes.resembling(binding.providerId());
+        boolean lastLook = cached.isEmpty() && machine.isMarkedForDeletion() && lookup instanceof Lookup.Gone;
+        return lastLook
+                ? nodes.live(binding.nodeName()).filter(node -> !node.isMarkedForDeletion()).stream()
+                        .toList()
+                : cached;
+    }
+
+    private void watch(Machine machine, Sighting sighting, Account account) {
+        Instant now = world.clock().instant();
+        if (sighting.coverage().account() == null) {
+            account.wakeAfterListing(Key.of(machine));
+        }
+        sighting.superseded().forEach(instance -> account.inventory().follow(instance.id(), now.plus(FOLLOW_FOR)));
+        LaunchRecord.Binding binding = sighting.launch().instance();
+        if (binding == null) {
+            return;
+        }
+        Optional<Instant> fellSilent = Optional.ofNullable(sighting.node()).flatMap(NodeHealth::unreachableSince);
+        boolean ending = sighting.terminations().containsKey(binding.id())
+                || sighting.lookup()
+                        .present()
+                        .filter(instance -> instance.state().isEnding())
+                        .isPresent();
+        if (ending) {
+            account.inventory().follow(binding.id(), now.plus(FOLLOW_FOR));
+        } else if (machine.isMarkedForDeletion()) {
+            account.inventory()
+                    .follow(binding.id(), DeletionPlanner.deletedAt(machine).plus(FOLLOW_FOR));
+        } else {
+            fellSilent.ifPresent(since -> account.inventory().follow(binding.id(), since.plus(FOLLOW_FOR)));
+        }
+    }
+
+    private Draft draft(Machine machine) {
+        Optional<Key> inherited = Launcher.inheritedRevision(machine);
+        if (inherited.isEmpty()) {
+            return world.drafts().draft(Key.of(machine), machine.getSpec(), "spec");
+        }
+        return world.revisions()
+                .load(inherited.get())
+                .<Draft>map(stored -> new Draft.Usable(stored.revision()))
+                .orElseGet(
+                        () -> new Draft.Blocked(
+                                Verdict.stalled(
+                                        "RevisionNotFound",
+                                        "Secret " + inherited.get()
+                                                + ", which holds this Machine's revision, does not exist; restore it, or delete this Machine")));
+    }
+
+    private @Nullable String nameHolder(Machine machine) {
+        String name = machine.getMetadata().getName();
+        if (world.target().nodes().named(name).isPresent()) {
+            return "a Node of another instance";
+        }
+        return rivals(machine, name)
+                .findFirst()
+                .map(rival -> "the Machine " + Key.of(rival))
+                .orElse(null);
+    }
+
+    private boolean isNameTaken(Machine machine, LaunchRecord.Binding binding) {
+        // Two namespaces can each launch a Machine of one name at the same moment. The older one gets the name.
+        Comparator<Machine> seniority = Comparator.<Machine, String>comparing(
+                        each -> each.getMetadata().getCreationTimestamp())
+                .thenComparing(each -> each.getMetadata().getNamespace());
+        return rivals(machine, binding.nodeName()).anyMatch(rival -> seniority.compare(rival, machine) < 0)
+                || world.target().nodes().live(binding.nodeName()).isPresent();
+    }
+
+    /** Other Machines that are launched, or being launched, under this node name. */
+    private Stream<Machine> rivals(Machine machine, String nodeName) {
+        return claims.ofNodeName(nodeName).stream()
+                .filter(other -> !Key.of(other).equals(Key.of(machine)))
+                .filter(other -> LaunchRecord.readable(other)
+                        .filter(launch -> !launch.isRefused()
+                                && (launch.instance() == null
+                                        || launch.instance().nodeName().equals(nodeName)))
+                        .isPresent());
+    }
+}

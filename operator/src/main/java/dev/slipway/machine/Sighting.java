@@ -1,0 +1,66 @@
+package dev.slipway.machine;
+
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Coverage;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.Lookup;
+import io.fabric8.kubernetes.api.model.Node;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the cloud and the cluster show of a recorded launch.
+ *
+ * @param lookup of the recorded instance; unknown before there is one
+ * @param tagged every instance tagged as this Machine's
+ * @param node the Node that has both the instance's provider ID and its node name
+ * @param impostors other Nodes that claim the instance
+ * @param tokenMayLive false once the join token is known to be revoked
+ */
+record Sighting(
+        LaunchRecord launch,
+        Coverage coverage,
+        Lookup lookup,
+        List<Instance> tagged,
+        @Nullable Node node,
+        List<String> impostors,
+        boolean tokenMayLive,
+        Map<String, BackgroundCall.State<Boolean>> terminations) {
+    /** A cloud can accept a termination and not carry it out. */
+    private static final Duration TERMINATE_AGAIN_AFTER = Duration.ofSeconds(20);
+
+    /** Instances that earlier attempts made after all. */
+    List<Instance> superseded() {
+        return tagged.stream()
+                .filter(instance ->
+                        launch.launchId().supersedes(instance) && instance.state() != Instance.State.TERMINATED)
+                .toList();
+    }
+
+    BackgroundCall.State<Boolean> termination(String instanceId) {
+        return terminations.getOrDefault(instanceId, BackgroundCall.State.idle());
+    }
+
+    boolean isTerminationDue(String instanceId, Instant now) {
+        return termination(instanceId).isDue(now, TERMINATE_AGAIN_AFTER);
+    }
+
+    Optional<Step> terminateSuperseded(Instant now) {
+        return superseded().stream()
+                .filter(instance -> !instance.state().isEnding() && isTerminationDue(instance.id(), now))
+                .findFirst()
+                .map(instance -> new Step.Terminate(
+                        launch,
+                        instance.id(),
+                        "instance " + instance.id() + " turned up for an attempt that the cloud had refused"));
+    }
+
+    /** Revoking comes first, since the record that follows is taken as proof of it. */
+    Step afterRevoking(Step step) {
+        return tokenMayLive ? new Step.RevokeToken(launch) : step;
+    }
+}

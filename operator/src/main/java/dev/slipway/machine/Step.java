@@ -1,0 +1,53 @@
+package dev.slipway.machine;
+
+import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.Placement;
+import dev.slipway.kube.JsonPatch;
+import dev.slipway.node.Ruling;
+import dev.slipway.nodeclass.Revision;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One change to the world. Each is safe to repeat. */
+sealed interface Step extends Plan {
+    /** Freezes a request, and records it on the Machine. Nothing is sent yet. */
+    record Prepare(
+            Revision revision,
+            Connection connection,
+            Placement placement,
+            @Nullable LaunchRecord previous) implements Step {}
+
+    /** @param mayJoin false when the launch is only repeated to learn what came of it */
+    record Send(LaunchRecord launch, boolean mayJoin) implements Step {}
+
+    record Save(LaunchRecord launch) implements Step {}
+
+    /** Records the instance, for good. */
+    record Bind(LaunchRecord launch, Instance instance, Instant launchedAt, boolean adopted) implements Step {}
+
+    record RevokeToken(LaunchRecord launch) implements Step {}
+
+    record Rule(Ruling ruling) implements Step {}
+
+    record PatchNode(Node node, JsonPatch patch) implements Step {}
+
+    record Retag(LaunchRecord launch, String instanceId, Map<String, String> tags) implements Step {}
+
+    record Evict(List<Pod> pods) implements Step {}
+
+    /** @param warning what was not waited for, if anything */
+    record Terminate(
+            LaunchRecord launch,
+            String instanceId,
+            @Nullable String warning) implements Step {}
+
+    record DeleteNode(Node node) implements Step {}
+
+    /** Removes the finalizer. */
+    record Release(@Nullable LaunchRecord launch, String why) implements Step {}
+}

@@ -1,0 +1,60 @@
+package dev.slipway.node;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Taint;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads how a Node is doing. */
+public final class NodeHealth {
+    static final String CLOUD_TAINT = "node.cloudprovider.kubernetes.io/uninitialized";
+
+    private NodeHealth() {}
+
+    public static Optional<NodeCondition> condition(Node node, String type) {
+        return node.getStatus() == null
+                ? Optional.empty()
+                : node.getStatus().getConditions().stream()
+                        .filter(condition -> condition.getType().equals(type))
+                        .findFirst();
+    }
+
+    /** When the condition took its status. */
+    public static Instant since(Node node, NodeCondition condition) {
+        return Instant.parse(requireNonNullElse(
+                condition.getLastTransitionTime(), node.getMetadata().getCreationTimestamp()));
+    }
+
+    /** Empty while the kubelet reports. */
+    public static Optional<Instant> unreachableSince(Node node) {
+        return condition(node, "Ready")
+                .filter(ready -> ready.getStatus().equals("Unknown"))
+                .map(ready -> since(node, ready));
+    }
+
+    /** Why the Node is not Ready, in the kubelet's words; empty when it is. */
+    public static Optional<String> complaint(Node node) {
+        Optional<NodeCondition> ready = condition(node, "Ready");
+        if (ready.isPresent() && ready.get().getStatus().equals("True")) {
+            return Optional.empty();
+        }
+        return Optional.of(ready.map(NodeCondition::getMessage).orElse("the kubelet has not reported"));
+    }
+
+    /** The taints that something else has yet to remove from a new Node. */
+    public static List<String> startupTaints(Node node, List<Taint> declared) {
+        Set<String> identities = declared.stream().map(Taint::identity).collect(Collectors.toSet());
+        return node.getSpec().getTaints().stream()
+                .filter(taint -> taint.getKey().equals(CLOUD_TAINT)
+                        || identities.contains(taint.getKey() + ":" + taint.getEffect()))
+                .map(taint -> taint.getKey()
+                        + (taint.getKey().equals(CLOUD_TAINT) ? " (by the cloud controller manager)" : ""))
+                .toList();
+    }
+}

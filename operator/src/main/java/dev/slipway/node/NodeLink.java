@@ -1,0 +1,80 @@
+package dev.slipway.node;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
+import dev.slipway.api.Taint;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.JsonPatch;
+import io.fabric8.kubernetes.api.model.Node;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a Machine's labels, annotations and taints on its Node, and takes off only those that it put there before. The
+ * same patch lifts the taint that the kubelet registered with, so no pod is scheduled on a half-dressed Node.
+ */
+public final class NodeLink {
+    private NodeLink() {}
+
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    record Owned(
+            @Nullable List<String> labels,
+            @Nullable List<String> annotations,
+            @Nullable List<String> taints) {
+        static final Owned NOTHING = new Owned(List.of(), List.of(), List.of());
+    }
+
+    public static boolean isLinked(Node node) {
+        return Names.annotation(node, Names.NODE_MACHINE) != null;
+    }
+
+    /** The taints that a kubelet registers with. */
+    public static List<Taint> registrationTaints(List<Taint> startupTaints) {
+        return Stream.concat(
+                        Stream.of(new Taint(Names.UNLINKED_TAINT, null, Taint.Effect.NO_SCHEDULE)),
+                        startupTaints.stream())
+                .toList();
+    }
+
+    /** Empty when the Node is as it should be. */
+    public static Optional<JsonPatch> patch(Node node, Machine machine) {
+        MachineSpec spec = machine.getSpec();
+        Owned before = Optional.ofNullable(Names.annotation(node, Names.NODE_OWNED))
+                .flatMap(text -> Json.read(text, Owned.class))
+                .orElse(Owned.NOTHING);
+        Owned after = new Owned(
+                List.copyOf(spec.nodeLabels().keySet()),
+                List.copyOf(spec.nodeAnnotations().keySet()),
+                spec.taints().stream().map(Taint::identity).sorted().toList());
+        Map<String, String> annotations = new TreeMap<>(spec.nodeAnnotations());
+        annotations.put(Names.NODE_MACHINE, machine.getMetadata().getName());
+        annotations.put(Names.NODE_MACHINE_NAMESPACE, machine.getMetadata().getNamespace());
+        if (!after.equals(Owned.NOTHING)) {
+            annotations.put(Names.NODE_OWNED, Json.write(after));
+        }
+
+        NodeEdit edit = new NodeEdit(node);
+        edit.labels(spec.nodeLabels(), orNone(before.labels()));
+        edit.annotations(
+                annotations,
+                Stream.concat(orNone(before.annotations()).stream(), Stream.of(Names.NODE_OWNED))
+                        .toList());
+        edit.taints(
+                spec.taints(),
+                Stream.concat(orNone(before.taints()).stream(), Stream.of(Names.UNLINKED_TAINT + ":NoSchedule"))
+                        .toList());
+        return Optional.of(edit.patch()).filter(JsonPatch::changesSomething);
+    }
+
+    private static List<String> orNone(@Nullable List<String> keys) {
+        return requireNonNullElse(keys, List.of());
+    }
+}

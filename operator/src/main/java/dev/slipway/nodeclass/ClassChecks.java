@@ -1,0 +1,29 @@
+package dev.slipway.nodeclass;
+
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.bootstrap.Bootstrap;
+import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.Clouds;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What can be found wrong with a class without asking any cluster or cloud. */
+public final class ClassChecks {
+    private ClassChecks() {}
+
+    /** @param spec with ConfigMap content inline */
+    public static List<Problem> of(NodeClassSpec spec, Clouds clouds) {
+        Optional<CloudProvider> provider =
+                clouds.connection(spec).flatMap(connection -> clouds.provider(connection.cloud()));
+        if (provider.isEmpty()) {
+            return List.of(new Problem(
+                    spec.gce() != null ? "spec.gce" : "spec.azure",
+                    "this release has no provider for that cloud; use aws"));
+        }
+        List<Problem> problems = new ArrayList<>(provider.get().check(spec));
+        problems.addAll(Bootstrap.check(spec, provider.get().guest(spec)));
+        return problems;
+    }
+}

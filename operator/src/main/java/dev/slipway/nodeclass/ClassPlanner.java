@@ -1,0 +1,60 @@
+package dev.slipway.nodeclass;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassStatus;
+import dev.slipway.api.Problem;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.CloudException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a class's status says, from the cloud's latest answer about it. */
+final class ClassPlanner {
+    private ClassPlanner() {}
+
+    record Outcome(Verdict verdict, @Nullable ResolvedClass resolved) {}
+
+    static Outcome invalid(List<Problem> problems) {
+        return new Outcome(Verdict.stalled("InvalidSpec", Problem.describe(problems)), null);
+    }
+
+    /** @param answer about the class's current generation */
+    static Outcome judge(NodeClass nodeClass, BackgroundCall.State<ResolvedClass> answer) {
+        RuntimeException error = answer.error();
+        if (error instanceof InvalidInputException invalid) {
+            return new Outcome(Verdict.stalled("InvalidReference", Problem.describe(invalid.problems())), null);
+        }
+        CloudException failure = error == null ? null : CloudException.of(error);
+        if (failure != null && failure.kind() == CloudException.Kind.CREDENTIALS) {
+            return new Outcome(
+                    Verdict.stalled(
+                            "CloudAccessDenied",
+                            failure.getMessage() + "; check the operator's credentials and permissions"),
+                    null);
+        }
+        if (failure != null && failure.kind() == CloudException.Kind.CONFIGURATION) {
+            return new Outcome(Verdict.stalled("InvalidReference", failure.getMessage()), null);
+        }
+        NodeClassStatus status = nodeClass.getStatus();
+        boolean current = nodeClass.getMetadata().getGeneration().equals(status.observedGeneration());
+        // Neither a restart nor a cloud's bad minute makes a good class unusable.
+        ResolvedClass known = answer.result() != null ? answer.result() : current ? status.resolved() : null;
+        if (known != null) {
+            return new Outcome(
+                    Verdict.ready(
+                            "Resolved", "image " + known.image().id() + " in " + String.join(", ", known.zones())),
+                    known);
+        }
+        if (failure != null) {
+            return new Outcome(
+                    Verdict.waiting("CloudUnavailable", "waiting for the cloud: " + failure.getMessage()), null);
+        }
+        Verdict resolving =
+                Verdict.waiting("Resolving", "waiting for the cloud to resolve the image, subnets and instance types");
+        return new Outcome(
+                Verdict.of(status.conditions()).filter(earlier -> current).orElse(resolving), null);
+    }
+}

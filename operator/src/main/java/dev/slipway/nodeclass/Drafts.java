@@ -1,0 +1,108 @@
+package dev.slipway.nodeclass;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.Problem;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.api.Verdict;
+import dev.slipway.kube.Store;
+import dev.slipway.target.Discovery;
+import java.util.Optional;
+
+/** Works out the revision that a Machine's spec, or a template of one, stands for now. */
+public final class Drafts {
+    /** Kubernetes supports a kubelet this many minor releases behind its API server. */
+    private static final int OLDEST_KUBELET = 3;
+
+    private final Store<NodeClass> classes;
+    private final Contents contents;
+    private final Discovery discovery;
+
+    public Drafts(Store<NodeClass> classes, Contents contents, Discovery discovery) {
+        this.classes = classes;
+        this.contents = contents;
+        this.discovery = discovery;
+    }
+
+    /** The class, if its status says that it is usable as it stands now. */
+    public Optional<NodeClass> usableClass(Key key) {
+        return classes.get(key)
+                .filter(nodeClass ->
+                        isCurrent(nodeClass) && nodeClass.getStatus().resolved() != null);
+    }
+
+    /** @param path where the spec stands in its object, such as {@code spec} */
+    public Draft draft(Key owner, MachineSpec spec, String path) {
+        if (spec.clusterName() != null) {
+            return stalled(
+                    "InvalidSpec",
+                    path
+                            + ".clusterName: this release joins nodes only to the cluster that the operator runs in; remove the field");
+        }
+        NodeClass nodeClass = classes.get(owner.sibling(spec.nodeClassName())).orElse(null);
+        if (nodeClass == null) {
+            return stalled(
+                    "NodeClassNotFound",
+                    path + ".nodeClassName: NodeClass " + owner.sibling(spec.nodeClassName())
+                            + " does not exist; create it, or correct the name");
+        }
+        ResolvedClass resolved = nodeClass.getStatus().resolved();
+        if (!isCurrent(nodeClass) || resolved == null) {
+            return new Draft.Blocked(unusable(nodeClass, path));
+        }
+        KubernetesVersion server;
+        try {
+            server = discovery.info().version();
+        } catch (InvalidInputException e) {
+            return stalled("ClusterNotDiscovered", Problem.describe(e.problems()));
+        }
+        KubernetesVersion version =
+                spec.kubernetesVersion() == null ? server : KubernetesVersion.parse(spec.kubernetesVersion());
+        if (version.minor() > server.minor()) {
+            return new Draft.Blocked(Verdict.waiting(
+                    "WaitingForControlPlane",
+                    path + ".kubernetesVersion: waiting for the API server, now " + server + ", to reach 1."
+                            + version.minor() + ": a kubelet may not be newer"));
+        }
+        if (version.minor() < server.minor() - OLDEST_KUBELET) {
+            return stalled(
+                    "InvalidSpec",
+                    path + ".kubernetesVersion: the API server is " + server + ", so use 1."
+                            + (server.minor() - OLDEST_KUBELET) + " or later");
+        }
+        try {
+            return new Draft.Usable(
+                    Revision.of(spec, nodeClass.getSpec(), contents.inline(nodeClass), resolved, version));
+        } catch (InvalidInputException e) {
+            return stalled(
+                    "NodeClassNotReady", "NodeClass " + spec.nodeClassName() + ": " + Problem.describe(e.problems()));
+        }
+    }
+
+    private static Verdict unusable(NodeClass nodeClass, String path) {
+        String name = "NodeClass " + nodeClass.getMetadata().getName();
+        return Verdict.of(nodeClass.getStatus().conditions())
+                .filter(verdict -> isCurrent(nodeClass))
+                .map(verdict -> verdict.state() == Verdict.State.STALLED
+                        ? Verdict.stalled(
+                                "NodeClassNotReady",
+                                path + ".nodeClassName: " + name + " is unusable: " + verdict.message())
+                        : Verdict.waiting(
+                                "NodeClassNotReady", "waiting for " + name + ", which is " + verdict.message()))
+                .orElseGet(() -> Verdict.waiting("NodeClassNotReady", "waiting for " + name + " to be checked"));
+    }
+
+    private static boolean isCurrent(NodeClass nodeClass) {
+        return nodeClass
+                .getMetadata()
+                .getGeneration()
+                .equals(nodeClass.getStatus().observedGeneration());
+    }
+
+    private static Draft stalled(String reason, String message) {
+        return new Draft.Blocked(Verdict.stalled(reason, message));
+    }
+}

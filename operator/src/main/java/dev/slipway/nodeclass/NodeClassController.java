@@ -1,0 +1,105 @@
+package dev.slipway.nodeclass;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.NodeClassStatus;
+import dev.slipway.api.Problem;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Account;
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.kube.Controller;
+import dev.slipway.kube.Events;
+import dev.slipway.kube.Store;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Checks each class against its cloud, and keeps the answer in its status. */
+public final class NodeClassController implements Controller {
+    private static final Duration RESOLVE_EVERY = Duration.ofMinutes(5);
+    private static final Duration CONTENT_EVERY = Duration.ofSeconds(30);
+    private static final Duration WHILE_UNUSABLE = Duration.ofSeconds(5);
+
+    private final Store<NodeClass> classes;
+    private final Contents contents;
+    private final Clouds clouds;
+    private final Events events;
+    private final InstantSource clock;
+    private final Map<Key, Question> questions = new ConcurrentHashMap<>();
+
+    private record Question(NodeClassSpec about, BackgroundCall<ResolvedClass> call) {}
+
+    public NodeClassController(
+            Store<NodeClass> classes, Contents contents, Clouds clouds, Events events, InstantSource clock) {
+        this.classes = classes;
+        this.contents = contents;
+        this.clouds = clouds;
+        this.events = events;
+        this.clock = clock;
+        classes.onChange(nodeClass -> {
+            if (classes.get(Key.of(nodeClass)).isEmpty()) {
+                questions.remove(Key.of(nodeClass));
+            }
+        });
+    }
+
+    @Override
+    public Duration reconcile(Key key) {
+        NodeClass nodeClass = classes.get(key).orElse(null);
+        if (nodeClass == null || Names.isSet(nodeClass, Names.PAUSED)) {
+            return RESOLVE_EVERY;
+        }
+        ClassPlanner.Outcome outcome = check(nodeClass);
+        report(nodeClass, outcome);
+        return outcome.resolved() == null ? WHILE_UNUSABLE : CONTENT_EVERY;
+    }
+
+    private ClassPlanner.Outcome check(NodeClass nodeClass) {
+        List<Problem> problems;
+        try {
+            problems = ClassChecks.of(contents.inline(nodeClass), clouds);
+        } catch (InvalidInputException e) {
+            problems = e.problems();
+        }
+        return problems.isEmpty() ? ClassPlanner.judge(nodeClass, ask(nodeClass)) : ClassPlanner.invalid(problems);
+    }
+
+    private BackgroundCall.State<ResolvedClass> ask(NodeClass nodeClass) {
+        Key key = Key.of(nodeClass);
+        NodeClassSpec spec = nodeClass.getSpec();
+        BackgroundCall<ResolvedClass> call = questions
+                .compute(
+                        key,
+                        (unused, asked) -> asked != null && asked.about().equals(spec)
+                                ? asked
+                                : new Question(spec, new BackgroundCall<>(clock)))
+                .call();
+        if (call.state().isDue(clock.instant(), RESOLVE_EVERY)) {
+            Account account = clouds.account(clouds.connection(spec).orElseThrow());
+            call.start(account.reads(), () -> account.api().resolve(spec), () -> classes.wake(key));
+        }
+        return call.state();
+    }
+
+    private void report(NodeClass nodeClass, ClassPlanner.Outcome outcome) {
+        long generation = nodeClass.getMetadata().getGeneration();
+        Verdict verdict = outcome.verdict();
+        NodeClassStatus status = new NodeClassStatus(
+                generation,
+                verdict.toConditions(nodeClass.getStatus().conditions(), generation, clock.instant()),
+                outcome.resolved());
+        if (!status.equals(nodeClass.getStatus())) {
+            classes.writeStatus(nodeClass, status);
+            if (verdict.state() == Verdict.State.STALLED) {
+                events.warning(nodeClass, verdict.reason(), verdict.message());
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.slipway.nodeclass;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.CapacityType;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.kube.Json;
+import dev.slipway.pki.Digests;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Names a revision by two hashes: of what the user wrote, and of what that resolved to.
+ *
+ * <p>A change to either function replaces every machine in every fleet, so neither may change. A field that is absent
+ * or empty adds nothing, which lets a new field join the list without moving any existing hash. Rendered output and
+ * defaults are never hashed. Should the rules ever have to change, the new ones get a new leading letter, and a stored
+ * ID is compared under the rules of its own letter.
+ */
+public final class RevisionHash {
+    private static final String RULES = "a";
+
+    /** The fields of a NodeClass's spec that take a new machine to change. */
+    static final List<String> CLASS_FIELDS = List.of(
+            "aws", "gce", "azure", "rootDisk", "os", "bootstrapFormat", "kubelet", "containerd", "downloads", "files");
+
+    /** The same, of a Machine's spec. */
+    static final List<String> MACHINE_FIELDS = List.of("nodeClassName", "clusterName", "startupTaints");
+
+    private RevisionHash() {}
+
+    public static String inputs(MachineSpec machine, NodeClassSpec spec) {
+        ObjectNode inputs = Json.object();
+        inputs.set("class", ((ObjectNode) Json.tree(spec)).retain(CLASS_FIELDS));
+        inputs.set("machine", ((ObjectNode) Json.tree(machine)).retain(MACHINE_FIELDS));
+        inputs.set("instanceTypes", Json.tree(instanceTypes(machine, spec)));
+        inputs.set("capacityType", Json.tree(capacityType(machine, spec)));
+        if (machine.kubernetesVersion() != null) {
+            inputs.put(
+                    "kubernetesVersion",
+                    KubernetesVersion.parse(machine.kubernetesVersion()).toString());
+        }
+        return RULES + hash(inputs, 9);
+    }
+
+    static String floating(
+            NodeClassSpec written, NodeClassSpec inlined, ResolvedClass resolved, KubernetesVersion version) {
+        ObjectNode floating = Json.object()
+                .put("account", resolved.account())
+                .put("image", resolved.image().id())
+                .put("kubernetesVersion", version.toString());
+        floating.set(
+                "subnets",
+                Json.tree(resolved.subnets().stream()
+                        .map(ResolvedClass.Subnet::id)
+                        .sorted()
+                        .toList()));
+        floating.set(
+                "securityGroups",
+                Json.tree(resolved.securityGroups().stream().sorted().toList()));
+        for (int index = 0; index < written.files().size(); index++) {
+            if (written.files().get(index).contentFrom() != null) {
+                floating.withArrayProperty("contents")
+                        .add(inlined.files().get(index).contentBase64());
+            }
+        }
+        return hash(floating, 8);
+    }
+
+    static List<String> instanceTypes(MachineSpec machine, NodeClassSpec spec) {
+        return machine.instanceTypes().isEmpty() ? spec.instanceTypes() : machine.instanceTypes();
+    }
+
+    static CapacityType capacityType(MachineSpec machine, NodeClassSpec spec) {
+        return requireNonNullElse(
+                machine.capacityType(), requireNonNullElse(spec.capacityType(), CapacityType.ON_DEMAND));
+    }
+
+    private static String hash(JsonNode tree, int length) {
+        Map<String, String> leaves = new TreeMap<>();
+        flatten("", tree, leaves);
+        StringBuilder text = new StringBuilder();
+        leaves.forEach(
+                (path, value) -> text.append(path).append('=').append(value).append('\n'));
+        return Digests.base36(Digests.sha256(text.toString().getBytes(UTF_8)), length);
+    }
+
+    /** Lengths are written in, so that no two trees give the same text and no library's escaping matters. */
+    private static void flatten(String path, JsonNode node, Map<String, String> leaves) {
+        if (node.isObject()) {
+            node.properties()
+                    .forEach(field -> flatten(
+                            path + "/" + field.getKey().length() + ":" + field.getKey(), field.getValue(), leaves));
+        } else if (node.isArray()) {
+            for (int index = 0; index < node.size(); index++) {
+                flatten(path + "/" + index, node.get(index), leaves);
+            }
+        } else if (!node.isNull()) {
+            String value =
+                    node.isNumber() ? node.decimalValue().stripTrailingZeros().toPlainString() : node.asText();
+            leaves.put(path, node.isTextual() ? value.length() + ":" + value : value);
+        }
+    }
+}
