@@ -24,7 +24,7 @@ import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.apache.hc.core5.io.CloseMode;
 import org.jspecify.annotations.Nullable;
 
-/** One kept-alive connection to the API server under one identity. It has no thread, and serves one caller at a time. */
+/** One kept-alive connection to the API server. It has no thread, and serves one caller at a time. */
 final class ApiConnection {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Http1Config SMALL_BUFFERS =
@@ -35,7 +35,7 @@ final class ApiConnection {
 
     private final URI server;
     private final SSLSocketFactory tls;
-    private final @Nullable String token;
+    private @Nullable String token;
     private @Nullable DefaultBHttpClientConnection connection;
     private long usedAt;
 
@@ -56,10 +56,15 @@ final class ApiConnection {
         }
     }
 
-    ApiConnection(URI server, SSLSocketFactory tls, @Nullable String token) {
+    ApiConnection(URI server, SSLSocketFactory tls) {
         this.server = server;
         this.tls = tls;
+    }
+
+    /** Sends this bearer token from now on. */
+    ApiConnection bearing(String token) {
         this.token = token;
+        return this;
     }
 
     Response get(String path) throws IOException {

@@ -52,7 +52,6 @@ final class Disk {
     }
 
     void disconnect() {
-        Optional.ofNullable(bootstrap).ifPresent(TlsBootstrap::disconnect);
         Optional.ofNullable(asNode).ifPresent(ApiConnection::close);
     }
 }

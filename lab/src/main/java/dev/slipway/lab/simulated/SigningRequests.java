@@ -7,6 +7,7 @@ import java.io.StringWriter;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.Provider;
 import java.security.spec.ECGenParameterSpec;
 import java.util.Base64;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.pkcs.PKCS10CertificationRequestBuilder;
@@ -29,11 +31,13 @@ import org.bouncycastle.util.io.pem.PemWriter;
 /** The two CertificateSigningRequests of a kubelet. */
 final class SigningRequests {
     static final String PATH = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
+    /** Three times as fast at P-256 as the provider in Java 17. */
+    private static final Provider CRYPTO = new BouncyCastleProvider();
 
     private SigningRequests() {}
 
     static KeyPair newKey() throws GeneralSecurityException {
-        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC", CRYPTO);
         generator.initialize(new ECGenParameterSpec("secp256r1"));
         return generator.generateKeyPair();
     }
@@ -68,7 +72,9 @@ final class SigningRequests {
             throws IOException, GeneralSecurityException {
         var pem = new StringWriter();
         try (var writer = new PemWriter(pem)) {
-            byte[] der = request.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key.getPrivate()))
+            byte[] der = request.build(new JcaContentSignerBuilder("SHA256withECDSA")
+                            .setProvider(CRYPTO)
+                            .build(key.getPrivate()))
                     .getEncoded();
             writer.writeObject(new PemObject("CERTIFICATE REQUEST", der));
         } catch (OperatorCreationException e) {

@@ -6,29 +6,33 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Trades the join token for a client certificate. The token has to last until the certificate has been fetched. */
 final class TlsBootstrap {
+    /** A token travels in each request, so the instances that a thread serves can share one TLS handshake. */
+    private static final ThreadLocal<Map<String, ApiConnection>> CONNECTIONS = ThreadLocal.withInitial(HashMap::new);
+
     private final JoinSettings settings;
     private final ClusterWatch.Subscription changes;
     private final Console console;
-    private final ApiConnection api;
     private final KeyPair key;
     private @Nullable String requestName;
 
     TlsBootstrap(JoinSettings settings, ClusterWatch.Subscription changes, Console console)
-            throws GeneralSecurityException, IOException {
+            throws GeneralSecurityException {
         this.settings = settings;
         this.changes = changes;
         this.console = console;
-        this.api = new ApiConnection(settings.server(), Tls.anonymous(settings.caPem()), settings.token());
         this.key = SigningRequests.newKey();
     }
 
     /** Returns a connection as the node, once its certificate is issued. */
     Optional<ApiConnection> step() throws GeneralSecurityException, IOException {
+        ApiConnection api = withToken();
         if (requestName == null) {
             requestName = api.write("POST", SigningRequests.PATH, SigningRequests.client(settings.nodeName(), key))
                     .json()
@@ -53,13 +57,18 @@ final class TlsBootstrap {
         if (!status.hasNonNull("certificate")) {
             return Optional.empty();
         }
-        api.close();
         String certificate = new String(status.path("certificate").binaryValue(), UTF_8);
-        return Optional.of(new ApiConnection(
-                settings.server(), Tls.identified(settings.caPem(), key.getPrivate(), certificate), null));
+        return Optional.of(
+                new ApiConnection(settings.server(), Tls.identified(settings.caPem(), key.getPrivate(), certificate)));
     }
 
-    void disconnect() {
-        api.close();
+    private ApiConnection withToken() throws GeneralSecurityException, IOException {
+        String cluster = settings.server() + " " + settings.caPem();
+        ApiConnection api = CONNECTIONS.get().get(cluster);
+        if (api == null) {
+            api = new ApiConnection(settings.server(), Tls.anonymous(settings.caPem()));
+            CONNECTIONS.get().put(cluster, api);
+        }
+        return api.bearing(settings.token());
     }
 }
