@@ -1,6 +1,7 @@
 package dev.slipway.lab.simulated;
 
 import dev.slipway.lab.core.Timers;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
 import io.fabric8.kubernetes.client.Config;
@@ -8,7 +9,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -80,19 +80,34 @@ final class ClusterWatch implements AutoCloseable {
         return new Subscription(wake);
     }
 
-    /** Starts watching as soon as the kubeconfig can be read, since the cloud may start before the cluster. */
+    /** Starts watching as soon as the cluster allows it, since the cloud may start before the cluster. */
     void start(Path kubeconfig, Timers timers) {
-        try {
-            if (Files.exists(kubeconfig) && Files.size(kubeconfig) > 0) {
-                connect(new KubernetesClientBuilder()
-                        .withConfig(Config.fromKubeconfig(kubeconfig.toFile()))
-                        .build());
-                return;
-            }
-        } catch (IOException | RuntimeException e) {
-            LOG.warn("Cannot use {} yet: {}", kubeconfig, e.toString());
+        if (!Files.exists(kubeconfig) || !tryToConnect(kubeconfig)) {
+            timers.after(Duration.ofSeconds(1), () -> start(kubeconfig, timers));
         }
-        timers.after(Duration.ofSeconds(1), () -> start(kubeconfig, timers));
+    }
+
+    private boolean tryToConnect(Path kubeconfig) {
+        KubernetesClient client = null;
+        try {
+            Config config = Config.fromKubeconfig(kubeconfig.toFile());
+            // A file that is still being written names no server, and the client would dial its default one.
+            if (config.getCurrentContext() == null) {
+                return false;
+            }
+            config.setRequestRetryBackoffLimit(0);
+            client = new KubernetesClientBuilder().withConfig(config).build();
+            client.pods()
+                    .inAnyNamespace()
+                    .list(new ListOptionsBuilder().withLimit(1L).build());
+            connect(client);
+            LOG.info("Watching pods and CSRs at {}", config.getMasterUrl());
+            return true;
+        } catch (RuntimeException e) {
+            LOG.info("Waiting for the cluster of {}: {}", kubeconfig, e.getMessage());
+            Optional.ofNullable(client).ifPresent(KubernetesClient::close);
+            return false;
+        }
     }
 
     private void connect(KubernetesClient client) {
