@@ -1,0 +1,95 @@
+package dev.slipway.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.DeletionSpec;
+import dev.slipway.api.Key;
+import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class DrainPlannerTest {
+    private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+    private static final DeletionSpec DEFAULTS = new DeletionSpec(null, null, null);
+    private static final Pod WEB = pod("", "");
+
+    @Test
+    void aBudgetHoldsAReachableNodeForEverAndIsNamed() {
+        assertThat(next(node("True", ""), DEFAULTS, List.of(WEB), List.of(), Duration.ofDays(30)))
+                .isInstanceOfSatisfying(
+                        DrainPlanner.Wait.class,
+                        wait -> assertThat(wait.message()).contains("pod ns/p (budget b)", "drainTimeout"));
+    }
+
+    @Test
+    void theUsersDeadlineEndsIt() {
+        DeletionSpec tenMinutes = new DeletionSpec("10m", null, null);
+        assertThat(next(node("True", ""), tenMinutes, List.of(WEB), List.of(), Duration.ofSeconds(599)))
+                .isInstanceOf(DrainPlanner.Wait.class);
+        assertThat(next(node("True", ""), tenMinutes, List.of(WEB), List.of(), Duration.ofMinutes(10)))
+                .isInstanceOf(DrainPlanner.Done.class);
+    }
+
+    @Test
+    void anUnreachableNodeIsDrainedForFiveMinutesAtMost() {
+        assertThat(next(node("Unknown", ""), DEFAULTS, List.of(WEB), List.of(), Duration.ofSeconds(299)))
+                .isInstanceOf(DrainPlanner.Wait.class);
+        assertThat(next(node("Unknown", ""), DEFAULTS, List.of(WEB), List.of("pv"), Duration.ofMinutes(5)))
+                .isInstanceOf(DrainPlanner.Done.class);
+    }
+
+    @Test
+    void leavesWhatBelongsToTheNodeIsFinishedOrWouldComeBack() {
+        List<Pod> pods = List.of(
+                pod("annotations: {kubernetes.io/config.mirror: x}", ""),
+                pod("ownerReferences: [{kind: DaemonSet, controller: true}]", ""),
+                WEB.edit().withNewStatus().withPhase("Succeeded").endStatus().build(),
+                pod("creationTimestamp: '2026-01-01T00:00:05Z'", "tolerations: [{operator: Exists}]"));
+        assertThat(next(node("True", ""), DEFAULTS, pods, List.of(), Duration.ofSeconds(10)))
+                .isEqualTo(new DrainPlanner.Done(null));
+    }
+
+    @Test
+    void waitsOutAGracePeriodButNotAStuckFinalizer() {
+        List<Pod> stopping = List.of(pod("deletionTimestamp: '2026-01-01T01:00:00Z'", ""));
+        assertThat(next(node("True", ""), DEFAULTS, stopping, List.of(), Duration.ofMinutes(61)))
+                .isInstanceOf(DrainPlanner.Wait.class);
+        assertThat(next(node("True", ""), DEFAULTS, stopping, List.of(), Duration.ofMinutes(62)))
+                .isInstanceOf(DrainPlanner.Done.class);
+    }
+
+    @Test
+    void volumesGetTheirOwnStoredDeadline() {
+        assertThat(next(node("True", ""), DEFAULTS, List.of(), List.of("pv"), Duration.ofHours(1)))
+                .isInstanceOf(DrainPlanner.Patch.class);
+        Node detaching = node("True", "slipway.dev/detach-started: '2026-01-01T01:00:00Z'");
+        assertThat(next(detaching, DEFAULTS, List.of(), List.of("pv"), Duration.ofMinutes(64)))
+                .isInstanceOf(DrainPlanner.Wait.class);
+        assertThat(next(detaching, DEFAULTS, List.of(), List.of("pv"), Duration.ofMinutes(65)))
+                .isInstanceOf(DrainPlanner.Done.class);
+    }
+
+    private static DrainPlanner.Next next(
+            Node node, DeletionSpec deadlines, List<Pod> pods, List<String> volumes, Duration elapsed) {
+        Instant now = START.plus(elapsed);
+        DrainPlanner.Pass refused = new DrainPlanner.Pass(now, Map.of(new Key("ns", "p"), "budget b"));
+        return DrainPlanner.next(new DrainPlanner.Snapshot(node, START, deadlines, pods, volumes, refused), now);
+    }
+
+    private static Node node(String ready, String annotations) {
+        return Yaml.read(Node.class, """
+                metadata: {name: n, uid: u, creationTimestamp: '%s', annotations: {slipway.dev/drain-started: '%s', %s}}
+                spec: {unschedulable: true}
+                status: {conditions: [{type: Ready, status: '%s'}]}
+                """.formatted(START, START, annotations, ready));
+    }
+
+    private static Pod pod(String metadata, String spec) {
+        return Yaml.read(Pod.class, "metadata: {name: p, namespace: ns, %s}\nspec: {%s}".formatted(metadata, spec));
+    }
+}

@@ -1,0 +1,89 @@
+package dev.slipway.sim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.node.Admission;
+import dev.slipway.node.JoinTokens;
+import io.fabric8.kubernetes.api.model.Node;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.zip.GZIPInputStream;
+
+/** Joins each running instance with the token in its user data. */
+public final class Kubelets {
+    public Duration bootTime = Duration.ofSeconds(3);
+    public Predicate<MemoryCloud.Vm> boots = vm -> true;
+
+    private final MemoryCloud cloud;
+    private final MemoryCluster cluster;
+    private final InstantSource clock;
+    private final Map<String, String> requestOf = new HashMap<>();
+    private final Set<String> joined = new HashSet<>();
+
+    Kubelets(MemoryCloud cloud, MemoryCluster cluster, InstantSource clock) {
+        this.cloud = cloud;
+        this.cluster = cluster;
+        this.clock = clock;
+    }
+
+    public void report(String nodeName, String ready) {
+        cluster.nodes.edit(
+                nodeName,
+                "status: {conditions: [{type: Ready, status: '%s', message: says %s, lastTransitionTime: '%s'}]}"
+                        .formatted(ready, ready, clock.instant()));
+    }
+
+    void step() {
+        for (MemoryCloud.Vm vm : cloud.running()) {
+            if (!joined.contains(vm.id) && boots.test(vm) && !clock.instant().isBefore(vm.launchedAt.plus(bootTime))) {
+                join(vm);
+            }
+        }
+    }
+
+    private void join(MemoryCloud.Vm vm) {
+        String name = vm.machine();
+        String tokenId = JoinTokens.id(vm.request.identity().launchId());
+        MemoryCluster.Token token = cluster.tokens.get(tokenId);
+        if (token == null || token.expiry().isBefore(clock.instant())) {
+            return;
+        }
+        if (!requestOf.containsKey(vm.id)) {
+            assertThat(userData(vm)).contains(token.bearer());
+            requestOf.put(
+                    vm.id,
+                    cluster.requests
+                            .create(Requests.client(tokenId, Requests.pem(Requests.KEY, Requests.subject(name))))
+                            .getMetadata()
+                            .getName());
+        } else if (Admission.isApproved(cluster.requests.get(requestOf.get(vm.id)))) {
+            joined.add(vm.id);
+            cluster.nodes.create(
+                    Yaml.read(Node.class, """
+                    metadata: {name: %s, labels: {kubernetes.io/os: linux}, annotations: {kubelet: here}}
+                    spec: {providerID: '%s', taints: [{key: slipway.dev/unlinked, effect: NoSchedule}]}
+                    """.formatted(name, vm.view().providerId())));
+            report(name, "True");
+        }
+    }
+
+    private static String userData(MemoryCloud.Vm vm) {
+        try (InputStream text = new GZIPInputStream(
+                new ByteArrayInputStream(Base64.getDecoder().decode(vm.request.userDataBase64())))) {
+            return new String(text.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

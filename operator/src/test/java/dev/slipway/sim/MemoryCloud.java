@@ -1,0 +1,247 @@
+package dev.slipway.sim;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Address;
+import dev.slipway.api.Guest;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.cloud.CloudApi;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.aws.AwsProvider;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** An in-memory EC2, with its client tokens and its lag. What needs no call is the real provider's. */
+public final class MemoryCloud implements CloudProvider, CloudApi {
+    public static final List<String> ZONES = List.of("eu-west-1a", "eu-west-1b", "eu-west-1c");
+
+    public final List<Vm> vms = new ArrayList<>();
+    public final List<LaunchRequest> sent = new ArrayList<>();
+    public String account = "111111111111";
+    public String image = "ami-1";
+    public Duration readLag = Duration.ZERO;
+    public boolean readsFail;
+    public boolean ignoresTermination;
+    /** Decides each launch before it takes effect; null lets it through. */
+    public Function<LaunchRequest, CloudException.Kind> refusal = request -> null;
+
+    public int repliesToLose;
+
+    private final CloudProvider aws = new AwsProvider("http://127.0.0.1:1", 1, new SimpleMeterRegistry());
+    private final Effects effects;
+    private final InstantSource clock;
+
+    public static final class Vm {
+        public final String id;
+        public final LaunchRequest request;
+        public final Instant launchedAt;
+        public Instance.State state = Instance.State.RUNNING;
+        public Map<String, String> tags;
+        public boolean hidden;
+        public boolean untagged;
+        public int reboots;
+
+        Vm(String id, LaunchRequest request, Instant launchedAt) {
+            this.id = id;
+            this.request = request;
+            this.launchedAt = launchedAt;
+            this.tags = new HashMap<>(request.tags());
+        }
+
+        public String machine() {
+            return request.identity().machine().name();
+        }
+
+        Instance view() {
+            return new Instance(
+                    id,
+                    "aws:///" + request.placement().zone() + "/" + id,
+                    id,
+                    untagged ? null : request.identity(),
+                    state,
+                    null,
+                    request.placement(),
+                    launchedAt,
+                    List.of(new Address("InternalIP", "127.0.0.2")));
+        }
+    }
+
+    MemoryCloud(Effects effects, InstantSource clock) {
+        this.effects = effects;
+        this.clock = clock;
+    }
+
+    public List<Vm> running() {
+        return vms.stream().filter(vm -> vm.state != Instance.State.TERMINATED).toList();
+    }
+
+    /** Makes an instance behind the operator's back. */
+    public Vm start(LaunchRequest request) {
+        Vm vm = new Vm("i-%017x".formatted(vms.size() + 1), request, clock.instant());
+        vms.add(vm);
+        return vm;
+    }
+
+    @Override
+    public Instance launch(LaunchRequest request) {
+        return effects.perform("launch", () -> {
+            sent.add(request);
+            CloudException.Kind refused = refusal.apply(request);
+            if (refused != null) {
+                throw failure(refused);
+            }
+            Vm vm = vms.stream()
+                    .filter(each -> each.request
+                                    .identity()
+                                    .launchId()
+                                    .equals(request.identity().launchId())
+                            && each.request
+                                    .placement()
+                                    .zone()
+                                    .equals(request.placement().zone()))
+                    .findFirst()
+                    .orElseGet(() -> start(request));
+            if (!vm.request.equals(request) || vm.state == Instance.State.TERMINATED) {
+                throw failure(CloudException.Kind.LAUNCH_ID_USED);
+            }
+            if (repliesToLose > 0) {
+                repliesToLose--;
+                throw failure(CloudException.Kind.UNKNOWN_OUTCOME);
+            }
+            return vm.view();
+        });
+    }
+
+    @Override
+    public List<Instance> list(String installation) {
+        return visible().filter(vm -> !vm.untagged).map(Vm::view).toList();
+    }
+
+    @Override
+    public List<Instance> describe(Collection<String> instanceIds) {
+        return visible().filter(vm -> instanceIds.contains(vm.id)).map(Vm::view).toList();
+    }
+
+    @Override
+    public void terminate(String instanceId) {
+        effects.run("terminate", () -> {
+            Vm vm = find(instanceId);
+            vm.state = ignoresTermination ? vm.state : Instance.State.TERMINATED;
+        });
+    }
+
+    @Override
+    public void reboot(String instanceId) {
+        effects.run("reboot", () -> find(instanceId).reboots++);
+    }
+
+    @Override
+    public void retag(String instanceId, Map<String, String> put, Set<String> remove) {
+        effects.run("retag", () -> {
+            find(instanceId).tags.putAll(put);
+            find(instanceId).tags.keySet().removeAll(remove);
+        });
+    }
+
+    @Override
+    public ResolvedClass resolve(NodeClassSpec spec) {
+        return new ResolvedClass(
+                account,
+                new ResolvedClass.Image(
+                        requireNonNullElse(spec.aws().image().id(), image), "node", "amd64", List.of("/dev/xvda")),
+                ZONES.stream()
+                        .map(zone -> new ResolvedClass.Subnet("subnet-" + zone, zone))
+                        .toList(),
+                List.of("sg-0a1b2c3d"),
+                instanceTypes(spec.instanceTypes()));
+    }
+
+    @Override
+    public List<ResolvedClass.InstanceType> instanceTypes(List<String> names) {
+        return names.stream()
+                .map(name ->
+                        new ResolvedClass.InstanceType(name, "amd64", name.endsWith(".xlarge") ? 4 : 2, 8192, 0, ZONES))
+                .toList();
+    }
+
+    private Vm find(String instanceId) {
+        return visible()
+                .filter(vm -> vm.id.equals(instanceId))
+                .findFirst()
+                .orElseThrow(() -> failure(CloudException.Kind.NOT_FOUND));
+    }
+
+    private Stream<Vm> visible() {
+        if (readsFail) {
+            throw failure(CloudException.Kind.THROTTLED);
+        }
+        return vms.stream()
+                .filter(vm -> !vm.hidden
+                        && vm.request.resolved().account().equals(account)
+                        && !clock.instant().isBefore(vm.launchedAt.plus(readLag)));
+    }
+
+    private static CloudException failure(CloudException.Kind kind) {
+        return new CloudException(kind, kind.name(), "the cloud says " + kind, null);
+    }
+
+    @Override
+    public String account() {
+        return account;
+    }
+
+    @Override
+    public String console(String instanceId) {
+        return "";
+    }
+
+    @Override
+    public void close() {}
+
+    @Override
+    public String name() {
+        return aws.name();
+    }
+
+    @Override
+    public Optional<Connection> connection(NodeClassSpec spec) {
+        return aws.connection(spec);
+    }
+
+    @Override
+    public List<Problem> check(NodeClassSpec spec) {
+        return aws.check(spec);
+    }
+
+    @Override
+    public Guest guest(NodeClassSpec spec) {
+        return aws.guest(spec);
+    }
+
+    @Override
+    public Optional<String> instanceId(String providerId) {
+        return aws.instanceId(providerId);
+    }
+
+    @Override
+    public CloudApi connect(Connection connection) {
+        return this;
+    }
+}

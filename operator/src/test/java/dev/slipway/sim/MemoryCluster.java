@@ -1,0 +1,169 @@
+package dev.slipway.sim;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.kube.ConfigObjects;
+import dev.slipway.kube.JsonPatch;
+import dev.slipway.target.Admissions;
+import dev.slipway.target.BootstrapToken;
+import dev.slipway.target.ClusterInfo;
+import dev.slipway.target.Discovery;
+import dev.slipway.target.Nodes;
+import dev.slipway.target.Target;
+import dev.slipway.target.Workloads;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** An in-memory cluster for nodes to join. */
+public final class MemoryCluster implements Discovery, Nodes, Admissions, Workloads, ConfigObjects {
+    public final Table<Node> nodes;
+    public final Table<CertificateSigningRequest> requests;
+    public final Table<Secret> secrets;
+    public final Table<ConfigMap> configMaps;
+    public final Map<String, Token> tokens = new HashMap<>();
+    public String server = "https://api.example:6443";
+    public String version = "1.34.3";
+    private final Effects effects;
+
+    public record Token(String bearer, Instant expiry) {}
+
+    MemoryCluster(Effects effects, InstantSource clock) {
+        this.effects = effects;
+        nodes = new Table<>(Node.class, clock);
+        requests = new Table<>(CertificateSigningRequest.class, clock);
+        secrets = new Table<>(Secret.class, clock);
+        configMaps = new Table<>(ConfigMap.class, clock);
+    }
+
+    Target connect() {
+        nodes.watchers.clear();
+        requests.watchers.clear();
+        return new Target(this, this, this, this);
+    }
+
+    @Override
+    public ClusterInfo info() {
+        return new ClusterInfo(
+                server,
+                "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n",
+                List.of("10.96.0.10"),
+                "cluster.local",
+                KubernetesVersion.parse(version));
+    }
+
+    @Override
+    public Optional<Node> named(String name) {
+        return nodes.find(name);
+    }
+
+    @Override
+    public Optional<Node> live(String name) {
+        return nodes.find(name);
+    }
+
+    @Override
+    public List<Node> resembling(String providerId) {
+        return nodes.all().stream()
+                .filter(node -> node.getSpec().getProviderID() != null
+                        && Nodes.tail(node.getSpec().getProviderID()).equals(Nodes.tail(providerId)))
+                .toList();
+    }
+
+    @Override
+    public void onChange(Consumer<Node> listener) {
+        nodes.watchers.add(listener);
+    }
+
+    @Override
+    public void patch(Node seen, JsonPatch patch) {
+        effects.run("patch Node", () -> nodes.update(Key.of(seen), node -> Yaml.patched(node, Node.class, patch)));
+    }
+
+    @Override
+    public void delete(Node seen) {
+        effects.run("delete Node", () -> nodes.delete(Key.of(seen)));
+    }
+
+    @Override
+    public void putToken(BootstrapToken token, Instant expiry, Key machine) {
+        effects.run("put token", () -> tokens.put(token.id(), new Token(token.bearer(), expiry)));
+    }
+
+    @Override
+    public void revokeToken(String tokenId) {
+        effects.run("revoke token", () -> tokens.remove(tokenId));
+    }
+
+    @Override
+    public boolean autoApproves() {
+        return false;
+    }
+
+    @Override
+    public List<CertificateSigningRequest> requestsBy(String username) {
+        return requests.all().stream()
+                .filter(request -> request.getSpec().getUsername().equals(username))
+                .toList();
+    }
+
+    @Override
+    public void onRequest(Consumer<CertificateSigningRequest> listener) {
+        requests.watchers.add(listener);
+    }
+
+    @Override
+    public void approve(CertificateSigningRequest request, String why) {
+        effects.run("approve", () -> requests.update(Key.of(request), copy -> Requests.decided(copy, "Approved")));
+    }
+
+    @Override
+    public void deny(CertificateSigningRequest request, String why) {
+        effects.run("deny", () -> requests.update(Key.of(request), copy -> Requests.decided(copy, "Denied")));
+    }
+
+    @Override
+    public List<Pod> podsOn(String nodeName) {
+        return List.of();
+    }
+
+    @Override
+    public Optional<String> evict(Pod pod) {
+        throw new AssertionError("this cluster has no pods");
+    }
+
+    @Override
+    public List<String> attachedVolumes(String nodeName, List<Pod> staying) {
+        return List.of();
+    }
+
+    @Override
+    public Optional<ConfigMap> configMap(Key key) {
+        return configMaps.find(key);
+    }
+
+    @Override
+    public Optional<Secret> secret(Key key) {
+        return secrets.find(key);
+    }
+
+    @Override
+    public boolean create(Secret secret) {
+        return effects.perform(
+                "create Secret", () -> secrets.find(Key.of(secret)).isEmpty() && secrets.create(secret) != null);
+    }
+
+    @Override
+    public void deleteSecret(Key key) {
+        effects.run("delete Secret", () -> secrets.delete(key));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.slipway.sim;
+
+import dev.slipway.api.Key;
+import dev.slipway.kube.Controller;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.StaleException;
+import dev.slipway.kube.Store;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One operator process's view of a {@link Table}, with its work queue. */
+final class MemoryStore<T extends HasMetadata> implements Store<T> {
+    private final Table<T> table;
+    private final Effects effects;
+    private final InstantSource clock;
+    private final Map<Key, Instant> due = new LinkedHashMap<>();
+    private final List<Consumer<T>> listeners = new ArrayList<>();
+
+    MemoryStore(Table<T> table, Effects effects, InstantSource clock) {
+        this.table = table;
+        this.effects = effects;
+        this.clock = clock;
+        table.watchers.clear();
+        table.watchers.add(object -> {
+            listeners.forEach(listener -> listener.accept(object));
+            wake(Key.of(object));
+        });
+        table.all().forEach(object -> wake(Key.of(object)));
+    }
+
+    /** @return whether anything was due */
+    boolean work(Controller controller) {
+        List<Key> keys = due.entrySet().stream()
+                .filter(entry -> !entry.getValue().isAfter(clock.instant()))
+                .map(Map.Entry::getKey)
+                .toList();
+        for (Key key : keys) {
+            due.remove(key);
+            if (get(key).isPresent()) {
+                Duration delay;
+                try {
+                    delay = controller.reconcile(key);
+                } catch (StaleException e) {
+                    delay = Duration.ofMillis(250);
+                }
+                due.putIfAbsent(key, clock.instant().plus(delay));
+            }
+        }
+        return !keys.isEmpty();
+    }
+
+    @Override
+    public Optional<T> get(Key key) {
+        return table.find(key);
+    }
+
+    @Override
+    public List<T> all() {
+        return table.all();
+    }
+
+    @Override
+    public Function<String, List<T>> index(String name, Function<T, List<String>> keys) {
+        Map<String, List<String>> byVersion = new HashMap<>();
+        return key -> all().stream()
+                .filter(object -> byVersion
+                        .computeIfAbsent(object.getMetadata().getResourceVersion(), unused -> keys.apply(object))
+                        .contains(key))
+                .toList();
+    }
+
+    @Override
+    public void onChange(Consumer<T> listener) {
+        listeners.add(listener);
+    }
+
+    @Override
+    public void wake(Key key) {
+        due.put(key, Instant.EPOCH);
+    }
+
+    @Override
+    public T patch(T seen, MergePatch patch) {
+        return effects.perform("patch " + seen.getKind(), () -> table.merge(Key.of(seen), patch.lockedTo(seen)));
+    }
+
+    @Override
+    public void writeStatus(T seen, Object status) {
+        effects.run(
+                "status " + seen.getKind(),
+                () -> table.update(
+                        Key.of(seen),
+                        copy -> Yaml.SERIALIZATION.convertValue(
+                                Table.tree(copy).set("status", Json.tree(status)), table.type)));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.slipway.sim;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.Key;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.StaleException;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** One kind in an in-memory API server: versions, generations, finalizers and a watch. It outlives the operator. */
+public final class Table<T extends HasMetadata> {
+    private static final AtomicLong VERSIONS = new AtomicLong();
+
+    final Class<T> type;
+    private final InstantSource clock;
+    private final Map<Key, T> objects = new LinkedHashMap<>();
+    final List<Consumer<T>> watchers = new ArrayList<>();
+
+    Table(Class<T> type, InstantSource clock) {
+        this.type = type;
+        this.clock = clock;
+    }
+
+    public Optional<T> find(Key key) {
+        return Optional.ofNullable(objects.get(key));
+    }
+
+    public Optional<T> find(String name) {
+        return find(new Key(Namespaced.class.isAssignableFrom(type) ? "default" : null, name));
+    }
+
+    public T get(String name) {
+        return find(name).orElseThrow();
+    }
+
+    public List<T> all() {
+        return List.copyOf(objects.values());
+    }
+
+    public T create(T object) {
+        if (objects.containsKey(Key.of(object))) {
+            throw new StaleException(Key.of(object) + " exists");
+        }
+        T created = Yaml.SERIALIZATION.clone(object);
+        created.getMetadata().setUid("uid-" + VERSIONS.incrementAndGet());
+        created.getMetadata().setGeneration(1L);
+        created.getMetadata().setCreationTimestamp(now());
+        return put(created);
+    }
+
+    /** Applies a merge patch that is written as YAML. */
+    public T edit(String name, String mergePatch) {
+        return merge(Key.of(get(name)), Yaml.read(JsonNode.class, mergePatch));
+    }
+
+    public void delete(String name) {
+        delete(Key.of(get(name)));
+    }
+
+    void delete(Key key) {
+        find(key)
+                .filter(object -> !object.isMarkedForDeletion())
+                .ifPresent(object -> update(key, copy -> {
+                    copy.getMetadata().setDeletionTimestamp(now());
+                    return copy;
+                }));
+    }
+
+    T merge(Key key, JsonNode patch) {
+        return update(key, copy -> {
+            String version = patch.at("/metadata/resourceVersion").textValue();
+            if (version != null && !version.equals(copy.getMetadata().getResourceVersion())) {
+                throw new StaleException(key + " has changed");
+            }
+            return Yaml.SERIALIZATION.convertValue(merged(tree(copy), patch), type);
+        });
+    }
+
+    T update(Key key, UnaryOperator<T> change) {
+        T before = find(key).orElseThrow(() -> new StaleException(key + " is gone"));
+        T after = change.apply(Yaml.SERIALIZATION.clone(before));
+        if (!tree(before).path("spec").equals(tree(after).path("spec"))) {
+            after.getMetadata().setGeneration(before.getMetadata().getGeneration() + 1);
+        }
+        return put(after);
+    }
+
+    private T put(T object) {
+        object.getMetadata().setResourceVersion(Long.toString(VERSIONS.incrementAndGet()));
+        if (object.isMarkedForDeletion() && object.getFinalizers().isEmpty()) {
+            objects.remove(Key.of(object));
+        } else {
+            objects.put(Key.of(object), object);
+        }
+        List.copyOf(watchers).forEach(watcher -> watcher.accept(object));
+        return object;
+    }
+
+    private String now() {
+        return clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    static ObjectNode tree(Object object) {
+        return Yaml.SERIALIZATION.convertValue(object, ObjectNode.class);
+    }
+
+    private static JsonNode merged(JsonNode target, JsonNode patch) {
+        if (!patch.isObject()) {
+            return patch;
+        }
+        ObjectNode result = target.isObject() ? (ObjectNode) target : Json.object();
+        patch.properties().forEach(field -> {
+            if (field.getValue().isNull()) {
+                result.remove(field.getKey());
+            } else {
+                result.set(field.getKey(), merged(result.path(field.getKey()), field.getValue()));
+            }
+        });
+        return result;
+    }
+}

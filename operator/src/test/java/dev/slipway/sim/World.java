@@ -1,0 +1,149 @@
+package dev.slipway.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.kube.Controller;
+import dev.slipway.kube.Events;
+import dev.slipway.machine.MachineController;
+import dev.slipway.machine.Surroundings;
+import dev.slipway.nodeclass.Contents;
+import dev.slipway.nodeclass.Drafts;
+import dev.slipway.nodeclass.NodeClassController;
+import dev.slipway.nodeclass.Revisions;
+import dev.slipway.pki.Entropy;
+import dev.slipway.target.Target;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+
+/** The real controllers over an in-memory API, cloud and kubelets, on a virtual clock and one thread. */
+public final class World implements Events {
+    private static final int PASSES_PER_SECOND_AT_MOST = 200;
+
+    private Instant now = Instant.parse("2026-03-02T12:00:00Z");
+    public final InstantSource clock = () -> now;
+    public final Effects effects = new Effects();
+    public final Table<NodeClass> classes = new Table<>(NodeClass.class, clock);
+    public final Table<Machine> machines = new Table<>(Machine.class, clock);
+    public final MemoryCluster cluster = new MemoryCluster(effects, clock);
+    public final MemoryCloud cloud = new MemoryCloud(effects, clock);
+    public final Kubelets kubelets = new Kubelets(cloud, cluster, clock);
+    public final List<String> warnings = new ArrayList<>();
+    /** Checked after every pass. */
+    public Runnable invariant = () -> {};
+
+    private final Random random = new Random(1);
+    private final Deque<Runnable> calls = new ArrayDeque<>();
+    private Clouds clouds;
+    private List<BooleanSupplier> workers;
+
+    public World() {
+        classes.create(Yaml.read(NodeClass.class, Yaml.CLASS));
+        restart();
+    }
+
+    /** Starts a new operator process, which remembers nothing. */
+    public void restart() {
+        calls.clear();
+        clouds = new Clouds(List.of(cloud), "test", clock, (name, threads) -> calls::add);
+        var classStore = new MemoryStore<>(classes, effects, clock);
+        var machineStore = new MemoryStore<>(machines, effects, clock);
+        Target target = cluster.connect();
+        Entropy entropy = count -> {
+            byte[] bytes = new byte[count];
+            random.nextBytes(bytes);
+            return bytes;
+        };
+        Contents contents = new Contents(cluster);
+        Surroundings surroundings = new Surroundings(
+                machineStore,
+                classStore,
+                new Drafts(classStore, contents, cluster),
+                new Revisions(cluster, entropy),
+                clouds,
+                target,
+                this,
+                clock,
+                entropy);
+        Controller classController = new NodeClassController(classStore, contents, clouds, this, clock);
+        Controller machineController = new MachineController(surroundings);
+        workers = List.of(() -> classStore.work(classController), () -> machineStore.work(machineController));
+    }
+
+    /** Time passes with no operator. */
+    public void pause(Duration time) {
+        now = now.plus(time);
+        restart();
+    }
+
+    public void run(Duration time) {
+        Instant end = now.plus(time);
+        while (now.isBefore(end)) {
+            second();
+        }
+    }
+
+    public void runUntil(BooleanSupplier done) {
+        Instant end = now.plus(Duration.ofHours(2));
+        while (!done.getAsBoolean()) {
+            assertThat(now)
+                    .as(() -> "never happened: "
+                            + machines.all().stream().map(Machine::getStatus).toList())
+                    .isBefore(end);
+            second();
+        }
+    }
+
+    public void runUntil(String machine, MachinePhase phase) {
+        runUntil(() -> machines.get(machine).getStatus().phase() == phase);
+    }
+
+    public Verdict verdict(String machine) {
+        return Verdict.of(machines.get(machine).getStatus().conditions()).orElseThrow();
+    }
+
+    private void second() {
+        kubelets.step();
+        try {
+            clouds.tick();
+            for (int passes = 0; pass(); passes++) {
+                assertThat(passes).as("the controllers spin").isLessThan(PASSES_PER_SECOND_AT_MOST);
+                invariant.run();
+            }
+        } catch (Effects.Crash crash) {
+            restart();
+        }
+        now = now.plusSeconds(1);
+    }
+
+    private boolean pass() {
+        boolean worked = !calls.isEmpty();
+        for (int queued = calls.size(); queued > 0; queued--) {
+            calls.remove().run();
+        }
+        for (BooleanSupplier worker : workers) {
+            worked |= worker.getAsBoolean();
+        }
+        return worked;
+    }
+
+    @Override
+    public void normal(HasMetadata object, String reason, String message) {}
+
+    @Override
+    public void warning(HasMetadata object, String reason, String message) {
+        warnings.add(reason + ": " + message);
+    }
+}
