@@ -26,11 +26,15 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".joinTimeout")
 @ValidationRule(
         value = "!has(oldSelf.providerID) || !has(self.providerID) || (self.providerID == oldSelf.providerID"
-                + " && self.nodeClassName == oldSelf.nodeClassName && self.?clusterName == oldSelf.?clusterName"
-                + " && self.?kubernetesVersion == oldSelf.?kubernetesVersion && self.?zone == oldSelf.?zone"
-                + " && self.?instanceTypes.orValue([]) == oldSelf.?instanceTypes.orValue([])"
-                + " && self.?capacityType == oldSelf.?capacityType"
-                + " && self.?startupTaints.orValue([]) == oldSelf.?startupTaints.orValue([]))",
+                + " && self.nodeClassName == oldSelf.nodeClassName"
+                + " && (has(self.clusterName) ? has(oldSelf.clusterName) && self.clusterName == oldSelf.clusterName : !has(oldSelf.clusterName))"
+                + " && (has(self.kubernetesVersion) ? has(oldSelf.kubernetesVersion) && self.kubernetesVersion == oldSelf.kubernetesVersion : !has(oldSelf.kubernetesVersion))"
+                + " && (has(self.zone) ? has(oldSelf.zone) && self.zone == oldSelf.zone : !has(oldSelf.zone))"
+                + " && (has(self.capacityType) ? has(oldSelf.capacityType) && self.capacityType == oldSelf.capacityType : !has(oldSelf.capacityType))"
+                + " && (has(self.instanceTypes) && has(oldSelf.instanceTypes) ? self.instanceTypes == oldSelf.instanceTypes"
+                + " : (!has(self.instanceTypes) || size(self.instanceTypes) == 0) && (!has(oldSelf.instanceTypes) || size(oldSelf.instanceTypes) == 0))"
+                + " && (has(self.startupTaints) && has(oldSelf.startupTaints) ? self.startupTaints == oldSelf.startupTaints"
+                + " : (!has(self.startupTaints) || size(self.startupTaints) == 0) && (!has(oldSelf.startupTaints) || size(oldSelf.startupTaints) == 0)))",
         message = "the instance is launched, so providerID, nodeClassName, clusterName, kubernetesVersion, zone,"
                 + " instanceTypes, capacityType and startupTaints are fixed; delete the Machine and apply it again")
 public record MachineSpec(

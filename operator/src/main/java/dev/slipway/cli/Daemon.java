@@ -111,9 +111,9 @@ final class Daemon {
                 settings.leaderElectionNamespace(),
                 probe,
                 meters);
-        Store<NodeClass> classes = controllers.watch(NodeClass.class, new SdkReconciler<NodeClass>() {}, null);
+        Store<NodeClass> classes = controllers.watch(NodeClass.class, new NodeClassReconciler(), null);
         Store<Machine> machines =
-                controllers.watch(Machine.class, new SdkReconciler.Finalizing<Machine>() {}, Names.MACHINE_FINALIZER);
+                controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
 
         ConfigObjects objects = new ApiConfigObjects(client);
         Events events = new ApiEvents(client, clock);
@@ -134,4 +134,9 @@ final class Daemon {
         Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);
         return controllers;
     }
+
+    // Not anonymous: the SDK tells reconcilers apart by their canonical names.
+    private static final class NodeClassReconciler extends SdkReconciler<NodeClass> {}
+
+    private static final class MachineReconciler extends SdkReconciler.Finalizing<Machine> {}
 }
