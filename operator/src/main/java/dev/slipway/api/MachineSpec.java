@@ -25,16 +25,17 @@ import org.jspecify.annotations.Nullable;
         message = "must be a duration from 1s to 1h, such as 15m",
         fieldPath = ".joinTimeout")
 @ValidationRule(
-        value = "!has(oldSelf.providerID) || !has(self.providerID) || (self.providerID == oldSelf.providerID"
-                + " && self.nodeClassName == oldSelf.nodeClassName"
-                + " && (has(self.clusterName) ? has(oldSelf.clusterName) && self.clusterName == oldSelf.clusterName : !has(oldSelf.clusterName))"
-                + " && (has(self.kubernetesVersion) ? has(oldSelf.kubernetesVersion) && self.kubernetesVersion == oldSelf.kubernetesVersion : !has(oldSelf.kubernetesVersion))"
-                + " && (has(self.zone) ? has(oldSelf.zone) && self.zone == oldSelf.zone : !has(oldSelf.zone))"
-                + " && (has(self.capacityType) ? has(oldSelf.capacityType) && self.capacityType == oldSelf.capacityType : !has(oldSelf.capacityType))"
-                + " && (has(self.instanceTypes) && has(oldSelf.instanceTypes) ? self.instanceTypes == oldSelf.instanceTypes"
-                + " : (!has(self.instanceTypes) || size(self.instanceTypes) == 0) && (!has(oldSelf.instanceTypes) || size(oldSelf.instanceTypes) == 0))"
-                + " && (has(self.startupTaints) && has(oldSelf.startupTaints) ? self.startupTaints == oldSelf.startupTaints"
-                + " : (!has(self.startupTaints) || size(self.startupTaints) == 0) && (!has(oldSelf.startupTaints) || size(oldSelf.startupTaints) == 0)))",
+        value =
+                "!has(oldSelf.providerID) || !has(self.providerID) || (self.providerID == oldSelf.providerID"
+                        + " && self.nodeClassName == oldSelf.nodeClassName"
+                        + " && (has(self.clusterName) ? has(oldSelf.clusterName) && self.clusterName == oldSelf.clusterName : !has(oldSelf.clusterName))"
+                        + " && (has(self.kubernetesVersion) ? has(oldSelf.kubernetesVersion) && self.kubernetesVersion == oldSelf.kubernetesVersion : !has(oldSelf.kubernetesVersion))"
+                        + " && (has(self.zone) ? has(oldSelf.zone) && self.zone == oldSelf.zone : !has(oldSelf.zone))"
+                        + " && (has(self.capacityType) ? has(oldSelf.capacityType) && self.capacityType == oldSelf.capacityType : !has(oldSelf.capacityType))"
+                        + " && (has(self.instanceTypes) && has(oldSelf.instanceTypes) ? self.instanceTypes == oldSelf.instanceTypes"
+                        + " : (!has(self.instanceTypes) || size(self.instanceTypes) == 0) && (!has(oldSelf.instanceTypes) || size(oldSelf.instanceTypes) == 0))"
+                        + " && (has(self.startupTaints) && has(oldSelf.startupTaints) ? self.startupTaints == oldSelf.startupTaints"
+                        + " : (!has(self.startupTaints) || size(self.startupTaints) == 0) && (!has(oldSelf.startupTaints) || size(oldSelf.startupTaints) == 0)))",
         message = "the instance is launched, so providerID, nodeClassName, clusterName, kubernetesVersion, zone,"
                 + " instanceTypes, capacityType and startupTaints are fixed; delete the Machine and apply it again")
 public record MachineSpec(

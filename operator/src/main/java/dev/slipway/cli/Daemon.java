@@ -112,8 +112,7 @@ final class Daemon {
                 probe,
                 meters);
         Store<NodeClass> classes = controllers.watch(NodeClass.class, new NodeClassReconciler(), null);
-        Store<Machine> machines =
-                controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
+        Store<Machine> machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
 
         ConfigObjects objects = new ApiConfigObjects(client);
         Events events = new ApiEvents(client, clock);
