@@ -60,7 +60,9 @@ public final class Controllers {
                                 .withLeaseNamespace(leaseNamespace)
                                 .withIdentity(requireNonNullElse(System.getenv("HOSTNAME"), "slipway") + "_"
                                         + UUID.randomUUID())
-                                .build());
+                                // Despite its name, the only way to exit on losing the Lease: with build(), a deposed
+                                // leader carries on.
+                                .buildForTest(true));
             }
         });
     }
