@@ -19,6 +19,8 @@ public final class Clients {
         Config config = new ConfigBuilder(base)
                 .withRequestRetryBackoffLimit(0)
                 .withRequestTimeout(15_000)
+                // Over HTTP/2 a timeout ends only its stream, so one silent connection would fail every later request.
+                .withHttp2Disable(true)
                 .withUserAgent("slipway")
                 .build();
         ObjectMapper mapper = new ObjectMapper()

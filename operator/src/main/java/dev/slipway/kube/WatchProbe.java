@@ -76,11 +76,16 @@ public final class WatchProbe {
                 return;
             }
             trouble = null;
-            String now = api.list(new ListOptionsBuilder().withLimit(1L).build())
-                    .getMetadata()
-                    .getResourceVersion();
-            expected = checkedUpTo == null || checkedUpTo.equals(now) ? null : firstChangeAfter(checkedUpTo);
-            checkedUpTo = now;
+            String since = checkedUpTo;
+            try {
+                checkedUpTo = api.list(new ListOptionsBuilder().withLimit(1L).build())
+                        .getMetadata()
+                        .getResourceVersion();
+            } catch (KubernetesClientException e) {
+                // A list may reuse a connection that fell silent together with the watch.
+                log.debug("Could not list: {}", ApiErrors.describe(e));
+            }
+            expected = since == null ? null : firstChangeAfter(since);
         }
 
         private boolean isMissed(T change) {
