@@ -77,6 +77,7 @@ final class ApiWorkloads implements Workloads {
         List<String> attached = attachments.byIndex(nodeName).stream()
                 .map(attachment -> attachment.getSpec().getSource().getPersistentVolumeName())
                 .filter(Objects::nonNull)
+                .distinct()
                 .sorted()
                 .toList();
         if (attached.isEmpty()) {
