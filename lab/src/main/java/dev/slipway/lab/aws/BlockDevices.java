@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Turns a launch's block device mappings into volumes. */
 final class BlockDevices {
@@ -62,6 +63,13 @@ final class BlockDevices {
                     "InvalidParameterDependency", "The parameter KmsKeyId requires the parameter Encrypted to be set.");
         }
         return new Volume(
-                Ids.VOLUME.random(), device, root, size, type, encrypted, ebs.flag("DeleteOnTermination", root), tags);
+                Ids.VOLUME.random(),
+                device,
+                root,
+                size,
+                type,
+                encrypted,
+                ebs.flag("DeleteOnTermination", root),
+                new ConcurrentHashMap<>(tags));
     }
 }

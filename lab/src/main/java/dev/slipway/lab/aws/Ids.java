@@ -1,6 +1,7 @@
 package dev.slipway.lab.aws;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
@@ -16,6 +17,16 @@ enum Ids {
     IMAGE("ami", "InvalidAMIID.Malformed", "InvalidAMIID.NotFound", "The image id '[%s]' does not exist"),
     SUBNET("subnet", "InvalidSubnetID.Malformed", "InvalidSubnetID.NotFound", "The subnet ID '%s' does not exist"),
     GROUP("sg", "InvalidGroupId.Malformed", "InvalidGroup.NotFound", "The security group '%s' does not exist"),
+    INTERFACE(
+            "eni",
+            "InvalidNetworkInterfaceId.Malformed",
+            "InvalidNetworkInterfaceID.NotFound",
+            "The networkInterface ID '%s' does not exist"),
+    SPOT_REQUEST(
+            "sir",
+            "InvalidSpotInstanceRequestID.Malformed",
+            "InvalidSpotInstanceRequestID.NotFound",
+            "The spot instance request ID '%s' does not exist"),
     VOLUME("vol", "InvalidVolumeID.Malformed", "InvalidVolume.NotFound", "The volume '%s' does not exist.");
 
     private static final Pattern DIGITS = Pattern.compile("[0-9a-f]{8}|[0-9a-f]{17}");
@@ -29,6 +40,13 @@ enum Ids {
         this.malformed = malformed;
         this.notFound = notFound;
         this.message = message;
+    }
+
+    static Ids kindOf(String id) {
+        return Arrays.stream(values())
+                .filter(kind -> id.startsWith(kind.prefix))
+                .findFirst()
+                .orElseThrow(() -> new AwsError("InvalidID", "The ID '" + id + "' is not valid"));
     }
 
     String random() {

@@ -107,22 +107,24 @@ final class InstanceActions {
         if (tags.isEmpty()) {
             throw Query.missing("tagSet");
         }
-        List<Instance> instances = batch(caller, query, "ResourceId");
-        for (Instance instance : instances) {
-            Set<String> keys = new HashSet<>(instance.tags().keySet());
+        List<Tagged> resources = tagged(caller, query);
+        for (Tagged resource : resources) {
+            Set<String> keys = new HashSet<>(resource.tags().keySet());
             keys.addAll(tags.keySet());
             Tags.checkCount(keys);
-            Tags.checkForMetadata(LaunchRequest.of(instance).query(), keys);
+            if (resource.id().equals(resource.instance().id())) {
+                Tags.checkForMetadata(LaunchRequest.of(resource.instance()).query(), keys);
+            }
         }
-        instances.forEach(instance -> instance.tags().putAll(tags));
+        resources.forEach(resource -> resource.tags().putAll(tags));
         xml.put("return", true);
     }
 
     /** A tag given with a value goes only if it has that value, and naming no tag removes them all. */
     synchronized void deleteTags(Caller caller, Query query, Xml xml) {
         List<Query> tags = query.structures("Tag");
-        for (Instance instance : batch(caller, query, "ResourceId")) {
-            instance.tags()
+        for (Tagged resource : tagged(caller, query)) {
+            resource.tags()
                     .entrySet()
                     .removeIf(present -> tags.isEmpty()
                             || tags.stream()
@@ -178,7 +180,20 @@ final class InstanceActions {
                                 .put("deleteOnTermination", volume.deleteOnTermination()));
     }
 
+    private List<Tagged> tagged(Caller caller, Query query) {
+        List<Tagged> all = visible(caller, cloud.instances()).stream()
+                .flatMap(Tagged::partsOf)
+                .toList();
+        return batchIds(query, "ResourceId").stream()
+                .flatMap(id -> Ids.kindOf(id).select(List.of(id), all, Tagged::id).stream())
+                .toList();
+    }
+
     private List<Instance> batch(Caller caller, Query query, String parameter) {
+        return named(caller, query, batchIds(query, parameter));
+    }
+
+    private static List<String> batchIds(Query query, String parameter) {
         List<String> ids = query.strings(parameter);
         if (ids.isEmpty()) {
             throw Query.missing(parameter);
@@ -186,7 +201,7 @@ final class InstanceActions {
         if (ids.size() > MAX_BATCH) {
             throw AwsError.invalid("At most 1000 resources may be named in one request");
         }
-        return named(caller, query, ids);
+        return ids;
     }
 
     private List<Instance> named(Caller caller, Query query, List<String> ids) {

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One instance. Anyone may read it; {@link Cloud} changes its state. */
@@ -23,6 +24,7 @@ public final class Instance {
     private final InstantSource clock;
     private final Instant launchedAt;
     private final Map<String, String> tags;
+    private final Map<String, Map<String, String>> partTags = new ConcurrentHashMap<>();
     private final List<Transition> history = new CopyOnWriteArrayList<>();
     private final List<Effect> effects = new CopyOnWriteArrayList<>();
     private final AtomicInteger reboots = new AtomicInteger();
@@ -71,6 +73,11 @@ public final class Instance {
     /** The live tags, which a face may change. */
     public Map<String, String> tags() {
         return tags;
+    }
+
+    /** The live tags of a part that has no model of its own, such as a network interface. */
+    public Map<String, String> partTags(String partId, Supplier<Map<String, String>> atLaunch) {
+        return partTags.computeIfAbsent(partId, unused -> new ConcurrentHashMap<>(atLaunch.get()));
     }
 
     public State state() {

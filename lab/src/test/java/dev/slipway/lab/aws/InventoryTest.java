@@ -108,6 +108,21 @@ class InventoryTest {
     }
 
     @Test
+    void tagsAnInstancesPartsAndRefusesUnknownOnes() {
+        String id = cloud.launch("a");
+        String networkInterface = cloud.describe(id).networkInterfaces().get(0).networkInterfaceId();
+        String volume = cloud.ec2.describeVolumes().volumes().get(0).volumeId();
+        cloud.ec2.createTags(call -> call.resources(volume, networkInterface).tags(tag("x", "1")));
+        assertThat(cloud.ec2.describeVolumes().volumes().get(0).tags()).contains(tag("x", "1"));
+        assertThat(cloud.describe(id).tags()).doesNotContain(tag("x", "1"));
+        assertRefused(
+                400,
+                "InvalidVolume.NotFound",
+                () -> cloud.ec2.createTags(
+                        call -> call.resources(id, "vol-0123abcd").tags(tag("x", "1"))));
+    }
+
+    @Test
     void anotherAccountSeesNoneOfTheInstances() {
         String id = cloud.launch("a");
         try (var ec2 = cloud.client(Ec2Client.builder(), "AKIAOTHERACCOUNT0001").build();
