@@ -1,0 +1,51 @@
+package dev.slipway.lab.e2e.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Runs {@code ./dev} and other programs. */
+public final class Dev {
+    private Dev() {}
+
+    /** Returns all that the command printed, and fails if it does. */
+    public static String run(String... arguments) {
+        return program(Stream.concat(Stream.of(RunningLab.ROOT.resolve("dev").toString()), Stream.of(arguments))
+                .toList());
+    }
+
+    static String program(List<String> command) {
+        try {
+            // Not a pipe, which a daemon that the command starts could hold open.
+            Path output = Files.createTempFile("slipway-e2e", ".out");
+            Process process = new ProcessBuilder(command)
+                    .directory(RunningLab.ROOT.toFile())
+                    .redirectErrorStream(true)
+                    .redirectOutput(output.toFile())
+                    .start();
+            try {
+                process.getOutputStream().close();
+                boolean succeeded = process.waitFor(3, TimeUnit.MINUTES) && process.exitValue() == 0;
+                String text = RunningLab.read(output);
+                assertThat(succeeded)
+                        .withFailMessage("%s failed:%n%s", command, text)
+                        .isTrue();
+                return text;
+            } finally {
+                process.destroy();
+                Files.delete(output);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+}

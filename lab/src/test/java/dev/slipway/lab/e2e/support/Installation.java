@@ -1,0 +1,39 @@
+package dev.slipway.lab.e2e.support;
+
+import java.util.List;
+
+/** A namespace and an installation name that the lab's operator ignores, for a test that runs operators of its own. */
+public final class Installation {
+    private final Lab lab;
+    private final String name;
+
+    public Installation(Lab lab) {
+        this.lab = lab;
+        this.name = lab.name("side");
+        lab.create("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(name));
+        lab.create("""
+                apiVersion: rbac.authorization.k8s.io/v1
+                kind: RoleBinding
+                metadata: {name: slipway, namespace: %s}
+                roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: slipway-watched-namespace}
+                subjects: [{kind: ServiceAccount, name: slipway, namespace: slipway-system}]
+                """.formatted(name));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public TestMachine machine() {
+        return lab.machineIn(name);
+    }
+
+    /** An operator that is not started yet. Make it before the Machines, so that it outlives them. */
+    public SideOperator operator(String... flags) {
+        return new SideOperator(lab, name, RunningLab.get().url("LAB_API_URL"), List.of(flags));
+    }
+
+    public SideOperator operatorBehind(StallingProxy proxy) {
+        return new SideOperator(lab, name, proxy.url(), List.of());
+    }
+}
