@@ -44,6 +44,12 @@ spec:
           spec:
             description: "How machines of this class are made."
             properties:
+              automaticUpdates:
+                description: "Disabled stops the OS from updating and rebooting itself. Defaults to ImageDefault."
+                enum:
+                - "Disabled"
+                - "ImageDefault"
+                type: "string"
               aws:
                 description: "Launch on Amazon EC2. Set exactly one of aws, gce and azure."
                 properties:
@@ -162,12 +168,136 @@ spec:
                     description: "Any config.toml settings, as an object. They are merged over Slipway's own."
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
+                  configVersion:
+                    description: "The layout of config.toml: 2 (the default) for any containerd, or 3 for containerd 2."
+                    maximum: 3.0
+                    minimum: 2.0
+                    type: "integer"
+                  nvidiaRuntime:
+                    description: "Adds the runtime named nvidia: Available to a RuntimeClass, or the Default for every pod. The driver and toolkit come with the image or the GPU operator."
+                    enum:
+                    - "Available"
+                    - "Default"
+                    - "None"
+                    type: "string"
+                  registries:
+                    description: "Mirrors and credentials, by registry."
+                    items:
+                      properties:
+                        credentialsFrom:
+                          description: "A Secret's key that holds USER:PASSWORD for this host."
+                          properties:
+                            configMapKeyRef:
+                              description: "A key of a ConfigMap."
+                              properties:
+                                key:
+                                  description: "The key within it."
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: "string"
+                                name:
+                                  description: "The object's name."
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: "string"
+                              required:
+                              - "key"
+                              - "name"
+                              type: "object"
+                            secretKeyRef:
+                              description: "A key of a Secret. Its content never goes into user data."
+                              properties:
+                                key:
+                                  description: "The key within it."
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: "string"
+                                name:
+                                  description: "The object's name."
+                                  maxLength: 253
+                                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                  type: "string"
+                              required:
+                              - "key"
+                              - "name"
+                              type: "object"
+                          type: "object"
+                          x-kubernetes-validations:
+                          - message: "set exactly one of configMapKeyRef and secretKeyRef"
+                            rule: "has(self.configMapKeyRef) != has(self.secretKeyRef)"
+                        host:
+                          description: "The registry as images name it, such as docker.io or registry.example:5000."
+                          maxLength: 253
+                          minLength: 1
+                          type: "string"
+                        mirrors:
+                          description: "URLs to try before the registry itself. A mirror's credentials go in an entry for its host."
+                          items:
+                            type: "string"
+                          maxItems: 8
+                          type: "array"
+                      required:
+                      - "host"
+                      type: "object"
+                      x-kubernetes-validations:
+                      - message: "credentialsFrom must use secretKeyRef: a ConfigMap's content goes into user data"
+                        rule: "!has(self.credentialsFrom) || has(self.credentialsFrom.secretKeyRef)"
+                    maxItems: 32
+                    type: "array"
                   sandboxImage:
                     description: "The pause image. Defaults to containerd's own."
                     maxLength: 512
                     minLength: 1
                     type: "string"
+                  watchdog:
+                    description: "Restart containerd when it stops answering."
+                    type: "boolean"
                 type: "object"
+              dataDisks:
+                description: "Further disks. They are always encrypted, and are deleted with their instance."
+                items:
+                  properties:
+                    filesystem:
+                      description: "What a blank disk is formatted with: ext4 (the default) or xfs."
+                      enum:
+                      - "ext4"
+                      - "xfs"
+                      type: "string"
+                    mountOptions:
+                      description: "Mount options, such as noatime."
+                      items:
+                        type: "string"
+                      maxItems: 16
+                      type: "array"
+                    mountPath:
+                      description: "Where to mount the disk. Without it, the disk is left unformatted."
+                      maxLength: 1024
+                      minLength: 1
+                      type: "string"
+                    name:
+                      description: "Becomes the file system's label, and the link /dev/disk/slipway/NAME."
+                      maxLength: 12
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: "string"
+                    size:
+                      description: "The size, such as 100Gi."
+                      maxLength: 16
+                      type: "string"
+                    type:
+                      description: "The cloud's disk type. Defaults to gp3 on AWS."
+                      maxLength: 64
+                      minLength: 1
+                      type: "string"
+                  required:
+                  - "name"
+                  - "size"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - fieldPath: ".size"
+                    message: "must be a whole size with a unit, such as 50Gi or 1Ti"
+                    rule: "self.size.matches('^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$')"
+                maxItems: 16
+                type: "array"
               downloads:
                 description: "Where a machine gets the programs that its image lacks."
                 properties:
@@ -242,6 +372,11 @@ spec:
                       description: "The permissions, as an octal string. Defaults to \"0644\"."
                       maxLength: 8
                       type: "string"
+                    owner:
+                      description: "USER or USER:GROUP, by name or number. Defaults to root."
+                      maxLength: 65
+                      pattern: "^[a-z0-9_][a-z0-9_.-]*(:[a-z0-9_][a-z0-9_.-]*)?$"
+                      type: "string"
                     path:
                       description: "The absolute path. Missing directories are made, and an existing file is replaced."
                       maxLength: 1024
@@ -270,6 +405,28 @@ spec:
                     description: "The region, such as europe-west1."
                     type: "string"
                 type: "object"
+              hardening:
+                description: "A hardening profile, and audit rules."
+                properties:
+                  auditRules:
+                    description: "Audit rules, after the profile's own, such as -w /etc/hosts -p wa."
+                    items:
+                      type: "string"
+                    maxItems: 256
+                    type: "array"
+                  profile:
+                    description: "CIS applies kernel, SSH, file and kubelet settings and audit rules after the CIS benchmarks. Defaults to None."
+                    enum:
+                    - "CIS"
+                    - "None"
+                    type: "string"
+                type: "object"
+              heldPackages:
+                description: "Packages that apt may not upgrade. Ubuntu and Debian only."
+                items:
+                  type: "string"
+                maxItems: 128
+                type: "array"
               instanceTypes:
                 description: "Instance types in order of preference. A Machine may override them."
                 items:
@@ -277,9 +434,21 @@ spec:
                 maxItems: 50
                 minItems: 1
                 type: "array"
+              kernelModules:
+                description: "Kernel modules to load at every boot."
+                items:
+                  type: "string"
+                maxItems: 64
+                type: "array"
               kubelet:
                 description: "The kubelet's settings."
                 properties:
+                  args:
+                    description: "Further arguments, each as --name=value, for what config cannot say."
+                    items:
+                      type: "string"
+                    maxItems: 64
+                    type: "array"
                   cloudProvider:
                     description: "External when a cloud controller manager runs in the cluster: the node then takes the name that it expects, and waits for it. Defaults to None."
                     enum:
@@ -290,12 +459,162 @@ spec:
                     description: "Any KubeletConfiguration fields. They are merged over Slipway's own."
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
+                  reserved:
+                    description: "Resources that pods may not use."
+                    properties:
+                      kube:
+                        additionalProperties:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          x-kubernetes-int-or-string: true
+                        description: "For the kubelet and containerd: cpu, memory, ephemeral-storage and pid."
+                        type: "object"
+                      slice:
+                        description: "A top-level systemd slice to run the kubelet and containerd in, such as kubereserved.slice."
+                        maxLength: 64
+                        pattern: "^[a-z][a-z0-9]*[.]slice$"
+                        type: "string"
+                      system:
+                        additionalProperties:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          x-kubernetes-int-or-string: true
+                        description: "For the rest of the system, with the same keys."
+                        type: "object"
+                    type: "object"
+                  watchdog:
+                    description: "Restart the kubelet when it stops answering."
+                    type: "boolean"
+                type: "object"
+              network:
+                description: "Search domains, bridge networking, and pods' access to the metadata service."
+                properties:
+                  blockPodsFromMetadata:
+                    description: "Keep pods from the cloud's metadata service. Pods on the host's network still reach it."
+                    type: "boolean"
+                  bridge:
+                    description: "A pod network without an add-on: a bridge on the Node's pod CIDR."
+                    properties:
+                      enabled:
+                        description: "Whether to set up the bridge. Routes between nodes are the cluster's to make."
+                        type: "boolean"
+                      masquerade:
+                        description: "Give traffic that leaves the node's pod CIDR the node's address. Defaults to true."
+                        type: "boolean"
+                      mtu:
+                        description: "The pods' MTU. Defaults to the kernel's, 1500."
+                        maximum: 9216.0
+                        minimum: 1280.0
+                        type: "integer"
+                    required:
+                    - "enabled"
+                    type: "object"
+                  searchDomains:
+                    description: "DNS search domains, in addition to the network's own."
+                    items:
+                      type: "string"
+                    maxItems: 16
+                    type: "array"
+                type: "object"
+              ntp:
+                description: "Where the clock gets its time."
+                properties:
+                  servers:
+                    description: "Host names or addresses, in place of the image's."
+                    items:
+                      type: "string"
+                    maxItems: 16
+                    minItems: 1
+                    type: "array"
+                required:
+                - "servers"
                 type: "object"
               os:
                 description: "The image's operating system. Defaults to Ubuntu."
                 enum:
                 - "Debian"
                 - "Ubuntu"
+                type: "string"
+              packages:
+                description: "Packages to install, each as NAME or NAME=VERSION. Ubuntu and Debian only."
+                items:
+                  type: "string"
+                maxItems: 128
+                type: "array"
+              proxy:
+                description: "The HTTP proxy for downloads, packages, scripts, containerd and the kubelet."
+                properties:
+                  credentialsFrom:
+                    description: "A Secret's key that holds USER:PASSWORD for the proxy."
+                    properties:
+                      configMapKeyRef:
+                        description: "A key of a ConfigMap."
+                        properties:
+                          key:
+                            description: "The key within it."
+                            maxLength: 253
+                            minLength: 1
+                            type: "string"
+                          name:
+                            description: "The object's name."
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: "string"
+                        required:
+                        - "key"
+                        - "name"
+                        type: "object"
+                      secretKeyRef:
+                        description: "A key of a Secret. Its content never goes into user data."
+                        properties:
+                          key:
+                            description: "The key within it."
+                            maxLength: 253
+                            minLength: 1
+                            type: "string"
+                          name:
+                            description: "The object's name."
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: "string"
+                        required:
+                        - "key"
+                        - "name"
+                        type: "object"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - message: "set exactly one of configMapKeyRef and secretKeyRef"
+                      rule: "has(self.configMapKeyRef) != has(self.secretKeyRef)"
+                  http:
+                    description: "The proxy for http URLs, such as http://proxy.example:3128."
+                    maxLength: 512
+                    minLength: 1
+                    type: "string"
+                  https:
+                    description: "The proxy for https URLs."
+                    maxLength: 512
+                    minLength: 1
+                    type: "string"
+                  noProxy:
+                    description: "Hosts, domains and CIDRs to reach directly. Loopback, the API server, the metadata service and the cluster's domain always are."
+                    items:
+                      type: "string"
+                    maxItems: 128
+                    type: "array"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "set http, https or both"
+                  rule: "has(self.http) || has(self.https)"
+                - message: "credentialsFrom must use secretKeyRef: a ConfigMap's content goes into user data"
+                  rule: "!has(self.credentialsFrom) || has(self.credentialsFrom.secretKeyRef)"
+              rebootBeforeJoin:
+                description: "Whether to reboot once, after scripts.beforeJoin and before the kubelet starts: Never (the default), Always, or IfRequired, when /run/reboot-required exists."
+                enum:
+                - "Always"
+                - "IfRequired"
+                - "Never"
                 type: "string"
               rootDisk:
                 description: "The boot disk. It is always encrypted, and is deleted with its instance."
@@ -314,11 +633,237 @@ spec:
                 - fieldPath: ".size"
                   message: "must be a whole size with a unit, such as 50Gi or 1Ti"
                   rule: "!has(self.size) || self.size.matches('^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$')"
+              scripts:
+                description: "Scripts to run as root, each until it has succeeded once. A failure stops the boot. Without a #! line, a script runs under bash -e."
+                properties:
+                  afterJoin:
+                    description: "Runs once the Node has registered. The Machine is not Ready until it succeeds."
+                    type: "string"
+                  beforeJoin:
+                    description: "Runs once containerd and the units are up, before the kubelet starts."
+                    type: "string"
+                  beforeSetup:
+                    description: "Runs once the files are written, before any package is installed or disk mounted."
+                    type: "string"
+                type: "object"
+              staticPods:
+                description: "Pod manifests that the kubelet runs by itself."
+                items:
+                  properties:
+                    content:
+                      description: "The content, as text."
+                      type: "string"
+                    contentBase64:
+                      description: "The content, as base64."
+                      type: "string"
+                    contentFrom:
+                      description: "Take the content from a ConfigMap or Secret in the class's namespace."
+                      properties:
+                        configMapKeyRef:
+                          description: "A key of a ConfigMap."
+                          properties:
+                            key:
+                              description: "The key within it."
+                              maxLength: 253
+                              minLength: 1
+                              type: "string"
+                            name:
+                              description: "The object's name."
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: "string"
+                          required:
+                          - "key"
+                          - "name"
+                          type: "object"
+                        secretKeyRef:
+                          description: "A key of a Secret. Its content never goes into user data."
+                          properties:
+                            key:
+                              description: "The key within it."
+                              maxLength: 253
+                              minLength: 1
+                              type: "string"
+                            name:
+                              description: "The object's name."
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: "string"
+                          required:
+                          - "key"
+                          - "name"
+                          type: "object"
+                      type: "object"
+                      x-kubernetes-validations:
+                      - message: "set exactly one of configMapKeyRef and secretKeyRef"
+                        rule: "has(self.configMapKeyRef) != has(self.secretKeyRef)"
+                    name:
+                      description: "Names the file on the machine."
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                      type: "string"
+                  required:
+                  - "name"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - message: "set exactly one of content, contentBase64 and contentFrom"
+                    rule: "[has(self.content), has(self.contentBase64), has(self.contentFrom)].filter(given, given).size() == 1"
+                maxItems: 32
+                type: "array"
+              sysctls:
+                additionalProperties:
+                  type: "string"
+                description: "Kernel settings by name, such as vm.max_map_count. Values are strings."
+                type: "object"
               tags:
                 additionalProperties:
                   type: "string"
                 description: "Cloud tags for the instance and its parts."
                 type: "object"
+              trustedCAs:
+                description: "Certificate authorities, in PEM, to add to the system's trust store."
+                items:
+                  properties:
+                    content:
+                      description: "The content, as text."
+                      type: "string"
+                    contentBase64:
+                      description: "The content, as base64."
+                      type: "string"
+                    contentFrom:
+                      description: "Take the content from a ConfigMap or Secret in the class's namespace."
+                      properties:
+                        configMapKeyRef:
+                          description: "A key of a ConfigMap."
+                          properties:
+                            key:
+                              description: "The key within it."
+                              maxLength: 253
+                              minLength: 1
+                              type: "string"
+                            name:
+                              description: "The object's name."
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: "string"
+                          required:
+                          - "key"
+                          - "name"
+                          type: "object"
+                        secretKeyRef:
+                          description: "A key of a Secret. Its content never goes into user data."
+                          properties:
+                            key:
+                              description: "The key within it."
+                              maxLength: 253
+                              minLength: 1
+                              type: "string"
+                            name:
+                              description: "The object's name."
+                              maxLength: 253
+                              pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                              type: "string"
+                          required:
+                          - "key"
+                          - "name"
+                          type: "object"
+                      type: "object"
+                      x-kubernetes-validations:
+                      - message: "set exactly one of configMapKeyRef and secretKeyRef"
+                        rule: "has(self.configMapKeyRef) != has(self.secretKeyRef)"
+                    name:
+                      description: "Names the file on the machine."
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                      type: "string"
+                  required:
+                  - "name"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - message: "set exactly one of content, contentBase64 and contentFrom"
+                    rule: "[has(self.content), has(self.contentBase64), has(self.contentFrom)].filter(given, given).size() == 1"
+                maxItems: 32
+                type: "array"
+              units:
+                description: "systemd units to define, change, start or stop."
+                items:
+                  properties:
+                    content:
+                      description: "The unit file. Leave it out for a unit that the image has."
+                      minLength: 1
+                      type: "string"
+                    dropIns:
+                      description: "Files that change part of the unit."
+                      items:
+                        properties:
+                          content:
+                            description: "The file's text."
+                            type: "string"
+                          name:
+                            description: "The file's name, such as 50-limits.conf."
+                            maxLength: 255
+                            pattern: "^[A-Za-z0-9_][A-Za-z0-9_.-]*[.]conf$"
+                            type: "string"
+                        required:
+                        - "content"
+                        - "name"
+                        type: "object"
+                      maxItems: 16
+                      type: "array"
+                    name:
+                      description: "The unit's full name, such as fstrim.timer."
+                      maxLength: 255
+                      minLength: 1
+                      type: "string"
+                    state:
+                      description: "Enabled starts the unit before the node joins, in the order of this list. Disabled and Masked stop it. Left out, the unit is only defined, or keeps the image's state."
+                      enum:
+                      - "Disabled"
+                      - "Enabled"
+                      - "Masked"
+                      type: "string"
+                  required:
+                  - "name"
+                  type: "object"
+                maxItems: 128
+                type: "array"
+              users:
+                description: "Users, with their groups and SSH keys."
+                items:
+                  properties:
+                    groups:
+                      description: "Further groups. Those that do not exist are made."
+                      items:
+                        type: "string"
+                      maxItems: 32
+                      type: "array"
+                    name:
+                      description: "The login name. A user that the image has is kept, and gains the groups and keys."
+                      maxLength: 32
+                      pattern: "^[a-z_][a-z0-9_.-]*$"
+                      type: "string"
+                    sshAuthorizedKeys:
+                      description: "Public keys, each one line of authorized_keys."
+                      items:
+                        type: "string"
+                      maxItems: 64
+                      type: "array"
+                    sudo:
+                      description: "Allow any command through sudo, with no password."
+                      type: "boolean"
+                    system:
+                      description: "Make an account for a service, with no home directory and no login."
+                      type: "boolean"
+                    uid:
+                      description: "The user's number. Defaults to a free one."
+                      maximum: 2.147483647E9
+                      minimum: 1.0
+                      type: "integer"
+                  required:
+                  - "name"
+                  type: "object"
+                maxItems: 64
+                type: "array"
             required:
             - "instanceTypes"
             type: "object"

@@ -19,6 +19,10 @@ public record ContentSource(
         @JsonPropertyDescription("A key of a Secret. Its content never goes into user data.") @Nullable
         KeyRef secretKeyRef) {
 
+    static final String CREDENTIALS_ARE_SECRET = "!has(self.credentialsFrom) || has(self.credentialsFrom.secretKeyRef)";
+    public static final String CREDENTIALS_CURE =
+            "credentialsFrom must use secretKeyRef: a ConfigMap's content goes into user data";
+
     public record KeyRef(
             @Required @Size(max = 253) @Pattern(Formats.OBJECT_NAME) @JsonPropertyDescription("The object's name.")
             String name,

@@ -2,15 +2,14 @@ package dev.slipway.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_NULL)
-@ValidationRule(
-        value = "[has(self.content), has(self.contentBase64), has(self.contentFrom)].filter(given, given).size() == 1",
-        message = "set exactly one of content, contentBase64 and contentFrom")
+@ValidationRule(value = Content.EXACTLY_ONE, message = Content.EXACTLY_ONE_CURE)
 @ValidationRule(
         value = "self.path.startsWith('/')",
         message = "must be absolute, such as /etc/motd",
@@ -35,4 +34,11 @@ public record FileSpec(
         String contentBase64,
 
         @JsonPropertyDescription("Take the content from a ConfigMap or Secret in the class's namespace.") @Nullable
-        ContentSource contentFrom) {}
+        ContentSource contentFrom,
+
+        @Size(max = 65)
+        @Pattern("^[a-z0-9_][a-z0-9_.-]*(:[a-z0-9_][a-z0-9_.-]*)?$")
+        @JsonPropertyDescription("USER or USER:GROUP, by name or number. Defaults to root.")
+        @Nullable
+        String owner)
+        implements Content {}

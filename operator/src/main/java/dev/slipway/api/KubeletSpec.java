@@ -5,6 +5,11 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -17,12 +22,48 @@ public record KubeletSpec(
         @JsonPropertyDescription(
                 "External when a cloud controller manager runs in the cluster: the node then takes the name that it expects, and waits for it. Defaults to None.")
         @Nullable
-        CloudProviderMode cloudProvider) {
+        CloudProviderMode cloudProvider,
+
+        @Size(max = 64) @JsonPropertyDescription("Further arguments, each as --name=value, for what config cannot say.")
+        List<String> args,
+
+        @JsonPropertyDescription("Resources that pods may not use.") @Nullable
+        Reserved reserved,
+
+        @JsonPropertyDescription("Restart the kubelet when it stops answering.") @Nullable
+        Boolean watchdog) {
+
+    public static final KubeletSpec DEFAULT = new KubeletSpec(null, null, List.of(), null, null);
+
+    public KubeletSpec {
+        args = Formats.orEmpty(args);
+    }
 
     public enum CloudProviderMode {
         @JsonProperty("None")
         NONE,
         @JsonProperty("External")
         EXTERNAL
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    public record Reserved(
+            @JsonPropertyDescription("For the kubelet and containerd: cpu, memory, ephemeral-storage and pid.")
+            Map<String, IntOrString> kube,
+
+            @JsonPropertyDescription("For the rest of the system, with the same keys.")
+            Map<String, IntOrString> system,
+
+            @Size(max = 64)
+            @Pattern("^[a-z][a-z0-9]*[.]slice$")
+            @JsonPropertyDescription(
+                    "A top-level systemd slice to run the kubelet and containerd in, such as kubereserved.slice.")
+            @Nullable
+            String slice) {
+
+        public Reserved {
+            kube = Formats.orEmpty(kube);
+            system = Formats.orEmpty(system);
+        }
     }
 }

@@ -1,12 +1,16 @@
 package dev.slipway.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -57,12 +61,114 @@ public record NodeClassSpec(
         Downloads downloads,
 
         @Size(max = 256) @JsonPropertyDescription("Files to write, byte for byte, before anything else is set up.")
-        List<FileSpec> files) {
+        List<FileSpec> files,
+
+        @Size(max = 16)
+        @JsonPropertyDescription("Further disks. They are always encrypted, and are deleted with their instance.")
+        List<DataDisk> dataDisks,
+
+        @Size(max = 64) @JsonPropertyDescription("Users, with their groups and SSH keys.")
+        List<UserSpec> users,
+
+        @Size(max = 128) @JsonPropertyDescription("systemd units to define, change, start or stop.")
+        List<UnitSpec> units,
+
+        @JsonPropertyDescription("Kernel settings by name, such as vm.max_map_count. Values are strings.")
+        Map<String, String> sysctls,
+
+        @Size(max = 64) @JsonPropertyDescription("Kernel modules to load at every boot.")
+        List<String> kernelModules,
+
+        @Size(max = 128)
+        @JsonPropertyDescription("Packages to install, each as NAME or NAME=VERSION. Ubuntu and Debian only.")
+        List<String> packages,
+
+        @Size(max = 128) @JsonPropertyDescription("Packages that apt may not upgrade. Ubuntu and Debian only.")
+        List<String> heldPackages,
+
+        @JsonPropertyDescription("Disabled stops the OS from updating and rebooting itself. Defaults to ImageDefault.")
+        @Nullable
+        AutomaticUpdates automaticUpdates,
+
+        @JsonPropertyDescription("The HTTP proxy for downloads, packages, scripts, containerd and the kubelet.")
+        @Nullable
+        ProxySpec proxy,
+
+        @Size(max = 32) @JsonPropertyDescription("Certificate authorities, in PEM, to add to the system's trust store.")
+        List<NamedContent> trustedCAs,
+
+        @JsonPropertyDescription("Where the clock gets its time.") @Nullable
+        NtpSpec ntp,
+
+        @JsonPropertyDescription("Search domains, bridge networking, and pods' access to the metadata service.")
+        @Nullable
+        NetworkSpec network,
+
+        @Size(max = 32) @JsonPropertyDescription("Pod manifests that the kubelet runs by itself.")
+        List<NamedContent> staticPods,
+
+        @JsonPropertyDescription("A hardening profile, and audit rules.") @Nullable
+        Hardening hardening,
+
+        @JsonPropertyDescription(
+                "Scripts to run as root, each until it has succeeded once. A failure stops the boot. Without a #! line, a script runs under bash -e.")
+        @Nullable
+        Scripts scripts,
+
+        @JsonPropertyDescription(
+                "Whether to reboot once, after scripts.beforeJoin and before the kubelet starts: Never (the default), Always, or IfRequired, when /run/reboot-required exists.")
+        @Nullable
+        RebootPolicy rebootBeforeJoin) {
 
     public NodeClassSpec {
         instanceTypes = Formats.orEmpty(instanceTypes);
         tags = Formats.orEmpty(tags);
         files = Formats.orEmpty(files);
+        dataDisks = Formats.orEmpty(dataDisks);
+        users = Formats.orEmpty(users);
+        units = Formats.orEmpty(units);
+        sysctls = Formats.orEmpty(sysctls);
+        kernelModules = Formats.orEmpty(kernelModules);
+        packages = Formats.orEmpty(packages);
+        heldPackages = Formats.orEmpty(heldPackages);
+        trustedCAs = Formats.orEmpty(trustedCAs);
+        staticPods = Formats.orEmpty(staticPods);
+    }
+
+    /** Every reference to a ConfigMap or Secret. Stored hashes depend on the order, so new fields go last. */
+    public List<ContentReference> contentSources() {
+        List<ContentReference> found = new ArrayList<>();
+        collect(found, "spec.files[#].contentFrom", files, Content::contentFrom);
+        collect(found, "spec.trustedCAs[#].contentFrom", trustedCAs, Content::contentFrom);
+        collect(found, "spec.staticPods[#].contentFrom", staticPods, Content::contentFrom);
+        if (proxy != null) {
+            collect(found, "spec.proxy.credentialsFrom", List.of(proxy), ProxySpec::credentialsFrom);
+        }
+        if (containerd != null) {
+            collect(
+                    found,
+                    "spec.containerd.registries[#].credentialsFrom",
+                    containerd.registries(),
+                    ContainerdSpec.Registry::credentialsFrom);
+        }
+        return List.copyOf(found);
+    }
+
+    private static <T> void collect(
+            List<ContentReference> found,
+            String field,
+            List<T> items,
+            Function<? super T, @Nullable ContentSource> sourceOf) {
+        for (int index = 0; index < items.size(); index++) {
+            ContentSource source = sourceOf.apply(items.get(index));
+            if (source != null) {
+                found.add(new ContentReference(field.replace("#", Integer.toString(index)), source));
+            }
+        }
+    }
+
+    public KubeletLimits kubeletLimits() {
+        return KubeletLimits.of(requireNonNullElse(kubelet, KubeletSpec.DEFAULT));
     }
 
     /** Whether a cloud controller manager initialises these nodes, and so decides what they must be called. */

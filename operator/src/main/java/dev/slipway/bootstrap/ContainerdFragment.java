@@ -25,7 +25,7 @@ final class ContainerdFragment {
     private ContainerdFragment() {}
 
     static Fragment of(NodeClassSpec spec, List<Problem> problems) {
-        ContainerdSpec given = requireNonNullElse(spec.containerd(), new ContainerdSpec(null, null));
+        ContainerdSpec given = requireNonNullElse(spec.containerd(), ContainerdSpec.DEFAULT);
         ObjectNode config = defaults(given).merge(given.config(), FIELD, problems);
         checkCriIsOn(config, problems);
         return Fragment.of("spec.containerd")

@@ -21,7 +21,7 @@ final class KubeletFragment {
     private KubeletFragment() {}
 
     static Fragment of(NodeInputs inputs, List<Problem> problems) {
-        KubeletSpec given = requireNonNullElse(inputs.spec().kubelet(), new KubeletSpec(null, null));
+        KubeletSpec given = requireNonNullElse(inputs.spec().kubelet(), KubeletSpec.DEFAULT);
         ObjectNode config = defaults(inputs).merge(given.config(), "spec.kubelet.config", problems);
         if (!inputs.taints().isEmpty()) {
             config.set("registerWithTaints", JSON.valueToTree(inputs.taints()));

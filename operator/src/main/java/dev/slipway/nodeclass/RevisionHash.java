@@ -29,7 +29,32 @@ public final class RevisionHash {
 
     /** The fields of a NodeClass's spec that take a new machine to change. */
     static final List<String> CLASS_FIELDS = List.of(
-            "aws", "gce", "azure", "rootDisk", "os", "bootstrapFormat", "kubelet", "containerd", "downloads", "files");
+            "aws",
+            "gce",
+            "azure",
+            "rootDisk",
+            "os",
+            "bootstrapFormat",
+            "kubelet",
+            "containerd",
+            "downloads",
+            "files",
+            "dataDisks",
+            "users",
+            "units",
+            "sysctls",
+            "kernelModules",
+            "packages",
+            "heldPackages",
+            "automaticUpdates",
+            "proxy",
+            "trustedCAs",
+            "ntp",
+            "network",
+            "staticPods",
+            "hardening",
+            "scripts",
+            "rebootBeforeJoin");
 
     /** The same, of a Machine's spec. */
     static final List<String> MACHINE_FIELDS = List.of("nodeClassName", "clusterName", "startupTaints");

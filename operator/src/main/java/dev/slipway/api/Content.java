@@ -1,0 +1,19 @@
+package dev.slipway.api;
+
+import org.jspecify.annotations.Nullable;
+
+/** Bytes that are given in one of three ways. */
+public interface Content {
+    String EXACTLY_ONE =
+            "[has(self.content), has(self.contentBase64), has(self.contentFrom)].filter(given, given).size() == 1";
+    String EXACTLY_ONE_CURE = "set exactly one of content, contentBase64 and contentFrom";
+
+    @Nullable
+    String content();
+
+    @Nullable
+    String contentBase64();
+
+    @Nullable
+    ContentSource contentFrom();
+}
