@@ -2,6 +2,8 @@ package dev.slipway.kube;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,21 @@ public final class MergePatch {
     public MergePatch annotation(String name, @Nullable String value) {
         metadata().withObjectProperty("annotations").put(name, value);
         return this;
+    }
+
+    /** A null value removes the label. */
+    public MergePatch label(String name, @Nullable String value) {
+        metadata().withObjectProperty("labels").put(name, value);
+        return this;
+    }
+
+    public MergePatch owners(List<OwnerReference> owners) {
+        metadata().set("ownerReferences", Json.tree(owners));
+        return this;
+    }
+
+    public boolean isEmpty() {
+        return root.isEmpty();
     }
 
     public MergePatch spec(String field, @Nullable Object value) {

@@ -1,8 +1,11 @@
 package dev.slipway.kube;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -17,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +71,40 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
         if (isRunning()) {
             getEventHandler().handleEvent(new Event(id(key)));
         }
+    }
+
+    @Override
+    public Optional<T> live(Key key) {
+        return Optional.ofNullable(client.resources(type)
+                .inNamespace(key.namespace())
+                .withName(key.name())
+                .get());
+    }
+
+    @Override
+    public List<T> live(String namespace, Predicate<String> named) {
+        return LiveListing.read(client, type, namespace, named, this::get);
+    }
+
+    @Override
+    public T create(T object) {
+        T created = StaleException.guard(() -> client.resources(type).resource(object).create());
+        cache().handleRecentResourceCreate(ResourceID.fromResource(created), created);
+        return created;
+    }
+
+    @Override
+    public void delete(T seen) {
+        var options = new DeleteOptionsBuilder()
+                .withPropagationPolicy("Background")
+                .withNewPreconditions(null, seen.getMetadata().getUid())
+                .build();
+        String path = LiveListing.path(type, seen.getMetadata().getNamespace()) + "/" + seen.getMetadata().getName();
+        String answer = StaleException.guard(() -> requireNonNullElse(client.raw(path, "DELETE", options), "{}"));
+        // An object that has a finalizer comes back, marked. One that has gone comes back as a Status.
+        Json.read(answer, JsonNode.class)
+                .filter(tree -> tree.at("/metadata/deletionTimestamp").isTextual())
+                .ifPresent(tree -> remember(seen, () -> client.getKubernetesSerialization().convertValue(tree, type)));
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * The watched objects of one Slipway kind. Reads come from a cache that includes this process's own writes. Cached
@@ -24,6 +25,18 @@ public interface Store<T extends HasMetadata> {
 
     /** Asks for this object to be reconciled. */
     void wake(Key key);
+
+    /** Asks the API server, for decisions that a stale cache must not make. */
+    Optional<T> live(Key key);
+
+    /** Like {@link #live(Key)}, for the objects of a namespace whose names pass the test. */
+    List<T> live(String namespace, Predicate<String> named);
+
+    /** @throws StaleException when one of that name exists */
+    T create(T object);
+
+    /** Deletes this object, and never a later one of the same name. It may be gone already. */
+    void delete(T seen);
 
     /** @throws StaleException unless the object is still as {@code seen} */
     T patch(T seen, MergePatch patch);

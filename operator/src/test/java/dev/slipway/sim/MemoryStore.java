@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** One operator process's view of a {@link Table}, with its work queue. */
 final class MemoryStore<T extends HasMetadata> implements Store<T> {
@@ -88,6 +89,31 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
     @Override
     public void wake(Key key) {
         due.put(key, Instant.EPOCH);
+    }
+
+    @Override
+    public Optional<T> live(Key key) {
+        return table.find(key);
+    }
+
+    @Override
+    public List<T> live(String namespace, Predicate<String> named) {
+        return table.all().stream()
+                .filter(object -> object.getMetadata().getNamespace().equals(namespace)
+                        && named.test(object.getMetadata().getName()))
+                .toList();
+    }
+
+    @Override
+    public T create(T object) {
+        return effects.perform("create " + object.getKind(), () -> table.create(object));
+    }
+
+    @Override
+    public void delete(T seen) {
+        effects.run("delete " + seen.getKind(), () -> table.find(Key.of(seen))
+                .filter(now -> now.getMetadata().getUid().equals(seen.getMetadata().getUid()))
+                .ifPresent(now -> table.delete(Key.of(now))));
     }
 
     @Override
