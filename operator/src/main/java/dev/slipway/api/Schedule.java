@@ -50,19 +50,23 @@ public final class Schedule {
         }
         Schedule schedule;
         try {
-            schedule = new Schedule(ExecutionTime.forCron(PARSER.parse(NICKNAMES.getOrDefault(cron.strip(), cron))), zone);
+            schedule =
+                    new Schedule(ExecutionTime.forCron(PARSER.parse(NICKNAMES.getOrDefault(cron.strip(), cron))), zone);
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new InvalidInputException(
                     path + ".schedule",
-                    "'" + cron + "' is not a cron expression; give minute, hour, day, month and weekday, as in '0 2 * * SAT'");
+                    "'" + cron
+                            + "' is not a cron expression; give minute, hour, day, month and weekday, as in '0 2 * * SAT'");
         }
         if (schedule.nextAfter(Instant.EPOCH).isEmpty()) {
-            throw new InvalidInputException(path + ".schedule", "'" + cron + "' never comes round; correct the day or month");
+            throw new InvalidInputException(
+                    path + ".schedule", "'" + cron + "' never comes round; correct the day or month");
         }
         return schedule;
     }
 
     public Optional<Instant> nextAfter(Instant time) {
-        return times.nextExecution(time.truncatedTo(ChronoUnit.SECONDS).atZone(zone)).map(ZonedDateTime::toInstant);
+        return times.nextExecution(time.truncatedTo(ChronoUnit.SECONDS).atZone(zone))
+                .map(ZonedDateTime::toInstant);
     }
 }

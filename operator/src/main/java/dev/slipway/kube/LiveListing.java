@@ -35,7 +35,8 @@ final class LiveListing {
     private LiveListing() {}
 
     static String path(Class<? extends HasMetadata> type, String namespace) {
-        return "/apis/" + HasMetadata.getApiVersion(type) + "/namespaces/" + namespace + "/" + HasMetadata.getPlural(type);
+        return "/apis/" + HasMetadata.getApiVersion(type) + "/namespaces/" + namespace + "/"
+                + HasMetadata.getPlural(type);
     }
 
     static <T extends HasMetadata> List<T> read(
@@ -56,7 +57,8 @@ final class LiveListing {
             for (Item item : page.items()) {
                 if (named.test(item.name())) {
                     objects.add(cache.apply(new Key(namespace, item.name()))
-                            .filter(cached -> cached.getMetadata().getResourceVersion().equals(item.version()))
+                            .filter(cached ->
+                                    cached.getMetadata().getResourceVersion().equals(item.version()))
                             .orElseGet(() -> client.getKubernetesSerialization()
                                     .unmarshal(text.substring(item.from(), item.to()), type)));
                 }

@@ -88,7 +88,8 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     @Override
     public T create(T object) {
-        T created = StaleException.guard(() -> client.resources(type).resource(object).create());
+        T created = StaleException.guard(
+                () -> client.resources(type).resource(object).create());
         cache().handleRecentResourceCreate(ResourceID.fromResource(created), created);
         return created;
     }
@@ -99,12 +100,14 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
                 .withPropagationPolicy("Background")
                 .withNewPreconditions(null, seen.getMetadata().getUid())
                 .build();
-        String path = LiveListing.path(type, seen.getMetadata().getNamespace()) + "/" + seen.getMetadata().getName();
+        String path = LiveListing.path(type, seen.getMetadata().getNamespace()) + "/"
+                + seen.getMetadata().getName();
         String answer = StaleException.guard(() -> requireNonNullElse(client.raw(path, "DELETE", options), "{}"));
         // An object that has a finalizer comes back, marked. One that has gone comes back as a Status.
         Json.read(answer, JsonNode.class)
                 .filter(tree -> tree.at("/metadata/deletionTimestamp").isTextual())
-                .ifPresent(tree -> remember(seen, () -> client.getKubernetesSerialization().convertValue(tree, type)));
+                .ifPresent(tree ->
+                        remember(seen, () -> client.getKubernetesSerialization().convertValue(tree, type)));
     }
 
     @Override

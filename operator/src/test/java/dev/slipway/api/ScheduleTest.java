@@ -13,8 +13,10 @@ class ScheduleTest {
     void keepsToLocalTimeAcrossAClockChange() {
         Schedule saturdays = Schedule.parse("0 4 * * SAT", "Europe/Berlin", "spec");
 
-        assertThat(saturdays.nextAfter(Instant.parse("2026-03-27T00:00:00Z"))).contains(Instant.parse("2026-03-28T03:00:00Z"));
-        assertThat(saturdays.nextAfter(Instant.parse("2026-03-28T03:00:00Z"))).contains(Instant.parse("2026-04-04T02:00:00Z"));
+        assertThat(saturdays.nextAfter(Instant.parse("2026-03-27T00:00:00Z")))
+                .contains(Instant.parse("2026-03-28T03:00:00Z"));
+        assertThat(saturdays.nextAfter(Instant.parse("2026-03-28T03:00:00Z")))
+                .contains(Instant.parse("2026-04-04T02:00:00Z"));
     }
 
     @Test
@@ -24,7 +26,19 @@ class ScheduleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "soon", "* * * *", "* * * * * *", "61 * * * *", "*/0 * * * *", "1- * * * *", "/ * * * *", ", * * * *", "0 0 30 2 *"})
+    @ValueSource(
+            strings = {
+                "",
+                "soon",
+                "* * * *",
+                "* * * * * *",
+                "61 * * * *",
+                "*/0 * * * *",
+                "1- * * * *",
+                "/ * * * *",
+                ", * * * *",
+                "0 0 30 2 *"
+            })
     void namesTheFieldOfABadExpression(String cron) {
         assertThatThrownBy(() -> Schedule.parse(cron, null, "spec.backup"))
                 .isInstanceOf(InvalidInputException.class)
@@ -33,6 +47,7 @@ class ScheduleTest {
 
     @Test
     void namesTheFieldOfABadZone() {
-        assertThatThrownBy(() -> Schedule.parse("@daily", "Mars/Olympus", "spec")).hasMessageContaining("spec.timeZone", "IANA");
+        assertThatThrownBy(() -> Schedule.parse("@daily", "Mars/Olympus", "spec"))
+                .hasMessageContaining("spec.timeZone", "IANA");
     }
 }

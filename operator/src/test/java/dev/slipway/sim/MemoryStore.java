@@ -111,9 +111,13 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
 
     @Override
     public void delete(T seen) {
-        effects.run("delete " + seen.getKind(), () -> table.find(Key.of(seen))
-                .filter(now -> now.getMetadata().getUid().equals(seen.getMetadata().getUid()))
-                .ifPresent(now -> table.delete(Key.of(now))));
+        effects.run(
+                "delete " + seen.getKind(),
+                () -> table.find(Key.of(seen))
+                        .filter(now -> now.getMetadata()
+                                .getUid()
+                                .equals(seen.getMetadata().getUid()))
+                        .ifPresent(now -> table.delete(Key.of(now))));
     }
 
     @Override

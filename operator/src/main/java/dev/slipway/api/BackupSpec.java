@@ -1,0 +1,53 @@
+package dev.slipway.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@ValidationRule(
+        value = "!has(self.keyRecipients) || self.keyRecipients.all(key, key.startsWith('age1'))",
+        message = "must be public keys, which begin with age1, as age-keygen -y prints them",
+        fieldPath = ".keyRecipients")
+public record BackupSpec(
+        @Size(min = 1, max = 128)
+        @JsonPropertyDescription(
+                "When to back up, as five cron fields, such as 0 * * * *. Left out, backups are taken only before a roll and on request.")
+        @Nullable
+        String schedule,
+
+        @Size(min = 1, max = 64)
+        @JsonPropertyDescription("The schedule's time zone, such as Europe/Berlin. Defaults to UTC.")
+        @Nullable
+        String timeZone,
+
+        @Min(1)
+        @Max(1000)
+        @JsonPropertyDescription("How many of this cluster's backups to keep. Defaults to 24.")
+        @Nullable
+        Integer keep,
+
+        @Required @JsonPropertyDescription("Where the backups go.")
+        S3Location s3,
+
+        @Size(max = 8)
+        @JsonPropertyDescription(
+                "Public keys of the age tool. Each backup holds the cluster's CA keys, encrypted so that any one of these opens them. Left out, no keys are stored.")
+        List<String> keyRecipients) {
+
+    public BackupSpec {
+        keyRecipients = Formats.orEmpty(keyRecipients);
+    }
+
+    public int backupsToKeep() {
+        return requireNonNullElse(keep, 24);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.slipway.api;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@ValidationRule(value = "has(self.backupName) != has(self.file)", message = "set exactly one of backupName and file")
+public record SnapshotSource(
+        @Size(max = 128)
+        @Pattern(SnapshotSource.BACKUP_NAME)
+        @JsonPropertyDescription("A backup that Slipway took, as slipway backup list names it.")
+        @Nullable
+        String backupName,
+
+        @Size(min = 1, max = 512)
+        @Pattern(S3Location.PATH)
+        @JsonPropertyDescription("A file that etcdctl snapshot save wrote, by its path below the prefix.")
+        @Nullable
+        String file,
+
+        @JsonPropertyDescription("Where it is. Defaults to the EtcdCluster's spec.backup.s3.") @Nullable
+        S3Location s3) {
+
+    public static final String BACKUP_NAME = "^[a-z0-9][-a-z0-9.]*-[0-9]{8}T[0-9]{6}Z-[a-z0-9]{8}$";
+
+    public String label() {
+        return backupName != null ? backupName : requireNonNull(file);
+    }
+}
