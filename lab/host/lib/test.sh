@@ -27,9 +27,9 @@ need_test_programs() {
   fi
 }
 
-# failsafe MODULE PATTERNS
+# failsafe MODULE PATTERNS [MAVEN_OPTION...]
 failsafe() {
-  maven -Dquick --projects "$1" --also-make -Dit.test="$2" -Dfailsafe.failIfNoSpecifiedTests=false \
+  maven -Dquick --projects "$1" --also-make -Dit.test="$2" -Dfailsafe.failIfNoSpecifiedTests=false "${@:3}" \
     test-compile failsafe:integration-test failsafe:verify
 }
 
@@ -62,6 +62,7 @@ summarise_tests() {
   awk -v ci="${CI:-}" -f "$HOST_DIR/test-summary.awk" "${reports[@]}"
 }
 
+# test_everything [MAVEN_OPTION...]
 test_everything() {
   local sources status=0
   need_shellcheck
@@ -70,14 +71,14 @@ test_everything() {
   # Classes left by a quick build would count as up to date, and so escape the checks.
   rm -rf "$ROOT"/{operator,lab}/target
   sources=$(sources_fingerprint)
-  maven verify
+  maven verify "$@"
   record_build "$sources"
   need_test_programs
   step "Running the operator's integration tests"
-  failsafe operator '**/*IT' || status=1
+  failsafe operator '**/*IT' "$@" || status=1
   start_test_lab
   step "Running the end-to-end tests"
-  failsafe lab 'dev/slipway/lab/**/*IT' || status=1
+  failsafe lab 'dev/slipway/lab/**/*IT' "$@" || status=1
   trap - EXIT
   remove_test_lab
   summarise_tests
@@ -105,5 +106,10 @@ test_only() {
 test_command() {
   need_basics
   need_maven
-  if (($#)); then test_only "$@"; else test_everything; fi
+  case $* in
+    '') test_everything -DexcludedGroups=long ;;
+    --long) test_everything ;;
+    -* | *' -'*) die "usage: ./dev test [--long | NAME...]" ;;
+    *) test_only "$@" ;;
+  esac
 }
