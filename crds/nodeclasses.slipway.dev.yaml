@@ -153,6 +153,8 @@ spec:
                 description: "The format of the user data. Follows os when left out."
                 enum:
                 - "CloudInit"
+                - "Ignition"
+                - "Shell"
                 type: "string"
               capacityType:
                 description: "OnDemand (the default), Spot, or SpotFirst, which falls back to on-demand. A Machine may override it."
@@ -535,6 +537,8 @@ spec:
                 description: "The image's operating system. Defaults to Ubuntu."
                 enum:
                 - "Debian"
+                - "FedoraCoreOS"
+                - "Flatcar"
                 - "Ubuntu"
                 type: "string"
               packages:

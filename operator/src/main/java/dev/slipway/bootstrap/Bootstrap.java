@@ -8,77 +8,128 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.function.Function;
 
 /** Turns a class and one machine's values into user data: fragments, then one NodeConfig, then a format. */
 public final class Bootstrap {
-    private static final int FIELDS_TO_NAME = 3;
-
     private Bootstrap() {}
 
-    /**
-     * Equal inputs give equal bytes.
-     *
-     * @throws InvalidInputException with every problem found, the cloud's size limit included
-     */
+    public static BootstrapFormat formatOf(NodeClassSpec spec) {
+        return requireNonNullElse(
+                spec.bootstrapFormat(), SystemFragment.os(spec).formats().get(0));
+    }
+
+    /** The user data of {@link #deliver}. */
     public static byte[] render(NodeInputs inputs) {
-        List<Problem> problems = new ArrayList<>();
-        List<Fragment> fragments = worker(inputs, problems);
-        NodeConfig config = NodeConfig.compose(fragments, problems);
-        byte[] userData = switch (requireNonNullElse(inputs.spec().bootstrapFormat(), BootstrapFormat.CLOUD_INIT)) {
-            case CLOUD_INIT -> CloudInit.render(config);
+        return deliver(inputs).userData();
+    }
+
+    /**
+     * Equal inputs give equal bytes. A worker has a handoff only for Secret content, or when its user data would not fit.
+     *
+     * @throws InvalidInputException with every problem found
+     */
+    public static Delivery deliver(NodeInputs inputs) {
+        NodeConfig config = compose(inputs);
+        Function<NodeConfig, byte[]> format = switch (formatOf(inputs.spec())) {
+            case CLOUD_INIT -> CloudInit::render;
+            case IGNITION -> Ignition::render;
+            case SHELL -> Shell::render;
         };
-        if (userData.length > inputs.guest().userDataLimit()) {
-            problems.add(tooLarge(userData.length, inputs.guest().userDataLimit(), fragments));
+        int limit = inputs.guest().userDataLimit();
+        // Without a Node, only the handoff shows that the machine has booted.
+        if (inputs.hasKubelet()
+                && !inputs.additions().needHandoff()
+                && config.files().stream().noneMatch(NodeFile::isSecret)) {
+            byte[] whole = format.apply(config);
+            if (whole.length <= limit) {
+                return new Delivery(whole, false);
+            }
         }
-        if (!problems.isEmpty()) {
-            throw new InvalidInputException(problems);
+        byte[] stub = HandoffSplit.userData(config, inputs, format);
+        if (stub.length > limit) {
+            throw new InvalidInputException(
+                    "spec.bootstrapFormat",
+                    "even with a handoff the user data is " + stub.length + " bytes, " + (stub.length - limit)
+                            + " over the cloud's limit of " + limit
+                            + "; shorten the cluster's CA bundle, or use CloudInit, which is the smallest");
         }
-        return userData;
+        return new Delivery(stub, true);
+    }
+
+    /**
+     * What to encrypt to the key of a machine that has a handoff. It holds Secret content in the clear.
+     *
+     * @param supplied the content of each {@link Additions.Supplied}, by name
+     */
+    public static byte[] parcel(NodeInputs inputs, Map<String, byte[]> supplied) {
+        List<NodeFile> files = new ArrayList<>(inputs.additions().suppliedFiles(supplied));
+        files.addAll(compose(inputs).files());
+        return HandoffSplit.parcel(files, inputs.handoff());
+    }
+
+    /**
+     * The whole configuration as uncompressed user data, for people to read. What a handoff would bring is shown in its
+     * place, so give placeholders for the token and the Secrets.
+     *
+     * @throws InvalidInputException with every problem found
+     */
+    public static String readable(NodeInputs inputs, BootstrapFormat format) {
+        NodeConfig config = compose(inputs);
+        return switch (format) {
+            case CLOUD_INIT -> CloudInit.readable(config);
+            case IGNITION -> Ignition.readable(config);
+            case SHELL -> Shell.readable(config);
+        };
+    }
+
+    /** As the other {@code check}, where the class's Secrets cannot be read. */
+    public static List<Problem> check(NodeClassSpec spec, Guest guest) {
+        return check(spec, Secrets.PLACEHOLDERS, guest);
     }
 
     /** Finds every problem of a class, leaving room in the user data for any ordinary machine's own values. */
-    public static List<Problem> check(NodeClassSpec spec, Guest guest) {
+    public static List<Problem> check(NodeClassSpec spec, Secrets secrets, Guest guest) {
         try {
-            render(WorstCase.inputs(spec, guest));
+            render(WorstCase.inputs(spec, secrets, guest));
             return List.of();
         } catch (InvalidInputException e) {
             return e.problems();
         }
     }
 
-    private static List<Fragment> worker(NodeInputs inputs, List<Problem> problems) {
+    private static NodeConfig compose(NodeInputs inputs) {
+        List<Problem> problems = new ArrayList<>();
         List<Fragment> fragments = new ArrayList<>(List.of(
+                HandoffSplit.CLAIMS,
+                SystemFragment.of(inputs, problems),
                 HostFragment.of(inputs),
+                inputs.additions().fragment()));
+        if (inputs.hasKubelet()) {
+            fragments.addAll(worker(inputs, problems));
+        }
+        fragments.addAll(host(inputs, problems));
+        NodeConfig config = NodeConfig.compose(fragments, problems);
+        SystemFragment.checkWritable(inputs.spec(), fragments, problems);
+        SizeLimit.check(fragments).ifPresent(problems::add);
+        if (!problems.isEmpty()) {
+            throw new InvalidInputException(problems);
+        }
+        return config;
+    }
+
+    private static List<Fragment> worker(NodeInputs inputs, List<Problem> problems) {
+        return List.of(
                 DownloadsFragment.of(inputs, problems),
                 ContainerdFragment.of(inputs.spec(), problems),
                 KubeletFragment.credentials(inputs.join()),
-                KubeletFragment.of(inputs, problems)));
-        fragments.addAll(FileFragments.of(inputs.spec().files(), problems));
-        return fragments;
+                KubeletFragment.of(inputs, problems));
     }
 
-    private static Problem tooLarge(int size, int limit, List<Fragment> fragments) {
-        record Share(String field, int bytes) {}
-        List<Share> largest = fragments.stream()
-                .filter(fragment -> !fragment.field().equals(Fragment.BUILT_IN))
-                .map(fragment -> new Share(
-                        fragment.field(),
-                        fragment.files().stream()
-                                .mapToInt(file -> Gzip.compress(file.content()).length)
-                                .sum()))
-                .sorted(Comparator.comparingInt(Share::bytes).reversed())
-                .limit(FIELDS_TO_NAME)
-                .toList();
-        String shares = largest.stream()
-                .map(share -> share.field() + " (" + share.bytes() + " bytes)")
-                .collect(Collectors.joining(", "));
-        return new Problem(
-                largest.get(0).field(),
-                "the compressed user data is " + size + " bytes, " + (size - limit) + " over the cloud's limit of "
-                        + limit + ". The largest fields are " + shares
-                        + ". Shorten them, or put large files in the image");
+    /** The class's fields that every role uses. */
+    private static List<Fragment> host(NodeInputs inputs, List<Problem> problems) {
+        return FileFragments.of(inputs.spec().files(), inputs.secrets(), problems);
     }
 }

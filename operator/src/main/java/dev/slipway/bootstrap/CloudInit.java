@@ -14,6 +14,10 @@ final class CloudInit {
     private CloudInit() {}
 
     static byte[] render(NodeConfig config) {
+        return Gzip.compress(readable(config).getBytes(UTF_8));
+    }
+
+    static String readable(NodeConfig config) {
         Map<String, Object> document = new LinkedHashMap<>();
         document.put(
                 "write_files", config.files().stream().map(CloudInit::entry).toList());
@@ -24,7 +28,7 @@ final class CloudInit {
         options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
         options.setAllowUnicode(false);
         options.setSplitLines(false);
-        return Gzip.compress(("#cloud-config\n" + new Yaml(options).dump(document)).getBytes(UTF_8));
+        return "#cloud-config\n" + new Yaml(options).dump(document);
     }
 
     private static Map<String, String> entry(NodeFile file) {
@@ -32,7 +36,7 @@ final class CloudInit {
         entry.put("path", file.path());
         entry.put("permissions", file.octalMode());
         byte[] content = file.content();
-        if (isPlain(content)) {
+        if (file.isPlainText()) {
             entry.put("content", new String(content, UTF_8));
         } else {
             // Base64 hides repetition from the outer gzip.
@@ -42,17 +46,5 @@ final class CloudInit {
             entry.put("content", Base64.getEncoder().encodeToString(pack ? packed : content));
         }
         return entry;
-    }
-
-    /** Lines of ASCII, which every YAML parser reads alike. Without a line break, a bare word might not be a string. */
-    private static boolean isPlain(byte[] content) {
-        boolean hasLines = false;
-        for (byte b : content) {
-            hasLines |= b == '\n';
-            if ((b < ' ' || b > '~') && b != '\n') {
-                return false;
-            }
-        }
-        return hasLines;
     }
 }

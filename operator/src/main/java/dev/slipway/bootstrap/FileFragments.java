@@ -2,6 +2,7 @@ package dev.slipway.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.api.ContentSource;
 import dev.slipway.api.FileSpec;
 import dev.slipway.api.Problem;
 import java.util.ArrayList;
@@ -13,19 +14,29 @@ import java.util.Optional;
 final class FileFragments {
     private FileFragments() {}
 
-    static List<Fragment> of(List<FileSpec> files, List<Problem> problems) {
+    static List<Fragment> of(List<FileSpec> files, Secrets secrets, List<Problem> problems) {
         List<Fragment> fragments = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {
             FileSpec spec = files.get(i);
             String field = "spec.files[" + i + "]";
             Optional<String> flaw = PathClaims.flaw(spec.path());
             flaw.ifPresent(message -> problems.add(new Problem(field + ".path", message)));
-            NodeFile file = new NodeFile(spec.path(), mode(spec, field, problems), content(spec, field, problems));
+            NodeFile file = file(spec, field, secrets, problems);
             if (flaw.isEmpty()) {
                 fragments.add(fragment(field, i, file));
             }
         }
         return fragments;
+    }
+
+    private static NodeFile file(FileSpec spec, String field, Secrets secrets, List<Problem> problems) {
+        ContentSource.KeyRef secret =
+                spec.contentFrom() == null ? null : spec.contentFrom().secretKeyRef();
+        if (secret == null) {
+            return new NodeFile(spec.path(), mode(spec, field, problems), content(spec, field, problems));
+        }
+        int mode = spec.mode() == null ? NodeFile.PRIVATE : mode(spec, field, problems);
+        return new NodeFile(spec.path(), mode, secrets.content(secret)).asSecret();
     }
 
     private static Fragment fragment(String field, int index, NodeFile file) {
@@ -50,12 +61,7 @@ final class FileFragments {
     }
 
     private static byte[] content(FileSpec spec, String field, List<Problem> problems) {
-        if (spec.contentFrom() != null && spec.contentFrom().secretKeyRef() != null) {
-            problems.add(new Problem(
-                    field + ".contentFrom.secretKeyRef",
-                    "is not supported: the content would go into user data, which is not secret."
-                            + " Deliver it with the image or a DaemonSet"));
-        } else if (spec.contentBase64() != null) {
+        if (spec.contentBase64() != null) {
             try {
                 return Base64.getDecoder().decode(spec.contentBase64().replaceAll("\\s", ""));
             } catch (IllegalArgumentException e) {

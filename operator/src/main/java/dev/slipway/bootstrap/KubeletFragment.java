@@ -13,6 +13,8 @@ import java.util.List;
 
 /** The kubelet: its settings, the credential that it joins with, and its unit. */
 final class KubeletFragment {
+    static final String BOOTSTRAP_KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf";
+
     private static final String CA = "/etc/kubernetes/pki/ca.crt";
     private static final String OPEN = "the kubelet's API would be open to callers that the cluster has not authorised";
     private static final String ISSUED = "the cluster issues and renews the kubelet's certificates";
@@ -55,7 +57,7 @@ final class KubeletFragment {
         entry(config, "user").put("token", join.token());
         entry(config, "context").put("cluster", "default").put("user", "default");
         return Fragment.of(Fragment.BUILT_IN)
-                .file(new NodeFile("/etc/kubernetes/bootstrap-kubelet.conf", NodeFile.PRIVATE, config + "\n"))
+                .file(new NodeFile(BOOTSTRAP_KUBECONFIG, NodeFile.PRIVATE, config + "\n"))
                 .claim(CA)
                 .claim("/etc/kubernetes/kubelet.conf")
                 .claim("/var/lib/kubelet/pki")

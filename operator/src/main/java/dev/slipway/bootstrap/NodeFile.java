@@ -11,8 +11,14 @@ final class NodeFile {
     private final String path;
     private final int mode;
     private final byte[] content;
+    private final boolean secret;
 
     NodeFile(String path, int mode, byte[] content) {
+        this(path, mode, content, false);
+    }
+
+    private NodeFile(String path, int mode, byte[] content, boolean secret) {
+        this.secret = secret;
         this.path = path;
         this.mode = mode;
         this.content = content.clone();
@@ -36,5 +42,26 @@ final class NodeFile {
 
     byte[] content() {
         return content.clone();
+    }
+
+    /** The same file, kept out of user data. */
+    NodeFile asSecret() {
+        return new NodeFile(path, mode, content, true);
+    }
+
+    boolean isSecret() {
+        return secret;
+    }
+
+    /** Lines of ASCII, which every YAML parser reads alike. Without a line break, a bare word might not be a string. */
+    boolean isPlainText() {
+        boolean hasLines = false;
+        for (byte b : content) {
+            hasLines |= b == '\n';
+            if ((b < ' ' || b > '~') && b != '\n') {
+                return false;
+            }
+        }
+        return hasLines;
     }
 }

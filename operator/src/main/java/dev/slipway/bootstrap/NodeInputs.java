@@ -1,6 +1,9 @@
 package dev.slipway.bootstrap;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.api.Guest;
+import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Taint;
@@ -8,18 +11,60 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one worker's user data is rendered from. Equal inputs give equal bytes.
+ * Everything that one machine's configuration is made from.
  *
- * @param spec the class, with ConfigMap content already inlined as {@code contentBase64}
+ * @param spec with ConfigMap content inline
  * @param architecture amd64 or arm64
  * @param nodeName null when the node takes the cloud's name
- * @param taints those that the kubelet registers with
+ * @param kubelet null for a machine that is no Node
+ * @param handoff used only if the configuration needs one
  */
 public record NodeInputs(
         NodeClassSpec spec,
-        KubernetesVersion kubernetesVersion,
         String architecture,
         @Nullable String nodeName,
-        List<Taint> taints,
-        Join join,
-        Guest guest) {}
+        Guest guest,
+        @Nullable Kubelet kubelet,
+        Secrets secrets,
+        HandoffAccess handoff,
+        Additions additions) {
+
+    /** @param taints those that it registers with */
+    public record Kubelet(KubernetesVersion version, List<Taint> taints, Join join) {}
+
+    /** A worker, for showing: its Secrets and its handoff are placeholders. */
+    public NodeInputs(
+            NodeClassSpec spec,
+            KubernetesVersion kubernetesVersion,
+            String architecture,
+            @Nullable String nodeName,
+            List<Taint> taints,
+            Join join,
+            Guest guest) {
+        this(
+                spec,
+                architecture,
+                nodeName,
+                guest,
+                new Kubelet(kubernetesVersion, taints, join),
+                Secrets.PLACEHOLDERS,
+                new HandoffAccess(join.server(), join.caPem(), "HANDOFF_TOKEN", new Key("NAMESPACE", "HANDOFF")),
+                Additions.NONE);
+    }
+
+    boolean hasKubelet() {
+        return kubelet != null;
+    }
+
+    KubernetesVersion kubernetesVersion() {
+        return requireNonNull(kubelet).version();
+    }
+
+    List<Taint> taints() {
+        return requireNonNull(kubelet).taints();
+    }
+
+    Join join() {
+        return requireNonNull(kubelet).join();
+    }
+}

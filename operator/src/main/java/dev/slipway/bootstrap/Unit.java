@@ -2,11 +2,13 @@ package dev.slipway.bootstrap;
 
 /** A systemd unit's definition. Starting it is left to a step, so that every format starts it at the same point. */
 record Unit(String name, String content) {
+    static final String DIRECTORY = "/etc/systemd/system/";
+
     static Unit shipped(String name) {
         return new Unit(name, Resources.text("units/" + name));
     }
 
     NodeFile file() {
-        return new NodeFile("/etc/systemd/system/" + name, NodeFile.PUBLIC, content);
+        return new NodeFile(DIRECTORY + name, NodeFile.PUBLIC, content);
     }
 }

@@ -1,6 +1,7 @@
 package dev.slipway.bootstrap;
 
 import dev.slipway.api.Guest;
+import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Taint;
@@ -21,7 +22,7 @@ final class WorstCase {
 
     private WorstCase() {}
 
-    static NodeInputs inputs(NodeClassSpec spec, Guest guest) {
+    static NodeInputs inputs(NodeClassSpec spec, Secrets secrets, Guest guest) {
         WorstCase values = new WorstCase();
         Join join = new Join(
                 "https://" + values.word(100) + ":6443",
@@ -33,8 +34,11 @@ final class WorstCase {
                         () -> new Taint(values.word(40), values.word(12), Taint.Effect.NO_SCHEDULE))
                 .limit(TAINTS)
                 .toList();
+        HandoffAccess handoff = new HandoffAccess(
+                join.server(), join.caPem(), join.token(), new Key(values.word(NAME_LENGTH), values.word(NAME_LENGTH)));
+        NodeInputs.Kubelet kubelet = new NodeInputs.Kubelet(new KubernetesVersion(1, 100, 100), taints, join);
         return new NodeInputs(
-                spec, new KubernetesVersion(1, 100, 100), "arm64", values.word(NAME_LENGTH), taints, join, guest);
+                spec, "arm64", values.word(NAME_LENGTH), guest, kubelet, secrets, handoff, Additions.NONE);
     }
 
     private String word(int length) {

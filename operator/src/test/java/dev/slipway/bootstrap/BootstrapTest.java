@@ -1,15 +1,16 @@
 package dev.slipway.bootstrap;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
-import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.BootstrapFormat;
 import dev.slipway.api.Taint;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class BootstrapTest {
     private static final String KUBELET = "/etc/slipway/kubelet-config.json";
@@ -107,25 +108,41 @@ class BootstrapTest {
         }
     }
 
-    @Test
-    void fitsAtTheLimitAndNotOneByteOver() {
+    @ParameterizedTest
+    @EnumSource(BootstrapFormat.class)
+    void fitsAtTheLimitAndTakesAHandoffOneByteOver(BootstrapFormat format) {
         Inputs inputs = new Inputs().file("/srv/small", noise(500)).file("/srv/large", noise(4000));
         inputs.file("/srv/text").put("content", "日本語\n".repeat(1000));
+        inputs.spec.put("bootstrapFormat", format.spelling());
+        inputs.limit = Integer.MAX_VALUE;
         int size = inputs.render().length;
 
         inputs.limit = size;
-        assertThat(inputs.render()).hasSize(size);
+        assertThat(Bootstrap.deliver(inputs.build()).needsHandoff()).isFalse();
+
         inputs.limit = size - 1;
-        assertThatThrownBy(inputs::render)
-                .isInstanceOf(InvalidInputException.class)
-                .hasMessageStartingWith("spec.files[1]: ")
-                .hasMessageContainingAll(size + " bytes, 1 over", "spec.files[0] (");
+        assertThat(Bootstrap.deliver(inputs.build()).needsHandoff()).isTrue();
+        assertThat(inputs.render().length).isLessThan(size);
+    }
+
+    @ParameterizedTest
+    @EnumSource(BootstrapFormat.class)
+    void takes512KibibytesAndRefusesMore(BootstrapFormat format) {
+        Inputs inputs = new Inputs().file("/srv/small", noise(500)).file("/srv/large", noise(500 * 1024));
+        inputs.spec.put("bootstrapFormat", format.spelling());
+        assertThat(inputs.check()).isEmpty();
+
+        assertThat(inputs.file("/srv/straw", noise(12 * 1024)).check())
+                .singleElement()
+                .asString()
+                .startsWith("spec.files[1]: ")
+                .contains("over the limit of 524288", "spec.files[2] (12288 bytes)");
     }
 
     @Test
     void checkLeavesRoomForEachMachinesValues() {
         Inputs inputs = new Inputs();
-        inputs.limit = inputs.render().length + 2000;
+        inputs.limit = inputs.render().length + 500;
 
         assertThat(inputs.check()).singleElement().asString().contains("over the cloud's limit");
     }

@@ -108,7 +108,6 @@ class CheckTest {
                         "spec.downloads.cniMirror",
                         "spec.files[0].mode",
                         "spec.files[0].contentBase64",
-                        "spec.files[1].contentFrom.secretKeyRef",
                         "spec.files[2].content",
                         "spec.files[3]");
         assertThatThrownBy(inputs::render)

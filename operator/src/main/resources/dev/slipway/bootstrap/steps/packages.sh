@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 missing=()
-for program in containerd runc curl iptables; do
+for program in curl ${KUBERNETES_VERSION:+containerd runc iptables}; do
   command -v "$program" >/dev/null || missing+=("$program")
 done
-[[ -s $ROOT/etc/ssl/certs/ca-certificates.crt ]] || missing+=(ca-certificates)
+[[ -s $ROOT/etc/ssl/certs/ca-certificates.crt || -s $ROOT/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem ]] || missing+=(ca-certificates)
 
 apt_install() {
   # Finishes an installation that a reboot cut short.

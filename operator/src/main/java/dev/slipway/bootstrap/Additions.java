@@ -1,0 +1,52 @@
+package dev.slipway.bootstrap;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a Machine's owner adds to the class. It is stored with the revision, so its JSON is a stored format, and it is the
+ * same for every machine of that revision. What differs between them, or is secret, is {@link Supplied}.
+ */
+public record Additions(
+        List<File> files, List<Service> units, List<Script> steps, List<MadeKey> keys, List<Supplied> supplied) {
+    public static final Additions NONE = new Additions(List.of(), List.of(), List.of(), List.of(), List.of());
+
+    private static final String FIELD = "the Machine's owner";
+
+    public record File(String path, int mode, String content) {}
+
+    /** A systemd unit, for a step to start. */
+    public record Service(String name, String content) {}
+
+    /** A step that runs where a worker would join its cluster. It must be safe to repeat. */
+    public record Script(String name, String script) {}
+
+    /** A private key that the machine makes and keeps. Its certificate request comes with the handoff's claim. */
+    public record MadeKey(String name, String path) {}
+
+    /** A file that the owner supplies for each machine after its claim. The machine waits for it. */
+    public record Supplied(String name, String path, int mode) {}
+
+    boolean needHandoff() {
+        return !keys.isEmpty() || !supplied.isEmpty();
+    }
+
+    Fragment fragment() {
+        Fragment.Builder fragment = Fragment.of(FIELD);
+        files.forEach(file -> fragment.file(new NodeFile(file.path(), file.mode(), file.content())));
+        units.forEach(unit -> fragment.unit(new Unit(unit.name(), unit.content())));
+        steps.forEach(step -> fragment.step(new Step(Step.Stage.JOIN, step.name(), step.script())));
+        keys.forEach(key -> fragment.claim(key.path()));
+        supplied.forEach(file -> fragment.claim(file.path()));
+        return fragment.build();
+    }
+
+    List<NodeFile> suppliedFiles(Map<String, byte[]> contents) {
+        return supplied.stream()
+                .map(file ->
+                        new NodeFile(file.path(), file.mode(), requireNonNull(contents.get(file.name()))).asSecret())
+                .toList();
+    }
+}

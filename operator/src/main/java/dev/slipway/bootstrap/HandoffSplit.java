@@ -1,0 +1,101 @@
+package dev.slipway.bootstrap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Divides a configuration that user data cannot carry. The user data gets a short script that fetches the handoff and
+ * then runs the real one.
+ *
+ * <p>The handoff holds every file, even those that the user data has too. So it is whole whichever release rendered
+ * the user data.
+ */
+final class HandoffSplit {
+    static final String ACCESS = "/etc/slipway/handoff/access.env";
+    static final String REAL_SCRIPT = "/opt/slipway/handoff.sh";
+    private static final String KEYS = "/etc/slipway/handoff/keys";
+    private static final String CA = "/etc/slipway/handoff/ca.crt";
+
+    /** Claimed even when there is no handoff, so that a class which grows into one gains no conflict. */
+    static final Fragment CLAIMS = Fragment.of(Fragment.BUILT_IN)
+            .claim("/etc/slipway/handoff")
+            .claim(REAL_SCRIPT)
+            .build();
+
+    /** Small files stay if they can: reaching the API server may take one, such as /etc/hosts. */
+    private static final List<Integer> LARGEST_TO_KEEP = List.of(4096, 1024, 256, -1);
+
+    private HandoffSplit() {}
+
+    /** The fullest user data that fits the limit, or else the smallest. */
+    static byte[] userData(NodeConfig config, NodeInputs inputs, Function<NodeConfig, byte[]> format) {
+        byte[] userData = new byte[0];
+        for (int largest : LARGEST_TO_KEEP) {
+            userData = format.apply(stub(config, inputs, largest));
+            if (userData.length <= inputs.guest().userDataLimit()) {
+                break;
+            }
+        }
+        return userData;
+    }
+
+    /**
+     * Gzipped lines: the handoff's token, which shows that the operator wrote them, then for each file its mode, whether
+     * it is secret, and its path and content in base64.
+     */
+    static byte[] parcel(List<NodeFile> files, HandoffAccess access) {
+        Base64.Encoder base64 = Base64.getEncoder();
+        StringBuilder lines = new StringBuilder(access.token()).append('\n');
+        for (NodeFile file : files) {
+            String path = file.path().equals(NodeConfig.SCRIPT) ? REAL_SCRIPT : file.path();
+            lines.append(String.join(
+                            " ",
+                            file.octalMode(),
+                            file.isSecret() ? "secret" : "plain",
+                            base64.encodeToString(path.getBytes(UTF_8)),
+                            base64.encodeToString(file.content())))
+                    .append('\n');
+        }
+        return Gzip.compress(lines.toString().getBytes(UTF_8));
+    }
+
+    private static NodeConfig stub(NodeConfig config, NodeInputs inputs, int largest) {
+        HandoffAccess access = inputs.handoff();
+        String keys = inputs.additions().keys().stream()
+                .map(key -> key.name() + " " + key.path() + "\n")
+                .collect(Collectors.joining());
+        String bootUnit = Unit.DIRECTORY + config.bootUnit();
+        List<NodeFile> files = new ArrayList<>(List.of(
+                new NodeFile(NodeConfig.SCRIPT, NodeFile.PROGRAM, script()),
+                new NodeFile(CA, NodeFile.PUBLIC, access.caPem()),
+                new NodeFile(KEYS, NodeFile.PUBLIC, keys),
+                new NodeFile(ACCESS, NodeFile.PRIVATE, settings(access))));
+        config.files().stream().filter(file -> file.path().equals(bootUnit)).forEach(files::add);
+        // Without the join token, only whoever gets the handoff can join.
+        Set<String> leftOut = Set.of(NodeConfig.SCRIPT, bootUnit, KubeletFragment.BOOTSTRAP_KUBECONFIG);
+        config.files().stream()
+                .filter(file -> !file.isSecret() && !leftOut.contains(file.path()) && file.content().length <= largest)
+                .forEach(files::add);
+        return new NodeConfig(List.copyOf(files), config.bootUnit());
+    }
+
+    private static String script() {
+        return Resources.text("runner.sh")
+                + Resources.text("library.sh")
+                + Resources.text("place.sh")
+                + Resources.text("handoff.sh");
+    }
+
+    private static String settings(HandoffAccess access) {
+        return "HANDOFF_SERVER=" + access.server().replaceFirst("/+$", "") + "\nHANDOFF_NAMESPACE="
+                + access.object().namespace() + "\nHANDOFF_NAME="
+                + access.object().name() + "\nHANDOFF_TOKEN="
+                + access.token() + "\n";
+    }
+}

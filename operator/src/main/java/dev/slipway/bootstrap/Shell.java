@@ -1,0 +1,50 @@
+package dev.slipway.bootstrap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Renders one plain bash script. Every body is a single quoted word, so no content can end it early. */
+final class Shell {
+    private static final String HEAD = """
+            #!/bin/bash
+            set -euo pipefail
+            umask 022
+            ROOT=${DESTDIR:-}
+            """;
+
+    private Shell() {}
+
+    static byte[] render(NodeConfig config) {
+        return script(config, Shell::encoded).getBytes(UTF_8);
+    }
+
+    static String readable(NodeConfig config) {
+        return script(
+                config,
+                file -> file.isPlainText()
+                        ? "printf %s " + Step.quote(new String(file.content(), UTF_8))
+                        : encoded(file));
+    }
+
+    /** @param printer gives a command that prints the file's content */
+    private static String script(NodeConfig config, Function<NodeFile, String> printer) {
+        return config.files().stream()
+                .map(file ->
+                        printer.apply(file) + " | place " + file.octalMode() + " " + Step.quote(file.path()) + "\n")
+                .collect(Collectors.joining(
+                        "",
+                        HEAD + Resources.text("place.sh"),
+                        "systemctl enable --now --no-block " + config.bootUnit() + "\n"));
+    }
+
+    private static String encoded(NodeFile file) {
+        byte[] content = file.content();
+        byte[] packed = Gzip.compress(content);
+        boolean pack = packed.length < content.length;
+        return "echo '" + Base64.getEncoder().encodeToString(pack ? packed : content) + "' | base64 -d"
+                + (pack ? " | gzip -d" : "");
+    }
+}
