@@ -33,6 +33,9 @@ public final class Names {
 
     public static final String NODE_DRAIN_STARTED = "slipway.dev/drain-started";
     public static final String NODE_DETACH_STARTED = "slipway.dev/detach-started";
+
+    /** On a Node: when Slipway last cordoned it. Absent if somebody else had. */
+    public static final String NODE_CORDONED = "slipway.dev/cordoned";
     /** The kubelet registers with this taint, which keeps pods off until the Machine's labels and taints are on. */
     public static final String UNLINKED_TAINT = "slipway.dev/unlinked";
 

@@ -86,7 +86,7 @@ final class Daemon {
                 return ApiErrors.describe(refusal)
                         + switch (refusal.getCode()) {
                             case 404 -> "; apply crds/";
-                            case 403 -> "; apply deploy/rbac/, with a RoleBinding in each of --namespaces";
+                            case 403 -> "; apply deploy/rbac/";
                             default -> "; check KUBECONFIG";
                         };
             }
@@ -95,7 +95,7 @@ final class Daemon {
     }
 
     private Controllers start() {
-        Target target = Targets.connect(client, settings.overrides(), clock, probe);
+        Target target = Targets.connect(client, settings.overrides(), clock, probe, Threads.lane("target", 8));
         if (target.admissions().autoApproves()) {
             log.warn(Admission.AUTO_APPROVAL_WARNING);
         }

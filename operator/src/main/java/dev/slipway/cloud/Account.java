@@ -46,6 +46,7 @@ public final class Account {
         return inventory;
     }
 
+    /** Also brings the next listing forward. */
     public void wakeAfterListing(Key machine) {
         reader.wakeAfterListing(machine);
     }
@@ -93,5 +94,16 @@ public final class Account {
 
     void tick() {
         reader.tick();
+    }
+
+    void close() {
+        reads.execute(this::disconnect);
+    }
+
+    private synchronized void disconnect() {
+        if (api != null) {
+            api.close();
+            api = null;
+        }
     }
 }

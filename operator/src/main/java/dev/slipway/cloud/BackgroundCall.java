@@ -56,9 +56,17 @@ public final class BackgroundCall<T> {
                 T result = call.get();
                 state = new State<>(false, result, null, 0, clock.instant());
             } catch (RuntimeException e) {
-                state = new State<>(false, before.result(), e, before.failures() + 1, clock.instant());
+                failed(before, e);
+            } catch (Error e) {
+                failed(before, new IllegalStateException(e.toString(), e));
+                throw e;
+            } finally {
+                whenDone.run();
             }
-            whenDone.run();
         });
+    }
+
+    private void failed(State<T> before, RuntimeException error) {
+        state = new State<>(false, before.result(), error, before.failures() + 1, clock.instant());
     }
 }

@@ -2,6 +2,8 @@ package dev.slipway.cloud;
 
 import dev.slipway.api.Key;
 import dev.slipway.api.NodeClassSpec;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +15,17 @@ import java.util.function.Consumer;
 
 /** The providers, and the one {@link Account} for each connection that is in use. */
 public final class Clouds {
+    /** Longer than any controller rests, so whatever needs an account asks for it again in time. */
+    private static final Duration CLOSE_AFTER = Duration.ofMinutes(30);
+
     private final List<CloudProvider> providers;
     private final String installation;
     private final InstantSource clock;
     private final Lanes lanes;
-    private final Map<Connection, Account> accounts = new ConcurrentHashMap<>();
+    private final Map<Connection, Use> accounts = new ConcurrentHashMap<>();
     private final List<Consumer<Key>> listeners = new CopyOnWriteArrayList<>();
+
+    private record Use(Account account, Instant at) {}
 
     /** Where blocking calls run. */
     public interface Lanes {
@@ -55,19 +62,31 @@ public final class Clouds {
     }
 
     public Account account(Connection connection) {
-        return accounts.computeIfAbsent(
-                connection,
-                unused -> new Account(
-                        provider(connection.cloud()).orElseThrow(),
+        return accounts.compute(
                         connection,
-                        installation,
-                        clock,
-                        lanes,
-                        machine -> listeners.forEach(listener -> listener.accept(machine))));
+                        (unused, last) -> new Use(last == null ? open(connection) : last.account(), clock.instant()))
+                .account();
+    }
+
+    private Account open(Connection connection) {
+        return new Account(
+                provider(connection.cloud()).orElseThrow(),
+                connection,
+                installation,
+                clock,
+                lanes,
+                machine -> listeners.forEach(listener -> listener.accept(machine)));
     }
 
     /** Call a few times a second. It never blocks. */
     public void tick() {
-        accounts.values().forEach(Account::tick);
+        Instant unusedSince = clock.instant().minus(CLOSE_AFTER);
+        accounts.forEach((connection, use) -> {
+            if (use.at().isBefore(unusedSince) && accounts.remove(connection, use)) {
+                use.account().close();
+            } else {
+                use.account().tick();
+            }
+        });
     }
 }

@@ -33,7 +33,7 @@ final class InventoryReader {
     private final Consumer<Key> wake;
     private final AtomicBoolean reading = new AtomicBoolean();
     private final Set<Key> waiting = ConcurrentHashMap.newKeySet();
-    private volatile Instant nextListing = Instant.EPOCH;
+    private volatile Instant listedAt = Instant.EPOCH;
     private volatile Instant nextRead = Instant.EPOCH;
     private int failures;
 
@@ -78,7 +78,7 @@ final class InventoryReader {
     }
 
     private void read(Instant began) {
-        if (failures > 0 || !began.isBefore(nextListing)) {
+        if (failures > 0 || !began.isBefore(nextListing())) {
             list(began);
             return;
         }
@@ -90,6 +90,12 @@ final class InventoryReader {
         }
     }
 
+    private Instant nextListing() {
+        Duration period = (waiting.isEmpty() ? SHORTEST_PERIOD : Duration.ZERO)
+                .plus(PERIOD_PER_INSTANCE.multipliedBy(inventory.size()));
+        return listedAt.plus(Collections.min(List.of(period, LONGEST_PERIOD)));
+    }
+
     private void list(Instant began) {
         String account = api.get().account();
         List<Instance> found = new ArrayList<>(api.get().list(installation));
@@ -99,8 +105,7 @@ final class InventoryReader {
             found.addAll(api.get().describe(unlisted));
         }
         inventory.listed(unchanged(account), began, found, unlisted).forEach(wake);
-        Duration period = SHORTEST_PERIOD.plus(PERIOD_PER_INSTANCE.multipliedBy(inventory.size()));
-        nextListing = clock.instant().plus(Collections.min(List.of(period, LONGEST_PERIOD)));
+        listedAt = clock.instant();
         for (Key machine : List.copyOf(waiting)) {
             waiting.remove(machine);
             wake.accept(machine);

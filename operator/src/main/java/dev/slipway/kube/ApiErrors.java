@@ -22,6 +22,11 @@ public final class ApiErrors {
         return "the API server did not answer (" + root.getClass().getSimpleName() + ")";
     }
 
+    /** Whether RBAC, a schema or a policy said no, which trying again is unlikely to cure. */
+    public static boolean isRefusal(KubernetesClientException e) {
+        return e.getCode() == 400 || e.getCode() == 403 || e.getCode() == 422;
+    }
+
     public static List<StatusCause> causes(KubernetesClientException e) {
         Status status = e.getStatus();
         return status == null || status.getDetails() == null

@@ -1,6 +1,7 @@
 package dev.slipway.kube;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -23,14 +24,21 @@ public final class Clients {
                 .withHttp2Disable(true)
                 .withUserAgent("slipway")
                 .build();
-        ObjectMapper mapper = new ObjectMapper()
-                .addMixIn(ObjectMeta.class, WithoutBulk.class)
-                .addMixIn(NodeStatus.class, WithoutBulk.class);
+
         return new KubernetesClientBuilder()
                 .withConfig(config)
-                .withKubernetesSerialization(new KubernetesSerialization(mapper, false))
+                .withKubernetesSerialization(serialization())
                 .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("clock", clock))
                 .build();
+    }
+
+    static KubernetesSerialization serialization() {
+        ObjectMapper mapper = new ObjectMapper()
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .registerModule(Unreadable.module())
+                .addMixIn(ObjectMeta.class, WithoutBulk.class)
+                .addMixIn(NodeStatus.class, WithoutBulk.class);
+        return new KubernetesSerialization(mapper, false);
     }
 
     /** These are most of an object's size, and nothing here reads them. */

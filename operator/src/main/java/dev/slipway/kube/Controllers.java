@@ -7,6 +7,8 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.Cloner;
@@ -15,6 +17,10 @@ import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs the controllers on java-operator-sdk: watches, work queue, retries and leader election. */
 public final class Controllers {
     private static final int THREADS = 12;
-    private static final Duration SOON = Duration.ofMillis(250);
+    private static final Duration WHILE_UNREADABLE = Duration.ofMinutes(10);
 
     private final KubernetesClient client;
     private final Set<String> namespaces;
@@ -33,6 +39,7 @@ public final class Controllers {
     private final MeterRegistry meters;
     private final Operator operator;
     private final Map<Store<?>, Controller> controllers = new ConcurrentHashMap<>();
+    private final List<SdkStore<?>> stores = new ArrayList<>();
     private volatile boolean started;
 
     /** @param leaseNamespace null to run without leader election */
@@ -71,9 +78,17 @@ public final class Controllers {
     public <T extends HasMetadata> Store<T> watch(
             Class<T> type, SdkReconciler<T> reconciler, @Nullable String finalizer) {
         SdkStore<T> store = new SdkStore<>(client, type);
+        stores.add(store);
         String kind = HasMetadata.getKind(type);
-        Timer passes = Timer.builder("slipway.reconciles").tag("kind", kind).register(meters);
-        reconciler.bind(store, key -> passes.record(() -> pass(store, key)));
+        Timer timer = Timer.builder("slipway.reconciles").tag("kind", kind).register(meters);
+        Passes passes = new Passes(
+                kind,
+                InstantSource.system(),
+                key -> store.get(key)
+                        .filter(object -> !object.isMarkedForDeletion())
+                        .isPresent());
+        probe.add(passes::trouble);
+        reconciler.bind(store, key -> timer.record(() -> passes.run(key, unused -> pass(type, store, key))));
         operator.register(reconciler, settings -> {
             settings.withName(kind.toLowerCase(Locale.ROOT))
                     .settingNamespaces(namespaces)
@@ -103,6 +118,7 @@ public final class Controllers {
     /** Returns once every cache is full. */
     public void start() {
         operator.start();
+        stores.forEach(SdkStore::markFilled);
         started = true;
     }
 
@@ -110,16 +126,21 @@ public final class Controllers {
         operator.stop();
     }
 
-    private Duration pass(Store<?> store, Key key) {
+    private <T extends HasMetadata> Duration pass(Class<T> type, Store<T> store, Key key) {
         // The SDK starts each controller as soon as its own cache is full, but controllers read each other's.
         if (!started) {
-            return SOON;
+            return Passes.SOON;
         }
-        try {
+        T unreadable = store.get(key).filter(Unreadable::mustStall).orElse(null);
+        if (unreadable == null) {
             return requireNonNull(controllers.get(store)).reconcile(key);
-        } catch (StaleException e) {
-            return SOON;
         }
+        Unreadable.stall(unreadable, Instant.now())
+                .ifPresent(patch -> StaleException.guard(() -> client.resources(type)
+                        .resource(unreadable)
+                        .subresource("status")
+                        .patch(PatchContext.of(PatchType.JSON_MERGE), patch)));
+        return WHILE_UNREADABLE;
     }
 
     /** Controllers never change a cached object, so copying one for each pass would only cost time. */

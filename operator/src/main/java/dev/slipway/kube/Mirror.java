@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,7 +23,7 @@ public final class Mirror<T extends HasMetadata> {
 
     private final SharedIndexInformer<T> informer;
     private final Map<String, T> written = new ConcurrentHashMap<>();
-    private final List<Consumer<T>> listeners = new CopyOnWriteArrayList<>();
+    private final Listeners<T> listeners = new Listeners<>();
 
     public Mirror(
             NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api,
@@ -91,7 +90,7 @@ public final class Mirror<T extends HasMetadata> {
 
     private void changed(T object) {
         dropCaughtUp(object.getMetadata().getName());
-        listeners.forEach(listener -> listener.accept(object));
+        listeners.tell(object);
     }
 
     private void dropCaughtUp(String name) {

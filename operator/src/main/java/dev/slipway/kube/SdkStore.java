@@ -17,7 +17,6 @@ import io.javaoperatorsdk.operator.processing.event.source.controller.Controller
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -28,8 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T> implements Store<T> {
     private final KubernetesClient client;
     private final Class<T> type;
-    private final List<Consumer<T>> listeners = new CopyOnWriteArrayList<>();
+    private final Listeners<T> listeners = new Listeners<>();
     private volatile @Nullable ControllerEventSource<T> cache;
+    private volatile boolean filled;
 
     SdkStore(KubernetesClient client, Class<T> type) {
         super(Void.class, "wake");
@@ -41,24 +41,29 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
         cache = primaryCache;
     }
 
+    /** Until this, reads find nothing. Only listeners can ask so early, and every object gets a pass afterwards anyway. */
+    void markFilled() {
+        filled = true;
+    }
+
     void changed(T object) {
-        listeners.forEach(listener -> listener.accept(object));
+        listeners.tell(object);
     }
 
     @Override
     public Optional<T> get(Key key) {
-        return cache().get(id(key));
+        return filled ? cache().get(id(key)) : Optional.empty();
     }
 
     @Override
     public List<T> all() {
-        return cache().list(object -> true).toList();
+        return filled ? cache().list(object -> true).toList() : List.of();
     }
 
     @Override
     public Function<String, List<T>> index(String name, Function<T, List<String>> keys) {
         cache().addIndexer(name, keys);
-        return key -> cache().byIndex(name, key);
+        return key -> filled ? cache().byIndex(name, key) : List.of();
     }
 
     @Override

@@ -23,8 +23,8 @@ public final class StaleException extends RuntimeException {
         }
     }
 
-    /** The API server answers a JSON patch that does not apply with 422, like invalid content, but names no field. */
+    /** The API server answers a JSON patch that does not apply with 422, like a schema or a policy, but gives no cause. */
     private static boolean isFailedPatchTest(KubernetesClientException e) {
-        return e.getCode() == 422 && ApiErrors.causes(e).stream().allMatch(cause -> cause.getField() == null);
+        return e.getCode() == 422 && ApiErrors.causes(e).isEmpty();
     }
 }

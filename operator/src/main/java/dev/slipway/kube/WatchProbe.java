@@ -16,6 +16,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,12 +30,18 @@ public final class WatchProbe {
     private static final Logger log = LoggerFactory.getLogger(WatchProbe.class);
 
     private final List<Subject<?>> subjects = new CopyOnWriteArrayList<>();
+    private final List<Supplier<Optional<String>>> queues = new CopyOnWriteArrayList<>();
 
     /** @param cached finds the cache's copy of an object */
     public <T extends HasMetadata> void add(
             NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api,
             Function<T, Optional<T>> cached) {
         subjects.add(new Subject<>(api, cached));
+    }
+
+    /** Adds a work queue that a watch feeds, and that can say whether it has stopped. */
+    void add(Supplier<Optional<String>> queue) {
+        queues.add(queue);
     }
 
     public void round() {
@@ -47,11 +54,12 @@ public final class WatchProbe {
         }
     }
 
-    /** Says which change a cache has missed. */
+    /** Says which change a cache has missed, or which work queue has stopped. */
     public Optional<String> trouble() {
         return subjects.stream()
                 .flatMap(subject -> Optional.ofNullable(subject.trouble).stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> queues.stream().flatMap(queue -> queue.get().stream()).findFirst());
     }
 
     private static final class Subject<T extends HasMetadata> {

@@ -1,16 +1,20 @@
 package dev.slipway.machine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.cloud.Account;
 import dev.slipway.cloud.Instance;
+import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.node.DrainPlanner;
 import dev.slipway.node.Ruling;
 import dev.slipway.nodeclass.Revisions;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +43,7 @@ final class Actor {
         } else if (step instanceof Step.Bind bind) {
             bind(machine, bind);
         } else if (step instanceof Step.RevokeToken revoke) {
-            world.target().admissions().revokeToken(revoke.launch().tokenId());
-            memory.attempt(revoke.launch()).tokenRevoked = true;
+            revoke(machine, revoke.launch(), memory);
         } else if (step instanceof Step.Rule rule) {
             rule(machine, rule.ruling());
         } else if (step instanceof Step.PatchNode patch) {
@@ -48,7 +51,7 @@ final class Actor {
         } else if (step instanceof Step.Retag retag) {
             retag(machine, retag, memory);
         } else if (step instanceof Step.Evict evict) {
-            evict(evict.pods(), memory);
+            evict(machine, evict.pods(), memory);
         } else if (step instanceof Step.Terminate terminate) {
             terminate(machine, terminate, memory);
         } else if (step instanceof Step.DeleteNode delete) {
@@ -131,10 +134,44 @@ final class Actor {
                         () -> world.machines().wake(Key.of(machine)));
     }
 
-    private void evict(List<Pod> pods, Memory memory) {
+    /** Orphaning is the way out of every stuck deletion, and a token expires by itself. */
+    private void revoke(Machine machine, LaunchRecord launch, Memory memory) {
+        try {
+            world.target().admissions().revokeToken(launch.tokenId());
+        } catch (KubernetesClientException e) {
+            if (!machine.isMarkedForDeletion() || !Names.isSet(machine, Names.ORPHAN)) {
+                throw e;
+            }
+            world.events()
+                    .warning(machine, "TokenNotRevoked", "the join token is left to expire: " + ApiErrors.describe(e));
+        }
+        memory.attempt(launch).tokenRevoked = true;
+    }
+
+    private void evict(Machine machine, List<Pod> pods, Memory memory) {
+        DrainPlanner.Pass before = requireNonNullElse(memory.evictions.state().result(), DrainPlanner.Pass.NONE);
+        memory.evictions.start(
+                world.target().lane(),
+                () -> {
+                    Map<Key, String> refusals = evictNow(pods);
+                    return before.then(world.clock().instant(), pods.size(), refusals);
+                },
+                () -> world.machines().wake(Key.of(machine)));
+    }
+
+    /** After one eviction goes unanswered, the rest are not tried: each would wait as long. */
+    private Map<Key, String> evictNow(List<Pod> pods) {
         Map<Key, String> refusals = new HashMap<>();
-        pods.forEach(pod -> world.target().workloads().evict(pod).ifPresent(why -> refusals.put(Key.of(pod), why)));
-        memory.lastPass = new DrainPlanner.Pass(world.clock().instant(), refusals);
+        for (int next = 0; next < pods.size(); next++) {
+            Pod pod = pods.get(next);
+            try {
+                world.target().workloads().evict(pod).ifPresent(why -> refusals.put(Key.of(pod), why));
+            } catch (RuntimeException e) {
+                pods.subList(next, pods.size()).forEach(left -> refusals.put(Key.of(left), Failures.describe(e)));
+                break;
+            }
+        }
+        return refusals;
     }
 
     private void terminate(Machine machine, Step.Terminate step, Memory memory) {
@@ -155,7 +192,7 @@ final class Actor {
     private void release(Machine machine, Step.Release step) {
         LaunchRecord launch = step.launch();
         if (launch != null) {
-            ownRevision(machine, launch).ifPresent(world.revisions()::delete);
+            ownRevision(machine, launch).ifPresent(this::deleteIfAllowed);
         }
         world.machines().patch(machine, new MergePatch().removeFinalizer(machine, Names.MACHINE_FINALIZER));
         if (launch != null && launch.instance() != null) {
@@ -165,6 +202,17 @@ final class Actor {
                     .forget(launch.instance().id());
         }
         world.events().normal(machine, "Released", step.why());
+    }
+
+    /** Deleting a namespace takes the operator's RoleBinding away. The Secret goes with its owner in any case. */
+    private void deleteIfAllowed(Key revision) {
+        try {
+            world.revisions().delete(revision);
+        } catch (KubernetesClientException e) {
+            if (e.getCode() != 403) {
+                throw e;
+            }
+        }
     }
 
     /** A parent's revision is the parent's to delete. */

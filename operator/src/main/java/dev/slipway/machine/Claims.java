@@ -7,6 +7,7 @@ import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.Nodes;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -39,6 +40,18 @@ final class Claims {
     /** Machines that have this name, or whose Node or instance has. */
     List<Machine> ofNodeName(String nodeName) {
         return claiming.apply("name " + nodeName);
+    }
+
+    /** An older Machine that carries the same launch. */
+    Optional<Key> original(Machine machine, LaunchRecord launch) {
+        String created = machine.getMetadata().getCreationTimestamp();
+        return claiming.apply(BootstrapToken.username(launch.tokenId())).stream()
+                .filter(other -> other.getMetadata().getCreationTimestamp().compareTo(created) < 0)
+                .filter(other -> LaunchRecord.readable(other)
+                        .filter(theirs -> theirs.launchId().equals(launch.launchId()))
+                        .isPresent())
+                .map(Key::of)
+                .findFirst();
     }
 
     boolean isTokenInUse(String tokenId) {

@@ -47,6 +47,11 @@ final class DeletionPlanner {
         return Instant.parse(machine.getMetadata().getDeletionTimestamp());
     }
 
+    /** Whether a listing since the deletion began has shown what is tagged as the Machine's. */
+    static boolean isListed(Machine machine, Sighting sighting) {
+        return sighting.coverage().listed(sighting.launch().account(), deletedAt(machine));
+    }
+
     /** Lets go of the instance and its Node. A launch under way is awaited, since it makes the token. */
     static Plan orphan(@Nullable Sighting sighting, boolean launching) {
         if (launching) {
@@ -99,7 +104,7 @@ final class DeletionPlanner {
             } else if (next instanceof DrainPlanner.Evict evict) {
                 return new Step.Evict(evict.pods());
             } else if (next instanceof DrainPlanner.Wait wait) {
-                return Rest.waiting(MachinePhase.DRAINING, wait.reason(), wait.message(), Rest.SOON);
+                return Rest.waiting(MachinePhase.DRAINING, wait.reason(), wait.message(), wait.recheck());
             }
             cutShort = ((DrainPlanner.Done) next).cutShort();
         }
@@ -107,26 +112,38 @@ final class DeletionPlanner {
         if (!holding.isEmpty()) {
             return held(MachinePhase.TERMINATING, holding);
         }
-        return sighting == null ? new Step.Release(null, "it had no instance") : terminate(sighting, cutShort, now);
+        return sighting == null
+                ? new Step.Release(null, "it had no instance")
+                : terminate(seen.machine(), sighting, cutShort, now);
     }
 
-    private static Plan terminate(Sighting sighting, @Nullable String cutShort, Instant now) {
+    private static Plan terminate(Machine machine, Sighting sighting, @Nullable String cutShort, Instant now) {
         LaunchRecord launch = sighting.launch();
         LaunchRecord.Binding binding = launch.instance();
         if (binding != null && !(sighting.lookup() instanceof Lookup.Gone)) {
-            boolean ending = sighting.lookup()
+            // Only a read shows whose the instance is, so one that lags is waited for.
+            boolean standing = sighting.lookup()
                     .present()
-                    .filter(instance -> instance.state().isEnding())
+                    .filter(instance -> !instance.state().isEnding())
                     .isPresent();
-            return !ending && sighting.isTerminationDue(binding.id(), now)
+            return standing && sighting.isTerminationDue(binding.id(), now)
                     ? new Step.Terminate(launch, binding.id(), cutShort)
                     : awaitTermination(sighting, binding.id());
         }
-        if (!sighting.superseded().isEmpty()) {
-            return awaitTermination(sighting, sighting.superseded().get(0).id());
+        for (Instance other : sighting.others()) {
+            if (!other.state().isEnding() && sighting.isTerminationDue(other.id(), now)) {
+                return new Step.Terminate(
+                        launch, other.id(), "instance " + other.id() + " is also tagged as this Machine's");
+            }
+        }
+        if (!sighting.others().isEmpty()) {
+            return awaitTermination(sighting, sighting.others().get(0).id());
         }
         if (sighting.node() != null) {
             return new Step.DeleteNode(sighting.node());
+        }
+        if (!isListed(machine, sighting)) {
+            return PreparePlanner.awaitListing(MachinePhase.TERMINATING, sighting.coverage(), launch.account());
         }
         return new Step.Release(
                 launch, binding == null ? "it had no instance" : "instance " + binding.id() + " is gone");

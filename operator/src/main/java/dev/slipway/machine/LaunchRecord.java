@@ -42,6 +42,7 @@ record LaunchRecord(
         @Nullable Instant retryAt,
         @Nullable Binding instance,
         @Nullable Cause failure) {
+    private static final String FIELD = "metadata.annotations[" + Names.LAUNCH + "]";
 
     /**
      * The rest of what the request is rebuilt from.
@@ -66,29 +67,32 @@ record LaunchRecord(
         if (Names.annotation(machine, Names.LAUNCH) == null) {
             return Optional.empty();
         }
-        String field = "metadata.annotations[" + Names.LAUNCH + "]";
+
         LaunchRecord launch = parse(machine)
                 .orElseThrow(() -> new InvalidInputException(
-                        field, "is damaged; remove it, and Slipway finds the instance by its tags"));
+                        FIELD, "is damaged; remove it, and Slipway finds the instance by its tags"));
         if (!Key.of(machine).equals(launch.identity().machine())) {
             if (machine.isMarkedForDeletion()) {
                 return Optional.empty();
             }
-            throw new InvalidInputException(
-                    field,
-                    "was copied from the Machine " + launch.identity().machine() + "; remove it, and spec.providerID");
+            throw copiedFrom(launch.identity().machine());
         }
         if (!clouds.installation().equals(launch.identity().installation())) {
             throw new InvalidInputException(
-                    field,
+                    FIELD,
                     "belongs to the installation " + launch.identity().installation()
                             + "; run the operator with that --installation");
         }
         if (clouds.provider(launch.connection().cloud()).isEmpty()) {
             throw new InvalidInputException(
-                    field, "names the cloud " + launch.connection().cloud() + "; run a release that has its provider");
+                    FIELD, "names the cloud " + launch.connection().cloud() + "; run a release that has its provider");
         }
         return Optional.of(launch);
+    }
+
+    static InvalidInputException copiedFrom(Key original) {
+        return new InvalidInputException(
+                FIELD, "was copied from the Machine " + original + "; remove it, and spec.providerID");
     }
 
     private static Optional<LaunchRecord> parse(Machine machine) {

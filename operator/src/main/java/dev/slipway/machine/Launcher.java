@@ -119,6 +119,7 @@ final class Launcher {
         if (!step.mayJoin()) {
             attempt.sendsWhileDeleting++;
         }
+        attempt.tokenPending = step.mayJoin();
         attempt.call.start(
                 account.launches(),
                 () -> sendNow(key, step, attempt, account),
@@ -144,6 +145,7 @@ final class Launcher {
                     world.clock().instant().plus(machine.getSpec().joinWithin()).plus(TOKEN_MARGIN);
             attempt.tokenRevoked = false;
             world.target().admissions().putToken(JoinTokens.derive(stored.key(), attempt.launchId), expiry, key);
+            attempt.tokenPending = false;
         }
         Revision revision = stored.revision();
         try {
@@ -160,6 +162,9 @@ final class Launcher {
                     failure.kind() == CloudException.Kind.LAUNCH_ID_USED && attempt.inDoubtAt == null;
             if (failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME || firstWordOfAnInstance) {
                 attempt.inDoubtAt = world.clock().instant();
+            }
+            if (failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME) {
+                attempt.unanswered.incrementAndGet();
             }
             throw failure;
         }

@@ -12,6 +12,7 @@ import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
 import dev.slipway.kube.JsonPatch;
 import dev.slipway.node.Admission;
+import dev.slipway.node.DrainPlanner;
 import dev.slipway.node.NodeHealth;
 import dev.slipway.node.NodeLink;
 import dev.slipway.node.NodeRules;
@@ -53,6 +54,14 @@ final class LifePlanner {
     }
 
     static Plan next(Snapshot seen, Instant now) {
+        Plan plan = forInstance(seen, now);
+        Optional<String> strays = seen.sighting().strays();
+        return plan instanceof Rest rest && strays.isPresent()
+                ? noting(rest, strays.get() + ", and is billed until it is terminated")
+                : plan;
+    }
+
+    private static Plan forInstance(Snapshot seen, Instant now) {
         Sighting sighting = seen.sighting();
         LaunchRecord launch = seen.launch();
         if (launch.failure() != null) {
@@ -134,7 +143,8 @@ final class LifePlanner {
             return new Step.RevokeToken(seen.launch());
         }
         List<Problem> problems = NodeRules.check(machine.getSpec(), "spec");
-        Optional<JsonPatch> patch = problems.isEmpty() ? NodeLink.patch(node, machine) : Optional.empty();
+        Optional<JsonPatch> patch =
+                DrainPlanner.undo(node).or(() -> problems.isEmpty() ? NodeLink.patch(node, machine) : Optional.empty());
         if (patch.isPresent()) {
             return new Step.PatchNode(node, patch.get());
         }
@@ -191,7 +201,7 @@ final class LifePlanner {
         if (wanted == null || wanted.equals(seen.launch().tags())) {
             return rest;
         }
-        if (call.isDue(now, Duration.ZERO)) {
+        if (call.isDue(now, Duration.ZERO) && seen.sighting().lookup() instanceof Lookup.Present) {
             return new Step.Retag(seen.launch(), seen.binding().id(), wanted);
         }
         return call.error() == null

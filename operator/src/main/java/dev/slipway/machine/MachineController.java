@@ -63,11 +63,13 @@ public final class MachineController implements Controller {
         Sighting sighting = null;
         Rest rest;
         try {
-            Optional<LaunchRecord> launch = LaunchRecord.ownedBy(machine, world.clouds());
-            sighting = launch.isEmpty() ? null : observer.sighting(machine, launch.get(), memory);
+            sighting = ownSighting(machine, memory);
             Plan plan = plan(machine, sighting, memory);
             if (plan instanceof Rest resting) {
                 rest = resting;
+            } else if (plan instanceof Step.RevokeToken revoke
+                    && memory.attempt(revoke.launch()).mayStillMakeToken()) {
+                return Optional.of(Rest.SOON);
             } else if (Names.isSet(machine, Names.PAUSED)) {
                 rest = paused(machine);
             } else {
@@ -82,12 +84,26 @@ public final class MachineController implements Controller {
             rest = Rest.stalled(phaseOf(machine), "InvalidSpec", Problem.describe(e.problems()));
         } catch (KubernetesClientException e) {
             // Trying again may well cure anything but a refusal, and writing a status would probably fail too.
-            if (e.getCode() != 403 && e.getCode() != 422 && e.getCode() != 400) {
+            if (!ApiErrors.isRefusal(e)) {
                 throw e;
             }
             rest = Rest.stalled(phaseOf(machine), "KubernetesRefused", ApiErrors.describe(e));
         }
         return Optional.of(reporter.report(machine, sighting, rest, memory));
+    }
+
+    /** A copy of another Machine stalls, and is deleted as if it had no record. */
+    private @Nullable Sighting ownSighting(Machine machine, Memory memory) {
+        Optional<LaunchRecord> launch = LaunchRecord.ownedBy(machine, world.clouds());
+        if (launch.isEmpty()) {
+            return null;
+        }
+        Sighting sighting = observer.sighting(machine, launch.get(), memory);
+        Optional<Key> owner = observer.otherOwner(machine, sighting);
+        if (owner.isPresent() && !machine.isMarkedForDeletion()) {
+            throw LaunchRecord.copiedFrom(owner.get());
+        }
+        return owner.isPresent() ? null : sighting;
     }
 
     private Plan plan(Machine machine, @Nullable Sighting sighting, Memory memory) {

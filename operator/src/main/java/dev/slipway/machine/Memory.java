@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ final class Memory {
     final String uid;
     private @Nullable Attempt attempt;
     private @Nullable BackgroundCall<Map<String, String>> retag;
-    DrainPlanner.Pass lastPass = DrainPlanner.Pass.NONE;
+    final BackgroundCall<DrainPlanner.Pass> evictions;
     /** Since when the status has been behind. */
     @Nullable
     Instant unreportedSince;
@@ -30,8 +31,21 @@ final class Memory {
         /** The latest time at which a launch may have taken effect without our hearing of it. */
         volatile @Nullable Instant inDoubtAt;
 
+        /** When this process first saw the attempt, if it did not record it itself. */
+        @Nullable
+        Instant inheritedAt;
+
+        final AtomicInteger unanswered = new AtomicInteger();
+
+        /** While a send has yet to make the token, revoking it would prove nothing. */
+        volatile boolean tokenPending;
+
         volatile boolean tokenRevoked;
         int sendsWhileDeleting;
+
+        boolean mayStillMakeToken() {
+            return tokenPending && call.state().running();
+        }
 
         private Attempt(String launchId, InstantSource clock) {
             this.launchId = launchId;
@@ -41,13 +55,16 @@ final class Memory {
 
     Memory(String uid, InstantSource clock) {
         this.uid = uid;
+        this.evictions = new BackgroundCall<>(clock);
         this.clock = clock;
     }
 
     /** An attempt that this process did not record may already have been sent by another. */
     Attempt attempt(LaunchRecord launch) {
         if (attempt == null || !attempt.launchId.equals(launch.identity().launchId())) {
-            recorded(launch).inDoubtAt = clock.instant();
+            Attempt inherited = recorded(launch);
+            inherited.inheritedAt = clock.instant();
+            inherited.inDoubtAt = inherited.inheritedAt;
         }
         return requireNonNull(attempt);
     }

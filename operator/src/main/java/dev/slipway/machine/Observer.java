@@ -11,6 +11,7 @@ import dev.slipway.cloud.Account;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Coverage;
+import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Inventory;
 import dev.slipway.cloud.Lookup;
@@ -89,6 +90,20 @@ final class Observer {
         return sighting;
     }
 
+    /**
+     * The Machine whose launch this really is, when its record was copied and renamed along with the rest of a manifest. The
+     * instance's tags decide. While they cannot be read, the older Machine has it.
+     */
+    Optional<Key> otherOwner(Machine machine, Sighting sighting) {
+        Identity tagged = sighting.lookup().present().map(Instance::identity).orElse(null);
+        if (tagged == null) {
+            return claims.original(machine, sighting.launch());
+        }
+        boolean own = tagged.machine().equals(Key.of(machine))
+                && tagged.installation().equals(world.clouds().installation());
+        return own ? Optional.empty() : Optional.of(tagged.machine());
+    }
+
     PreparePlanner.Snapshot preparing(Machine machine, @Nullable LaunchRecord refused) {
         Key key = Key.of(machine);
         Draft draft = draft(machine);
@@ -124,7 +139,19 @@ final class Observer {
         Memory.Attempt attempt = memory.attempt(sighting.launch());
         // The call's state is read first: a call sets its doubt before it shows as finished.
         BackgroundCall.State<Instance> call = attempt.call.state();
-        return new SendPlanner.Snapshot(machine, sighting, call, attempt.inDoubtAt, attempt.sendsWhileDeleting);
+        boolean mustList = attempt.inheritedAt != null
+                && !sighting.coverage().listed(sighting.launch().account(), attempt.inheritedAt);
+        if (mustList) {
+            world.clouds().account(sighting.launch().connection()).wakeAfterListing(Key.of(machine));
+        }
+        return new SendPlanner.Snapshot(
+                machine,
+                sighting,
+                call,
+                attempt.inDoubtAt,
+                mustList,
+                attempt.unanswered.get(),
+                attempt.sendsWhileDeleting);
     }
 
     LifePlanner.Snapshot living(Machine machine, Sighting sighting, Memory memory) {
@@ -152,6 +179,7 @@ final class Observer {
         Node node = requireNonNull(sighting.node());
         String name = node.getMetadata().getName();
         Workloads workloads = world.target().workloads();
+        BackgroundCall.State<DrainPlanner.Pass> evictions = memory.evictions.state();
         List<Pod> pods = DrainPlanner.isCordoned(node) ? workloads.podsOn(name) : List.of();
         List<String> volumes = workloads.attachedVolumes(
                 name, pods.stream().filter(DrainPlanner::stays).toList());
@@ -164,7 +192,8 @@ final class Observer {
                         machine.getSpec().deadlines(),
                         pods,
                         volumes,
-                        memory.lastPass));
+                        requireNonNullElse(evictions.result(), DrainPlanner.Pass.NONE),
+                        evictions.running()));
     }
 
     static Key classOf(Machine machine) {
@@ -184,10 +213,13 @@ final class Observer {
 
     private void watch(Machine machine, Sighting sighting, Account account) {
         Instant now = world.clock().instant();
-        if (sighting.coverage().account() == null) {
+        if (sighting.coverage().account() == null
+                || (machine.isMarkedForDeletion() && !DeletionPlanner.isListed(machine, sighting))) {
             account.wakeAfterListing(Key.of(machine));
         }
-        sighting.superseded().forEach(instance -> account.inventory().follow(instance.id(), now.plus(FOLLOW_FOR)));
+        sighting.others().stream()
+                .filter(instance -> sighting.terminations().containsKey(instance.id()))
+                .forEach(instance -> account.inventory().follow(instance.id(), now.plus(FOLLOW_FOR)));
         LaunchRecord.Binding binding = sighting.launch().instance();
         if (binding == null) {
             return;

@@ -31,7 +31,7 @@ final class Placements {
                         .forEach(subnet -> placements.add(new Placement(subnet.zone(), subnet.id(), type, spot)));
             }
         }
-        return placements;
+        return placements.stream().distinct().toList();
     }
 
     /** A type that the class does not name has not been looked up, so the cloud is left to judge it. */

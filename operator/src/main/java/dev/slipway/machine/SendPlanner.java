@@ -1,12 +1,20 @@
 package dev.slipway.machine;
 
+import static dev.slipway.cloud.CloudException.Kind.CAPACITY;
+import static dev.slipway.cloud.CloudException.Kind.CONFIGURATION;
+import static dev.slipway.cloud.CloudException.Kind.CREDENTIALS;
+import static dev.slipway.cloud.CloudException.Kind.UNKNOWN_OUTCOME;
+
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Placement;
+import dev.slipway.kube.ApiErrors;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -16,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Settles a recorded launch: it ends bound to an instance, or known to have made none.
  *
- * <p>The same request is sent until the cloud answers. Once a send's outcome is in doubt, most refusals prove nothing:
+ * <p>The same request is sent until the cloud answers, ten times at most. Once a send's outcome is in doubt, most refusals prove nothing:
  * a permission that was withdrawn since says nothing of the first send. Only a lack of capacity or quota does, because a
  * cloud looks for the launch ID before it looks for room. Otherwise the attempt ends only when a listing that could no
  * longer be lagging shows no instance.
@@ -28,13 +36,19 @@ final class SendPlanner {
     /** Each send that goes unanswered restarts the wait for a conclusive listing, so a deletion makes only a few. */
     private static final int SENDS_WHILE_DELETING = 3;
 
+    /** An error that is not known here may be a refusal that will never change, so sending stops and a listing decides. */
+    private static final int UNANSWERED_SENDS = 10;
+
     private SendPlanner() {}
 
+    /** @param mustList whether another process recorded the launch, and no listing has been made since this one saw it */
     record Snapshot(
             Machine machine,
             Sighting sighting,
             BackgroundCall.State<Instance> call,
             @Nullable Instant inDoubtAt,
+            boolean mustList,
+            int unanswered,
             int sendsWhileDeleting) {
         boolean deleting() {
             return machine.isMarkedForDeletion();
@@ -72,7 +86,7 @@ final class SendPlanner {
             return sighting.afterRevoking(new Step.Save(launch.failed(new LaunchRecord.Cause(
                     "InstanceGone", "launch " + launch.launchId() + " made an instance that no longer exists"))));
         }
-        Optional<LaunchRecord.Cause> refusal = refusal(call.error(), launch.placement());
+        Optional<LaunchRecord.Cause> refusal = refusal(seen);
         if (refusal.isPresent()
                 && (nothingLaunched
                         || Set.of(NO_CAPACITY, QUOTA).contains(refusal.get().reason()))) {
@@ -82,8 +96,24 @@ final class SendPlanner {
             return sighting.afterRevoking(new Step.Save(
                     launch.refused(new LaunchRecord.Cause("Deleted", "deleted before it was launched"), now)));
         }
-        if (seen.deleting() && seen.sendsWhileDeleting() >= SENDS_WHILE_DELETING) {
+        if (seen.unanswered() >= UNANSWERED_SENDS
+                || (seen.deleting()
+                        && (seen.sendsWhileDeleting() >= SENDS_WHILE_DELETING
+                                || sighting.strays().isPresent()))) {
             return rest(seen, Rest.NOW_AND_THEN);
+        }
+        if (seen.mustList()) {
+            return PreparePlanner.awaitListing(
+                    seen.deleting() ? MachinePhase.TERMINATING : MachinePhase.LAUNCHING,
+                    sighting.coverage(),
+                    launch.account());
+        }
+        if (sighting.strays().isPresent()) {
+            return Rest.stalled(
+                    MachinePhase.LAUNCHING,
+                    "ExtraInstance",
+                    sighting.strays().get() + "; terminate it, or remove the annotation " + Names.LAUNCH
+                            + " to adopt it");
         }
         return call.isDue(now, Duration.ZERO)
                 ? new Step.Send(launch, !seen.deleting())
@@ -94,7 +124,9 @@ final class SendPlanner {
         return error instanceof CloudException failure && failure.kind() == CloudException.Kind.LAUNCH_ID_USED;
     }
 
-    private static Optional<LaunchRecord.Cause> refusal(@Nullable RuntimeException error, Placement placement) {
+    private static Optional<LaunchRecord.Cause> refusal(Snapshot seen) {
+        RuntimeException error = seen.call().error();
+        Placement placement = seen.sighting().launch().placement();
         if (error instanceof Launcher.OutdatedException outdated) {
             return Optional.of(new LaunchRecord.Cause("RequestOutdated", outdated.getMessage()));
         }
@@ -113,7 +145,14 @@ final class SendPlanner {
                     case CREDENTIALS ->
                         new LaunchRecord.Cause(
                                 "CloudAccessDenied", said + "; check the operator's credentials and permissions");
-                    case THROTTLED, NOT_FOUND, LAUNCH_ID_USED, UNKNOWN_OUTCOME -> null;
+                    case UNKNOWN_OUTCOME ->
+                        seen.unanswered() < UNANSWERED_SENDS
+                                ? null
+                                : new LaunchRecord.Cause(
+                                        REFUSED,
+                                        "the cloud failed " + UNANSWERED_SENDS + " times to launch " + placement + ": "
+                                                + failure.getMessage());
+                    case THROTTLED, NOT_FOUND, LAUNCH_ID_USED -> null;
                 });
     }
 
@@ -128,9 +167,14 @@ final class SendPlanner {
                     "waiting to learn whether launch " + launch.launchId() + " made an instance" + detail,
                     recheck);
         }
+        if (error instanceof KubernetesClientException failure && ApiErrors.isRefusal(failure)) {
+            return new Rest(
+                    MachinePhase.LAUNCHING, Verdict.stalled("KubernetesRefused", ApiErrors.describe(failure)), recheck);
+        }
         // The last refusal stays on show while the next attempt is made, so that the status does not flicker.
-        Verdict verdict = refusal(error, launch.placement())
-                .or(() -> Optional.ofNullable(launch.refusal()).filter(earlier -> error == null && seen.wasStalled()))
+        Verdict verdict = refusal(seen)
+                .or(() -> Optional.ofNullable(launch.refusal())
+                        .filter(earlier -> (error == null || seen.unanswered() > 0) && seen.wasStalled()))
                 .map(cause -> Verdict.stalled(cause.reason(), cause.message()))
                 .orElseGet(() ->
                         Verdict.waiting("Launching", "waiting for the cloud to launch " + launch.placement() + detail));

@@ -33,12 +33,29 @@ record Sighting(
     /** A cloud can accept a termination and not carry it out. */
     private static final Duration TERMINATE_AGAIN_AFTER = Duration.ofSeconds(20);
 
-    /** Instances that earlier attempts made after all. */
-    List<Instance> superseded() {
+    /** The instances tagged as this Machine's that still exist, besides the recorded one. */
+    List<Instance> others() {
+        LaunchRecord.Binding binding = launch.instance();
         return tagged.stream()
-                .filter(instance ->
-                        launch.launchId().supersedes(instance) && instance.state() != Instance.State.TERMINATED)
+                .filter(instance -> instance.state() != Instance.State.TERMINATED
+                        && (binding == null || !binding.id().equals(instance.id())))
                 .toList();
+    }
+
+    /**
+     * Names the others that no earlier attempt explains, as after a restore from an old backup. They may be doing work, so
+     * only the Machine's deletion terminates them.
+     */
+    Optional<String> strays() {
+        List<String> ids = others().stream()
+                .filter(instance ->
+                        !instance.state().isEnding() && !launch.launchId().supersedes(instance))
+                .map(Instance::id)
+                .toList();
+        return ids.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "instance " + String.join(" and ", ids) + " of another launch is tagged as this Machine's");
     }
 
     BackgroundCall.State<Boolean> termination(String instanceId) {
@@ -50,7 +67,8 @@ record Sighting(
     }
 
     Optional<Step> terminateSuperseded(Instant now) {
-        return superseded().stream()
+        return others().stream()
+                .filter(launch.launchId()::supersedes)
                 .filter(instance -> !instance.state().isEnding() && isTerminationDue(instance.id(), now))
                 .findFirst()
                 .map(instance -> new Step.Terminate(

@@ -6,16 +6,19 @@ import dev.slipway.api.DeletionSpec;
 import dev.slipway.api.Formats;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
+import dev.slipway.cloud.Backoff;
 import dev.slipway.kube.JsonPatch;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +29,11 @@ import org.jspecify.annotations.Nullable;
  * bounded. The times that the deadlines count from are stored on the Node, so a restart does not move them.
  */
 public final class DrainPlanner {
-    private static final Duration BETWEEN_EVICTIONS = Duration.ofSeconds(3);
+    private static final Backoff BETWEEN_EVICTIONS = new Backoff(Duration.ofSeconds(2), Duration.ofSeconds(30));
+    private static final Duration SOON = Duration.ofSeconds(2);
+
+    /** How long a scheduler may take to see a cordon. */
+    private static final Duration SCHEDULER_LAG = Duration.ofSeconds(10);
     /** After this long past its grace period a pod's containers are dead, whatever keeps the object. */
     private static final Duration STUCK_AFTER = Duration.ofMinutes(2);
 
@@ -44,11 +51,23 @@ public final class DrainPlanner {
             DeletionSpec deadlines,
             List<Pod> pods,
             List<String> volumes,
-            Pass lastPass) {}
+            Pass lastPass,
+            boolean evicting) {}
 
-    /** @param refusals what refused each pod's eviction */
-    public record Pass(Instant at, Map<Key, String> refusals) {
-        public static final Pass NONE = new Pass(Instant.EPOCH, Map.of());
+    /**
+     * @param refusals what refused each pod's eviction
+     * @param fruitless how many passes in a row have evicted nothing
+     */
+    public record Pass(Instant at, Map<Key, String> refusals, int fruitless) {
+        public static final Pass NONE = new Pass(Instant.EPOCH, Map.of(), 0);
+
+        public Pass then(Instant now, int tried, Map<Key, String> refused) {
+            return new Pass(now, refused, refused.size() < tried ? 0 : fruitless + 1);
+        }
+
+        Instant nextAt() {
+            return at.plus(BETWEEN_EVICTIONS.after(fruitless));
+        }
     }
 
     public sealed interface Next {}
@@ -57,7 +76,11 @@ public final class DrainPlanner {
 
     public record Evict(List<Pod> pods) implements Next {}
 
-    public record Wait(String reason, String message) implements Next {}
+    public record Wait(String reason, String message, Duration recheck) implements Next {
+        Wait(String reason, String message) {
+            this(reason, message, SOON);
+        }
+    }
 
     /** @param cutShort which deadline ended the drain, if one did */
     public record Done(@Nullable String cutShort) implements Next {}
@@ -75,17 +98,31 @@ public final class DrainPlanner {
                                 && owner.getKind().equals("DaemonSet"));
     }
 
+    /** Puts a Node back to work whose drain was given up: its Machine was orphaned, and another has adopted it. */
+    public static Optional<JsonPatch> undo(Node node) {
+        NodeEdit edit = new NodeEdit(node);
+        edit.annotations(Map.of(), List.of(Names.NODE_DRAIN_STARTED, Names.NODE_DETACH_STARTED, Names.NODE_CORDONED));
+        if (stamp(node, Names.NODE_CORDONED).isPresent() && node.getSpec().getUnschedulable() != null) {
+            edit.patch().remove("/spec/unschedulable");
+        }
+        return Optional.of(edit.patch()).filter(JsonPatch::changesSomething);
+    }
+
     public static Next next(Snapshot seen, Instant now) {
         Node node = seen.node();
         Optional<Instant> stamped = stamp(node, Names.NODE_DRAIN_STARTED);
         if (!isCordoned(node)) {
-            return new Patch(
-                    stamped(node, Names.NODE_DRAIN_STARTED, stamped.orElse(now)).add("/spec/unschedulable", true));
+            Map<String, Instant> stamps = new TreeMap<>(Map.of(Names.NODE_DRAIN_STARTED, stamped.orElse(now)));
+            if (!Boolean.TRUE.equals(node.getSpec().getUnschedulable())) {
+                stamps.put(Names.NODE_CORDONED, now);
+            }
+            return new Patch(stamped(node, stamps).add("/spec/unschedulable", true));
         }
         Instant started = later(stamped.orElseThrow(), seen.deletedAt());
+        Instant cordoned = later(stamp(node, Names.NODE_CORDONED).orElse(started), started);
         Optional<Instant> unreachable = NodeHealth.unreachableSince(node);
         List<Pod> leaving = seen.pods().stream()
-                .filter(pod -> mustLeave(pod, started, unreachable.isPresent(), now))
+                .filter(pod -> mustLeave(pod, cordoned, unreachable.isPresent(), now))
                 .toList();
         if (leaving.isEmpty()) {
             // An unreachable kubelet unmounts nothing: only terminating the instance frees its volumes.
@@ -98,7 +135,9 @@ public final class DrainPlanner {
             return new Done(deadline.get() + " passed with "
                     + some(leaving.stream().map(pod -> "pod " + Key.of(pod)).toList()) + " still there");
         }
-        if (!unevicted.isEmpty() && !now.isBefore(seen.lastPass().at().plus(BETWEEN_EVICTIONS))) {
+        if (!unevicted.isEmpty()
+                && !seen.evicting()
+                && !now.isBefore(seen.lastPass().nextAt())) {
             return new Evict(unevicted);
         }
         List<String> blocked = unevicted.stream()
@@ -115,7 +154,18 @@ public final class DrainPlanner {
                                         .toList()) + " to stop")
                 : new Wait(
                         "DrainBlocked",
-                        "waiting to evict " + some(blocked) + "; make room for it, or set spec.deletion.drainTimeout");
+                        "waiting to evict " + some(blocked) + "; make room for it, or set spec.deletion.drainTimeout",
+                        whileBlocked(seen, started, now));
+    }
+
+    private static Duration whileBlocked(Snapshot seen, Instant started, Instant now) {
+        Instant nextPass = seen.lastPass().nextAt();
+        Instant due = seen.deadlines()
+                .drainLimit()
+                .map(started::plus)
+                .filter(nextPass::isAfter)
+                .orElse(nextPass);
+        return Collections.max(List.of(Duration.between(now, due), SOON));
     }
 
     private static Optional<String> passedDeadline(
@@ -134,7 +184,7 @@ public final class DrainPlanner {
     private static Next detach(Snapshot seen, Instant started, Instant now) {
         Optional<Instant> since = stamp(seen.node(), Names.NODE_DETACH_STARTED);
         if (since.isEmpty()) {
-            return new Patch(stamped(seen.node(), Names.NODE_DETACH_STARTED, now));
+            return new Patch(stamped(seen.node(), Map.of(Names.NODE_DETACH_STARTED, now)));
         }
         String volumes = some(seen.volumes().stream()
                 .map(volume -> "PersistentVolume " + volume)
@@ -144,7 +194,7 @@ public final class DrainPlanner {
                 : new Done("spec.deletion.volumeDetachTimeout passed with " + volumes + " still attached");
     }
 
-    private static boolean mustLeave(Pod pod, Instant started, boolean unreachable, Instant now) {
+    private static boolean mustLeave(Pod pod, Instant cordoned, boolean unreachable, Instant now) {
         String phase = pod.getStatus() == null ? null : pod.getStatus().getPhase();
         if (stays(pod) || "Succeeded".equals(phase) || "Failed".equals(phase)) {
             return false;
@@ -153,9 +203,10 @@ public final class DrainPlanner {
             Instant graceEnds = Instant.parse(pod.getMetadata().getDeletionTimestamp());
             return now.isBefore(unreachable ? graceEnds : graceEnds.plus(STUCK_AFTER));
         }
-        // One that came after the cordon, because it tolerates it, would come back after every eviction.
-        return !(ignoresCordon(pod)
-                && Instant.parse(pod.getMetadata().getCreationTimestamp()).isAfter(started));
+        // One that came in spite of the cordon, by a toleration or by naming its node, would come back after every
+        // eviction.
+        return !Instant.parse(pod.getMetadata().getCreationTimestamp())
+                .isAfter(ignoresCordon(pod) ? cordoned : cordoned.plus(SCHEDULER_LAG));
     }
 
     private static boolean ignoresCordon(Pod pod) {
@@ -165,9 +216,12 @@ public final class DrainPlanner {
                         .contains(requireNonNullElse(toleration.getKey(), "")));
     }
 
-    private static JsonPatch stamped(Node node, String annotation, Instant time) {
+    private static JsonPatch stamped(Node node, Map<String, Instant> stamps) {
+        Map<String, String> annotations = new TreeMap<>();
+        stamps.forEach((name, time) ->
+                annotations.put(name, time.truncatedTo(ChronoUnit.SECONDS).toString()));
         NodeEdit edit = new NodeEdit(node);
-        edit.annotations(Map.of(annotation, time.truncatedTo(ChronoUnit.SECONDS).toString()), List.of());
+        edit.annotations(annotations, List.of());
         return edit.patch();
     }
 

@@ -1,4 +1,10 @@
 package dev.slipway.target;
 
-/** A cluster that nodes join. */
-public record Target(Discovery discovery, Nodes nodes, Admissions admissions, Workloads workloads) {}
+import java.util.concurrent.Executor;
+
+/**
+ * A cluster that nodes join.
+ *
+ * @param lane where its slow calls run, so that they hold up no reconciler
+ */
+public record Target(Discovery discovery, Nodes nodes, Admissions admissions, Workloads workloads, Executor lane) {}

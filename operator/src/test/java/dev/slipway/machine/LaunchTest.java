@@ -12,6 +12,7 @@ import dev.slipway.api.Verdict;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
@@ -140,13 +141,18 @@ class LaunchTest {
     }
 
     @Test
-    void anHourOfServerErrorsWritesNoStatusAndDeletionStillFinishes() {
+    void anHourOfUnknownErrorsIsRecordedAsRefusalsAndDeletionStillFinishes() {
         world.cloud.refusal = request -> UNKNOWN_OUTCOME;
         world.machines.create(Yaml.machine("m", ""));
         world.run(Duration.ofMinutes(1));
         world.effects.log.clear();
         world.run(Duration.ofHours(1));
-        assertThat(world.effects.log).containsOnly("launch", "put token").hasSizeLessThan(300);
+        assertThat(world.verdict("m").reason()).isEqualTo("LaunchRefused");
+        assertThat(world.verdict("m").message()).contains("the cloud says UNKNOWN_OUTCOME");
+        assertThat(world.cloud.sent).hasSizeLessThan(100);
+        assertThat(world.cloud.sent.stream().map(LaunchRequest::placement).distinct())
+                .hasSize(6);
+        assertThat(world.effects.log).filteredOn("status Machine"::equals).hasSizeLessThan(25);
         world.machines.delete("m");
         world.runUntil(() -> world.machines.all().isEmpty());
         assertNothingIsLeft(world);

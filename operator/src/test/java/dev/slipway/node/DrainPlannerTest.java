@@ -77,8 +77,8 @@ class DrainPlannerTest {
     private static DrainPlanner.Next next(
             Node node, DeletionSpec deadlines, List<Pod> pods, List<String> volumes, Duration elapsed) {
         Instant now = START.plus(elapsed);
-        DrainPlanner.Pass refused = new DrainPlanner.Pass(now, Map.of(new Key("ns", "p"), "budget b"));
-        return DrainPlanner.next(new DrainPlanner.Snapshot(node, START, deadlines, pods, volumes, refused), now);
+        DrainPlanner.Pass refused = new DrainPlanner.Pass(now, Map.of(new Key("ns", "p"), "budget b"), 1);
+        return DrainPlanner.next(new DrainPlanner.Snapshot(node, START, deadlines, pods, volumes, refused, false), now);
     }
 
     private static Node node(String ready, String annotations) {
@@ -90,6 +90,10 @@ class DrainPlannerTest {
     }
 
     private static Pod pod(String metadata, String spec) {
-        return Yaml.read(Pod.class, "metadata: {name: p, namespace: ns, %s}\nspec: {%s}".formatted(metadata, spec));
+        Pod pod = Yaml.read(Pod.class, "metadata: {name: p, namespace: ns, %s}\nspec: {%s}".formatted(metadata, spec));
+        if (pod.getMetadata().getCreationTimestamp() == null) {
+            pod.getMetadata().setCreationTimestamp(START.minusSeconds(60).toString());
+        }
+        return pod;
     }
 }

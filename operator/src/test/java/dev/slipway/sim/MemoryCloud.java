@@ -43,6 +43,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     public Function<LaunchRequest, CloudException.Kind> refusal = request -> null;
 
     public int repliesToLose;
+    public int closings;
 
     private final CloudProvider aws = new AwsProvider("http://127.0.0.1:1", 1, new SimpleMeterRegistry());
     private final Effects effects;
@@ -213,7 +214,9 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        closings++;
+    }
 
     @Override
     public String name() {

@@ -15,13 +15,17 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** An in-memory cluster for nodes to join. */
@@ -33,6 +37,13 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     public final Map<String, Token> tokens = new HashMap<>();
     public String server = "https://api.example:6443";
     public String version = "1.34.3";
+    public final Table<Pod> pods;
+    public String evictionRefusal;
+    public int laneCalls;
+
+    /** The effects on tokens and Secrets that are answered with 403. */
+    public Set<String> forbidden = Set.of();
+
     private final Effects effects;
 
     public record Token(String bearer, Instant expiry) {}
@@ -40,15 +51,19 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     MemoryCluster(Effects effects, InstantSource clock) {
         this.effects = effects;
         nodes = new Table<>(Node.class, clock);
+        pods = new Table<>(Pod.class, clock);
         requests = new Table<>(CertificateSigningRequest.class, clock);
         secrets = new Table<>(Secret.class, clock);
         configMaps = new Table<>(ConfigMap.class, clock);
     }
 
-    Target connect() {
+    Target connect(Executor lane) {
         nodes.watchers.clear();
         requests.watchers.clear();
-        return new Target(this, this, this, this);
+        return new Target(this, this, this, this, call -> {
+            laneCalls++;
+            lane.execute(call);
+        });
     }
 
     @Override
@@ -96,12 +111,12 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public void putToken(BootstrapToken token, Instant expiry, Key machine) {
-        effects.run("put token", () -> tokens.put(token.id(), new Token(token.bearer(), expiry)));
+        ifAllowed("put token", () -> tokens.put(token.id(), new Token(token.bearer(), expiry)));
     }
 
     @Override
     public void revokeToken(String tokenId) {
-        effects.run("revoke token", () -> tokens.remove(tokenId));
+        ifAllowed("revoke token", () -> tokens.remove(tokenId));
     }
 
     @Override
@@ -133,12 +148,19 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public List<Pod> podsOn(String nodeName) {
-        return List.of();
+        return pods.all().stream()
+                .filter(pod -> pod.getSpec().getNodeName().equals(nodeName))
+                .toList();
     }
 
     @Override
     public Optional<String> evict(Pod pod) {
-        throw new AssertionError("this cluster has no pods");
+        return effects.perform("evict", () -> {
+            if (evictionRefusal == null) {
+                pods.delete(Key.of(pod));
+            }
+            return Optional.ofNullable(evictionRefusal);
+        });
     }
 
     @Override
@@ -164,6 +186,16 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public void deleteSecret(Key key) {
-        effects.run("delete Secret", () -> secrets.delete(key));
+        ifAllowed("delete Secret", () -> secrets.delete(key));
+    }
+
+    private void ifAllowed(String what, Runnable effect) {
+        if (forbidden.contains(what)) {
+            throw new KubernetesClientException(new StatusBuilder()
+                    .withCode(403)
+                    .withMessage(what + " is forbidden")
+                    .build());
+        }
+        effects.run(what, effect);
     }
 }

@@ -60,7 +60,7 @@ public final class World implements Events {
         clouds = new Clouds(List.of(cloud), "test", clock, (name, threads) -> calls::add);
         var classStore = new MemoryStore<>(classes, effects, clock);
         var machineStore = new MemoryStore<>(machines, effects, clock);
-        Target target = cluster.connect();
+        Target target = cluster.connect(calls::add);
         Entropy entropy = count -> {
             byte[] bytes = new byte[count];
             random.nextBytes(bytes);

@@ -1,0 +1,46 @@
+package dev.slipway.cloud;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.World;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class CloudsTest {
+    private Instant now = Instant.EPOCH;
+
+    @Test
+    void anAccountIsClosedOnceNothingAsksForIt() {
+        MemoryCloud cloud = new World().cloud;
+        Clouds clouds = new Clouds(List.of(cloud), "test", () -> now, (name, threads) -> Runnable::run);
+        Connection connection = new Connection("aws", "eu-west-1");
+        Account account = clouds.account(connection);
+        now = now.plus(Duration.ofMinutes(29));
+        clouds.tick();
+        assertThat(clouds.account(connection)).isSameAs(account);
+
+        now = now.plus(Duration.ofMinutes(31));
+        clouds.tick();
+        assertThat(cloud.closings).isEqualTo(1);
+        assertThat(clouds.account(connection)).isNotSameAs(account);
+    }
+
+    @Test
+    void aCallThatDiesOfAnErrorDoesNotRunForEver() {
+        BackgroundCall<String> call = new BackgroundCall<>(() -> now);
+
+        assertThatThrownBy(() -> call.start(
+                        Runnable::run,
+                        () -> {
+                            throw new LinkageError("missing");
+                        },
+                        () -> {}))
+                .isInstanceOf(LinkageError.class);
+        assertThat(call.state().running()).isFalse();
+        assertThat(call.state().error()).hasMessageContaining("missing");
+    }
+}

@@ -1,0 +1,82 @@
+package dev.slipway.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.slipway.api.Key;
+import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PassesTest {
+    private static final Key KEY = new Key("default", "m");
+
+    private Instant now = Instant.EPOCH;
+    private boolean exists = true;
+    private final Passes passes = new Passes("Machine", () -> now, key -> exists);
+
+    @Test
+    void repeatedStalenessBacksOffUntilAPassSucceeds() {
+        Controller stale = key -> {
+            throw new StaleException("changed");
+        };
+        assertThat(Stream.generate(() -> passes.run(KEY, stale).toMillis()).limit(9))
+                .containsExactly(250L, 500L, 1000L, 2000L, 4000L, 8000L, 16_000L, 30_000L, 30_000L);
+
+        passes.run(KEY, key -> Duration.ZERO);
+        assertThat(passes.run(KEY, stale)).isEqualTo(Passes.SOON);
+    }
+
+    @Test
+    void aPassThatDoesNotEndIsTrouble() {
+        passes.run(KEY, key -> {
+            now = now.plus(Duration.ofMinutes(11));
+            assertThat(passes.trouble()).get().asString().contains("default/m", "has not ended");
+            return Duration.ZERO;
+        });
+        assertThat(passes.trouble()).isEmpty();
+    }
+
+    @Test
+    void aPassThatIsLongOverdueIsTroubleUnlessItsObjectHasGone() {
+        passes.run(KEY, key -> Duration.ofMinutes(10));
+        now = now.plus(Duration.ofMinutes(19));
+        assertThat(passes.trouble()).isEmpty();
+        now = now.plus(Duration.ofMinutes(2));
+        assertThat(passes.trouble()).get().asString().contains("has not run");
+        exists = false;
+        assertThat(passes.trouble()).isEmpty();
+    }
+
+    @Test
+    void aPolicysRefusalIsNotStalenessButAFailedPatchTestIs() {
+        assertThatThrownBy(() -> refuse("details: {causes: [{message: denied by policy}]}"))
+                .isInstanceOf(KubernetesClientException.class);
+        assertThatThrownBy(() -> refuse("details: {}")).isInstanceOf(StaleException.class);
+    }
+
+    @Test
+    void aFailingListenerDoesNotSilenceTheNext() {
+        Listeners<String> listeners = new Listeners<>();
+        List<String> heard = new ArrayList<>();
+        listeners.add(text -> {
+            throw new IllegalStateException("as the test intends");
+        });
+        listeners.add(heard::add);
+        listeners.tell("news");
+
+        assertThat(heard).containsExactly("news");
+    }
+
+    private static void refuse(String details) {
+        StaleException.guard(() -> {
+            throw new KubernetesClientException(Yaml.read(Status.class, "code: 422\nmessage: invalid\n" + details));
+        });
+    }
+}
