@@ -313,6 +313,11 @@ spec:
                     maxLength: 16
                     pattern: "^v?[0-9]+[.][0-9]+[.][0-9]+$"
                     type: "string"
+                  etcdMirror:
+                    description: "Serves vVERSION/etcd-vVERSION-linux-ARCH.tar.gz and vVERSION/SHA256SUMS. Defaults to the etcd project's releases."
+                    maxLength: 1024
+                    pattern: "^https?://[^ ]+$"
+                    type: "string"
                   kubernetesMirror:
                     description: "Serves vVERSION/bin/linux/ARCH/kubelet and its .sha256. Defaults to the Kubernetes project's release site."
                     maxLength: 1024

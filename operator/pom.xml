@@ -39,6 +39,18 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
+    <!-- jetcd's stubs without its client, which would add Vert.x, retries of membership calls and an unbounded snapshot buffer. -->
+    <dependency>
+      <groupId>io.etcd</groupId>
+      <artifactId>jetcd-grpc</artifactId>
+      <version>0.8.7</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.vertx</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>ec2</artifactId>

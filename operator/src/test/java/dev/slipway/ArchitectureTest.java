@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final List<List<String>> LAYERS_FROM_THE_TOP = List.of(
             List.of("cli"),
-            List.of("machineset"),
+            List.of("etcd", "machineset"),
             List.of("machine"),
             List.of("nodeclass", "node", "handoff"),
             List.of("target"),
@@ -95,8 +95,8 @@ class ArchitectureTest {
     void controllersNeitherSleepNorReadTheSystemClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage(
-                        packages(Stream.of("machineset", "machine", "nodeclass", "node", "handoff", "bootstrap")))
+                .resideInAnyPackage(packages(
+                        Stream.of("etcd", "machineset", "machine", "nodeclass", "node", "handoff", "bootstrap")))
                 .should()
                 .callMethod(Thread.class, "sleep", long.class)
                 .orShould()

@@ -26,4 +26,11 @@ public record Downloads(
         @Pattern("^v?[0-9]+[.][0-9]+[.][0-9]+$")
         @JsonPropertyDescription("The release of the CNI plugins to install when the image has none.")
         @Nullable
-        String cniVersion) {}
+        String cniVersion,
+
+        @Size(max = 1024)
+        @Pattern("^https?://[^ ]+$")
+        @JsonPropertyDescription(
+                "Serves vVERSION/etcd-vVERSION-linux-ARCH.tar.gz and vVERSION/SHA256SUMS. Defaults to the etcd project's releases.")
+        @Nullable
+        String etcdMirror) {}

@@ -17,7 +17,7 @@ final class DownloadsFragment {
     private DownloadsFragment() {}
 
     static Fragment of(NodeInputs inputs, List<Problem> problems) {
-        Downloads given = requireNonNullElse(inputs.spec().downloads(), new Downloads(null, null, null));
+        Downloads given = requireNonNullElse(inputs.spec().downloads(), new Downloads(null, null, null, null));
         String kubernetes = requireNonNullElse(given.kubernetesMirror(), KUBERNETES_MIRROR);
         String cni = requireNonNullElse(given.cniMirror(), CNI_MIRROR);
         return Fragment.of(Fragment.BUILT_IN)

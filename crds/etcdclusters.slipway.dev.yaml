@@ -1,0 +1,400 @@
+# Generated from the Java types by ./dev generate. Do not edit.
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "etcdclusters.slipway.dev"
+spec:
+  group: "slipway.dev"
+  names:
+    kind: "EtcdCluster"
+    categories:
+    - "slipway"
+    plural: "etcdclusters"
+    shortNames:
+    - "swec"
+    singular: "etcdcluster"
+  scope: "Namespaced"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: "Ready"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: "Reason"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.voters"
+      name: "Voters"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.healthyVoters"
+      name: "Healthy"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.failureTolerance"
+      name: "Tolerates"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.leader"
+      name: "Leader"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.version"
+      name: "Version"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.clusterID"
+      name: "ID"
+      priority: 1
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: "Message"
+      priority: 1
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    name: "v1alpha1"
+    schema:
+      openAPIV3Schema:
+        description: "An etcd cluster on machines of its own. Slipway changes one member at a time, and never at the cost of quorum."
+        properties:
+          spec:
+            description: "The cluster to keep. An edit to what shapes the machines replaces the members one at a time."
+            properties:
+              args:
+                additionalProperties:
+                  type: "string"
+                description: "More etcd flags, by name without the dashes, such as auto-compaction-retention: 1h. Those for membership, addresses and TLS are Slipway's."
+                maxProperties: 64
+                type: "object"
+              deletionProtection:
+                default: true
+                description: "While true, deleting the cluster or its namespace leaves the machines running, and keeps the Secrets and classes in use."
+                type: "boolean"
+              membership:
+                default: "Managed"
+                description: "Managed: Slipway makes the EtcdMembers. Manual: you write them. External: the cluster is only watched."
+                enum:
+                - "External"
+                - "Managed"
+                - "Manual"
+                type: "string"
+              pki:
+                description: "The certificate authority, and the life of what it signs."
+                properties:
+                  caSecretName:
+                    description: "A Secret with your CA's tls.crt and tls.key. Left out, Slipway makes NAME-etcd-ca. The key cannot change later."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                  certificateLifetime:
+                    description: "How long certificates last. With a third left, a member is replaced and the client's is renewed. Defaults to 8760h."
+                    maxLength: 24
+                    type: "string"
+                type: "object"
+                x-kubernetes-validations:
+                - fieldPath: ".certificateLifetime"
+                  message: "must be a duration of 10m or more, such as 8760h"
+                  rule: "!has(self.certificateLifetime) || (self.certificateLifetime.matches('^([0-9]{1,6}(s|m|h)){1,3}$') && duration(self.certificateLifetime) >= duration('10m'))"
+              quota:
+                description: "The size at which etcd's database refuses writes. Defaults to 2Gi; etcd advises 8Gi at most."
+                maxLength: 16
+                type: "string"
+              repair:
+                description: "When a member is replaced."
+                properties:
+                  unhealthyFor:
+                    description: "How long a member may be unhealthy. Defaults to 5m. One whose instance is gone is replaced at once."
+                    maxLength: 24
+                    type: "string"
+                type: "object"
+                x-kubernetes-validations:
+                - fieldPath: ".unhealthyFor"
+                  message: "must be a duration such as 90s, 15m or 1h30m"
+                  rule: "!has(self.unhealthyFor) || self.unhealthyFor.matches('^([0-9]{1,6}(s|m|h)){1,3}$')"
+              replicas:
+                default: 3
+                description: "How many members a Managed cluster has: 1, 3, 5 or 7."
+                type: "integer"
+              template:
+                description: "The members' machines."
+                properties:
+                  spec:
+                    description: "A Machine's spec. The role is Etcd, and capacityType is OnDemand unless it is set here, whatever the class says."
+                    properties:
+                      capacityType:
+                        description: "OnDemand, Spot or SpotFirst, in place of the class's."
+                        enum:
+                        - "OnDemand"
+                        - "Spot"
+                        - "SpotFirst"
+                        type: "string"
+                      clusterName:
+                        description: "Reserved for joining another cluster; this release stalls a Machine that sets it. Left out, the node joins the cluster that the operator runs in."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      deletion:
+                        description: "The deadlines of deletion."
+                        properties:
+                          drainTimeout:
+                            description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. Left out, a reachable node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
+                            maxLength: 24
+                            type: "string"
+                          unreachableTimeout:
+                            description: "How long to drain a node whose kubelet has stopped reporting. Defaults to 5m."
+                            maxLength: 24
+                            type: "string"
+                          volumeDetachTimeout:
+                            description: "How long to wait for the evicted pods' volumes to detach. Defaults to 5m."
+                            maxLength: 24
+                            type: "string"
+                        type: "object"
+                        x-kubernetes-validations:
+                        - fieldPath: ".drainTimeout"
+                          message: "must be a duration such as 90s, 15m or 1h30m"
+                          rule: "!has(self.drainTimeout) || self.drainTimeout.matches('^([0-9]{1,6}(s|m|h)){1,3}$')"
+                        - fieldPath: ".unreachableTimeout"
+                          message: "must be a duration such as 90s, 15m or 1h30m"
+                          rule: "!has(self.unreachableTimeout) || self.unreachableTimeout.matches('^([0-9]{1,6}(s|m|h)){1,3}$')"
+                        - fieldPath: ".volumeDetachTimeout"
+                          message: "must be a duration such as 90s, 15m or 1h30m"
+                          rule: "!has(self.volumeDetachTimeout) || self.volumeDetachTimeout.matches('^([0-9]{1,6}(s|m|h)){1,3}$')"
+                      instanceTypes:
+                        description: "Instance types in order of preference, in place of the class's."
+                        items:
+                          type: "string"
+                        maxItems: 50
+                        type: "array"
+                      joinTimeout:
+                        description: "How long after launch the Node may take to register before the Machine fails. Defaults to 20m; 1h at most."
+                        maxLength: 24
+                        type: "string"
+                      kubernetesVersion:
+                        description: "The kubelet's version, such as 1.34.3. Defaults to the API server's."
+                        maxLength: 16
+                        type: "string"
+                      nodeAnnotations:
+                        additionalProperties:
+                          type: "string"
+                        description: "Annotations for the Node."
+                        maxProperties: 128
+                        type: "object"
+                      nodeClassName:
+                        description: "The NodeClass, in the same namespace."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      nodeLabels:
+                        additionalProperties:
+                          type: "string"
+                        description: "Labels for the Node. They are on before pods can schedule, and may be ones that a kubelet cannot set."
+                        maxProperties: 128
+                        type: "object"
+                      providerID:
+                        description: "The instance, as its Node names it. Slipway sets this; leave it out."
+                        maxLength: 1024
+                        minLength: 1
+                        type: "string"
+                      role:
+                        description: "What the machine is for. Defaults to Worker."
+                        enum:
+                        - "Worker"
+                        type: "string"
+                      startupTaints:
+                        description: "Taints that the Node registers with, for something else to remove. The Machine is not Ready until they are gone."
+                        items:
+                          properties:
+                            effect:
+                              description: "NoSchedule, PreferNoSchedule or NoExecute."
+                              enum:
+                              - "NoExecute"
+                              - "NoSchedule"
+                              - "PreferNoSchedule"
+                              type: "string"
+                            key:
+                              description: "The taint's key."
+                              maxLength: 317
+                              minLength: 1
+                              type: "string"
+                            value:
+                              description: "The taint's value."
+                              maxLength: 63
+                              type: "string"
+                          required:
+                          - "effect"
+                          - "key"
+                          type: "object"
+                        maxItems: 16
+                        type: "array"
+                      taints:
+                        description: "Taints that Slipway keeps on the Node."
+                        items:
+                          properties:
+                            effect:
+                              description: "NoSchedule, PreferNoSchedule or NoExecute."
+                              enum:
+                              - "NoExecute"
+                              - "NoSchedule"
+                              - "PreferNoSchedule"
+                              type: "string"
+                            key:
+                              description: "The taint's key."
+                              maxLength: 317
+                              minLength: 1
+                              type: "string"
+                            value:
+                              description: "The taint's value."
+                              maxLength: 63
+                              type: "string"
+                          required:
+                          - "effect"
+                          - "key"
+                          type: "object"
+                        maxItems: 64
+                        type: "array"
+                      zone:
+                        description: "The zone. Defaults to any zone of the class that has capacity."
+                        maxLength: 63
+                        minLength: 1
+                        type: "string"
+                    required:
+                    - "nodeClassName"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - fieldPath: ".kubernetesVersion"
+                      message: "must be a full release number, such as 1.34.3"
+                      rule: "!has(self.kubernetesVersion) || self.kubernetesVersion.matches('^v?1[.](0|[1-9][0-9]{0,2})[.](0|[1-9][0-9]{0,2})$')"
+                    - fieldPath: ".joinTimeout"
+                      message: "must be a duration from 1s to 1h, such as 15m"
+                      rule: "!has(self.joinTimeout) || (self.joinTimeout.matches('^([0-9]{1,6}(s|m|h)){1,3}$') && duration(self.joinTimeout) >= duration('1s') && duration(self.joinTimeout) <= duration('1h'))"
+                    - message: "the instance is launched, so providerID, nodeClassName, clusterName, kubernetesVersion, zone, instanceTypes, capacityType and startupTaints are fixed; delete the Machine and apply it again"
+                      rule: "!has(oldSelf.providerID) || !has(self.providerID) || (self.providerID == oldSelf.providerID && self.nodeClassName == oldSelf.nodeClassName && (has(self.clusterName) ? has(oldSelf.clusterName) && self.clusterName == oldSelf.clusterName : !has(oldSelf.clusterName)) && (has(self.kubernetesVersion) ? has(oldSelf.kubernetesVersion) && self.kubernetesVersion == oldSelf.kubernetesVersion : !has(oldSelf.kubernetesVersion)) && (has(self.zone) ? has(oldSelf.zone) && self.zone == oldSelf.zone : !has(oldSelf.zone)) && (has(self.capacityType) ? has(oldSelf.capacityType) && self.capacityType == oldSelf.capacityType : !has(oldSelf.capacityType)) && (has(self.instanceTypes) && has(oldSelf.instanceTypes) ? self.instanceTypes == oldSelf.instanceTypes : (!has(self.instanceTypes) || size(self.instanceTypes) == 0) && (!has(oldSelf.instanceTypes) || size(oldSelf.instanceTypes) == 0)) && (has(self.startupTaints) && has(oldSelf.startupTaints) ? self.startupTaints == oldSelf.startupTaints : (!has(self.startupTaints) || size(self.startupTaints) == 0) && (!has(oldSelf.startupTaints) || size(oldSelf.startupTaints) == 0)))"
+                required:
+                - "spec"
+                type: "object"
+              version:
+                description: "The etcd release, such as 3.5.16. It may rise by one minor release at a time, and never fall."
+                maxLength: 16
+                type: "string"
+              zones:
+                description: "The zones to spread new machines over. Defaults to all of the class's."
+                items:
+                  type: "string"
+                maxItems: 16
+                type: "array"
+            type: "object"
+            x-kubernetes-validations:
+            - fieldPath: ".replicas"
+              message: "must be 1, 3, 5 or 7: an even number survives no more failures than the odd one below it"
+              rule: "!has(self.replicas) || self.replicas in [1, 3, 5, 7]"
+            - fieldPath: ".version"
+              message: "is required: name an etcd release, such as 3.5.16"
+              rule: "self.membership == 'External' || has(self.version)"
+            - fieldPath: ".template"
+              message: "is required: name a NodeClass in template.spec.nodeClassName"
+              rule: "self.membership == 'External' || has(self.template)"
+            - fieldPath: ".membership"
+              message: "cannot change to or from External; make another EtcdCluster"
+              rule: "(self.membership == 'External') == (oldSelf.membership == 'External')"
+            - fieldPath: ".version"
+              message: "must be a full release number of etcd 3.4, 3.5 or 3.6, such as 3.5.16"
+              rule: "!has(self.version) || self.version.matches('^v?3[.][4-6][.](0|[1-9][0-9]{0,2})$')"
+            - fieldPath: ".quota"
+              message: "must be a whole size with a unit, such as 8Gi"
+              rule: "!has(self.quota) || self.quota.matches('^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$')"
+          status:
+            default:
+              observedGeneration: -1
+            description: "What Slipway last saw of the cluster."
+            properties:
+              alarms:
+                description: "etcd's active alarms: NOSPACE and CORRUPT."
+                items:
+                  type: "string"
+                type: "array"
+              caExpiresAt:
+                description: "When the CA's certificate expires, in RFC 3339."
+                type: "string"
+              clientCertificateExpiresAt:
+                description: "When the client Secret's certificate expires, in RFC 3339."
+                type: "string"
+              clientSecretName:
+                description: "The Secret that holds a client certificate and the endpoints."
+                type: "string"
+              clusterID:
+                description: "etcd's ID for the cluster, in hexadecimal."
+                type: "string"
+              conditions:
+                description: "Ready, Reconciling and Stalled."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When status last changed, in RFC 3339."
+                      type: "string"
+                    message:
+                      description: "The cause for people: what is awaited, or the field to mend and how."
+                      type: "string"
+                    observedGeneration:
+                      description: "The generation that this was worked out from."
+                      type: "integer"
+                    reason:
+                      description: "The cause, as one word that programs can match."
+                      type: "string"
+                    status:
+                      description: "True or False."
+                      type: "string"
+                    type:
+                      description: "Ready, Reconciling or Stalled."
+                      type: "string"
+                  required:
+                  - "lastTransitionTime"
+                  - "message"
+                  - "reason"
+                  - "status"
+                  - "type"
+                  type: "object"
+                type: "array"
+              endpoints:
+                description: "The voters' client URLs."
+                items:
+                  type: "string"
+                type: "array"
+              failureTolerance:
+                description: "How many more voters can fail before writes stop. Negative once quorum is lost."
+                type: "integer"
+              healthyVoters:
+                description: "How many voters served a linearizable read."
+                type: "integer"
+              leader:
+                description: "The EtcdMember that leads."
+                type: "string"
+              observedGeneration:
+                description: "The generation that this status describes; -1 until Slipway has seen the object."
+                type: "integer"
+              replicas:
+                description: "How many EtcdMembers there are."
+                type: "integer"
+              version:
+                description: "The lowest release that a member runs."
+                type: "string"
+              voters:
+                description: "How many members vote."
+                type: "integer"
+            type: "object"
+        required:
+        - "spec"
+        type: "object"
+        x-kubernetes-validations:
+        - message: "metadata.name goes into host and Service names: use up to 48 letters, digits and hyphens, starting with a letter"
+          rule: "self.metadata.name.matches('^[a-z]([-a-z0-9]{0,46}[a-z0-9])?$')"
+    served: true
+    storage: true
+    subresources:
+      scale:
+        specReplicasPath: ".spec.replicas"
+        statusReplicasPath: ".status.replicas"
+      status: {}

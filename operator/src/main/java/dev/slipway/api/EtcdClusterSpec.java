@@ -1,0 +1,183 @@
+package dev.slipway.api;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.model.annotation.SpecReplicas;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@ValidationRule(
+        value = "!has(self.replicas) || self.replicas in [1, 3, 5, 7]",
+        message = "must be 1, 3, 5 or 7: an even number survives no more failures than the odd one below it",
+        fieldPath = ".replicas")
+@ValidationRule(
+        value = "self.membership == 'External' || has(self.version)",
+        message = "is required: name an etcd release, such as 3.5.16",
+        fieldPath = ".version")
+@ValidationRule(
+        value = "self.membership == 'External' || has(self.template)",
+        message = "is required: name a NodeClass in template.spec.nodeClassName",
+        fieldPath = ".template")
+@ValidationRule(
+        value = "(self.membership == 'External') == (oldSelf.membership == 'External')",
+        message = "cannot change to or from External; make another EtcdCluster",
+        fieldPath = ".membership")
+@ValidationRule(
+        value = "!has(self.version) || self.version.matches('^v?3[.][4-6][.](0|[1-9][0-9]{0,2})$')",
+        message = "must be a full release number of etcd 3.4, 3.5 or 3.6, such as 3.5.16",
+        fieldPath = ".version")
+@ValidationRule(
+        value = "!has(self.quota) || self.quota" + Formats.IS_SIZE,
+        message = "must be a whole size with a unit, such as 8Gi",
+        fieldPath = ".quota")
+public record EtcdClusterSpec(
+        @Default("Managed")
+        @JsonPropertyDescription(
+                "Managed: Slipway makes the EtcdMembers. Manual: you write them. External: the cluster is only watched.")
+        @Nullable
+        Membership membership,
+
+        @SpecReplicas
+        @Default("3")
+        @JsonPropertyDescription("How many members a Managed cluster has: 1, 3, 5 or 7.")
+        @Nullable
+        Integer replicas,
+
+        @Size(max = 16)
+        @JsonPropertyDescription(
+                "The etcd release, such as 3.5.16. It may rise by one minor release at a time, and never fall.")
+        @Nullable
+        String version,
+
+        @JsonPropertyDescription("The members' machines.") @Nullable
+        Template template,
+
+        @Size(max = 16)
+        @JsonPropertyDescription("The zones to spread new machines over. Defaults to all of the class's.")
+        List<String> zones,
+
+        @Size(max = 16)
+        @JsonPropertyDescription(
+                "The size at which etcd's database refuses writes. Defaults to 2Gi; etcd advises 8Gi at most.")
+        @Nullable
+        String quota,
+
+        @Size(max = 64)
+        @JsonPropertyDescription(
+                "More etcd flags, by name without the dashes, such as auto-compaction-retention: 1h. Those for membership, addresses and TLS are Slipway's.")
+        Map<String, String> args,
+
+        @JsonPropertyDescription("The certificate authority, and the life of what it signs.") @Nullable
+        Pki pki,
+
+        @JsonPropertyDescription("When a member is replaced.") @Nullable
+        Repair repair,
+
+        @Default("true")
+        @JsonPropertyDescription(
+                "While true, deleting the cluster or its namespace leaves the machines running, and keeps the Secrets and classes in use.")
+        @Nullable
+        Boolean deletionProtection) {
+    public EtcdClusterSpec {
+        zones = Formats.orEmpty(zones);
+        args = Formats.orEmpty(args);
+    }
+
+    public enum Membership {
+        @JsonProperty("Managed")
+        MANAGED,
+        @JsonProperty("Manual")
+        MANUAL,
+        @JsonProperty("External")
+        EXTERNAL
+    }
+
+    public record Template(
+            @Required
+            @JsonPropertyDescription(
+                    "A Machine's spec. The role is Etcd, and capacityType is OnDemand unless it is set here, whatever the class says.")
+            MachineSpec spec) {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    @ValidationRule(
+            value = "!has(self.certificateLifetime) || (self.certificateLifetime" + Formats.IS_DURATION
+                    + " && duration(self.certificateLifetime) >= duration('10m'))",
+            message = "must be a duration of 10m or more, such as 8760h",
+            fieldPath = ".certificateLifetime")
+    public record Pki(
+            @Size(max = 253)
+            @Pattern(Formats.OBJECT_NAME)
+            @JsonPropertyDescription(
+                    "A Secret with your CA's tls.crt and tls.key. Left out, Slipway makes NAME-etcd-ca. The key cannot change later.")
+            @Nullable
+            String caSecretName,
+
+            @Size(max = 24)
+            @JsonPropertyDescription(
+                    "How long certificates last. With a third left, a member is replaced and the client's is renewed. Defaults to 8760h.")
+            @Nullable
+            String certificateLifetime) {
+        public Duration lifetime() {
+            return Formats.duration(certificateLifetime, Duration.ofDays(365));
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    @ValidationRule(
+            value = "!has(self.unhealthyFor) || self.unhealthyFor" + Formats.IS_DURATION,
+            message = Formats.DURATION_CURE,
+            fieldPath = ".unhealthyFor")
+    public record Repair(
+            @Size(max = 24)
+            @JsonPropertyDescription(
+                    "How long a member may be unhealthy. Defaults to 5m. One whose instance is gone is replaced at once.")
+            @Nullable
+            String unhealthyFor) {}
+
+    public Membership mode() {
+        return requireNonNullElse(membership, Membership.MANAGED);
+    }
+
+    public int size() {
+        return requireNonNullElse(replicas, 3);
+    }
+
+    public EtcdVersion etcdVersion() {
+        return EtcdVersion.parse(requireNonNull(version, "an External cluster has no version"));
+    }
+
+    public MachineSpec machine() {
+        return requireNonNull(template, "an External cluster has no template").spec();
+    }
+
+    public long quotaBytes() {
+        return new Quantity(requireNonNullElse(quota, "2Gi"))
+                .getNumericalAmount()
+                .longValue();
+    }
+
+    public Pki certificates() {
+        return requireNonNullElse(pki, new Pki(null, null));
+    }
+
+    public Duration repairAfter() {
+        return Formats.duration(repair == null ? null : repair.unhealthyFor(), Duration.ofMinutes(5));
+    }
+
+    public boolean protectsFromDeletion() {
+        return requireNonNullElse(deletionProtection, true);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.slipway.etcd.client;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection to one etcd member. Every call blocks, has a deadline, is sent once, and fails with an
+ * {@link EtcdException}. IDs are unsigned hexadecimal, as etcdctl prints them.
+ */
+public interface EtcdClient extends AutoCloseable {
+    /** @param leaderId null during an election */
+    record Status(
+            String clusterId,
+            String memberId,
+            @Nullable String leaderId,
+            String version,
+            long revision,
+            long raftIndex,
+            long appliedIndex,
+            long databaseBytes,
+            long databaseBytesInUse,
+            boolean learner,
+            boolean reportsErrors) {}
+
+    /** @param name empty until the member has started */
+    record Member(String id, String name, List<String> peerUrls, List<String> clientUrls, boolean learner) {}
+
+    record Alarm(String memberId, Kind kind) {
+        public enum Kind {
+            NOSPACE,
+            CORRUPT
+        }
+    }
+
+    /** The only call, besides a snapshot, that a learner or a member without quorum answers. */
+    Status status();
+
+    /** The members as of some moment during the call. So an answer also proves that this member is in touch with a quorum. */
+    List<Member> members();
+
+    /** Costs an entry in the log. */
+    List<Alarm> alarms();
+
+    /** Equal for members that hold the same keys at the same revision. */
+    String fingerprint();
+
+    void addLearner(String peerUrl);
+
+    void promote(String memberId);
+
+    void remove(String memberId);
+
+    /** Only the leader accepts this. */
+    void moveLeader(String memberId);
+
+    /** Succeeds if history was already compacted that far. */
+    void compact(long revision);
+
+    void defragment();
+
+    void disarm(Alarm alarm);
+
+    /** Reads no faster than {@code out} takes it. */
+    void snapshot(OutputStream out) throws IOException;
+
+    @Override
+    void close();
+}

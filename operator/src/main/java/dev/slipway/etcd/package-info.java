@@ -1,0 +1,5 @@
+/** etcd clusters on Machines: membership, PKI and care. */
+@NullMarked
+package dev.slipway.etcd;
+
+import org.jspecify.annotations.NullMarked;
