@@ -376,7 +376,7 @@ spec:
                       - message: "set exactly one of configMapKeyRef and secretKeyRef"
                         rule: "has(self.configMapKeyRef) != has(self.secretKeyRef)"
                     mode:
-                      description: "The permissions, as an octal string. Defaults to \"0644\"."
+                      description: "The permissions, as an octal string. Defaults to \"0644\", or \"0600\" for content from a Secret."
                       maxLength: 8
                       type: "string"
                     owner:

@@ -24,7 +24,10 @@ public record FileSpec(
         @JsonPropertyDescription("The absolute path. Missing directories are made, and an existing file is replaced.")
         String path,
 
-        @Size(max = 8) @JsonPropertyDescription("The permissions, as an octal string. Defaults to \"0644\".") @Nullable
+        @Size(max = 8)
+        @JsonPropertyDescription(
+                "The permissions, as an octal string. Defaults to \"0644\", or \"0600\" for content from a Secret.")
+        @Nullable
         String mode,
 
         @JsonPropertyDescription("The content, as text.") @Nullable

@@ -1,5 +1,7 @@
 package dev.slipway.api;
 
+import java.util.List;
+
 /**
  * What a cloud tells the bootstrap renderer about life inside its instances.
  *
@@ -8,4 +10,15 @@ package dev.slipway.api;
  *     {@code CLOUD_NODE_NAME}, {@code NODE_ZONE}, {@code NODE_REGION} and {@code INSTANCE_TYPE}
  * @param metadataUrl where that script asks; it finds this in {@code METADATA_URL}
  */
-public record Guest(int userDataLimit, String identityScript, String metadataUrl) {}
+public record Guest(int userDataLimit, String identityScript, String metadataUrl, Disks disks) {
+    /** For a cloud without data disks. */
+    public Guest(int userDataLimit, String identityScript, String metadataUrl) {
+        this(userDataLimit, identityScript, metadataUrl, new Disks(List.of(), ""));
+    }
+
+    /**
+     * @param devices the name that the launch gives each of {@code spec.dataDisks}, by position
+     * @param findScript bash that defines {@code find_disk NAME}, which prints that disk's device once it has one
+     */
+    public record Disks(List<String> devices, String findScript) {}
+}

@@ -39,6 +39,11 @@ public final class Names {
     /** The kubelet registers with this taint, which keeps pods off until the Machine's labels and taints are on. */
     public static final String UNLINKED_TAINT = "slipway.dev/unlinked";
 
+    /** A label on a Node until its class's afterJoin script has succeeded: {@code pending}, or {@code exit-STATUS}. */
+    public static final String AFTER_JOIN = "slipway.dev/after-join";
+
+    public static final String AFTER_JOIN_PENDING = "pending";
+
     public static final String BOOTSTRAP_GROUP = "system:bootstrappers:slipway";
 
     private Names() {}

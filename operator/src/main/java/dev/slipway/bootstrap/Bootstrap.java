@@ -121,15 +121,17 @@ public final class Bootstrap {
     }
 
     private static List<Fragment> worker(NodeInputs inputs, List<Problem> problems) {
-        return List.of(
+        List<Fragment> fragments = new ArrayList<>(List.of(
                 DownloadsFragment.of(inputs, problems),
-                ContainerdFragment.of(inputs.spec(), problems),
+                ContainerdFragment.of(inputs.spec(), inputs.secrets(), problems),
                 KubeletFragment.credentials(inputs.join()),
-                KubeletFragment.of(inputs, problems));
+                KubeletFragment.of(inputs, problems)));
+        fragments.addAll(ClassFragments.node(inputs, problems));
+        return fragments;
     }
 
     /** The class's fields that every role uses. */
     private static List<Fragment> host(NodeInputs inputs, List<Problem> problems) {
-        return FileFragments.of(inputs.spec().files(), inputs.secrets(), problems);
+        return ClassFragments.host(inputs, problems);
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A program's settings: Slipway's defaults, the user's merged over them, and some that the user may not change. */
@@ -58,6 +59,10 @@ final class ConfigTree {
         ObjectNode merged = defaults.deepCopy();
         mergeInto(merged, user);
         return (ObjectNode) sorted(merged);
+    }
+
+    static List<String> below(List<String> path, String... keys) {
+        return Stream.concat(path.stream(), Stream.of(keys)).toList();
     }
 
     /** Names a key below a field, as in {@code config.plugins["a.b"]}. */

@@ -8,77 +8,140 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.slipway.api.ContainerdSpec;
+import dev.slipway.api.NetworkSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Step.Stage;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** The container runtime, and what it needs of the kernel. Config version 2 is read by containerd 1.3 to 2.x. */
 final class ContainerdFragment {
     private static final String FIELD = "spec.containerd.config";
-    private static final String CRI = "io.containerd.grpc.v1.cri";
     private static final String CNI_BIN_DIR = "/opt/cni/bin";
+    private static final String BRIDGE_TEMPLATE = "/etc/containerd/slipway-bridge.template";
     private static final TomlMapper TOML = new TomlMapper();
 
     private ContainerdFragment() {}
 
-    static Fragment of(NodeClassSpec spec, List<Problem> problems) {
+    static Fragment of(NodeClassSpec spec, Secrets secrets, List<Problem> problems) {
         ContainerdSpec given = requireNonNullElse(spec.containerd(), ContainerdSpec.DEFAULT);
-        ObjectNode config = defaults(given).merge(given.config(), FIELD, problems);
+        ContainerdLayout layout = ContainerdLayout.of(given);
+        Fragment.Builder containerd = Fragment.of("spec.containerd");
+        ConfigTree tree = defaults(given, layout);
+        RegistryFragments.configure(tree, layout.images("registry"), given, secrets, new FieldCheck(problems));
+        NetworkSpec.Bridge bridge =
+                spec.network() == null ? null : spec.network().bridge();
+        if (bridge != null && bridge.enabled()) {
+            tree.fix(layout.runtime("cni", "conf_template"), BRIDGE_TEMPLATE, "spec.network.bridge sets it");
+            containerd.file(bridgeTemplate(bridge));
+        }
+        ObjectNode config = tree.merge(given.config(), FIELD, problems);
         checkCriIsOn(config, problems);
-        return Fragment.of("spec.containerd")
-                .file(new NodeFile("/etc/containerd/config.toml", NodeFile.PRIVATE, toml(config, problems)))
+        NodeFile file = new NodeFile("/etc/containerd/config.toml", NodeFile.PRIVATE, toml(config, problems));
+        if (layout == ContainerdLayout.V3) {
+            containerd.step(Step.shipped(Stage.RUNTIME, "containerd-version"));
+        }
+        return containerd
+                .file(RegistryFragments.hasCredentials(given) ? file.asSecret() : file)
                 .file(new NodeFile("/etc/modules-load.d/slipway.conf", NodeFile.PUBLIC, "overlay\nbr_netfilter\n"))
                 .file(new NodeFile("/etc/sysctl.d/90-slipway.conf", NodeFile.PUBLIC, """
                         net.ipv4.ip_forward = 1
                         -net.bridge.bridge-nf-call-iptables = 1
                         -net.bridge.bridge-nf-call-ip6tables = 1
                         """))
-                .setting("CNI_BIN_DIR", cniBinDir(config, problems))
+                .setting("CNI_BIN_DIR", cniBinDir(config, layout, problems))
                 .step(Step.shipped(Stage.HOST, "kernel"))
+                .step(nvidiaCheck(given, config, layout))
                 .step(Step.shipped(Stage.RUNTIME, "containerd"))
                 .build();
     }
 
-    private static ConfigTree defaults(ContainerdSpec given) {
+    private static ConfigTree defaults(ContainerdSpec given, ContainerdLayout layout) {
         ConfigTree tree = new ConfigTree()
-                .fix(List.of("version"), 2, "Slipway's own settings are in that layout")
-                .preset(cri("containerd", "runtimes", "runc", "runtime_type"), "io.containerd.runc.v2")
-                .fix(
-                        cri("containerd", "runtimes", "runc", "options", "SystemdCgroup"),
-                        true,
-                        "the kubelet uses systemd's cgroups")
+                .fix(List.of("version"), layout.version, "spec.containerd.configVersion sets it")
                 // Debian's build looks in /usr/lib/cni, where no network add-on installs itself.
-                .preset(cri("cni", "bin_dir"), CNI_BIN_DIR)
-                .preset(cri("cni", "conf_dir"), "/etc/cni/net.d");
+                .preset(layout.runtime("cni", "bin_dir"), CNI_BIN_DIR)
+                .forbid(layout.runtime("cni", "bin_dirs"), "containerd refuses it beside bin_dir; set that instead")
+                .preset(layout.runtime("cni", "conf_dir"), "/etc/cni/net.d");
+        layout.forbidTheOthersSettings(tree);
+        addRuntime(tree, layout, "runc");
+        if (hasNvidia(given)) {
+            addRuntime(tree, layout, "nvidia");
+            tree.preset(nvidiaProgram(layout), "/usr/bin/nvidia-container-runtime");
+        }
+        if (given.nvidiaRuntime() == ContainerdSpec.NvidiaRuntime.DEFAULT) {
+            tree.fix(
+                    layout.runtime("containerd", "default_runtime_name"),
+                    "nvidia",
+                    "spec.containerd.nvidiaRuntime sets it");
+        }
         if (given.sandboxImage() != null) {
-            tree.fix(cri("sandbox_image"), given.sandboxImage(), "spec.containerd.sandboxImage sets it");
+            tree.fix(layout.sandboxImage(), given.sandboxImage(), "spec.containerd.sandboxImage sets it");
         }
         return tree;
     }
 
-    private static List<String> cri(String... path) {
-        return Stream.concat(Stream.of("plugins", CRI), Stream.of(path)).toList();
+    private static void addRuntime(ConfigTree tree, ContainerdLayout layout, String name) {
+        tree.preset(layout.runtime("containerd", "runtimes", name, "runtime_type"), "io.containerd.runc.v2")
+                .fix(
+                        layout.runtime("containerd", "runtimes", name, "options", "SystemdCgroup"),
+                        true,
+                        "the kubelet uses systemd's cgroups");
+    }
+
+    private static boolean hasNvidia(ContainerdSpec given) {
+        return given.nvidiaRuntime() != null && given.nvidiaRuntime() != ContainerdSpec.NvidiaRuntime.NONE;
+    }
+
+    private static List<String> nvidiaProgram(ContainerdLayout layout) {
+        return layout.runtime("containerd", "runtimes", "nvidia", "options", "BinaryName");
+    }
+
+    /** Without its default runtime a node can run no pod, not even the one that would install that runtime. */
+    private static Optional<Step> nvidiaCheck(ContainerdSpec given, ObjectNode config, ContainerdLayout layout) {
+        String ifMissing = given.nvidiaRuntime() == ContainerdSpec.NvidiaRuntime.DEFAULT ? "fail" : "warn";
+        return hasNvidia(given)
+                ? new Calls("nvidia")
+                        .call("check_nvidia", text(config, nvidiaProgram(layout)), ifMissing)
+                        .step(Stage.RUNTIME)
+                : Optional.empty();
+    }
+
+    /** containerd fills in the Node's pod CIDRs. An MTU of 0 is the kernel's. */
+    private static NodeFile bridgeTemplate(NetworkSpec.Bridge bridge) {
+        return new NodeFile(
+                BRIDGE_TEMPLATE,
+                NodeFile.PUBLIC,
+                String.format(
+                        Locale.ROOT,
+                        Resources.text("bridge.template"),
+                        requireNonNullElse(bridge.mtu(), 0),
+                        requireNonNullElse(bridge.masquerade(), true)));
+    }
+
+    private static String text(ObjectNode config, List<String> path) {
+        return config.at("/" + String.join("/", path)).asText("");
     }
 
     private static void checkCriIsOn(ObjectNode config, List<Problem> problems) {
         for (JsonNode plugin : config.path("disabled_plugins")) {
-            if (plugin.asText().equals(CRI) || plugin.asText().equals("cri")) {
+            if (ContainerdLayout.isCri(plugin.asText())) {
                 problems.add(new Problem(FIELD + ".disabled_plugins", "must not list CRI: the kubelet needs it"));
             }
         }
     }
 
-    private static String cniBinDir(ObjectNode config, List<Problem> problems) {
-        String directory =
-                config.at("/plugins/" + CRI + "/cni/bin_dir").asText("").replaceFirst("/$", "");
+    private static String cniBinDir(ObjectNode config, ContainerdLayout layout, List<Problem> problems) {
+        List<String> path = layout.runtime("cni", "bin_dir");
+        String directory = text(config, path).replaceFirst("/$", "");
         if (PathClaims.flaw(directory).isEmpty()) {
             return directory;
         }
         problems.add(new Problem(
-                ConfigTree.child(FIELD + ".plugins", CRI) + ".cni.bin_dir",
+                path.stream().reduce(FIELD, ConfigTree::child),
                 "must be a clean absolute path, such as " + CNI_BIN_DIR));
         return CNI_BIN_DIR;
     }

@@ -1,12 +1,8 @@
 package dev.slipway.bootstrap;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.slipway.api.ContentSource;
 import dev.slipway.api.FileSpec;
 import dev.slipway.api.Problem;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,13 +26,9 @@ final class FileFragments {
     }
 
     private static NodeFile file(FileSpec spec, String field, Secrets secrets, List<Problem> problems) {
-        ContentSource.KeyRef secret =
-                spec.contentFrom() == null ? null : spec.contentFrom().secretKeyRef();
-        if (secret == null) {
-            return new NodeFile(spec.path(), mode(spec, field, problems), content(spec, field, problems));
-        }
-        int mode = spec.mode() == null ? NodeFile.PRIVATE : mode(spec, field, problems);
-        return new NodeFile(spec.path(), mode, secrets.content(secret)).asSecret();
+        int mode = mode(spec, field, problems);
+        FieldContent content = FieldContent.of(spec, field, secrets, new FieldCheck(problems));
+        return content.file(spec.path(), spec.mode() == null && content.isSecret() ? NodeFile.PRIVATE : mode);
     }
 
     private static Fragment fragment(String field, int index, NodeFile file) {
@@ -44,7 +36,7 @@ final class FileFragments {
         // cloud-init skips a mode of zero, and its chown clears the set-ID bits.
         if (file.mode() == 0 || file.mode() > 0777) {
             String chmod = "chmod " + file.octalMode() + " \"$ROOT\"" + Step.quote(file.path());
-            fragment.step(new Step(Step.Stage.FILES, "file-mode-" + index, chmod));
+            fragment.step(new Step(Step.Stage.FILES, "file-mode-" + index, chmod).once());
         }
         return fragment.build();
     }
@@ -58,23 +50,5 @@ final class FileFragments {
             return NodeFile.PUBLIC;
         }
         return Integer.parseInt(spec.mode(), 8);
-    }
-
-    private static byte[] content(FileSpec spec, String field, List<Problem> problems) {
-        if (spec.contentBase64() != null) {
-            try {
-                return Base64.getDecoder().decode(spec.contentBase64().replaceAll("\\s", ""));
-            } catch (IllegalArgumentException e) {
-                problems.add(
-                        new Problem(field + ".contentBase64", "is not base64; encode it, or use content for text"));
-            }
-        } else if (spec.content() == null) {
-            problems.add(new Problem(field, "has no content; set content or contentBase64, or name a ConfigMap's key"));
-        } else if (UTF_8.newEncoder().canEncode(spec.content())) {
-            return spec.content().getBytes(UTF_8);
-        } else {
-            problems.add(new Problem(field + ".content", "is not valid Unicode; use contentBase64 for binary data"));
-        }
-        return new byte[0];
     }
 }

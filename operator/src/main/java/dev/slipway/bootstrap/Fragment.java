@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +23,8 @@ record Fragment(
         List<String> claims) {
 
     static final String BUILT_IN = "Slipway";
+
+    static final Fragment NONE = of(BUILT_IN).build();
 
     static Builder of(String field) {
         return new Builder(field);
@@ -55,6 +58,11 @@ record Fragment(
 
         Builder step(Step step) {
             steps.add(step);
+            return this;
+        }
+
+        Builder step(Optional<Step> step) {
+            step.ifPresent(steps::add);
             return this;
         }
 

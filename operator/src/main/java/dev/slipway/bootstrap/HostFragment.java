@@ -13,7 +13,7 @@ final class HostFragment {
                 .file(new NodeFile(
                         "/opt/slipway/identity.sh",
                         NodeFile.PUBLIC,
-                        inputs.guest().identityScript()))
+                        Resources.strip(inputs.guest().identityScript())))
                 .step(Step.shipped(Stage.HOST, "packages"))
                 .step(Step.shipped(Stage.HOST, "identity"))
                 .step(Step.shipped(Stage.HOST, "hostname"))

@@ -24,13 +24,16 @@ final class KubeletFragment {
 
     static Fragment of(NodeInputs inputs, List<Problem> problems) {
         KubeletSpec given = requireNonNullElse(inputs.spec().kubelet(), KubeletSpec.DEFAULT);
-        ObjectNode config = defaults(inputs).merge(given.config(), "spec.kubelet.config", problems);
+        FieldCheck check = new FieldCheck(problems);
+        ObjectNode config = KubeletOptions.configure(defaults(inputs), inputs.spec(), check)
+                .merge(given.config(), "spec.kubelet.config", problems);
         if (!inputs.taints().isEmpty()) {
             config.set("registerWithTaints", JSON.valueToTree(inputs.taints()));
         }
         Fragment.Builder kubelet = Fragment.of("spec.kubelet")
-                .file(new NodeFile("/etc/slipway/kubelet-config.json", NodeFile.PUBLIC, config + "\n"))
-                .unit(Unit.shipped("kubelet.service"))
+                .file(new NodeFile(
+                        "/etc/slipway/kubelet-config.json", KubeletOptions.configMode(inputs.spec()), config + "\n"))
+                .file(KubeletOptions.unit(inputs.spec(), check))
                 // Hides the drop-in of kubeadm's package, which would replace the command line.
                 .file(new NodeFile(
                         "/etc/systemd/system/kubelet.service.d/10-kubeadm.conf", NodeFile.PUBLIC, "[Service]\n"))

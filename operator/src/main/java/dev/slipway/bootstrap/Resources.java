@@ -20,13 +20,16 @@ final class Resources {
         return CACHE.computeIfAbsent(name, Resources::read);
     }
 
+    static String strip(String text) {
+        return text.lines()
+                .filter(line -> line.startsWith("#!/")
+                        || !(line.isBlank() || line.strip().startsWith("#")))
+                .collect(Collectors.joining("\n", "", "\n"));
+    }
+
     private static String read(String name) {
         try (InputStream in = requireNonNull(Resources.class.getResourceAsStream(name), name)) {
-            return new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(line -> line.startsWith("#!/")
-                            || !(line.isBlank() || line.strip().startsWith("#")))
-                    .collect(Collectors.joining("\n", "", "\n"));
+            return strip(new String(in.readAllBytes(), UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

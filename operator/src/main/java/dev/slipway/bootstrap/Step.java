@@ -9,14 +9,30 @@ package dev.slipway.bootstrap;
 record Step(Stage stage, String name, String script) {
     enum Stage {
         FILES,
+        /** What must be in place before anything is fetched. */
+        PREPARE,
         HOST,
         INSTALL,
         RUNTIME,
-        JOIN
+        /** The class's own units and script. */
+        SERVICES,
+        JOIN,
+        JOINED
     }
 
     static Step shipped(Stage stage, String name) {
         return new Step(stage, name, Resources.text("steps/" + name + ".sh"));
+    }
+
+    /** The same step, skipped on every run after the one in which it succeeded. */
+    Step once() {
+        String stamp = "\"$STATE/" + name + ".done\"";
+        return new Step(
+                stage, name, "[[ ! -e " + stamp + " ]] || return 0\n" + script.stripTrailing() + "\n: >" + stamp);
+    }
+
+    Step named(String other) {
+        return new Step(stage, other, script);
     }
 
     /** Makes any text one word of a script. */

@@ -8,6 +8,20 @@ record Unit(String name, String content) {
         return new Unit(name, Resources.text("units/" + name));
     }
 
+    static NodeFile dropIn(String unit, String name, String content) {
+        return new NodeFile(DIRECTORY + unit + ".d/" + name, NodeFile.PUBLIC, content);
+    }
+
+    /** Makes one line of text one word of a command in a unit. */
+    static String quote(String text) {
+        return '"'
+                + text.replace("\\", "\\\\")
+                        .replace("\"", "\\\"")
+                        .replace("%", "%%")
+                        .replace("$", "$$")
+                + '"';
+    }
+
     NodeFile file() {
         return new NodeFile(DIRECTORY + name, NodeFile.PUBLIC, content);
     }

@@ -179,6 +179,12 @@ final class LifePlanner {
         List<String> taints = before == MachinePhase.READY
                 ? List.of()
                 : NodeHealth.startupTaints(node, seen.machine().getSpec().startupTaints());
+        Optional<Verdict> afterJoin = NodeHealth.afterJoin(node);
+        if (afterJoin.isPresent()) {
+            return now.isBefore(joinDeadline(seen))
+                    ? new Rest(MachinePhase.BOOTING, afterJoin.get(), Rest.until(joinDeadline(seen), now))
+                    : new Rest(MachinePhase.UNHEALTHY, afterJoin.get(), Rest.SETTLED);
+        }
         if (complaint.isEmpty() && taints.isEmpty()) {
             return new Rest(MachinePhase.READY, Verdict.ready("NodeReady", name + " is Ready"), Rest.SETTLED);
         }

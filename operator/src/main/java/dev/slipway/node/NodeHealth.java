@@ -2,7 +2,9 @@ package dev.slipway.node;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.Names;
 import dev.slipway.api.Taint;
+import dev.slipway.api.Verdict;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import java.time.Instant;
@@ -45,6 +47,19 @@ public final class NodeHealth {
             return Optional.empty();
         }
         return Optional.of(ready.map(NodeCondition::getMessage).orElse("the kubelet has not reported"));
+    }
+
+    /** Why the class's afterJoin script still holds the Node's Machine back; empty when it does not. */
+    public static Optional<Verdict> afterJoin(Node node) {
+        String script = "spec.scripts.afterJoin of the NodeClass";
+        return Optional.ofNullable(node.getMetadata().getLabels().get(Names.AFTER_JOIN))
+                .map(
+                        state -> state.equals(Names.AFTER_JOIN_PENDING)
+                                ? Verdict.waiting("AfterJoinRunning", "waiting for " + script + " to finish")
+                                : Verdict.stalled(
+                                        "AfterJoinFailed",
+                                        script + " failed with " + state.replace('-', ' ')
+                                                + "; read its output on the instance's console, correct it, and replace this Machine"));
     }
 
     /** The taints that something else has yet to remove from a new Node. */

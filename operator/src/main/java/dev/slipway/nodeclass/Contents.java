@@ -2,6 +2,7 @@ package dev.slipway.nodeclass;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.api.ContentReference;
 import dev.slipway.api.ContentSource;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
@@ -19,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Fetches what a class's files take from ConfigMaps, and checks that what they take from Secrets is there. */
+/** Fetches what a class's fields take from ConfigMaps, and checks that what they take from Secrets is there. */
 public final class Contents {
     private final ConfigObjects objects;
 
@@ -35,17 +36,17 @@ public final class Contents {
     public NodeClassSpec inline(NodeClass nodeClass) {
         NodeClassSpec spec = nodeClass.getSpec();
         List<Problem> problems = new ArrayList<>();
-        Map<Integer, String> inlined = new HashMap<>();
-        for (int index = 0; index < spec.files().size(); index++) {
-            ContentSource source = spec.files().get(index).contentFrom();
-            String field = "spec.files[" + index + "].contentFrom";
+        Map<String, String> inlined = new HashMap<>();
+        for (ContentReference reference : spec.contentSources()) {
+            ContentSource source = reference.source();
+            String field = reference.field();
             try {
-                if (source != null && source.configMapKeyRef() != null) {
-                    inlined.put(
-                            index,
-                            fromConfigMap(Key.of(nodeClass), source.configMapKeyRef(), field + ".configMapKeyRef"));
-                } else if (source != null && source.secretKeyRef() != null) {
+                if (source.secretKeyRef() != null) {
                     requireInSecret(Key.of(nodeClass), source.secretKeyRef(), field + ".secretKeyRef");
+                } else if (source.configMapKeyRef() != null && field.endsWith(".contentFrom")) {
+                    inlined.put(
+                            reference.holder(),
+                            fromConfigMap(Key.of(nodeClass), source.configMapKeyRef(), field + ".configMapKeyRef"));
                 }
             } catch (InvalidInputException e) {
                 problems.addAll(e.problems());
@@ -59,7 +60,7 @@ public final class Contents {
                 : Json.edit(
                         spec,
                         NodeClassSpec.class,
-                        tree -> inlined.forEach((index, base64) -> tree.withObject("/files/" + index)
+                        tree -> inlined.forEach((holder, base64) -> tree.withObject(holder)
                                 .put("contentBase64", base64)
                                 .remove("contentFrom")));
     }

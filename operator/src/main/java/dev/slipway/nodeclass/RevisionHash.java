@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.CapacityType;
+import dev.slipway.api.ContentReference;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClassSpec;
@@ -90,11 +91,10 @@ public final class RevisionHash {
         floating.set(
                 "securityGroups",
                 Json.tree(resolved.securityGroups().stream().sorted().toList()));
-        for (int index = 0; index < written.files().size(); index++) {
-            if (written.files().get(index).contentFrom() != null) {
-                floating.withArrayProperty("contents")
-                        .add(inlined.files().get(index).contentBase64());
-            }
+        JsonNode withContent = Json.tree(inlined);
+        for (ContentReference reference : written.contentSources()) {
+            floating.withArrayProperty("contents")
+                    .add(withContent.at(reference.holder() + "/contentBase64").textValue());
         }
         return hash(floating, 8);
     }

@@ -21,7 +21,41 @@ put() {
   fi
 }
 
+# add_line FILE LINE
+add_line() {
+  grep -qsxF -e "$2" "$1" && return
+  [[ ! -s $1 || ! $(tail -c 1 "$1") ]] || echo >>"$1"
+  printf '%s\n' "$2" >>"$1"
+}
+
+# Exports spec.proxy for the rest of the caller's subshell.
+use_proxy() {
+  local line
+  [[ -f $ROOT/etc/slipway/proxy.env ]] || return 0
+  while IFS= read -r line; do
+    export "${line?}"
+  done <"$ROOT/etc/slipway/proxy.env"
+}
+
+apt_install() {
+  use_proxy
+  # Ubuntu's needrestart would otherwise restart services, this one included.
+  export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
+  # Finishes an installation that a reboot cut short.
+  dpkg --force-confold --configure -a || true
+  # One broken repository fails the update, though the others may have all that is needed.
+  apt-get -q update || true
+  # confold keeps the config.toml that is already written.
+  apt-get -qy -o DPkg::Lock::Timeout=60 -o Dpkg::Options::=--force-confold --no-install-recommends install "$@"
+}
+
+install_packages() {
+  command -v apt-get >/dev/null || fail "the image lacks $*, and has no apt-get"
+  retry apt_install "$@"
+}
+
 get() {
+  use_proxy
   curl -gfsSL --connect-timeout 10 --speed-limit 1024 --speed-time 30 -o "$2" "$1" || fail "cannot download $1"
 }
 
@@ -61,7 +95,8 @@ start_unit() {
   put "$stamp" "$sum"
 }
 
+# unit_failed UNIT [MESSAGE]
 unit_failed() {
   journalctl -u "$1" -n 12 -o cat --no-pager || true
-  fail "$1 did not start"
+  fail "${2:-$1 did not start}"
 }

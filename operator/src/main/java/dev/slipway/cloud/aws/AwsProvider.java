@@ -44,7 +44,11 @@ public final class AwsProvider implements CloudProvider {
     }
 
     AwsProvider(String metadataUrl, double rateScale, MeterRegistry meters, @Nullable Endpoint endpoint) {
-        this.guest = new Guest(USER_DATA_LIMIT, identityScript(), metadataUrl.replaceFirst("/+$", ""));
+        this.guest = new Guest(
+                USER_DATA_LIMIT,
+                script("identity.sh"),
+                metadataUrl.replaceFirst("/+$", ""),
+                new Guest.Disks(DataVolumes.DEVICES, script("find-disk.sh")));
         this.rateScale = rateScale;
         this.meters = meters;
         this.endpoint = endpoint;
@@ -82,8 +86,8 @@ public final class AwsProvider implements CloudProvider {
         return new AwsApi(new AwsClients(connection.region(), endpoint, calls));
     }
 
-    private static String identityScript() {
-        try (InputStream script = requireNonNull(AwsProvider.class.getResourceAsStream("identity.sh"))) {
+    private static String script(String name) {
+        try (InputStream script = requireNonNull(AwsProvider.class.getResourceAsStream(name))) {
             return new String(script.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -2,6 +2,8 @@ package dev.slipway.cloud.aws;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.DataDisk;
+import dev.slipway.api.Formats;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.Placement;
 import java.util.ArrayList;
@@ -100,6 +102,17 @@ final class RunRequests {
             disks.add(BlockDeviceMapping.builder()
                     .deviceName(device)
                     .ebs(disk.build())
+                    .build());
+        }
+        List<DataDisk> data = launch.spec().dataDisks();
+        for (int index = 0; index < data.size(); index++) {
+            DataDisk disk = data.get(index);
+            disks.add(BlockDeviceMapping.builder()
+                    .deviceName(DataVolumes.DEVICES.get(index))
+                    .ebs(ebs -> ebs.encrypted(true)
+                            .deleteOnTermination(true)
+                            .volumeType(DataVolumes.type(disk))
+                            .volumeSize(Math.toIntExact(Formats.gibibytes(disk.size()))))
                     .build());
         }
         return disks;

@@ -56,6 +56,7 @@ final class SpecCheck {
                 "the name or ARN of an instance profile (not of its role)");
         check.expectEach("spec.instanceTypes", spec.instanceTypes(), INSTANCE_TYPE, "an EC2 type, such as m7i.large");
         RootVolume.problem(spec).ifPresent(check.problems::add);
+        check.problems.addAll(DataVolumes.problems(spec));
         check.tags(spec.tags());
         return List.copyOf(check.problems);
     }

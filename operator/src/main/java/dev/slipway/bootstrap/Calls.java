@@ -1,0 +1,35 @@
+package dev.slipway.bootstrap;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** A step that calls the functions of a shipped script, each argument as one word whatever it holds. */
+final class Calls {
+    private final String name;
+    private final List<String> lines = new ArrayList<>();
+
+    /** @param name of the step, and of its script under {@code steps/} */
+    Calls(String name) {
+        this.name = name;
+    }
+
+    Calls call(String function, String... arguments) {
+        return call(function, List.of(arguments));
+    }
+
+    Calls call(String function, List<String> arguments) {
+        lines.add(arguments.stream()
+                .map(word -> word.matches("[\\w@:,./-]+") ? word : Step.quote(word))
+                .collect(Collectors.joining(" ", function + " ", "\n")));
+        return this;
+    }
+
+    /** Empty when there is nothing to call, so that an unused field costs no user data. */
+    Optional<Step> step(Step.Stage stage) {
+        return lines.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Step(stage, name, Step.shipped(stage, name).script() + String.join("", lines)));
+    }
+}

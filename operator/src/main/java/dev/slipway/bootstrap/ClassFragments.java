@@ -1,0 +1,51 @@
+package dev.slipway.bootstrap;
+
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The fragments of a class's typed fields. Within a stage, their steps run in the order of these lists. */
+final class ClassFragments {
+    private ClassFragments() {}
+
+    /** For a machine of any role. They follow the host's own fragment, which installs the basic packages. */
+    static List<Fragment> host(NodeInputs inputs, List<Problem> problems) {
+        NodeClassSpec spec = inputs.spec();
+        FieldCheck check = new FieldCheck(problems);
+        return Stream.of(
+                        List.of(ProxyFragment.of(inputs, check), NetworkFragments.searchDomains(spec, check)),
+                        TrustFragments.of(spec, inputs.secrets(), check),
+                        List.of(PackageFragments.updates(spec, check)),
+                        UnitFragments.of(spec.units(), check),
+                        List.of(
+                                PackageFragments.packages(spec, check),
+                                KernelFragments.modules(spec, check),
+                                KernelFragments.sysctls(spec, check),
+                                NetworkFragments.ntp(spec, check),
+                                DiskFragment.of(spec, inputs.guest(), check),
+                                UserFragments.users(spec.users(), check),
+                                UserFragments.fileOwners(spec.files()),
+                                HardeningFragment.of(spec, check)),
+                        ScriptFragments.of(inputs, check),
+                        FileFragments.of(spec.files(), inputs.secrets(), problems))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** For a machine that has a kubelet. They follow the kubelet's fragment. */
+    static List<Fragment> node(NodeInputs inputs, List<Problem> problems) {
+        NodeClassSpec spec = inputs.spec();
+        FieldCheck check = new FieldCheck(problems);
+        return Stream.of(
+                        RegistryFragments.mirrors(spec, check),
+                        StaticPodFragments.of(spec, inputs.secrets(), check),
+                        List.of(
+                                ProxyFragment.forServices(spec),
+                                KubeletOptions.slice(spec, check),
+                                WatchdogFragment.of(spec, check),
+                                NetworkFragments.metadataBlock(spec, inputs.guest(), check)))
+                .flatMap(List::stream)
+                .toList();
+    }
+}

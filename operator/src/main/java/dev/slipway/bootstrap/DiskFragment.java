@@ -1,0 +1,88 @@
+package dev.slipway.bootstrap;
+
+import dev.slipway.api.DataDisk;
+import dev.slipway.api.Guest;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.OperatingSystem;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Waits for each data disk, formats it if it is blank, and mounts it by its file system's UUID. */
+final class DiskFragment {
+    private static final String FIELD = "spec.dataDisks";
+    private static final String IN_USE =
+            "/(var|var/lib|opt)|/(bin|boot|dev|etc|lib|lib64|proc|run|sbin|sys|usr|opt/slipway|var/lib/slipway)(/.*)?";
+    private static final String WRITABLE_ON_CORE_OS = "/(var|opt|home|srv|mnt)(/.*)?";
+
+    private DiskFragment() {}
+
+    static Fragment of(NodeClassSpec spec, Guest guest, FieldCheck check) {
+        List<DataDisk> disks = spec.dataDisks();
+        Guest.Disks cloud = guest.disks();
+        if (disks.isEmpty()
+                || !check.require(
+                        disks.size() <= cloud.devices().size(),
+                        FIELD,
+                        "this cloud takes at most " + cloud.devices().size() + "; remove some")) {
+            return Fragment.NONE;
+        }
+        check.distinct(FIELD, "name", disks.stream().map(DataDisk::name).toList());
+        Calls calls = new Calls("data-disks");
+        // Sorted, so that a disk is mounted before those below it.
+        Map<String, List<String>> mounts = new TreeMap<>();
+        for (int i = 0; i < disks.size(); i++) {
+            DataDisk disk = disks.get(i);
+            String field = FIELD + "[" + i + "]";
+            String device = cloud.devices().get(i);
+            String path = disk.mountPath();
+            if (path == null) {
+                check.require(
+                        disk.filesystem() == null && disk.mountOptions().isEmpty(),
+                        field + ".mountPath",
+                        "is needed for filesystem and mountOptions; set it, or remove them");
+                calls.call("attach", disk.name(), device);
+            } else if (canMountAt(path, field + ".mountPath", spec, check)) {
+                String filesystem = disk.filesystem() == DataDisk.Filesystem.XFS ? "xfs" : "ext4";
+                List<String> mount = List.of(disk.name(), device, path, filesystem, options(disk, field, check));
+                check.require(
+                        mounts.putIfAbsent(path, mount) == null,
+                        field + ".mountPath",
+                        "another disk is mounted at " + path + "; choose another path");
+            }
+        }
+        mounts.values().forEach(mount -> calls.call("mount_disk", mount));
+        Fragment.Builder fragment = Fragment.of(FIELD)
+                .file(new NodeFile("/opt/slipway/find-disk.sh", NodeFile.PUBLIC, Resources.strip(cloud.findScript())))
+                .step(calls.step(Step.Stage.HOST));
+        return (mounts.isEmpty() ? fragment : fragment.claim("/etc/fstab")).build();
+    }
+
+    private static boolean canMountAt(String path, String field, NodeClassSpec spec, FieldCheck check) {
+        Optional<String> flaw = PathClaims.flaw(path);
+        flaw.ifPresent(message -> check.refuse(field, message));
+        return flaw.isEmpty()
+                && check.require(
+                        !path.matches(IN_USE),
+                        field,
+                        "the system or the boot script is using " + path + "; choose one such as /var/lib/containerd")
+                && check.require(
+                        spec.os() != OperatingSystem.FEDORA_CORE_OS || path.matches(WRITABLE_ON_CORE_OS),
+                        field,
+                        "the root of FedoraCoreOS is read-only; choose a path under /var")
+                && check.require(
+                        spec.files().stream().noneMatch(file -> (path + "/").startsWith(file.path() + "/")),
+                        field,
+                        "spec.files makes " + path + ", or a directory above it, a file; choose another path");
+    }
+
+    private static String options(DataDisk disk, String field, FieldCheck check) {
+        List<String> options = check.each(
+                field + ".mountOptions",
+                disk.mountOptions(),
+                "[a-z][\\w.:=/@+-]*",
+                "one mount option, such as noatime or commit=30");
+        return options.isEmpty() ? "defaults" : String.join(",", options);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.slipway.bootstrap;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Guest;
+import dev.slipway.api.NodeClassSpec;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Search domains, time servers, and the rule that keeps pods from the metadata service. */
+final class NetworkFragments {
+    private static final Pattern METADATA_URL =
+            Pattern.compile("http(s?)://(?:\\[([0-9A-Fa-f:]+)]|([A-Za-z0-9.-]+))(?::([0-9]+))?(/.*)?");
+
+    private NetworkFragments() {}
+
+    static Fragment searchDomains(NodeClassSpec spec, FieldCheck check) {
+        String field = "spec.network.searchDomains";
+        if (spec.network() == null || spec.network().searchDomains().isEmpty()) {
+            return Fragment.NONE;
+        }
+        List<String> domains =
+                check.each(field, spec.network().searchDomains(), FieldCheck.HOST, "one domain, such as corp.example");
+        return Fragment.of(field)
+                .step(new Calls("search-domains").call("search_in", domains).step(Step.Stage.PREPARE))
+                .claim("/etc/resolv.conf")
+                .claim("/etc/systemd/resolved.conf.d/slipway.conf")
+                .build();
+    }
+
+    static Fragment ntp(NodeClassSpec spec, FieldCheck check) {
+        if (spec.ntp() == null) {
+            return Fragment.NONE;
+        }
+        List<String> servers = check.each(
+                "spec.ntp.servers",
+                spec.ntp().servers(),
+                FieldCheck.HOST + "|[0-9A-Fa-f:]{2,39}",
+                "one host name or address, such as time.example");
+        return Fragment.of("spec.ntp")
+                .step(new Calls("ntp").call("use_time_servers", servers).step(Step.Stage.HOST))
+                .claim("/etc/chrony.conf")
+                .claim("/etc/chrony/chrony.conf")
+                .claim("/etc/systemd/timesyncd.conf.d/zz-slipway.conf")
+                .build();
+    }
+
+    static Fragment metadataBlock(NodeClassSpec spec, Guest guest, FieldCheck check) {
+        String field = "spec.network.blockPodsFromMetadata";
+        if (spec.network() == null || !Boolean.TRUE.equals(spec.network().blockPodsFromMetadata())) {
+            return Fragment.NONE;
+        }
+        Matcher url = METADATA_URL.matcher(guest.metadataUrl());
+        if (!check.require(url.matches(), field, "the operator's metadata URL names no host; correct that setting")) {
+            return Fragment.NONE;
+        }
+        // Only that port, since some clouds serve DNS at the same address. Network add-ons put their own rules first
+        // in the filter table, so the rule is not there.
+        String unit = Resources.text("units/slipway-block-metadata.service")
+                .replace("PROGRAM", url.group(2) == null ? "iptables" : "ip6tables")
+                .replace("ADDRESS", requireNonNullElse(url.group(2), url.group(3)))
+                .replace("PORT", requireNonNullElse(url.group(4), url.group(1).isEmpty() ? "80" : "443"));
+        return Fragment.of(field)
+                .unit(new Unit("slipway-block-metadata.service", unit))
+                .step(new Step(Step.Stage.RUNTIME, "block-metadata", "start_unit slipway-block-metadata.service"))
+                .build();
+    }
+}

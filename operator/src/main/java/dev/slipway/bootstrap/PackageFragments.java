@@ -1,0 +1,67 @@
+package dev.slipway.bootstrap;
+
+import dev.slipway.api.AutomaticUpdates;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.OperatingSystem;
+import dev.slipway.api.UnitSpec;
+import java.util.List;
+
+/** What the package manager installs, holds, and does by itself. */
+final class PackageFragments {
+    private static final String NAME = "[a-z0-9][a-z0-9+.-]*[a-z0-9+](:[a-z0-9]+)?";
+
+    private PackageFragments() {}
+
+    static Fragment packages(NodeClassSpec spec, FieldCheck check) {
+        OperatingSystem os = SystemFragment.os(spec);
+        String noApt = os.spelling()
+                + " has no apt; remove the field, and use an image, a system extension or a pod that has the programs";
+        check.require(!os.isImmutable() || spec.packages().isEmpty(), "spec.packages", noApt);
+        check.require(!os.isImmutable() || spec.heldPackages().isEmpty(), "spec.heldPackages", noApt);
+        List<String> wanted = check.each(
+                "spec.packages",
+                spec.packages(),
+                NAME + "(=[0-9][A-Za-z0-9.+:~-]*)?",
+                "one package as NAME or NAME=VERSION, such as nfs-common");
+        List<String> held = check.each("spec.heldPackages", spec.heldPackages(), NAME, "one package's name");
+        Calls calls = new Calls("class-packages");
+        if (!wanted.isEmpty()) {
+            calls.call("add_packages", wanted);
+        }
+        if (!held.isEmpty()) {
+            calls.call("apt-mark hold", held);
+        }
+        return Fragment.of("spec.packages")
+                .step(calls.step(Step.Stage.HOST).map(Step::once))
+                .build();
+    }
+
+    static Fragment updates(NodeClassSpec spec, FieldCheck check) {
+        if (spec.automaticUpdates() != AutomaticUpdates.DISABLED) {
+            return Fragment.NONE;
+        }
+        OperatingSystem os = SystemFragment.os(spec);
+        List<String> updaters = switch (os) {
+            case UBUNTU, DEBIAN -> List.of("apt-daily.timer", "apt-daily-upgrade.timer", "unattended-upgrades.service");
+            case FLATCAR -> List.of("update-engine.service", "locksmithd.service");
+            case FEDORA_CORE_OS -> List.of("zincati.service");
+        };
+        for (int i = 0; i < spec.units().size(); i++) {
+            UnitSpec unit = spec.units().get(i);
+            check.require(
+                    !updaters.contains(unit.name())
+                            || (unit.state() != UnitSpec.State.ENABLED && unit.content() == null),
+                    "spec.units[" + i + "]",
+                    "spec.automaticUpdates masks " + unit.name() + "; remove one of the two");
+        }
+        Calls masks = new Calls("units-masked");
+        updaters.forEach(unit -> masks.call("mask", unit));
+        Fragment.Builder updates = Fragment.of("spec.automaticUpdates")
+                .step(masks.step(Step.Stage.PREPARE).map(step -> step.named("automatic-updates")));
+        if (!os.isImmutable()) {
+            updates.file(
+                    new NodeFile("/etc/apt/apt.conf.d/99slipway", NodeFile.PUBLIC, "APT::Periodic::Enable \"0\";\n"));
+        }
+        return updates.build();
+    }
+}

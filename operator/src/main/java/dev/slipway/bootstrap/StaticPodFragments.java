@@ -1,0 +1,60 @@
+package dev.slipway.bootstrap;
+
+import dev.slipway.api.NamedContent;
+import dev.slipway.api.NodeClassSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.YAMLException;
+
+/** Manifests for the kubelet's directory of static pods. */
+final class StaticPodFragments {
+    private StaticPodFragments() {}
+
+    static List<Fragment> of(NodeClassSpec spec, Secrets secrets, FieldCheck check) {
+        String directory = KubeletOptions.config(spec)
+                .path("staticPodPath")
+                .asText("/etc/kubernetes/manifests")
+                .replaceFirst("/$", "");
+        if (!check.require(
+                spec.staticPods().isEmpty() || PathClaims.flaw(directory).isEmpty(),
+                "spec.kubelet.config.staticPodPath",
+                "must be an absolute path or left out: spec.staticPods go there")) {
+            return List.of();
+        }
+        List<Fragment> fragments = new ArrayList<>();
+        for (int i = 0; i < spec.staticPods().size(); i++) {
+            NamedContent pod = spec.staticPods().get(i);
+            String field = "spec.staticPods[" + i + "]";
+            FieldContent manifest = FieldContent.of(pod, field, secrets, check);
+            check.require(
+                    !manifest.isKnown() || isOnePod(manifest.text()),
+                    field,
+                    "must be one Pod in YAML or JSON, with kind: Pod; the kubelet would ignore anything else");
+            fragments.add(Fragment.of(field)
+                    .file(manifest.file(directory + "/" + pod.name() + ".yaml", NodeFile.PRIVATE))
+                    .build());
+        }
+        return fragments;
+    }
+
+    private static boolean isOnePod(String manifest) {
+        // JSON may be indented with tabs, and YAML may not.
+        String text = manifest.stripLeading().startsWith("{") ? manifest.replace('\t', ' ') : manifest;
+        try {
+            List<Object> documents = new ArrayList<>();
+            for (Object document : new Yaml(new SafeConstructor(new LoaderOptions())).loadAll(text)) {
+                if (document != null) {
+                    documents.add(document);
+                }
+            }
+            return documents.size() == 1 && documents.get(0) instanceof Map<?, ?> pod && "Pod".equals(pod.get("kind"));
+        } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
+            // The parser's message would quote the manifest, which may be a Secret's.
+            return false;
+        }
+    }
+}

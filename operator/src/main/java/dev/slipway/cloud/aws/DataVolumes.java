@@ -1,0 +1,56 @@
+package dev.slipway.cloud.aws;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.DataDisk;
+import dev.slipway.api.Formats;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** A class's data disks, in EBS terms. */
+final class DataVolumes {
+    /** Names that images do not map, and that the EBS CSI driver, which starts at xvdaa, passes over when taken. */
+    static final List<String> DEVICES = IntStream.range(0, 16)
+            .mapToObj(index -> "/dev/xvdb" + (char) ('a' + index))
+            .toList();
+
+    private record Gibibytes(int least, int most) {}
+
+    /** io1 and io2 need an IOPS figure, which a class has no field for. */
+    private static final Map<String, Gibibytes> SIZES = Map.of(
+            "gp3", new Gibibytes(1, 65_536),
+            "gp2", new Gibibytes(1, 16_384),
+            "st1", new Gibibytes(125, 16_384),
+            "sc1", new Gibibytes(125, 16_384),
+            "standard", new Gibibytes(1, 1_024));
+
+    private DataVolumes() {}
+
+    static String type(DataDisk disk) {
+        return requireNonNullElse(disk.type(), "gp3");
+    }
+
+    static List<Problem> problems(NodeClassSpec spec) {
+        List<Problem> problems = new ArrayList<>();
+        for (int i = 0; i < spec.dataDisks().size(); i++) {
+            DataDisk disk = spec.dataDisks().get(i);
+            String field = "spec.dataDisks[" + i + "]";
+            Gibibytes sizes = SIZES.get(type(disk));
+            long size = Formats.gibibytes(disk.size());
+            if (sizes == null) {
+                problems.add(new Problem(
+                        field + ".type", "'" + type(disk) + "' cannot be used; use gp3, gp2, st1, sc1 or standard"));
+            } else if (size < sizes.least() || size > sizes.most()) {
+                problems.add(new Problem(
+                        field + ".size",
+                        "must be from %dGi to %dGi for a %s volume"
+                                .formatted(sizes.least(), sizes.most(), type(disk))));
+            }
+        }
+        return problems;
+    }
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# ask_for_node SERVER CURL_OPTION...: as the kubelet, which may read and label its own Node.
+ask_for_node() {
+  curl -gfsS --noproxy '*' --max-time 10 -o /dev/null --cacert "$ROOT/etc/kubernetes/pki/ca.crt" \
+    --cert "$ROOT/var/lib/kubelet/pki/kubelet-client-current.pem" "${@:2}" "$1/api/v1/nodes/$NODE_NAME"
+}
+
+# label_node SERVER LABEL JSON_VALUE
+label_node() {
+  ask_for_node "$1" -X PATCH -H 'Content-Type: application/merge-patch+json' -d "{\"metadata\":{\"labels\":{\"$2\":$3}}}"
+}
+
+# after_join SERVER LABEL
+after_join() {
+  local tries error status
+  load "$RUN/identity.env"
+  for ((tries = 0; ; tries++)); do
+    error=$(ask_for_node "$1" 2>&1) && break
+    ((tries < 90)) || unit_failed kubelet.service "Node $NODE_NAME has not registered: $error"
+    sleep 1
+  done
+  attempt run_script after-join
+  status=$STATUS
+  if ((status)); then
+    label_node "$1" "$2" "\"exit-$status\"" || true
+    return "$status"
+  fi
+  # Should the kubelet ever register again, it does so without the label.
+  rm -f "$STATE/after-join.env"
+  retry label_node "$1" "$2" null
+}
