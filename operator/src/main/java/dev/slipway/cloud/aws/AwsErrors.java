@@ -198,7 +198,7 @@ final class AwsErrors implements CloudCalls.Errors {
         return status / 100 == 4 && code.startsWith("Invalid") ? Kind.CONFIGURATION : Kind.UNKNOWN_OUTCOME;
     }
 
-    private static String steady(@Nullable String words) {
+    static String steady(@Nullable String words) {
         String text = UNSTABLE.matcher(requireNonNullElse(words, "no details")).replaceAll("");
         text = ROLE_SESSION
                 .matcher(text)

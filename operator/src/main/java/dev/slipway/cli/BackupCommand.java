@@ -1,0 +1,211 @@
+package dev.slipway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.S3Location;
+import dev.slipway.cloud.ObjectStore;
+import dev.slipway.cloud.StorageException;
+import dev.slipway.cloud.aws.S3Stores;
+import dev.slipway.etcd.backup.Archive;
+import dev.slipway.etcd.backup.BackupException;
+import dev.slipway.etcd.backup.BackupName;
+import dev.slipway.etcd.backup.Download;
+import dev.slipway.etcd.backup.Manifest;
+import dev.slipway.etcd.backup.SealedKeys;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "backup",
+        description = "Reads etcd backups straight from their bucket, with your own AWS credentials and no Kubernetes.",
+        footer = {
+            "",
+            "Examples:",
+            "  slipway backup list s3://backups/main/",
+            "  slipway backup verify s3://backups/main/ --identity key.txt",
+            "  slipway backup fetch s3://backups/main/ NAME --output DIR"
+        })
+final class BackupCommand {
+    private static final String NAME_HELP = "The backup. Defaults to the newest, if all are of one cluster.";
+    private static final String IDENTITY_HELP = "The file that age-keygen wrote, to open the cluster's keys.";
+
+    private final Function<S3Location, ObjectStore> stores;
+
+    @Spec
+    private CommandSpec command;
+
+    BackupCommand() {
+        this(S3Stores::openAsUser);
+    }
+
+    BackupCommand(Function<S3Location, ObjectStore> stores) {
+        this.stores = stores;
+    }
+
+    static final class Where {
+        @Parameters(index = "0", paramLabel = "s3://BUCKET/PREFIX", description = "Where the backups are.")
+        private String url = "";
+
+        @Option(names = "--region", paramLabel = "NAME", description = "The bucket's region (default: AWS_REGION).")
+        private @Nullable String region;
+
+        @Option(names = "--endpoint", paramLabel = "URL", description = "An S3-compatible server.")
+        private @Nullable String endpoint;
+    }
+
+    private interface Work {
+        int on(Archive archive, PrintWriter out) throws IOException;
+    }
+
+    @Command(description = "Lists the backups, oldest first.")
+    int list(
+            @Mixin Where where, @Option(names = "--names", description = "Print only their names.") boolean namesOnly) {
+        return run(where, (archive, out) -> {
+            List<BackupName> names = allIn(archive);
+            if (namesOnly) {
+                names.forEach(out::println);
+            } else {
+                BackupTable.print(archive, names, out);
+            }
+            return 0;
+        });
+    }
+
+    @Command(description = "Reads a whole backup and checks it. Exits with 1 if it is damaged.")
+    int verify(
+            @Mixin Where where,
+            @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = NAME_HELP) @Nullable
+                    String name,
+            @Option(names = "--all", description = "Check every backup.") boolean all,
+            @Option(names = "--identity", paramLabel = "FILE", description = IDENTITY_HELP) @Nullable Path identity) {
+        require(!all || name == null, "give NAME or --all, not both");
+        String key = readIdentity(identity);
+        return run(where, (archive, out) -> {
+            int status = 0;
+            for (BackupName each : all ? allIn(archive) : List.of(choose(archive, name))) {
+                try {
+                    out.println(each + ": " + check(archive, archive.manifest(each), key));
+                } catch (BackupException e) {
+                    out.println(each + ": FAILED: " + e.getMessage());
+                    status = 1;
+                }
+                out.flush();
+            }
+            return status;
+        });
+    }
+
+    @Command(description = "Downloads a backup into a directory, and checks it.")
+    int fetch(
+            @Mixin Where where,
+            @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = NAME_HELP) @Nullable
+                    String name,
+            @Option(
+                            names = {"-o", "--output"},
+                            paramLabel = "DIR",
+                            description = "Where to put it (default: a directory of the backup's name).")
+                    @Nullable
+                    Path output,
+            @Option(names = "--identity", paramLabel = "FILE", description = IDENTITY_HELP) @Nullable Path identity) {
+        String key = readIdentity(identity);
+        return run(where, (archive, out) -> {
+            Manifest manifest = archive.manifest(choose(archive, name));
+            Path directory = requireNonNullElse(output, Path.of(manifest.name().toString()));
+            Download.into(directory, archive, manifest, key).forEach(out::println);
+            return 0;
+        });
+    }
+
+    private static String check(Archive archive, Manifest manifest, @Nullable String identity) {
+        archive.readSnapshot(manifest, OutputStream.nullOutputStream());
+        Optional<byte[]> keys = archive.readKeys(manifest);
+        if (identity == null) {
+            return keys.isPresent()
+                    ? "ok; its keys are intact, and --identity tries to open them"
+                    : "ok; it holds no keys";
+        }
+        var unused = SealedKeys.open(keys.orElseThrow(Download::noKeys), identity);
+        return "ok; its keys open";
+    }
+
+    private static List<BackupName> allIn(Archive archive) {
+        List<BackupName> names = archive.names();
+        if (names.isEmpty()) {
+            throw new BackupException(
+                    "there are no backups directly in " + archive.store().url() + "; check the prefix");
+        }
+        return names;
+    }
+
+    private static BackupName choose(Archive archive, @Nullable String name) {
+        String hint = "slipway backup list " + archive.store().url();
+        if (name != null) {
+            return BackupName.parse(name.replaceFirst("/$", ""))
+                    .orElseThrow(() -> new BackupException("'" + name + "' is no backup's name; see " + hint));
+        }
+        List<BackupName> names = allIn(archive);
+        // The newest may be that of an empty cluster, made by mistake in the lost one's place.
+        if (names.stream().map(BackupName::tag).distinct().count() > 1) {
+            throw new BackupException("these backups are of more than one cluster ID; name one from " + hint);
+        }
+        return names.get(names.size() - 1);
+    }
+
+    private int run(Where where, Work work) {
+        Matcher url = java.util.regex.Pattern.compile("s3://([^/]+)/?(.*)").matcher(where.url);
+        require(url.matches(), "give the backups' place as s3://BUCKET/PREFIX");
+        PrintWriter out = command.commandLine().getOut();
+        String failure;
+        try (var archive = new Archive(
+                stores.apply(new S3Location(url.group(1), url.group(2), where.region, where.endpoint, null)))) {
+            return work.on(archive, out);
+        } catch (InvalidInputException e) {
+            failure = String.valueOf(e.getMessage())
+                    .replace("s3.bucket", "BUCKET")
+                    .replace("s3.", "--");
+        } catch (BackupException | StorageException e) {
+            failure = e.getMessage();
+        } catch (IOException e) {
+            failure = "cannot write the files: " + e;
+        } catch (UncheckedIOException e) {
+            failure = "cannot write the files: " + e.getCause();
+        } finally {
+            out.flush();
+        }
+        command.commandLine().getErr().println(failure);
+        return 1;
+    }
+
+    private @Nullable String readIdentity(@Nullable Path file) {
+        try {
+            return file == null ? null : new String(Files.readAllBytes(file), UTF_8);
+        } catch (IOException e) {
+            // The argument is not echoed: it may be the key itself.
+            throw new ParameterException(command.commandLine(), "--identity must name a file that can be read");
+        }
+    }
+
+    private void require(boolean holds, String cure) {
+        if (!holds) {
+            throw new ParameterException(command.commandLine(), cure);
+        }
+    }
+}

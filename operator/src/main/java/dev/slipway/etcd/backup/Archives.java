@@ -1,0 +1,72 @@
+package dev.slipway.etcd.backup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Problem;
+import dev.slipway.api.S3Location;
+import dev.slipway.cloud.ObjectStores;
+import dev.slipway.kube.ConfigObjects;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.util.Base64;
+import java.util.Optional;
+
+/** Opens the locations that specs name. The Secret is read each time, so rotating it needs no restart. */
+public final class Archives {
+    private static final String KEY_ID = "AWS_ACCESS_KEY_ID";
+    private static final String SECRET_KEY = "AWS_SECRET_ACCESS_KEY";
+
+    private final ObjectStores stores;
+    private final ConfigObjects objects;
+
+    public Archives(ObjectStores stores, ConfigObjects objects) {
+        this.stores = stores;
+        this.objects = objects;
+    }
+
+    /**
+     * @param path of the object that has the field {@code s3}
+     * @throws InvalidInputException naming the field that is wrong
+     */
+    public Archive open(String namespace, S3Location location, String path) {
+        try {
+            String secret = location.credentialsSecretName();
+            return new Archive(stores.open(location, secret == null ? null : credentials(new Key(namespace, secret))));
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException(e.problems().stream()
+                    .map(problem -> new Problem(path + "." + problem.field(), problem.message()))
+                    .toList());
+        }
+    }
+
+    private ObjectStores.Credentials credentials(Key key) {
+        Secret secret = objects.secret(key).orElseThrow(() -> invalid("there is no Secret " + key + "; create it"));
+        return new ObjectStores.Credentials(
+                word(secret, KEY_ID).orElseThrow(() -> invalid("the Secret " + key + " needs the key " + KEY_ID)),
+                word(secret, SECRET_KEY)
+                        .orElseThrow(() -> invalid("the Secret " + key + " needs the key " + SECRET_KEY)),
+                word(secret, "AWS_SESSION_TOKEN").orElse(null),
+                text(secret, "ca.crt").orElse(null));
+    }
+
+    /** The HTTP client would refuse a line break too, but would quote the header that it is in. */
+    private static Optional<String> word(Secret secret, String key) {
+        Optional<String> value = text(secret, key);
+        if (value.isPresent() && !value.get().matches("[ -~]+")) {
+            throw invalid(key + " in the Secret " + Key.of(secret) + " must be one line of ASCII");
+        }
+        return value;
+    }
+
+    private static Optional<String> text(Secret secret, String key) {
+        return Optional.ofNullable(secret.getData())
+                .map(data -> data.get(key))
+                .map(encoded -> new String(Base64.getDecoder().decode(encoded), UTF_8).strip())
+                .filter(text -> !text.isEmpty());
+    }
+
+    private static InvalidInputException invalid(String message) {
+        return new InvalidInputException("s3.credentialsSecretName", message);
+    }
+}

@@ -1,0 +1,120 @@
+package dev.slipway.etcd.backup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.exceptionfactory.jagged.RecipientStanzaReader;
+import com.exceptionfactory.jagged.RecipientStanzaWriter;
+import com.exceptionfactory.jagged.framework.stream.StandardDecryptingChannelFactory;
+import com.exceptionfactory.jagged.framework.stream.StandardEncryptingChannelFactory;
+import com.exceptionfactory.jagged.x25519.X25519RecipientStanzaReaderFactory;
+import com.exceptionfactory.jagged.x25519.X25519RecipientStanzaWriterFactory;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.kube.Json;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A cluster's Secrets as a list that {@code kubectl apply} takes, in the file format of age. The operator holds only
+ * public keys, so it cannot open what it stored. No message here quotes a key.
+ */
+public final class SealedKeys {
+    private final byte[] file;
+    private final Manifest.Keys description;
+
+    private SealedKeys(byte[] file, Manifest.Keys description) {
+        this.file = file;
+        this.description = description;
+    }
+
+    static SealedKeys seal(List<Secret> secrets, List<String> recipients) {
+        var sealed = new ByteArrayOutputStream();
+        try (OutputStream out = Channels.newOutputStream(new StandardEncryptingChannelFactory()
+                .newEncryptingChannel(Channels.newChannel(sealed), writers(recipients)))) {
+            out.write(document(secrets).getBytes(UTF_8));
+        } catch (GeneralSecurityException | IOException e) {
+            throw new BackupException("cannot encrypt to spec.backup.keyRecipients; make a key with age-keygen");
+        }
+        byte[] file = sealed.toByteArray();
+        List<String> names =
+                secrets.stream().map(secret -> secret.getMetadata().getName()).toList();
+        return new SealedKeys(file, new Manifest.Keys(Manifest.Checksum.of(file), names, recipients));
+    }
+
+    /** @throws InvalidInputException naming the one that is no public key */
+    static List<RecipientStanzaWriter> writers(List<String> recipients) {
+        List<RecipientStanzaWriter> writers = new ArrayList<>();
+        for (String recipient : recipients) {
+            try {
+                writers.add(X25519RecipientStanzaWriterFactory.newRecipientStanzaWriter(recipient.strip()));
+            } catch (GeneralSecurityException | RuntimeException e) {
+                throw new InvalidInputException(
+                        "spec.backup.keyRecipients[" + writers.size() + "]",
+                        "is not an X25519 public key of age; copy it again from age-keygen -y");
+            }
+        }
+        return writers;
+    }
+
+    /** @param identityFile the text that age-keygen wrote */
+    public static byte[] open(byte[] file, String identityFile) {
+        List<RecipientStanzaReader> identities = identityFile
+                .lines()
+                .map(line -> line.replace("\uFEFF", "").strip())
+                .filter(line -> line.startsWith("AGE-SECRET-KEY-1"))
+                .map(SealedKeys::reader)
+                .toList();
+        if (identities.isEmpty()) {
+            throw new BackupException("the identity file has no line that begins with AGE-SECRET-KEY-1;"
+                    + " give the file that age-keygen wrote");
+        }
+        try (InputStream in = Channels.newInputStream(new StandardDecryptingChannelFactory()
+                .newDecryptingChannel(Channels.newChannel(new ByteArrayInputStream(file)), identities))) {
+            return in.readAllBytes();
+        } catch (GeneralSecurityException | IOException e) {
+            throw new BackupException(
+                    "the identity does not open this backup's keys; its manifest lists those that do");
+        }
+    }
+
+    private static RecipientStanzaReader reader(String identity) {
+        try {
+            return X25519RecipientStanzaReaderFactory.newRecipientStanzaReader(identity);
+        } catch (GeneralSecurityException | RuntimeException e) {
+            throw new BackupException("the key in the identity file is damaged");
+        }
+    }
+
+    /** Without owners or UIDs: in another API server they would get the Secrets collected as garbage. */
+    private static String document(List<Secret> secrets) {
+        ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
+        ArrayNode items = list.putArray("items");
+        for (Secret secret : secrets) {
+            ObjectNode item = items.addObject().put("apiVersion", "v1").put("kind", "Secret");
+            item.putObject("metadata")
+                    .put("name", secret.getMetadata().getName())
+                    .put("namespace", secret.getMetadata().getNamespace())
+                    .set("labels", Json.tree(secret.getMetadata().getLabels()));
+            item.put("type", requireNonNullElse(secret.getType(), "Opaque")).set("data", Json.tree(secret.getData()));
+        }
+        return list.toPrettyString() + "\n";
+    }
+
+    byte[] file() {
+        return file;
+    }
+
+    Manifest.Keys description() {
+        return description;
+    }
+}
