@@ -62,7 +62,7 @@ public final class LabServer implements AutoCloseable {
                         script == null ? null : new Launcher(script, settings.stateDir())::guestFor),
                 clock);
 
-        var aws = new AwsFace(cloud, catalog, gate, clock);
+        var aws = new AwsFace(cloud, catalog, gate, clock, settings.stateDir().resolve("s3"));
         serve("/", aws);
         serve(GuestMetadata.PREFIX, new GuestMetadata(cloud, clock));
         serve(AdminApi.PREFIX, new AdminApi(cloud, faults, gate, catalog, aws.actions()));

@@ -11,6 +11,7 @@ import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.RateLimit;
 import dev.slipway.lab.http.Reply;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,9 +27,11 @@ public final class AwsFace implements HttpHandler {
     private final Cloud cloud;
     private final CallGate gate;
     private final Ec2 ec2;
+    private final S3Face s3;
     private final Map<String, Service> services;
 
-    public AwsFace(Cloud cloud, Catalog catalog, CallGate gate, InstantSource clock) {
+    public AwsFace(Cloud cloud, Catalog catalog, CallGate gate, InstantSource clock, Path bucketDir) {
+        this.s3 = new S3Face(bucketDir, gate, clock);
         this.cloud = cloud;
         this.gate = gate;
         this.ec2 = new Ec2(cloud, catalog, clock);
@@ -38,6 +41,7 @@ public final class AwsFace implements HttpHandler {
     public Set<String> actions() {
         Set<String> actions = new TreeSet<>(ec2.actions());
         actions.addAll(List.of(Sts.ACTION, Ssm.ACTION));
+        actions.addAll(S3Face.ACTIONS);
         return actions;
     }
 
@@ -46,6 +50,10 @@ public final class AwsFace implements HttpHandler {
         String requestId = UUID.randomUUID().toString();
         // Closing an exchange that has sent nothing drops the connection.
         try (exchange) {
+            if (S3Face.takes(exchange)) {
+                s3.handle(exchange);
+                return;
+            }
             Optional<Reply> reply = answer(exchange, requestId);
             if (reply.isPresent()) {
                 reply.get().with("x-amzn-RequestId", requestId).send(exchange);
