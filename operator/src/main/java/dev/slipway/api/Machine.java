@@ -38,6 +38,9 @@ import io.fabric8.kubernetes.model.annotation.Version;
         jsonPath = ".metadata.creationTimestamp",
         type = AdditionalPrinterColumn.Type.DATE)
 public final class Machine extends CustomResource<MachineSpec, MachineStatus> implements Namespaced {
+    /** The reason on a Machine with the stop annotation, once the cloud has confirmed that nothing runs. */
+    public static final String STOPPED = "Stopped";
+
     private static final long serialVersionUID = 1L;
 
     @Override

@@ -11,6 +11,9 @@ public final class Names {
 
     public static final String PAUSED = "slipway.dev/paused";
     public static final String ORPHAN = "slipway.dev/orphan";
+    /** On a Machine: power its instance off, and keep it so. */
+    public static final String STOP = "slipway.dev/stop";
+
     public static final String PRE_DRAIN_HOOK = "pre-drain.hook.slipway.dev/";
     public static final String PRE_TERMINATE_HOOK = "pre-terminate.hook.slipway.dev/";
 

@@ -37,6 +37,9 @@ public interface CloudApi extends AutoCloseable {
 
     void reboot(String instanceId);
 
+    /** Powers it off and keeps its disks. Returning means accepted, not done. */
+    void stop(String instanceId);
+
     /** Changes these tags, on the instance and its parts, and no others. */
     void retag(String instanceId, Map<String, String> put, Set<String> remove);
 

@@ -50,6 +50,8 @@ final class Actor {
             world.target().nodes().patch(patch.node(), patch.patch());
         } else if (step instanceof Step.Retag retag) {
             retag(machine, retag, memory);
+        } else if (step instanceof Step.Stop stop) {
+            stop(machine, stop, memory);
         } else if (step instanceof Step.Evict evict) {
             evict(machine, evict.pods(), memory);
         } else if (step instanceof Step.Terminate terminate) {
@@ -146,6 +148,19 @@ final class Actor {
                     .warning(machine, "TokenNotRevoked", "the join token is left to expire: " + ApiErrors.describe(e));
         }
         memory.attempt(launch).tokenRevoked = true;
+    }
+
+    private void stop(Machine machine, Step.Stop step, Memory memory) {
+        Account account = world.clouds().account(step.launch().connection());
+        memory.stopping()
+                .call()
+                .start(
+                        account.changes(),
+                        () -> {
+                            account.api(step.launch().account()).stop(step.instanceId());
+                            return true;
+                        },
+                        () -> world.machines().wake(Key.of(machine)));
     }
 
     private void evict(Machine machine, List<Pod> pods, Memory memory) {

@@ -64,7 +64,7 @@ public final class MachineController implements Controller {
         Rest rest;
         try {
             sighting = ownSighting(machine, memory);
-            Plan plan = plan(machine, sighting, memory);
+            Plan plan = planWithStop(machine, sighting, memory);
             if (plan instanceof Rest resting) {
                 rest = resting;
             } else if (plan instanceof Step.RevokeToken revoke
@@ -104,6 +104,18 @@ public final class MachineController implements Controller {
             throw LaunchRecord.copiedFrom(owner.get());
         }
         return owner.isPresent() ? null : sighting;
+    }
+
+    private Plan planWithStop(Machine machine, @Nullable Sighting sighting, Memory memory) {
+        if (!StopPlanner.applies(machine)) {
+            memory.forgetStopping();
+            return plan(machine, sighting, memory);
+        }
+        Instant now = world.clock().instant();
+        if (sighting == null) {
+            return StopPlanner.unrecorded(observer.preparing(machine, null), machine, now);
+        }
+        return StopPlanner.next(observer.stopping(machine, sighting, memory), plan(machine, sighting, memory), now);
     }
 
     private Plan plan(Machine machine, @Nullable Sighting sighting, Memory memory) {

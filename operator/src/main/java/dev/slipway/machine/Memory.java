@@ -19,6 +19,7 @@ final class Memory {
     private final Map<String, BackgroundCall<Boolean>> terminations = new HashMap<>(0);
     final String uid;
     private @Nullable Attempt attempt;
+    private @Nullable Stopping stopping;
     private @Nullable BackgroundCall<Map<String, String>> retag;
     final BackgroundCall<DrainPlanner.Pass> evictions;
     /** Since when the status has been behind. */
@@ -53,6 +54,8 @@ final class Memory {
         }
     }
 
+    record Stopping(Instant askedAt, BackgroundCall<Boolean> call) {}
+
     Memory(String uid, InstantSource clock) {
         this.uid = uid;
         this.evictions = new BackgroundCall<>(clock);
@@ -72,6 +75,17 @@ final class Memory {
     Attempt recorded(LaunchRecord launch) {
         attempt = new Attempt(launch.identity().launchId(), clock);
         return attempt;
+    }
+
+    Stopping stopping() {
+        if (stopping == null) {
+            stopping = new Stopping(clock.instant(), new BackgroundCall<>(clock));
+        }
+        return stopping;
+    }
+
+    void forgetStopping() {
+        stopping = null;
     }
 
     BackgroundCall<Boolean> termination(String instanceId) {

@@ -172,6 +172,20 @@ final class Observer {
         return new LifePlanner.Snapshot(machine, sighting, requests, nameIsTaken, tags, memory.retagState());
     }
 
+    StopPlanner.Snapshot stopping(Machine machine, Sighting sighting, Memory memory) {
+        Memory.Stopping stopping = memory.stopping();
+        LaunchRecord.Binding binding = sighting.launch().instance();
+        if (binding != null) {
+            Instant since = requireNonNullElse(stopping.call().state().finishedAt(), stopping.askedAt());
+            world.clouds()
+                    .account(sighting.launch().connection())
+                    .inventory()
+                    .follow(binding.id(), since.plus(FOLLOW_FOR));
+        }
+        return new StopPlanner.Snapshot(
+                machine, sighting, stopping.askedAt(), stopping.call().state());
+    }
+
     DeletionPlanner.Snapshot deleting(Machine machine, @Nullable Sighting sighting, Memory memory) {
         if (sighting == null || !DeletionPlanner.needsDrain(machine, sighting)) {
             return new DeletionPlanner.Snapshot(machine, sighting, null);

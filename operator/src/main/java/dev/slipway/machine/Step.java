@@ -38,6 +38,8 @@ sealed interface Step extends Plan {
 
     record Retag(LaunchRecord launch, String instanceId, Map<String, String> tags) implements Step {}
 
+    record Stop(LaunchRecord launch, String instanceId) implements Step {}
+
     record Evict(List<Pod> pods) implements Step {}
 
     /** @param warning what was not waited for, if anything */

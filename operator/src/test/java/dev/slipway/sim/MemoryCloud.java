@@ -149,6 +149,17 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     }
 
     @Override
+    public void stop(String instanceId) {
+        effects.run("stop", () -> {
+            Vm vm = find(instanceId);
+            if (vm.request.placement().spot()) {
+                throw failure(CloudException.Kind.CONFIGURATION);
+            }
+            vm.state = vm.state.isAlive() ? Instance.State.STOPPED : vm.state;
+        });
+    }
+
+    @Override
     public void reboot(String instanceId) {
         effects.run("reboot", () -> find(instanceId).reboots++);
     }

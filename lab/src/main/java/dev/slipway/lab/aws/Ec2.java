@@ -22,6 +22,7 @@ final class Ec2 implements Service {
         actions.put("DescribeInstances", instances::describe);
         actions.put("TerminateInstances", instances::terminate);
         actions.put("RebootInstances", instances::reboot);
+        actions.put("StopInstances", instances::stop);
         actions.put("CreateTags", instances::createTags);
         actions.put("DeleteTags", instances::deleteTags);
         actions.put("GetConsoleOutput", instances::consoleOutput);

@@ -86,6 +86,30 @@ final class InstanceActions {
         });
     }
 
+    void stop(Caller caller, Query query, Xml xml) {
+        List<Instance> instances = batch(caller, query, "InstanceId");
+        for (Instance instance : instances) {
+            if (instance.launch().spot()) {
+                throw new AwsError(
+                        "UnsupportedOperation",
+                        "You can't stop the Spot Instance '" + instance.id()
+                                + "' because it is associated with a one-time Spot Instance request.");
+            }
+            if (instance.state() == State.PENDING || instance.state().isEnding()) {
+                throw new AwsError(
+                        "IncorrectInstanceState",
+                        "This instance '" + instance.id() + "' is not in a state from which it can be stopped.");
+            }
+        }
+        xml.items("instancesSet", instances, instance -> {
+            State previous = instance.state();
+            cloud.stop(instance);
+            xml.put("instanceId", instance.id());
+            InstanceXml.state(xml, "currentState", previous == State.STOPPED ? previous : State.STOPPING);
+            InstanceXml.state(xml, "previousState", previous);
+        });
+    }
+
     void reboot(Caller caller, Query query, Xml xml) {
         List<Instance> instances = batch(caller, query, "InstanceId").stream()
                 .filter(instance -> !instance.state().isEnding())

@@ -80,6 +80,11 @@ final class AwsApi implements CloudApi {
     }
 
     @Override
+    public void stop(String instanceId) {
+        aws.ec2(AwsAction.STOP_INSTANCES, ec2 -> ec2.stopInstances(request -> request.instanceIds(instanceId)));
+    }
+
+    @Override
     public void reboot(String instanceId) {
         aws.ec2(AwsAction.REBOOT_INSTANCES, ec2 -> ec2.rebootInstances(request -> request.instanceIds(instanceId)));
     }

@@ -1,0 +1,121 @@
+package dev.slipway.machine;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.Lookup;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * Plans for a Machine with the stop annotation. Others take the reason {@code Stopped} as proof that nothing runs, so it
+ * is given only on the cloud's word, from a read that began after the annotation was seen.
+ */
+final class StopPlanner {
+    private static final Duration ASK_AGAIN_AFTER = Duration.ofSeconds(20);
+
+    private StopPlanner() {}
+
+    /** @param askedAt when this process first saw the annotation */
+    record Snapshot(Machine machine, Sighting sighting, Instant askedAt, BackgroundCall.State<Boolean> call) {}
+
+    private static boolean wasConfirmed(Machine machine) {
+        return Verdict.of(machine.getStatus().conditions())
+                .filter(verdict -> verdict.reason().equals(Machine.STOPPED))
+                .isPresent();
+    }
+
+    static boolean applies(Machine machine) {
+        return Names.isSet(machine, Names.STOP) && !machine.isMarkedForDeletion();
+    }
+
+    /** With no record, an instance may still be out there under this Machine's tags. */
+    static Plan unrecorded(PreparePlanner.Snapshot seen, Machine machine, Instant now) {
+        boolean findable = seen.connection() != null || machine.getSpec().providerID() != null;
+        return (findable ? DeletionPlanner.findUnrecorded(seen, now) : Optional.<Plan>empty())
+                .map(plan -> plan instanceof Rest rest
+                        ? new Rest(MachinePhase.PENDING, rest.verdict(), rest.recheck())
+                        : plan)
+                .orElseGet(() -> stopped(MachinePhase.PENDING, "no instance is launched"));
+    }
+
+    /** @param usual what would be done without the annotation */
+    static Plan next(Snapshot seen, Plan usual, Instant now) {
+        Sighting sighting = seen.sighting();
+        if (usual instanceof Step && !(usual instanceof Step.Prepare)) {
+            return usual;
+        }
+        LaunchRecord.Binding binding = sighting.launch().instance();
+        boolean failed = sighting.launch().failure() != null;
+        Optional<Instance> other = sighting.others().stream()
+                .filter(instance -> instance.state() != Instance.State.STOPPED)
+                .findFirst();
+        if (other.isPresent() && (binding != null || failed || sighting.launch().isRefused())) {
+            return sighting.strays()
+                    .map(strays -> Rest.stalled(
+                            MachinePhase.UNHEALTHY, "StopRefused", strays + "; stop or terminate it yourself"))
+                    .orElseGet(
+                            () -> stopping(MachinePhase.UNHEALTHY, other.get().id(), ""));
+        }
+        if (binding == null) {
+            // A launch that may have been sent is seen through first.
+            return !failed && !sighting.launch().isRefused()
+                    ? usual
+                    : stopped(failed ? MachinePhase.FAILED : MachinePhase.PENDING, "no instance is launched");
+        }
+        MachinePhase phase = failed ? MachinePhase.FAILED : MachinePhase.UNHEALTHY;
+        String instance = "instance " + binding.id();
+        if (sighting.lookup() instanceof Lookup.Gone gone) {
+            return stopped(phase, instance + " " + gone.why());
+        }
+        if (!(sighting.lookup() instanceof Lookup.Present present)) {
+            return wasConfirmed(seen.machine())
+                    ? stopped(phase, instance + " is stopped")
+                    : stopping(phase, binding.id(), ": " + ((Lookup.Unknown) sighting.lookup()).why());
+        }
+        if (present.instance().state() == Instance.State.STOPPED
+                && (wasConfirmed(seen.machine()) || !present.seenAt().isBefore(seen.askedAt()))) {
+            return stopped(phase, instance + " is stopped");
+        }
+        if (present.instance().state() != Instance.State.RUNNING) {
+            return stopping(phase, binding.id(), "");
+        }
+        if (seen.call().isDue(now, ASK_AGAIN_AFTER)) {
+            return new Step.Stop(sighting.launch(), binding.id());
+        }
+        RuntimeException error = seen.call().error();
+        return error == null ? stopping(phase, binding.id(), "") : refused(phase, binding.id(), error);
+    }
+
+    private static Rest refused(MachinePhase phase, String instanceId, RuntimeException error) {
+        CloudException.Kind kind = CloudException.of(error).kind();
+        return kind == CloudException.Kind.CREDENTIALS || kind == CloudException.Kind.CONFIGURATION
+                ? Rest.stalled(
+                        phase,
+                        "StopRefused",
+                        "the cloud will not stop instance " + instanceId + ": " + Failures.describe(error)
+                                + "; stop or terminate it yourself")
+                : stopping(phase, instanceId, ": " + Failures.describe(error));
+    }
+
+    private static Rest stopping(MachinePhase phase, String instanceId, String obstacle) {
+        return Rest.waiting(
+                phase,
+                "Stopping",
+                "waiting for the cloud to confirm that instance " + instanceId + " has stopped" + obstacle,
+                Rest.SOON);
+    }
+
+    private static Rest stopped(MachinePhase phase, String fact) {
+        return new Rest(
+                phase,
+                Verdict.waiting(
+                        Machine.STOPPED, fact + "; nothing runs while the annotation " + Names.STOP + " is set"),
+                Rest.SETTLED);
+    }
+}

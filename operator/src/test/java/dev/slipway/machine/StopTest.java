@@ -1,0 +1,102 @@
+package dev.slipway.machine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Instance;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class StopTest {
+    private static final String STOP = "metadata: {annotations: {slipway.dev/stop: ''}}";
+
+    private final World world = new World();
+
+    private MemoryCloud.Vm running(String spec) {
+        world.machines.create(Yaml.machine("m", spec));
+        world.runUntil("m", MachinePhase.READY);
+        return world.cloud.vms.get(0);
+    }
+
+    private void runUntil(String reason) {
+        world.runUntil(() -> Verdict.of(world.machines.get("m").getStatus().conditions())
+                .filter(verdict -> verdict.reason().equals(reason))
+                .isPresent());
+    }
+
+    @Test
+    void stopsTheInstanceKeepsItStoppedAndStillDeletesIt() {
+        MemoryCloud.Vm vm = running("");
+        world.machines.edit("m", STOP);
+        runUntil(Machine.STOPPED);
+        assertThat(vm.state).isEqualTo(Instance.State.STOPPED);
+
+        world.effects.log.clear();
+        world.restart();
+        world.run(Duration.ofMinutes(5));
+        assertThat(world.effects.log).doesNotContain("stop", "status Machine");
+
+        vm.state = Instance.State.RUNNING;
+        world.runUntil(() -> vm.state == Instance.State.STOPPED);
+
+        world.machines.delete("m");
+        world.runUntil(() -> world.machines.all().isEmpty());
+        assertThat(world.cloud.running()).isEmpty();
+    }
+
+    @Test
+    void anOlderReadConfirmsNothing() {
+        MemoryCloud.Vm vm = running("");
+        vm.state = Instance.State.STOPPED;
+        runUntil("InstanceStopped");
+        world.cloud.readsFail = true;
+        vm.state = Instance.State.RUNNING;
+        world.run(Duration.ofSeconds(2));
+        world.machines.edit("m", STOP);
+        world.run(Duration.ofMinutes(5));
+        assertThat(world.verdict("m").reason()).isEqualTo("Stopping");
+
+        world.cloud.readsFail = false;
+        runUntil(Machine.STOPPED);
+        assertThat(vm.state).isEqualTo(Instance.State.STOPPED);
+    }
+
+    @Test
+    void aLostInstanceCountsAsStopped() {
+        running("").state = Instance.State.TERMINATED;
+        world.machines.edit("m", STOP);
+        runUntil(Machine.STOPPED);
+        assertThat(world.machines.get("m").getStatus().phase()).isEqualTo(MachinePhase.FAILED);
+    }
+
+    @Test
+    void findsAnInstanceWhoseRecordIsLost() {
+        MemoryCloud.Vm vm = running("");
+        world.machines.edit("m", "metadata: {annotations: {slipway.dev/stop: '', slipway.dev/launch: null}}");
+        world.restart();
+        runUntil(Machine.STOPPED);
+        assertThat(vm.state).isEqualTo(Instance.State.STOPPED);
+    }
+
+    @Test
+    void launchesNothing() {
+        world.machines.create(Yaml.machine("m", ""));
+        world.machines.edit("m", STOP);
+        runUntil(Machine.STOPPED);
+        world.run(Duration.ofMinutes(5));
+        assertThat(world.cloud.sent).isEmpty();
+    }
+
+    @Test
+    void leavesAnInstanceThatCannotBeStoppedToItsOwner() {
+        MemoryCloud.Vm vm = running("capacityType: Spot");
+        world.machines.edit("m", STOP);
+        runUntil("StopRefused");
+        assertThat(vm.state).isEqualTo(Instance.State.RUNNING);
+    }
+}
