@@ -170,7 +170,7 @@ spec:
                         maxItems: 50
                         type: "array"
                       joinTimeout:
-                        description: "How long after launch the Node may take to register before the Machine fails. Defaults to 20m; 1h at most."
+                        description: "How long after launch the Node may take to register, or the handoff to be received, before the Machine fails. Defaults to 20m; 1h at most."
                         maxLength: 24
                         type: "string"
                       kubernetesVersion:
@@ -200,8 +200,9 @@ spec:
                         minLength: 1
                         type: "string"
                       role:
-                        description: "What the machine is for. Defaults to Worker."
+                        description: "Worker (the default) joins a cluster as a Node. Etcd has no kubelet, and is Ready once it runs and has received its handoff. It cannot be changed."
                         enum:
+                        - "Etcd"
                         - "Worker"
                         type: "string"
                       startupTaints:
@@ -273,6 +274,9 @@ spec:
                       rule: "!has(self.joinTimeout) || (self.joinTimeout.matches('^([0-9]{1,6}(s|m|h)){1,3}$') && duration(self.joinTimeout) >= duration('1s') && duration(self.joinTimeout) <= duration('1h'))"
                     - message: "the instance is launched, so providerID, nodeClassName, clusterName, kubernetesVersion, zone, instanceTypes, capacityType and startupTaints are fixed; delete the Machine and apply it again"
                       rule: "!has(oldSelf.providerID) || !has(self.providerID) || (self.providerID == oldSelf.providerID && self.nodeClassName == oldSelf.nodeClassName && (has(self.clusterName) ? has(oldSelf.clusterName) && self.clusterName == oldSelf.clusterName : !has(oldSelf.clusterName)) && (has(self.kubernetesVersion) ? has(oldSelf.kubernetesVersion) && self.kubernetesVersion == oldSelf.kubernetesVersion : !has(oldSelf.kubernetesVersion)) && (has(self.zone) ? has(oldSelf.zone) && self.zone == oldSelf.zone : !has(oldSelf.zone)) && (has(self.capacityType) ? has(oldSelf.capacityType) && self.capacityType == oldSelf.capacityType : !has(oldSelf.capacityType)) && (has(self.instanceTypes) && has(oldSelf.instanceTypes) ? self.instanceTypes == oldSelf.instanceTypes : (!has(self.instanceTypes) || size(self.instanceTypes) == 0) && (!has(oldSelf.instanceTypes) || size(oldSelf.instanceTypes) == 0)) && (has(self.startupTaints) && has(oldSelf.startupTaints) ? self.startupTaints == oldSelf.startupTaints : (!has(self.startupTaints) || size(self.startupTaints) == 0) && (!has(oldSelf.startupTaints) || size(oldSelf.startupTaints) == 0)))"
+                    - fieldPath: ".role"
+                      message: "cannot be changed; delete the object and apply it again"
+                      rule: "(has(self.role) ? self.role : 'Worker') == (has(oldSelf.role) ? oldSelf.role : 'Worker')"
                 required:
                 - "spec"
                 type: "object"

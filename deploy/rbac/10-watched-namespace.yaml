@@ -19,6 +19,13 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, create, delete]
+  # A handoff is a Lease, and a Role that opens it and its reply to one token.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [create, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]

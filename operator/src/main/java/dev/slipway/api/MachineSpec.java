@@ -38,6 +38,10 @@ import org.jspecify.annotations.Nullable;
                         + " : (!has(self.startupTaints) || size(self.startupTaints) == 0) && (!has(oldSelf.startupTaints) || size(oldSelf.startupTaints) == 0)))",
         message = "the instance is launched, so providerID, nodeClassName, clusterName, kubernetesVersion, zone,"
                 + " instanceTypes, capacityType and startupTaints are fixed; delete the Machine and apply it again")
+@ValidationRule(
+        value = "(has(self.role) ? self.role : 'Worker') == (has(oldSelf.role) ? oldSelf.role : 'Worker')",
+        message = "cannot be changed; delete the object and apply it again",
+        fieldPath = ".role")
 public record MachineSpec(
         @Required
         @Size(max = 253)
@@ -45,7 +49,9 @@ public record MachineSpec(
         @JsonPropertyDescription("The NodeClass, in the same namespace.")
         String nodeClassName,
 
-        @JsonPropertyDescription("What the machine is for. Defaults to Worker.") @Nullable
+        @JsonPropertyDescription(
+                "Worker (the default) joins a cluster as a Node. Etcd has no kubelet, and is Ready once it runs and has received its handoff. It cannot be changed.")
+        @Nullable
         Role role,
 
         @Size(max = 253)
@@ -89,7 +95,7 @@ public record MachineSpec(
 
         @Size(max = 24)
         @JsonPropertyDescription(
-                "How long after launch the Node may take to register before the Machine fails. Defaults to 20m; 1h at most.")
+                "How long after launch the Node may take to register, or the handoff to be received, before the Machine fails. Defaults to 20m; 1h at most.")
         @Nullable
         String joinTimeout,
 
@@ -111,7 +117,18 @@ public record MachineSpec(
 
     public enum Role {
         @JsonProperty("Worker")
-        WORKER
+        WORKER,
+        @JsonProperty("Etcd")
+        ETCD
+    }
+
+    public Role roleOrDefault() {
+        return requireNonNullElse(role, Role.WORKER);
+    }
+
+    /** Whether the machine runs a kubelet and joins a cluster. */
+    public boolean hasNode() {
+        return role != Role.ETCD;
     }
 
     public Duration joinWithin() {

@@ -41,9 +41,12 @@ public record MachineStatus(
         String kubernetesVersion,
 
         @JsonPropertyDescription("The addresses that the cloud reports for the instance.")
-        List<Address> addresses) {
+        List<Address> addresses,
+
+        @JsonPropertyDescription("How far the handoff has got, for a machine that has one.") @Nullable
+        HandoffStatus handoff) {
     static final MachineStatus NONE =
-            new MachineStatus(-1L, List.of(), null, null, null, null, null, null, null, null, List.of());
+            new MachineStatus(-1L, List.of(), null, null, null, null, null, null, null, null, List.of(), null);
 
     public MachineStatus {
         conditions = Formats.orEmpty(conditions);
@@ -62,7 +65,8 @@ public record MachineStatus(
                 zone,
                 capacityType,
                 kubernetesVersion,
-                addresses);
+                addresses,
+                handoff);
     }
 
     public record NodeRef(

@@ -5,9 +5,11 @@ import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.ApiEvents;
+import dev.slipway.kube.ApiHandoffLeases;
 import dev.slipway.kube.Clients;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controllers;
@@ -120,11 +122,12 @@ final class Daemon {
         Contents contents = new Contents(objects);
         Drafts drafts = new Drafts(classes, contents, target.discovery());
         Revisions revisions = new Revisions(objects, entropy);
+        Handoffs handoffs = new Handoffs(target, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects);
         controllers.run(classes, new NodeClassController(classes, contents, clouds, events, clock));
         controllers.run(
                 machines,
                 new MachineController(new Surroundings(
-                        machines, classes, drafts, revisions, clouds, target, events, clock, entropy)));
+                        machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs)));
         controllers.start();
 
         FleetMetrics.register(meters, machines::all, clock::skew);

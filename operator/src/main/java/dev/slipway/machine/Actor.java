@@ -44,6 +44,12 @@ final class Actor {
             bind(machine, bind);
         } else if (step instanceof Step.RevokeToken revoke) {
             revoke(machine, revoke.launch(), memory);
+        } else if (step instanceof Step.AnswerHandoff answer) {
+            launcher.answer(machine, answer);
+            save(machine, answer.launch().with(HandoffRecord.ANSWERED));
+        } else if (step instanceof Step.CloseHandoff close) {
+            world.handoffs().close(close.launch().handoffName());
+            save(machine, close.launch().with(HandoffRecord.CLOSED));
         } else if (step instanceof Step.Rule rule) {
             rule(machine, rule.ruling());
         } else if (step instanceof Step.PatchNode patch) {
@@ -139,7 +145,14 @@ final class Actor {
     /** Orphaning is the way out of every stuck deletion, and a token expires by itself. */
     private void revoke(Machine machine, LaunchRecord launch, Memory memory) {
         try {
-            world.target().admissions().revokeToken(launch.tokenId());
+            if (machine.getSpec().hasNode()) {
+                world.target().admissions().revokeToken(launch.tokenId());
+            }
+            // An adopted launch has no record of its handoff.
+            if (launch.hasOpenHandoff()
+                    || world.handoffs().written(launch.handoffName()).isPresent()) {
+                world.handoffs().close(launch.handoffName());
+            }
         } catch (KubernetesClientException e) {
             if (!machine.isMarkedForDeletion() || !Names.isSet(machine, Names.ORPHAN)) {
                 throw e;

@@ -2,6 +2,7 @@ package dev.slipway.machine;
 
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
+import dev.slipway.handoff.Handoffs;
 import dev.slipway.node.Admission;
 import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.Nodes;
@@ -22,6 +23,7 @@ final class Claims {
                 machines -> machines.forEach(machine -> world.machines().wake(Key.of(machine)));
         world.clouds().onChange(world.machines()::wake);
         world.classes().onChange(nodeClass -> wake.accept(claiming.apply("class " + Key.of(nodeClass))));
+        world.handoffs().onChange(handoff -> wake.accept(claiming.apply("handoff " + handoff)));
         world.target().nodes().onChange(node -> {
             wake.accept(ofNodeName(node.getMetadata().getName()));
             if (node.getSpec().getProviderID() != null) {
@@ -64,6 +66,10 @@ final class Claims {
         claims.add("name " + machine.getMetadata().getName());
         LaunchRecord.readable(machine).ifPresent(launch -> {
             claims.add(BootstrapToken.username(launch.tokenId()));
+            if (launch.hasOpenHandoff()) {
+                claims.add("handoff " + launch.handoffName());
+                claims.add(BootstrapToken.username(Handoffs.tokenId(launch.handoffName())));
+            }
             if (launch.instance() != null) {
                 claims.add("name " + launch.instance().nodeName());
                 claims.add("name " + Nodes.tail(launch.instance().providerId()));

@@ -12,6 +12,7 @@ import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Placement;
+import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Json;
 import dev.slipway.node.JoinTokens;
 import java.time.Instant;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param request null for an instance that was adopted
  * @param refusal why an earlier attempt failed, or this one if {@code retryAt} is set
+ * @param handoff null when the launch has none, or was adopted
  * @param retryAt set once this attempt is known to have made no instance
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -41,7 +43,8 @@ record LaunchRecord(
         @Nullable Cause refusal,
         @Nullable Instant retryAt,
         @Nullable Binding instance,
-        @Nullable Cause failure) {
+        @Nullable Cause failure,
+        @Nullable HandoffRecord handoff) {
     private static final String FIELD = "metadata.annotations[" + Names.LAUNCH + "]";
 
     /**
@@ -50,7 +53,8 @@ record LaunchRecord(
      * @param revision the name of the revision's Secret
      * @param userDataDigest proves that a rebuilt request is the one first sent
      */
-    record Request(String revision, String kubernetesVersion, boolean takesCloudName, String userDataDigest) {}
+    record Request(
+            String revision, @Nullable String kubernetesVersion, boolean takesCloudName, String userDataDigest) {}
 
     record Cause(String reason, String message) {}
 
@@ -106,6 +110,7 @@ record LaunchRecord(
         return Stream.of(identity, connection, account, placement, tags).allMatch(Objects::nonNull)
                 && Stream.of(identity.launchId(), identity.machine(), connection.cloud(), connection.region())
                         .allMatch(Objects::nonNull)
+                && (handoff == null || (handoff.state() != null && request != null))
                 && (instance == null
                         ? request != null
                         : Stream.of(instance.id(), instance.providerId(), instance.nodeName(), instance.launchedAt())
@@ -120,13 +125,26 @@ record LaunchRecord(
         return JoinTokens.id(identity.launchId());
     }
 
+    Key handoffName() {
+        return Handoffs.name(identity.machine(), identity.launchId());
+    }
+
+    boolean hasOpenHandoff() {
+        return handoff != null && !handoff.closed();
+    }
+
+    LaunchRecord with(HandoffRecord progress) {
+        return new LaunchRecord(
+                identity, connection, account, placement, tags, request, refusal, retryAt, instance, failure, progress);
+    }
+
     boolean isRefused() {
         return retryAt != null;
     }
 
     LaunchRecord refused(Cause cause, Instant nextAttemptAt) {
         return new LaunchRecord(
-                identity, connection, account, placement, tags, request, cause, nextAttemptAt, null, null);
+                identity, connection, account, placement, tags, request, cause, nextAttemptAt, null, null, null);
     }
 
     LaunchRecord bound(Instance found, String nodeName, Instant launchedAt) {
@@ -134,15 +152,26 @@ record LaunchRecord(
                 new Binding(found.id(), found.providerId(), nodeName, launchedAt.truncatedTo(ChronoUnit.SECONDS));
         Identity tagged = requireNonNullElse(found.identity(), identity);
         Placement actual = tagged.equals(identity) ? placement : found.placement();
-        return new LaunchRecord(tagged, connection, account, actual, tags, request, null, null, binding, null);
+        return new LaunchRecord(tagged, connection, account, actual, tags, request, null, null, binding, null, handoff);
     }
 
     LaunchRecord failed(Cause cause) {
-        return new LaunchRecord(identity, connection, account, placement, tags, request, null, null, instance, cause);
+        return new LaunchRecord(
+                identity, connection, account, placement, tags, request, null, null, instance, cause, null);
     }
 
     LaunchRecord retagged(Map<String, String> newTags) {
         return new LaunchRecord(
-                identity, connection, account, placement, newTags, request, refusal, retryAt, instance, failure);
+                identity,
+                connection,
+                account,
+                placement,
+                newTags,
+                request,
+                refusal,
+                retryAt,
+                instance,
+                failure,
+                handoff);
     }
 }

@@ -10,6 +10,7 @@ import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Bootstrap;
+import dev.slipway.bootstrap.Delivery;
 import dev.slipway.bootstrap.Join;
 import dev.slipway.bootstrap.NodeInputs;
 import dev.slipway.cloud.Account;
@@ -18,6 +19,7 @@ import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.StaleException;
 import dev.slipway.node.Admission;
 import dev.slipway.node.JoinTokens;
@@ -73,7 +75,8 @@ final class Launcher {
         LaunchId id = previous == null
                 ? LaunchId.first(world.entropy())
                 : previous.launchId().next();
-        while (claims.isTokenInUse(JoinTokens.id(id.toString()))) {
+        while (claims.isTokenInUse(JoinTokens.id(id.toString()))
+                || claims.isTokenInUse(Handoffs.tokenId(Handoffs.name(Key.of(machine), id.toString())))) {
             id = id.next();
         }
         Optional<Key> inherited = inheritedRevision(machine);
@@ -84,8 +87,8 @@ final class Launcher {
                         : world.revisions().reload(secret))
                 .orElseGet(() -> world.revisions().store(machine, step.revision()));
         Revision revision = stored.revision();
-        byte[] userData = userData(machine.getMetadata().getName(), stored, id.toString(), step.connection());
-        if (world.target().admissions().autoApproves()) {
+        Delivery delivery = Bootstrap.deliver(inputs(Key.of(machine), stored, id.toString(), step.connection()));
+        if (machine.getSpec().hasNode() && world.target().admissions().autoApproves()) {
             world.events().warning(machine, "TokensAutoApproved", Admission.AUTO_APPROVAL_WARNING);
         }
         return new LaunchRecord(
@@ -106,11 +109,22 @@ final class Launcher {
                         secret.name(),
                         revision.kubernetesVersion(),
                         revision.spec().usesExternalCloudProvider(),
-                        digest(userData)),
+                        digest(delivery.userData())),
                 previous == null ? null : previous.refusal(),
                 null,
                 null,
-                null);
+                null,
+                delivery.needsHandoff() ? HandoffRecord.OPEN : null);
+    }
+
+    void answer(Machine machine, Step.AnswerHandoff step) {
+        Key key = Key.of(machine);
+        LaunchRecord launch = step.launch();
+        Revisions.Stored stored = world.revisions()
+                .load(key.sibling(requireNonNull(launch.request()).revision()))
+                .orElseThrow(() -> new StaleException("the revision has gone"));
+        NodeInputs inputs = inputs(key, stored, launch.identity().launchId(), launch.connection());
+        world.handoffs().answer(launch.handoffName(), machine, step.claim(), Bootstrap.parcel(inputs, step.supplied()));
     }
 
     void send(Machine machine, Step.Send step, Memory.Attempt attempt) {
@@ -144,7 +158,12 @@ final class Launcher {
             Instant expiry =
                     world.clock().instant().plus(machine.getSpec().joinWithin()).plus(TOKEN_MARGIN);
             attempt.tokenRevoked = false;
-            world.target().admissions().putToken(JoinTokens.derive(stored.key(), attempt.launchId), expiry, key);
+            if (machine.getSpec().hasNode()) {
+                world.target().admissions().putToken(JoinTokens.derive(stored.key(), attempt.launchId), expiry, key);
+            }
+            if (launch.hasOpenHandoff()) {
+                world.handoffs().open(launch.handoffName(), machine, stored.key(), expiry);
+            }
             attempt.tokenPending = false;
         }
         Revision revision = stored.revision();
@@ -172,7 +191,8 @@ final class Launcher {
 
     private byte[] rebuild(Key key, Revisions.Stored stored, LaunchRecord launch, LaunchRecord.Request request) {
         try {
-            byte[] userData = userData(key.name(), stored, launch.identity().launchId(), launch.connection());
+            byte[] userData =
+                    Bootstrap.render(inputs(key, stored, launch.identity().launchId(), launch.connection()));
             if (digest(userData).equals(request.userDataDigest())) {
                 return userData;
             }
@@ -183,18 +203,26 @@ final class Launcher {
                 + launch.launchId() + " was prepared");
     }
 
-    private byte[] userData(String machineName, Revisions.Stored stored, String launchId, Connection connection) {
+    private NodeInputs inputs(Key machine, Revisions.Stored stored, String launchId, Connection connection) {
         Revision revision = stored.revision();
+        return new NodeInputs(
+                revision.spec(),
+                revision.resolved().image().architecture(),
+                revision.spec().usesExternalCloudProvider() ? null : machine.name(),
+                world.clouds().account(connection).provider().guest(revision.spec()),
+                revision.kubernetesVersion() == null ? null : kubelet(stored, revision.kubernetesVersion(), launchId),
+                revision.secrets(),
+                world.handoffs().access(Handoffs.name(machine, launchId), stored.key()),
+                revision.additions());
+    }
+
+    private NodeInputs.Kubelet kubelet(Revisions.Stored stored, String version, String launchId) {
         ClusterInfo cluster = world.target().discovery().info();
         String token = JoinTokens.derive(stored.key(), launchId).bearer();
-        return Bootstrap.render(new NodeInputs(
-                revision.spec(),
-                KubernetesVersion.parse(revision.kubernetesVersion()),
-                revision.resolved().image().architecture(),
-                revision.spec().usesExternalCloudProvider() ? null : machineName,
-                NodeLink.registrationTaints(revision.startupTaints()),
-                new Join(cluster.server(), cluster.caPem(), token, cluster.clusterDns(), cluster.clusterDomain()),
-                world.clouds().account(connection).provider().guest(revision.spec())));
+        return new NodeInputs.Kubelet(
+                KubernetesVersion.parse(version),
+                NodeLink.registrationTaints(stored.revision().startupTaints()),
+                new Join(cluster.server(), cluster.caPem(), token, cluster.clusterDns(), cluster.clusterDomain()));
     }
 
     private static String digest(byte[] userData) {

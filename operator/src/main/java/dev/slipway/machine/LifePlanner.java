@@ -35,6 +35,7 @@ final class LifePlanner {
      * @param requests by the join token until the Node exists, and by the node from then on
      * @param nameIsTaken whether another instance's Node, or another Machine, has the node name
      * @param tags those that the instance should have; null when the class cannot say
+     * @param handoff null unless one is open
      */
     record Snapshot(
             Machine machine,
@@ -42,7 +43,8 @@ final class LifePlanner {
             List<CertificateSigningRequest> requests,
             boolean nameIsTaken,
             @Nullable Map<String, String> tags,
-            BackgroundCall.State<Map<String, String>> retag) {
+            BackgroundCall.State<Map<String, String>> retag,
+            HandoffPlanner.@Nullable Snapshot handoff) {
 
         LaunchRecord launch() {
             return sighting.launch();
@@ -88,8 +90,7 @@ final class LifePlanner {
                     "Node " + String.join(" and ", sighting.impostors()) + " also claims " + instance
                             + "; delete the Node that is not " + seen.binding().nodeName());
         }
-        Node node = sighting.node();
-        Plan plan = node == null ? withoutNode(seen, now) : withNode(seen, node, now);
+        Plan plan = forRole(seen, now);
         if (plan instanceof Rest && halted.isPresent()) {
             return Rest.stalled(
                     MachinePhase.UNHEALTHY,
@@ -97,6 +98,21 @@ final class LifePlanner {
                     instance + " is stopped" + because + "; start it, or delete this Machine");
         }
         return plan instanceof Rest rest ? retag(seen, rest, now) : plan;
+    }
+
+    private static Plan forRole(Snapshot seen, Instant now) {
+        if (seen.handoff() != null) {
+            return HandoffPlanner.next(seen, seen.handoff(), now);
+        }
+        if (!seen.machine().getSpec().hasNode()) {
+            return new Rest(
+                    MachinePhase.READY,
+                    Verdict.ready(
+                            "InstanceRunning", "instance " + seen.binding().id() + " is running"),
+                    Rest.SETTLED);
+        }
+        Node node = seen.sighting().node();
+        return node == null ? withoutNode(seen, now) : withNode(seen, node, now);
     }
 
     private static Plan withoutNode(Snapshot seen, Instant now) {
@@ -224,13 +240,13 @@ final class LifePlanner {
     }
 
     /** A restored Machine is newer than its instance, and its Node may not have been restored yet. */
-    private static Instant joinDeadline(Snapshot seen) {
+    static Instant joinDeadline(Snapshot seen) {
         Instant created = Instant.parse(seen.machine().getMetadata().getCreationTimestamp());
         return Collections.max(List.of(created, seen.binding().launchedAt()))
                 .plus(seen.machine().getSpec().joinWithin());
     }
 
-    private static Step fail(Sighting sighting, String reason, String message) {
+    static Step fail(Sighting sighting, String reason, String message) {
         return sighting.afterRevoking(new Step.Save(sighting.launch().failed(new LaunchRecord.Cause(reason, message))));
     }
 

@@ -3,10 +3,12 @@ package dev.slipway.machine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.HandoffStatus;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
+import dev.slipway.bootstrap.Additions;
 import dev.slipway.cloud.Account;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Connection;
@@ -15,6 +17,7 @@ import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Inventory;
 import dev.slipway.cloud.Lookup;
+import dev.slipway.handoff.Handoffs;
 import dev.slipway.node.Admission;
 import dev.slipway.node.DrainPlanner;
 import dev.slipway.node.NodeHealth;
@@ -75,7 +78,8 @@ final class Observer {
         }
         boolean revoked = launch.isRefused()
                 || launch.failure() != null
-                || (node != null && NodeLink.isLinked(node))
+                || (node != null && NodeLink.isLinked(node) && !launch.hasOpenHandoff())
+                || (!machine.getSpec().hasNode() && HandoffRecord.CLOSED.equals(launch.handoff()))
                 || memory.attempt(launch).tokenRevoked;
         Sighting sighting = new Sighting(
                 launch,
@@ -123,7 +127,8 @@ final class Observer {
             tagged =
                     coverage.account() == null ? List.of() : account.inventory().taggedFor(key, coverage.account());
         }
-        boolean takesOwnName = revision.filter(found -> !found.spec().usesExternalCloudProvider())
+        boolean takesOwnName = revision.filter(
+                        found -> machine.getSpec().hasNode() && !found.spec().usesExternalCloudProvider())
                 .isPresent();
         return new PreparePlanner.Snapshot(
                 machine,
@@ -161,7 +166,7 @@ final class Observer {
         boolean nameIsTaken = false;
         if (binding != null && sighting.node() != null) {
             requests = world.target().admissions().requestsBy(Admission.username(binding.nodeName()));
-        } else if (binding != null) {
+        } else if (binding != null && machine.getSpec().hasNode()) {
             requests = world.target().admissions().requestsBy(BootstrapToken.username(launch.tokenId()));
             nameIsTaken = requests.stream().anyMatch(Admission::isPending) && isNameTaken(machine, binding);
         }
@@ -169,7 +174,31 @@ final class Observer {
                 .usableClass(classOf(machine))
                 .map(nodeClass -> nodeClass.getSpec().tags())
                 .orElse(null);
-        return new LifePlanner.Snapshot(machine, sighting, requests, nameIsTaken, tags, memory.retagState());
+        return new LifePlanner.Snapshot(
+                machine,
+                sighting,
+                requests,
+                nameIsTaken,
+                tags,
+                memory.retagState(),
+                launch.hasOpenHandoff() ? handoff(launch) : null);
+    }
+
+    private HandoffPlanner.Snapshot handoff(LaunchRecord launch) {
+        HandoffRecord record = requireNonNull(launch.handoff());
+        Key name = launch.handoffName();
+        Additions additions = world.revisions()
+                .load(name.sibling(requireNonNull(launch.request()).revision()))
+                .map(stored -> stored.revision().additions())
+                .orElse(null);
+        boolean awaitsOwner = record.state() == HandoffStatus.State.CLAIMED
+                && additions != null
+                && !additions.supplied().isEmpty();
+        return new HandoffPlanner.Snapshot(
+                record,
+                world.handoffs().written(name).orElse(Handoffs.Written.NOTHING),
+                additions,
+                awaitsOwner ? world.handoffs().supplied(name) : Map.of());
     }
 
     StopPlanner.Snapshot stopping(Machine machine, Sighting sighting, Memory memory) {
@@ -216,6 +245,9 @@ final class Observer {
 
     /** A Node can register while its instance is being terminated, so the last look before release is a live one. */
     private List<Node> claimants(Machine machine, LaunchRecord.Binding binding, Lookup lookup) {
+        if (!machine.getSpec().hasNode()) {
+            return List.of();
+        }
         Nodes nodes = world.target().nodes();
         List<Node> cached = nodes.resembling(binding.providerId());
         boolean lastLook = cached.isEmpty() && machine.isMarkedForDeletion() && lookup instanceof Lookup.Gone;
@@ -261,7 +293,12 @@ final class Observer {
         }
         return world.revisions()
                 .load(inherited.get())
-                .<Draft>map(stored -> new Draft.Usable(stored.revision()))
+                .<Draft>map(
+                        stored -> stored.revision().role() == machine.getSpec().roleOrDefault()
+                                ? new Draft.Usable(stored.revision())
+                                : new Draft.Blocked(Verdict.stalled(
+                                        "InvalidSpec",
+                                        "spec.role: its parent's revision is for another role; delete this Machine")))
                 .orElseGet(
                         () -> new Draft.Blocked(
                                 Verdict.stalled(
@@ -293,7 +330,7 @@ final class Observer {
     /** Other Machines that are launched, or being launched, under this node name. */
     private Stream<Machine> rivals(Machine machine, String nodeName) {
         return claims.ofNodeName(nodeName).stream()
-                .filter(other -> !Key.of(other).equals(Key.of(machine)))
+                .filter(other -> other.getSpec().hasNode() && !Key.of(other).equals(Key.of(machine)))
                 .filter(other -> LaunchRecord.readable(other)
                         .filter(launch -> !launch.isRefused()
                                 && (launch.instance() == null

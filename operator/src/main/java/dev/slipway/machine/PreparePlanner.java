@@ -117,6 +117,7 @@ final class PreparePlanner {
                                 null,
                                 null,
                                 null,
+                                null,
                                 null),
                         instance,
                         instance.launchedAt(),

@@ -101,6 +101,7 @@ final class Reporter {
                         .present()
                         .map(Instance::addresses)
                         .filter(addresses -> !addresses.isEmpty())
-                        .orElse(before.addresses()));
+                        .orElse(before.addresses()),
+                launch.handoff() == null ? null : launch.handoff().status(launch.handoffName()));
     }
 }

@@ -3,6 +3,7 @@ package dev.slipway.machine;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Placement;
+import dev.slipway.handoff.Claim;
 import dev.slipway.kube.JsonPatch;
 import dev.slipway.node.Ruling;
 import dev.slipway.nodeclass.Revision;
@@ -30,7 +31,12 @@ sealed interface Step extends Plan {
     /** Records the instance, for good. */
     record Bind(LaunchRecord launch, Instance instance, Instant launchedAt, boolean adopted) implements Step {}
 
+    /** Revokes the join token, and closes the handoff if that is still open. */
     record RevokeToken(LaunchRecord launch) implements Step {}
+
+    record AnswerHandoff(LaunchRecord launch, Claim claim, Map<String, byte[]> supplied) implements Step {}
+
+    record CloseHandoff(LaunchRecord launch) implements Step {}
 
     record Rule(Ruling ruling) implements Step {}
 

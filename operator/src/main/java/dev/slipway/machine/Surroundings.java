@@ -3,6 +3,7 @@ package dev.slipway.machine;
 import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
+import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
@@ -21,4 +22,5 @@ public record Surroundings(
         Target target,
         Events events,
         InstantSource clock,
-        Entropy entropy) {}
+        Entropy entropy,
+        Handoffs handoffs) {}

@@ -3,6 +3,7 @@ package dev.slipway.nodeclass;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Bootstrap;
+import dev.slipway.bootstrap.Secrets;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.Clouds;
 import java.util.ArrayList;
@@ -15,6 +16,10 @@ public final class ClassChecks {
 
     /** @param spec with ConfigMap content inline */
     public static List<Problem> of(NodeClassSpec spec, Clouds clouds) {
+        return of(spec, Secrets.PLACEHOLDERS, clouds);
+    }
+
+    static List<Problem> of(NodeClassSpec spec, Secrets secrets, Clouds clouds) {
         Optional<CloudProvider> provider =
                 clouds.connection(spec).flatMap(connection -> clouds.provider(connection.cloud()));
         if (provider.isEmpty()) {
@@ -23,7 +28,7 @@ public final class ClassChecks {
                     "this release has no provider for that cloud; use aws"));
         }
         List<Problem> problems = new ArrayList<>(provider.get().check(spec));
-        problems.addAll(Bootstrap.check(spec, provider.get().guest(spec)));
+        problems.addAll(Bootstrap.check(spec, secrets, provider.get().guest(spec)));
         return problems;
     }
 }

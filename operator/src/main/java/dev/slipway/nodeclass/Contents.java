@@ -92,4 +92,30 @@ public final class Contents {
         return new InvalidInputException(
                 field + ".key", kind + " " + ref.name() + " has no key " + ref.key() + "; add it, or correct the key");
     }
+
+    /**
+     * Copies the Secret keys that a class in the owner's namespace names.
+     *
+     * @throws InvalidInputException naming the first object or key that is missing
+     */
+    SecretContents secrets(Key owner, NodeClassSpec spec) {
+        Map<String, Secret> read = new HashMap<>();
+        Map<String, String> copies = new HashMap<>();
+        for (ContentReference reference : spec.contentSources()) {
+            ContentSource.KeyRef ref = reference.source().secretKeyRef();
+            if (ref != null) {
+                String field = reference.field() + ".secretKeyRef";
+                // Each is read once, so that a key and its certificate come from the same version.
+                Secret secret = read.computeIfAbsent(
+                        ref.name(),
+                        name -> objects.secret(owner.sibling(name))
+                                .orElseThrow(() -> missing("Secret", owner, ref, field)));
+                copies.put(
+                        SecretContents.name(ref),
+                        Optional.ofNullable(secret.getData().get(ref.key()))
+                                .orElseThrow(() -> missingKey("Secret", ref, field)));
+            }
+        }
+        return new SecretContents(copies);
+    }
 }

@@ -11,6 +11,7 @@ import dev.slipway.api.Verdict;
 import dev.slipway.kube.Store;
 import dev.slipway.target.Discovery;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the revision that a Machine's spec, or a template of one, stands for now. */
 public final class Drafts {
@@ -42,6 +43,12 @@ public final class Drafts {
                     path
                             + ".clusterName: this release joins nodes only to the cluster that the operator runs in; remove the field");
         }
+        Optional<String> useless = RoleInputs.useless(spec);
+        if (useless.isPresent()) {
+            return stalled(
+                    "InvalidSpec",
+                    path + "." + useless.get() + ": a Machine of this role has no Node; remove the field");
+        }
         NodeClass nodeClass = classes.get(owner.sibling(spec.nodeClassName())).orElse(null);
         if (nodeClass == null) {
             return stalled(
@@ -52,6 +59,9 @@ public final class Drafts {
         ResolvedClass resolved = nodeClass.getStatus().resolved();
         if (!isCurrent(nodeClass) || resolved == null) {
             return new Draft.Blocked(unusable(nodeClass, path));
+        }
+        if (!spec.hasNode()) {
+            return snapshot(spec, nodeClass, resolved, null);
         }
         KubernetesVersion server;
         try {
@@ -73,9 +83,14 @@ public final class Drafts {
                     path + ".kubernetesVersion: the API server is " + server + ", so use 1."
                             + (server.minor() - OLDEST_KUBELET) + " or later");
         }
+        return snapshot(spec, nodeClass, resolved, version);
+    }
+
+    private Draft snapshot(
+            MachineSpec spec, NodeClass nodeClass, ResolvedClass resolved, @Nullable KubernetesVersion version) {
         try {
-            return new Draft.Usable(
-                    Revision.of(spec, nodeClass.getSpec(), contents.inline(nodeClass), resolved, version));
+            Revision revision = Revision.of(spec, nodeClass.getSpec(), contents.inline(nodeClass), resolved, version);
+            return new Draft.Usable(revision.withSecrets(contents.secrets(Key.of(nodeClass), revision.spec())));
         } catch (InvalidInputException e) {
             return stalled(
                     "NodeClassNotReady", "NodeClass " + spec.nodeClassName() + ": " + Problem.describe(e.problems()));

@@ -64,7 +64,8 @@ public final class NodeClassController implements Controller {
     private ClassPlanner.Outcome check(NodeClass nodeClass) {
         List<Problem> problems;
         try {
-            problems = ClassChecks.of(contents.inline(nodeClass), clouds);
+            problems = ClassChecks.of(
+                    contents.inline(nodeClass), contents.secrets(Key.of(nodeClass), nodeClass.getSpec()), clouds);
         } catch (InvalidInputException e) {
             problems = e.problems();
         }

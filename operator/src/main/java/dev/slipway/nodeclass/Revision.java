@@ -1,28 +1,45 @@
 package dev.slipway.nodeclass;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.api.CapacityType;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Taint;
+import dev.slipway.bootstrap.Additions;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that shapes an instance, with the image and versions resolved. It is stored and never changed, so it stays
- * launchable whatever becomes of its NodeClass.
+ * launchable whatever becomes of its NodeClass and of the Secrets that this names.
  *
  * @param id {@code INPUTS-FLOATING}: see {@link RevisionHash}
- * @param spec the class, with ConfigMap content inline
+ * @param spec the part of the class that the role uses, with ConfigMap content inline
+ * @param kubernetesVersion null for a role that has no kubelet
  */
 public record Revision(
         String id,
         NodeClassSpec spec,
         ResolvedClass resolved,
-        String kubernetesVersion,
+        @Nullable String kubernetesVersion,
         List<String> instanceTypes,
         CapacityType capacityType,
-        List<Taint> startupTaints) {
+        List<Taint> startupTaints,
+        MachineSpec.Role role,
+        SecretContents secrets,
+        Additions additions) {
+
+    /** A revision that was stored by an earlier release may lack these. */
+    public Revision {
+        role = requireNonNullElse(role, MachineSpec.Role.WORKER);
+        secrets = requireNonNullElse(secrets, SecretContents.NONE);
+        additions = requireNonNullElse(additions, Additions.NONE);
+    }
 
     /** @param inlined the class's spec with ConfigMap content inline */
     public static Revision of(
@@ -30,21 +47,63 @@ public record Revision(
             NodeClassSpec written,
             NodeClassSpec inlined,
             ResolvedClass resolved,
-            KubernetesVersion version) {
+            @Nullable KubernetesVersion version) {
+        NodeClassSpec used = RoleInputs.of(machine, inlined);
         return new Revision(
                 RevisionHash.inputs(machine, written) + "-"
-                        + RevisionHash.floating(written, inlined, resolved, version),
-                inlined,
+                        + RevisionHash.floating(RoleInputs.of(machine, written), used, resolved, version),
+                used,
                 resolved,
-                version.toString(),
+                version == null ? null : version.toString(),
                 RevisionHash.instanceTypes(machine, written),
                 RevisionHash.capacityType(machine, written),
-                machine.startupTaints());
+                machine.startupTaints(),
+                machine.roleOrDefault(),
+                SecretContents.NONE,
+                Additions.NONE);
     }
 
     /** The half of an ID that only a user's edit changes. */
     public static String inputsOf(String id) {
         int dash = id.indexOf('-');
         return dash < 0 ? id : id.substring(0, dash);
+    }
+
+    /**
+     * With what the Machine's owner adds. That is rendered output, so it is not hashed.
+     *
+     * @param userInputs what the user wrote in the owner that shapes the additions, such as a version
+     */
+    public Revision extend(Additions added, Map<String, String> userInputs) {
+        return copy(RevisionHash.inputsWith(inputsOf(id), userInputs) + "-" + floating(), secrets, added);
+    }
+
+    /** What must never be shown. */
+    public List<byte[]> secretValues() {
+        return secrets.base64().values().stream()
+                .map(Base64.getDecoder()::decode)
+                .toList();
+    }
+
+    Revision withSecrets(SecretContents copies) {
+        return copy(inputsOf(id) + "-" + RevisionHash.floatingWith(floating(), copies.base64()), copies, additions);
+    }
+
+    private String floating() {
+        return id.substring(id.indexOf('-') + 1);
+    }
+
+    private Revision copy(String newId, SecretContents newSecrets, Additions newAdditions) {
+        return new Revision(
+                newId,
+                spec,
+                resolved,
+                kubernetesVersion,
+                instanceTypes,
+                capacityType,
+                startupTaints,
+                role,
+                newSecrets,
+                newAdditions);
     }
 }

@@ -16,6 +16,7 @@ import dev.slipway.pki.Digests;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names a revision by two hashes: of what the user wrote, and of what that resolved to.
@@ -64,7 +65,10 @@ public final class RevisionHash {
 
     public static String inputs(MachineSpec machine, NodeClassSpec spec) {
         ObjectNode inputs = Json.object();
-        inputs.set("class", ((ObjectNode) Json.tree(spec)).retain(CLASS_FIELDS));
+        inputs.set("class", ((ObjectNode) Json.tree(RoleInputs.of(machine, spec))).retain(CLASS_FIELDS));
+        if (machine.roleOrDefault() != MachineSpec.Role.WORKER) {
+            inputs.set("role", Json.tree(machine.role()));
+        }
         inputs.set("machine", ((ObjectNode) Json.tree(machine)).retain(MACHINE_FIELDS));
         inputs.set("instanceTypes", Json.tree(instanceTypes(machine, spec)));
         inputs.set("capacityType", Json.tree(capacityType(machine, spec)));
@@ -77,11 +81,11 @@ public final class RevisionHash {
     }
 
     static String floating(
-            NodeClassSpec written, NodeClassSpec inlined, ResolvedClass resolved, KubernetesVersion version) {
+            NodeClassSpec written, NodeClassSpec inlined, ResolvedClass resolved, @Nullable KubernetesVersion version) {
         ObjectNode floating = Json.object()
                 .put("account", resolved.account())
                 .put("image", resolved.image().id())
-                .put("kubernetesVersion", version.toString());
+                .put("kubernetesVersion", version == null ? null : version.toString());
         floating.set(
                 "subnets",
                 Json.tree(resolved.subnets().stream()
@@ -97,6 +101,14 @@ public final class RevisionHash {
                     .add(withContent.at(reference.holder() + "/contentBase64").textValue());
         }
         return hash(floating, 8);
+    }
+
+    static String inputsWith(String inputs, Map<String, String> more) {
+        return more.isEmpty() ? inputs : RULES + hash(Json.tree(List.of(inputs, more)), 9);
+    }
+
+    static String floatingWith(String floating, Map<String, String> more) {
+        return more.isEmpty() ? floating : hash(Json.tree(List.of(floating, more)), 8);
     }
 
     static List<String> instanceTypes(MachineSpec machine, NodeClassSpec spec) {

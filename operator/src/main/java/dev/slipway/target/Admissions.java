@@ -11,6 +11,9 @@ public interface Admissions {
     /** Makes the token, or moves its expiry. */
     void putToken(BootstrapToken token, Instant expiry, Key machine);
 
+    /** The same for a token that is in none of Slipway's groups, and so cannot ask for a certificate. */
+    void putHandoffToken(BootstrapToken token, Instant expiry, Key machine);
+
     void revokeToken(String tokenId);
 
     /** Whether the cluster would itself approve any node name that one of Slipway's tokens asks for. */

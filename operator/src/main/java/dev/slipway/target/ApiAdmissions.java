@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -44,6 +45,22 @@ final class ApiAdmissions implements Admissions {
 
     @Override
     public void putToken(BootstrapToken token, Instant expiry, Key machine) {
+        put(
+                token,
+                expiry,
+                Map.of(
+                        "description",
+                        "Joins the Slipway Machine " + machine,
+                        "auth-extra-groups",
+                        Names.BOOTSTRAP_GROUP));
+    }
+
+    @Override
+    public void putHandoffToken(BootstrapToken token, Instant expiry, Key machine) {
+        put(token, expiry, Map.of("description", "Opens the handoff of the Slipway Machine " + machine));
+    }
+
+    private void put(BootstrapToken token, Instant expiry, Map<String, String> purpose) {
         Secret secret = new SecretBuilder()
                 .withNewMetadata()
                 .withNamespace(NAMESPACE)
@@ -51,13 +68,12 @@ final class ApiAdmissions implements Admissions {
                 .addToLabels("app.kubernetes.io/managed-by", "slipway")
                 .endMetadata()
                 .withType("bootstrap.kubernetes.io/token")
-                .addToStringData("description", "Joins the Slipway Machine " + machine)
+                .addToStringData(purpose)
                 .addToStringData("token-id", token.id())
                 .addToStringData("token-secret", token.secret())
                 .addToStringData(
                         "expiration", expiry.truncatedTo(ChronoUnit.SECONDS).toString())
                 .addToStringData("usage-bootstrap-authentication", "true")
-                .addToStringData("auth-extra-groups", Names.BOOTSTRAP_GROUP)
                 .build();
         if (!new ApiConfigObjects(client).create(secret)) {
             // The client's own update would read the Secret first, which Slipway may not do here.

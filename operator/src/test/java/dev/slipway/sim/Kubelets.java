@@ -1,24 +1,17 @@
 package dev.slipway.sim;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.node.Admission;
 import dev.slipway.node.JoinTokens;
 import io.fabric8.kubernetes.api.model.Node;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.zip.GZIPInputStream;
 
 /** Joins each running instance with the token in its user data. */
 public final class Kubelets {
@@ -27,11 +20,13 @@ public final class Kubelets {
 
     private final MemoryCloud cloud;
     private final MemoryCluster cluster;
+    private final Claimants claimants;
     private final InstantSource clock;
     private final Map<String, String> requestOf = new HashMap<>();
     private final Set<String> joined = new HashSet<>();
 
-    Kubelets(MemoryCloud cloud, MemoryCluster cluster, InstantSource clock) {
+    Kubelets(MemoryCloud cloud, MemoryCluster cluster, Claimants claimants, InstantSource clock) {
+        this.claimants = claimants;
         this.cloud = cloud;
         this.cluster = cluster;
         this.clock = clock;
@@ -60,7 +55,11 @@ public final class Kubelets {
             return;
         }
         if (!requestOf.containsKey(vm.id)) {
-            assertThat(userData(vm)).contains(token.bearer());
+            String files = Claimants.userData(vm) + claimants.received(vm);
+            if (files.contains("HANDOFF_TOKEN=") && claimants.received(vm).isEmpty()) {
+                return;
+            }
+            assertThat(files).contains(token.bearer());
             requestOf.put(
                     vm.id,
                     cluster.requests
@@ -75,15 +74,6 @@ public final class Kubelets {
                     spec: {providerID: '%s', taints: [{key: slipway.dev/unlinked, effect: NoSchedule}]}
                     """.formatted(name, vm.view().providerId())));
             report(name, "True");
-        }
-    }
-
-    private static String userData(MemoryCloud.Vm vm) {
-        try (InputStream text = new GZIPInputStream(
-                new ByteArrayInputStream(Base64.getDecoder().decode(vm.request.userDataBase64())))) {
-            return new String(text.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

@@ -70,7 +70,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
             return request.identity().machine().name();
         }
 
-        Instance view() {
+        public Instance view() {
             return new Instance(
                     id,
                     "aws:///" + request.placement().zone() + "/" + id,

@@ -115,6 +115,11 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     }
 
     @Override
+    public void putHandoffToken(BootstrapToken token, Instant expiry, Key machine) {
+        effects.run("put handoff token", () -> tokens.put(token.id(), new Token(token.bearer(), expiry)));
+    }
+
+    @Override
     public void revokeToken(String tokenId) {
         ifAllowed("revoke token", () -> tokens.remove(tokenId));
     }

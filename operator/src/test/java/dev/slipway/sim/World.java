@@ -7,6 +7,7 @@ import dev.slipway.api.MachinePhase;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Clouds;
+import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
 import dev.slipway.machine.MachineController;
@@ -39,7 +40,9 @@ public final class World implements Events {
     public final Table<Machine> machines = new Table<>(Machine.class, clock);
     public final MemoryCluster cluster = new MemoryCluster(effects, clock);
     public final MemoryCloud cloud = new MemoryCloud(effects, clock);
-    public final Kubelets kubelets = new Kubelets(cloud, cluster, clock);
+    public final MemoryLeases leases = new MemoryLeases(effects, clock);
+    public final Claimants claimants = new Claimants(cloud, cluster, leases, clock);
+    public final Kubelets kubelets = new Kubelets(cloud, cluster, claimants, clock);
     public final List<String> warnings = new ArrayList<>();
     /** Checked after every pass. */
     public Runnable invariant = () -> {};
@@ -47,6 +50,7 @@ public final class World implements Events {
     private final Random random = new Random(1);
     private final Deque<Runnable> calls = new ArrayDeque<>();
     private Clouds clouds;
+    private Drafts drafts;
     private List<BooleanSupplier> workers;
 
     public World() {
@@ -76,7 +80,9 @@ public final class World implements Events {
                 target,
                 this,
                 clock,
-                entropy);
+                entropy,
+                new Handoffs(target, leases.connect(), cluster));
+        drafts = surroundings.drafts();
         Controller classController = new NodeClassController(classStore, contents, clouds, this, clock);
         Controller machineController = new MachineController(surroundings);
         workers = List.of(() -> classStore.work(classController), () -> machineStore.work(machineController));
@@ -86,6 +92,19 @@ public final class World implements Events {
     public void pause(Duration time) {
         now = now.plus(time);
         restart();
+    }
+
+    public Drafts drafts() {
+        return drafts;
+    }
+
+    /** Stands in for a controller that the test does not run. */
+    public void inOperator(Runnable work) {
+        try {
+            work.run();
+        } catch (Effects.Crash crash) {
+            restart();
+        }
     }
 
     public void run(Duration time) {
@@ -115,6 +134,7 @@ public final class World implements Events {
     }
 
     private void second() {
+        claimants.step();
         kubelets.step();
         try {
             clouds.tick();

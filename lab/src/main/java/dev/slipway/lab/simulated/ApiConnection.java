@@ -71,7 +71,7 @@ final class ApiConnection {
         return send("GET", path, new byte[0]);
     }
 
-    /** Sends the object as JSON; a PATCH is a strategic merge, as a kubelet's is. */
+    /** Sends the object as JSON. A PATCH is a strategic merge, as a kubelet's is, or a JSON patch if given a list. */
     Response write(String method, String path, Object body) throws IOException {
         return send(method, path, JSON.writeValueAsBytes(body));
     }
@@ -87,7 +87,11 @@ final class ApiConnection {
         if (body.length > 0) {
             request.setHeader(
                     "Content-Type",
-                    method.equals("PATCH") ? "application/strategic-merge-patch+json" : "application/json");
+                    !method.equals("PATCH")
+                            ? "application/json"
+                            : body[0] == '['
+                                    ? "application/json-patch+json"
+                                    : "application/strategic-merge-patch+json");
             request.setHeader("Content-Length", body.length);
             request.setEntity(new ByteArrayEntity(body, ContentType.APPLICATION_JSON));
         }

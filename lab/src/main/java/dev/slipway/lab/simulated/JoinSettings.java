@@ -33,14 +33,25 @@ record JoinSettings(
     private static final String ENVIRONMENT = "/etc/slipway/node.env";
 
     static JoinSettings read(byte[] userData, String instanceId) throws BootFailure {
-        Map<String, String> files = UserDataFiles.read(userData);
-        JsonNode kubeconfig = document(files, KUBECONFIG);
+        return read(UserDataFiles.read(userData), instanceId);
+    }
+
+    static boolean hasKubelet(Map<String, String> files) {
+        return files.containsKey(KUBECONFIG);
+    }
+
+    static Map<String, String> environment(String file) {
         Map<String, String> environment = new HashMap<>();
-        file(files, ENVIRONMENT)
-                .lines()
+        file.lines()
                 .map(line -> line.split("=", 2))
                 .filter(pair -> pair.length == 2)
                 .forEach(pair -> environment.put(pair[0], pair[1]));
+        return environment;
+    }
+
+    static JoinSettings read(Map<String, String> files, String instanceId) throws BootFailure {
+        JsonNode kubeconfig = document(files, KUBECONFIG);
+        Map<String, String> environment = environment(file(files, ENVIRONMENT));
         String version = environment.get("KUBERNETES_VERSION");
         if (version == null) {
             throw new BootFailure(ENVIRONMENT + " has no KUBERNETES_VERSION");
@@ -63,7 +74,7 @@ record JoinSettings(
     }
 
     /** The lab dials only its own machine, and looks up no name. */
-    private static URI inLab(URI server) throws BootFailure, IOException {
+    static URI inLab(URI server) throws BootFailure, IOException {
         String host = requireNonNullElse(server.getHost(), "");
         boolean local = host.equals("localhost")
                 || host.equals("[::1]")
@@ -76,7 +87,7 @@ record JoinSettings(
         return server;
     }
 
-    private static String file(Map<String, String> files, String path) throws BootFailure {
+    static String file(Map<String, String> files, String path) throws BootFailure {
         return Optional.ofNullable(files.get(path)).orElseThrow(() -> new BootFailure("user data writes no " + path));
     }
 

@@ -28,11 +28,11 @@ import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemWriter;
 
-/** The two CertificateSigningRequests of a kubelet. */
+/** The two CertificateSigningRequests of a kubelet, and the bare requests of a handoff's claim. */
 final class SigningRequests {
     static final String PATH = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
     /** Three times as fast at P-256 as the provider in Java 17. */
-    private static final Provider CRYPTO = new BouncyCastleProvider();
+    static final Provider CRYPTO = new BouncyCastleProvider();
 
     private SigningRequests() {}
 
@@ -59,6 +59,23 @@ final class SigningRequests {
                 "server auth");
     }
 
+    static byte[] forNewKey(String name) throws IOException, GeneralSecurityException {
+        KeyPair key = newKey();
+        return signed(new JcaPKCS10CertificationRequestBuilder(new X500Name("CN=" + name), key.getPublic()), key);
+    }
+
+    private static byte[] signed(PKCS10CertificationRequestBuilder request, KeyPair key)
+            throws IOException, GeneralSecurityException {
+        try {
+            return request.build(new JcaContentSignerBuilder("SHA256withECDSA")
+                            .setProvider(CRYPTO)
+                            .build(key.getPrivate()))
+                    .getEncoded();
+        } catch (OperatorCreationException e) {
+            throw new GeneralSecurityException(e);
+        }
+    }
+
     private static PKCS10CertificationRequestBuilder request(String nodeName, KeyPair key) {
         X500Name subject = new X500NameBuilder()
                 .addRDN(BCStyle.O, "system:nodes")
@@ -72,13 +89,7 @@ final class SigningRequests {
             throws IOException, GeneralSecurityException {
         var pem = new StringWriter();
         try (var writer = new PemWriter(pem)) {
-            byte[] der = request.build(new JcaContentSignerBuilder("SHA256withECDSA")
-                            .setProvider(CRYPTO)
-                            .build(key.getPrivate()))
-                    .getEncoded();
-            writer.writeObject(new PemObject("CERTIFICATE REQUEST", der));
-        } catch (OperatorCreationException e) {
-            throw new GeneralSecurityException(e);
+            writer.writeObject(new PemObject("CERTIFICATE REQUEST", signed(request, key)));
         }
         return Map.of(
                 "apiVersion",

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
@@ -39,6 +40,8 @@ final class SimulatedGuest implements Guest {
     private final Queue<Runnable> whenOff = new ConcurrentLinkedQueue<>();
 
     // Only the worker touches these.
+    private @Nullable Handoff handoff;
+    private boolean withoutKubelet;
     private @Nullable Disk disk;
     private @Nullable Kubelet kubelet;
     private @Nullable Boot kubeletBoot;
@@ -135,8 +138,11 @@ final class SimulatedGuest implements Guest {
     }
 
     private Duration work(Boot current) throws BootFailure, GeneralSecurityException, IOException {
+        if (disk == null && !withoutKubelet) {
+            setUp();
+        }
         if (disk == null) {
-            disk = new Disk(JoinSettings.read(instance.launch().userDataBytes(), instance.id()), changes, console);
+            return withoutKubelet ? Duration.ofDays(1) : POLL;
         }
         Optional<ApiConnection> api = disk.connectAsNode();
         if (api.isEmpty()) {
@@ -150,5 +156,22 @@ final class SimulatedGuest implements Guest {
         kubelet.register();
         disk.requestServingCertificate(api.get(), instance.address());
         return kubelet.sync(watch.podsOn(disk.settings().nodeName()));
+    }
+
+    private void setUp() throws BootFailure, GeneralSecurityException, IOException {
+        if (handoff == null) {
+            Map<String, String> files = UserDataFiles.read(instance.launch().userDataBytes());
+            if (!Handoff.isAskedFor(files)) {
+                disk = new Disk(JoinSettings.read(files, instance.id()), changes, console);
+                return;
+            }
+            handoff = new Handoff(files, console);
+        }
+        Optional<Map<String, String>> files = handoff.step();
+        if (files.isPresent()) {
+            handoff = null;
+            withoutKubelet = !JoinSettings.hasKubelet(files.get());
+            disk = withoutKubelet ? null : new Disk(JoinSettings.read(files.get(), instance.id()), changes, console);
+        }
     }
 }

@@ -12,12 +12,16 @@ import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.zip.GZIPInputStream;
 
-/** The files that cloud-init or Ignition would write from user data. */
+/** The files that cloud-init, Ignition or Slipway's shell script would write from user data. */
 final class UserDataFiles {
     static final ObjectMapper YAML = new YAMLMapper();
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    private static final java.util.regex.Pattern PLACED =
+            java.util.regex.Pattern.compile("(?md)^echo '([^']*)' \\| base64 -d( \\| gzip -d)? \\| place \\d+ '(.*)'$");
 
     private UserDataFiles() {}
 
@@ -31,7 +35,10 @@ final class UserDataFiles {
             if (!gzipped && text.stripLeading().startsWith("{")) {
                 return ignition(JSON.readTree(text));
             }
-            throw new BootFailure("user data is neither a cloud-config nor a plain Ignition config");
+            if (text.startsWith("#!")) {
+                return script(text);
+            }
+            throw new BootFailure("user data is not a cloud-config, a script or a plain Ignition config");
         } catch (IOException | IllegalArgumentException e) {
             // A parser's message may quote the join token.
             throw new BootFailure("user data is malformed: " + e.getClass().getSimpleName());
@@ -45,6 +52,17 @@ final class UserDataFiles {
             String content = file.path("content").asText();
             byte[] bytes = encoding.endsWith("64") ? Base64.getMimeDecoder().decode(content) : content.getBytes(UTF_8);
             files.put(file.path("path").asText(), new String(encoding.startsWith("gz") ? gunzip(bytes) : bytes, UTF_8));
+        }
+        return files;
+    }
+
+    private static Map<String, String> script(String text) throws IOException {
+        Map<String, String> files = new HashMap<>();
+        for (Matcher line = PLACED.matcher(text); line.find(); ) {
+            byte[] bytes = Base64.getDecoder().decode(line.group(1));
+            files.put(
+                    line.group(3).replace("'\\''", "'"),
+                    new String(line.group(2) == null ? bytes : gunzip(bytes), UTF_8));
         }
         return files;
     }
@@ -75,7 +93,7 @@ final class UserDataFiles {
         return resource.path("compression").asText().equals("gzip") ? gunzip(bytes) : bytes;
     }
 
-    private static byte[] gunzip(byte[] bytes) throws IOException {
+    static byte[] gunzip(byte[] bytes) throws IOException {
         try (var in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
             return in.readAllBytes();
         }

@@ -1,0 +1,128 @@
+package dev.slipway.handoff;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import dev.slipway.bootstrap.HandoffAccess;
+import dev.slipway.kube.ConfigObjects;
+import dev.slipway.kube.HandoffLeases;
+import dev.slipway.kube.Owners;
+import dev.slipway.pki.Digests;
+import dev.slipway.target.BootstrapToken;
+import dev.slipway.target.ClusterInfo;
+import dev.slipway.target.Target;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The operator's side of handoffs. Each belongs to one launch, and is a token, a Lease that only that token may write
+ * to, and a reply that only that token may read and only the claimant can decrypt. Every method is safe to repeat.
+ */
+public final class Handoffs {
+    private static final String RECEIPT = "slipway.dev/received";
+
+    private final Target home;
+    private final HandoffLeases leases;
+    private final ConfigObjects objects;
+
+    /** What the token's holder has written. It can write again, so a claim counts only once it has been recorded. */
+    public record Written(@Nullable String claim, boolean receipt) {
+        public static final Written NOTHING = new Written(null, false);
+    }
+
+    /** @param home the cluster that the operator runs against */
+    public Handoffs(Target home, HandoffLeases leases, ConfigObjects objects) {
+        this.home = home;
+        this.leases = leases;
+        this.objects = objects;
+    }
+
+    public static Key name(Key machine, String launchId) {
+        return machine.sibling("slipway-handoff-" + launchId);
+    }
+
+    public static String tokenId(Key handoff) {
+        return Digests.base36(Digests.sha256(handoff.name().getBytes(UTF_8)), 6);
+    }
+
+    /** @param key the secret of the revision that is launched */
+    public HandoffAccess access(Key handoff, byte[] key) {
+        ClusterInfo cluster = home.discovery().info();
+        return new HandoffAccess(
+                cluster.server(), cluster.caPem(), token(handoff, key).bearer(), handoff);
+    }
+
+    public void open(Key handoff, Machine machine, byte[] key, Instant expiry) {
+        leases.open(handoff, BootstrapToken.username(tokenId(handoff)), machine);
+        home.admissions().putHandoffToken(token(handoff, key), expiry, Key.of(machine));
+    }
+
+    /** Empty when there is no such handoff, or the cache has yet to show it. */
+    public Optional<Written> written(Key handoff) {
+        return leases.find(handoff)
+                .map(lease -> new Written(
+                        Optional.ofNullable(lease.getSpec())
+                                .map(spec -> spec.getHolderIdentity())
+                                .filter(holder -> !holder.isEmpty())
+                                .orElse(null),
+                        Names.isSet(lease, RECEIPT)));
+    }
+
+    /** What the Machine's owner has supplied, by name. */
+    public Map<String, byte[]> supplied(Key handoff) {
+        return new Supplies(objects).read(handoff);
+    }
+
+    /** The first answer stands. */
+    public void answer(Key handoff, Machine machine, Claim claim, byte[] parcel) {
+        objects.create(secret(handoff, machine, Map.of("reply", claim.envelope().seal(parcel))));
+    }
+
+    public void close(Key handoff) {
+        home.admissions().revokeToken(tokenId(handoff));
+        try {
+            objects.deleteSecret(handoff);
+            objects.deleteSecret(Supplies.name(handoff));
+            leases.close(handoff);
+        } catch (KubernetesClientException e) {
+            // Deleting a namespace takes the operator's RoleBinding away. These go with their Machine in any case.
+            if (e.getCode() != 403) {
+                throw e;
+            }
+        }
+    }
+
+    public void onChange(Consumer<Key> listener) {
+        leases.onChange(listener);
+    }
+
+    static Secret secret(Key name, Machine owner, Map<String, byte[]> data) {
+        SecretBuilder secret = new SecretBuilder()
+                .withNewMetadata()
+                .withNamespace(name.namespace())
+                .withName(name.name())
+                .addToLabels("app.kubernetes.io/managed-by", "slipway")
+                .withOwnerReferences(Owners.controlledBy(owner))
+                .endMetadata()
+                .withType("slipway.dev/handoff")
+                .withImmutable(true);
+        data.forEach((key, value) -> secret.addToData(key, Base64.getEncoder().encodeToString(value)));
+        return secret.build();
+    }
+
+    /** Derived like a join token, so that a launch can be sent again byte for byte. */
+    private static BootstrapToken token(Key handoff, byte[] key) {
+        return new BootstrapToken(
+                tokenId(handoff),
+                Digests.base36(Digests.hmacSha256(key, handoff.name().getBytes(UTF_8)), 16));
+    }
+}

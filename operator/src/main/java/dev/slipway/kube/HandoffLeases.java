@@ -1,0 +1,24 @@
+package dev.slipway.kube;
+
+import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * The Leases that machines write their claims into. Nothing but Slipway acts on a Lease, so whatever a token's holder
+ * writes there is harmless, and unlike Secrets they can be watched.
+ */
+public interface HandoffLeases {
+    /** Makes an unheld Lease, and lets the user patch it and read the Secret of the same name. Safe to repeat. */
+    void open(Key name, String username, HasMetadata owner);
+
+    /** From a cache. */
+    Optional<Lease> find(Key name);
+
+    /** Takes the user's rights away, and deletes the Lease. Safe to repeat. */
+    void close(Key name);
+
+    void onChange(Consumer<Key> listener);
+}
