@@ -127,6 +127,11 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>url-connection-client</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.cel</groupId>
+      <artifactId>cel</artifactId>
+      <version>0.11.1</version>
+    </dependency>
 
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -1,7 +1,11 @@
 package dev.slipway.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.cli.offline.RenderCommand;
+import dev.slipway.cli.offline.ValidateCommand;
+import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -11,7 +15,7 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Release.class,
-        subcommands = {RunCommand.class})
+        subcommands = {RunCommand.class, ValidateCommand.class, RenderCommand.class})
 public final class Main {
     private Main() {}
 
@@ -20,7 +24,10 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Main());
+        // Rendered user data is UTF-8 whatever the locale.
+        return new CommandLine(new Main())
+                .setOut(new PrintWriter(System.out, true, UTF_8))
+                .setErr(new PrintWriter(System.err, true, UTF_8));
     }
 
     static final class Release implements CommandLine.IVersionProvider {

@@ -37,11 +37,9 @@ public final class Drafts {
 
     /** @param path where the spec stands in its object, such as {@code spec} */
     public Draft draft(Key owner, MachineSpec spec, String path) {
-        if (spec.clusterName() != null) {
-            return stalled(
-                    "InvalidSpec",
-                    path
-                            + ".clusterName: this release joins nodes only to the cluster that the operator runs in; remove the field");
+        Optional<Problem> unsupported = unsupported(spec, path);
+        if (unsupported.isPresent()) {
+            return stalled("InvalidSpec", unsupported.get().toString());
         }
         Optional<String> useless = RoleInputs.useless(spec);
         if (useless.isPresent()) {
@@ -95,6 +93,14 @@ public final class Drafts {
             return stalled(
                     "NodeClassNotReady", "NodeClass " + spec.nodeClassName() + ": " + Problem.describe(e.problems()));
         }
+    }
+
+    /** What this release cannot do, in any cluster. */
+    public static Optional<Problem> unsupported(MachineSpec spec, String path) {
+        return Optional.ofNullable(spec.clusterName())
+                .map(unused -> new Problem(
+                        path + ".clusterName",
+                        "this release joins nodes only to the cluster that the operator runs in; remove the field"));
     }
 
     private static Verdict unusable(NodeClass nodeClass, String path) {

@@ -1,0 +1,52 @@
+package dev.slipway.cli.manifest;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.io.IOException;
+
+/** Builds the JSON value that a parser has just begun. */
+final class JsonDocument {
+    private JsonDocument() {}
+
+    static Located read(JsonParser parser, int depth, Warnings warnings) throws IOException {
+        int line = parser.currentTokenLocation().getLineNr();
+        Limits.checkDepth(depth, line);
+        if (!parser.currentToken().isStructStart()) {
+            return Located.scalar(scalar(parser, line), line);
+        }
+        Located.Builder parts = new Located.Builder(line);
+        if (parser.currentToken() == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                parts.add(read(parser, depth + 1, warnings));
+            }
+            return parts.list();
+        }
+        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+            parser.nextToken();
+            parts.put(key, read(parser, depth + 1, warnings), warnings);
+        }
+        return parts.mapping();
+    }
+
+    private static JsonNode scalar(JsonParser parser, int line) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token.isBoolean()) {
+            return BooleanNode.valueOf(parser.getBooleanValue());
+        }
+        if (!token.isNumeric()) {
+            return token == JsonToken.VALUE_NULL ? NullNode.getInstance() : TextNode.valueOf(parser.getText());
+        }
+        if (token == JsonToken.VALUE_NUMBER_INT && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
+            return LongNode.valueOf(parser.getLongValue());
+        }
+        if (!Double.isFinite(parser.getDoubleValue())) {
+            throw new UnreadableException(line, "the number is too large; put it in quotes");
+        }
+        return Scalars.number(parser.getDoubleValue());
+    }
+}

@@ -1,0 +1,137 @@
+package dev.slipway.cli.manifest;
+
+import com.fasterxml.jackson.databind.node.NullNode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.NodeEvent;
+import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+
+/** Builds one document from SnakeYAML's events, since its own types, merges and limits are not kubectl's. */
+final class YamlDocument {
+    private final Parser parser;
+    private final int firstLine;
+    private final Warnings warnings;
+    private final Map<String, Located> anchors = new HashMap<>();
+
+    private YamlDocument(String text, int firstLine, Warnings warnings) {
+        this.parser = new ParserImpl(new StreamReader(Tabs.betweenTokensAsSpaces(text)), new LoaderOptions());
+        this.firstLine = firstLine;
+        this.warnings = warnings;
+    }
+
+    static Located read(String text, int firstLine, Warnings warnings) {
+        Limits.checkSize(0, text.length(), firstLine);
+        YamlErrors.requirePrintable(text, firstLine);
+        try {
+            return new YamlDocument(text, firstLine, warnings).document();
+        } catch (YAMLException | NumberFormatException e) {
+            throw YamlErrors.explain(e, firstLine);
+        }
+    }
+
+    private Located document() {
+        parser.getEvent();
+        if (parser.getEvent().is(Event.ID.StreamEnd)) {
+            return Located.scalar(NullNode.getInstance(), firstLine);
+        }
+        Located root = value(0);
+        int end = line(parser.getEvent().getEndMark());
+        if (hasMore()) {
+            warnings.add(
+                    end,
+                    "kubectl ignores what follows this object; put --- on a line of its own, ending in LF or CRLF, before the next");
+        }
+        return root;
+    }
+
+    private boolean hasMore() {
+        try {
+            return !parser.checkEvent(Event.ID.StreamEnd);
+        } catch (YAMLException e) {
+            return true;
+        }
+    }
+
+    private Located value(int depth) {
+        NodeEvent event = (NodeEvent) parser.getEvent();
+        int line = line(event.getStartMark());
+        Limits.checkDepth(depth, line);
+        if (event instanceof AliasEvent) {
+            Located anchored = anchors.get(event.getAnchor());
+            if (anchored == null) {
+                throw new UnreadableException(
+                        line,
+                        "this alias has no finished anchor before it in the same document; add one, or put quotes around text that starts with *");
+            }
+            return anchored.at(line);
+        }
+        Located value;
+        if (event instanceof ScalarEvent scalar) {
+            value = Located.scalar(Scalars.of(scalar.getValue(), scalar.getTag(), scalar.isPlain(), line), line);
+        } else {
+            value = event.is(Event.ID.MappingStart) ? mapping(line, depth) : list(line, depth);
+            parser.getEvent();
+        }
+        if (event.getAnchor() != null) {
+            anchors.put(event.getAnchor(), value);
+        }
+        return value;
+    }
+
+    private Located list(int line, int depth) {
+        Located.Builder list = new Located.Builder(line);
+        while (!parser.checkEvent(Event.ID.SequenceEnd)) {
+            list.add(value(depth + 1));
+        }
+        return list.list();
+    }
+
+    private Located mapping(int line, int depth) {
+        Located.Builder mapping = new Located.Builder(line);
+        while (!parser.checkEvent(Event.ID.MappingEnd)) {
+            boolean isMerge = parser.peekEvent() instanceof ScalarEvent scalar
+                    && scalar.isPlain()
+                    && scalar.getValue().equals("<<");
+            Located key = value(depth + 1);
+            Located value = value(depth + 1);
+            if (isMerge) {
+                merge(value, mapping);
+            } else if (key.json().isContainerNode() || key.json().isNull()) {
+                throw new UnreadableException(
+                        key.line(), "a key must be text; put it in quotes, or expand the {{ template }} first");
+            } else {
+                mapping.put(key.json().asText(), value.at(key.line()), warnings);
+            }
+        }
+        return mapping.mapping();
+    }
+
+    /** Among merged mappings the first wins. Unlike the YAML standard, kubectl lets them replace keys above the merge. */
+    private static void merge(Located source, Located.Builder mapping) {
+        List<Located> sources =
+                new ArrayList<>(source.json().isArray() ? source.parts().values() : List.of(source));
+        Collections.reverse(sources);
+        for (Located each : sources) {
+            if (!each.json().isObject()) {
+                throw new UnreadableException(
+                        each.line(), "<< takes a mapping or a list of mappings, such as <<: *defaults");
+            }
+            each.parts().forEach(mapping::merge);
+        }
+    }
+
+    private int line(Mark mark) {
+        return firstLine + mark.getLine();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.slipway.cli.offline;
+
+import dev.slipway.cli.manifest.Manifests;
+import dev.slipway.cli.schema.Definitions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Option;
+
+/** The files that a command is given. */
+final class Inputs {
+    @Option(
+            names = {"-f", "--filename"},
+            required = true,
+            paramLabel = "FILE|DIR|-",
+            description =
+                    "A file, a directory of .yaml, .yml and .json files, or - for standard input. May be repeated.")
+    private List<Path> paths = new ArrayList<>();
+
+    @Option(
+            names = {"-R", "--recursive"},
+            description = "Read the directories below a directory too.")
+    private boolean recursive;
+
+    Review review() {
+        Definitions definitions = new Definitions();
+        Manifests manifests = new Manifests(manifest ->
+                definitions.covers(manifest.apiVersion(), manifest.kind()) || GivenObjects.covers(manifest));
+        for (Path path : paths) {
+            if (path.toString().equals("-")) {
+                manifests.read("<stdin>", System.in);
+            } else {
+                manifests.read(path, recursive);
+            }
+        }
+        return new Review(manifests, definitions);
+    }
+
+    @Override
+    public String toString() {
+        return paths.stream().map(Path::toString).collect(Collectors.joining(", "));
+    }
+}

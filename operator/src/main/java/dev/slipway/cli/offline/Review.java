@@ -1,0 +1,146 @@
+package dev.slipway.cli.offline;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.Guest;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.cli.manifest.Finding;
+import dev.slipway.cli.manifest.Manifest;
+import dev.slipway.cli.manifest.Manifests;
+import dev.slipway.cli.schema.Definitions;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.kube.Json;
+import dev.slipway.node.NodeRules;
+import dev.slipway.nodeclass.ClassChecks;
+import dev.slipway.nodeclass.Contents;
+import dev.slipway.nodeclass.Drafts;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.io.PrintWriter;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the API server, and then the operator, would say of some files. */
+final class Review {
+    private static final int SHOWN = 200;
+
+    private final List<Finding> findings;
+    private final List<NodeClassOf> classes = new ArrayList<>();
+    private final List<MachineOf> machines = new ArrayList<>();
+    private final GivenObjects objects;
+    private final int total;
+    private int checked;
+
+    private final Clouds clouds = new Clouds(
+            List.of(new AwsProvider(AwsProvider.DEFAULT_METADATA_URL, 1, new CompositeMeterRegistry())),
+            "offline",
+            InstantSource.system(),
+            (name, threads) -> {
+                throw new IllegalStateException("an offline command must not connect to a cloud");
+            });
+
+    /** @param spec with ConfigMap content inline */
+    record NodeClassOf(Manifest manifest, NodeClassSpec spec, Guest guest) {}
+
+    /** A Machine, or a MachineSet's template. */
+    record MachineOf(Manifest manifest, MachineSpec spec) {}
+
+    Review(Manifests manifests, Definitions definitions) {
+        this.findings = new ArrayList<>(manifests.findings());
+        this.objects = new GivenObjects(manifests.kept());
+        this.total = manifests.count();
+        for (Manifest manifest : manifests.kept()) {
+            List<Problem> problems =
+                    GivenObjects.covers(manifest) ? GivenObjects.check(manifest) : check(manifest, definitions);
+            problems.stream()
+                    .map(manifest::blame)
+                    .sorted(Comparator.comparingInt(Finding::line))
+                    .forEach(findings::add);
+        }
+    }
+
+    List<NodeClassOf> classes() {
+        return classes;
+    }
+
+    List<MachineOf> machines() {
+        return machines;
+    }
+
+    /** @return whether there are objects, and all are valid */
+    boolean report(PrintWriter err, Inputs inputs) {
+        findings.stream()
+                .sorted(Comparator.comparing(Finding::isError).reversed())
+                .limit(SHOWN)
+                .forEach(err::println);
+        if (findings.size() > SHOWN) {
+            err.println("There are more; only the first " + SHOWN + " are shown.");
+        }
+        boolean valid = findings.stream().noneMatch(Finding::isError);
+        if (valid && total == 0) {
+            err.println(new Finding(
+                    inputs.toString(),
+                    0,
+                    true,
+                    "there are no objects; name a manifest, or add -R to read nested directories"));
+        }
+        return valid && total > 0;
+    }
+
+    String summary() {
+        return checked
+                + (checked == 1 ? " Slipway object is valid" : " Slipway objects are valid")
+                + (total > checked ? "; skipped " + (total - checked) + " of other kinds" : "");
+    }
+
+    private List<Problem> check(Manifest manifest, Definitions definitions) {
+        checked++;
+        ObjectNode object = manifest.json().deepCopy();
+        List<Problem> refusals = definitions.admit(object);
+        if (!refusals.isEmpty()) {
+            return refusals;
+        }
+        try {
+            return switch (manifest.kind()) {
+                case "NodeClass" -> checkClass(manifest, object);
+                case "Machine" -> checkMachine(manifest, spec(object, MachineSpec.class), "spec");
+                default -> List.of();
+            };
+        } catch (InvalidInputException e) {
+            return e.problems();
+        }
+    }
+
+    private List<Problem> checkClass(Manifest manifest, ObjectNode object) {
+        NodeClass nodeClass = new NodeClass();
+        nodeClass.setMetadata(new ObjectMetaBuilder()
+                .withNamespace(manifest.key().namespace())
+                .withName(manifest.key().name())
+                .build());
+        nodeClass.setSpec(spec(object, NodeClassSpec.class));
+        NodeClassSpec spec = new Contents(objects.seenBy(object.path("spec"))).inline(nodeClass);
+        clouds.connection(spec)
+                .flatMap(connection -> clouds.provider(connection.cloud()))
+                .ifPresent(provider -> classes.add(new NodeClassOf(manifest, spec, provider.guest(spec))));
+        return ClassChecks.of(spec, clouds);
+    }
+
+    private List<Problem> checkMachine(Manifest manifest, MachineSpec spec, String path) {
+        machines.add(new MachineOf(manifest, spec));
+        return Stream.concat(Drafts.unsupported(spec, path).stream(), NodeRules.check(spec, path).stream())
+                .toList();
+    }
+
+    private static <T> T spec(ObjectNode object, Class<T> type) {
+        return Json.read(object.path("spec").toString(), type)
+                .orElseThrow(() -> new InvalidInputException(
+                        "spec", "the operator could not read this; look for a number that is too large"));
+    }
+}

@@ -1,0 +1,165 @@
+package dev.slipway.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OfflineCommandsTest {
+    private static final String CLASS = """
+            apiVersion: slipway.dev/v1alpha1
+            kind: NodeClass
+            metadata: {name: general}
+            spec:
+              aws:
+                region: eu-west-1
+                image: {id: ami-0abc1234}
+                subnets: {tags: {cluster: prod}}
+                securityGroups: {tags: {cluster: prod}}
+              instanceTypes: [m7i.large]
+              files:
+                - path: /etc/motd
+                  content: |
+                    good morning
+                - {path: /etc/greeting, content: grüß}
+            """;
+    private static final String MACHINE = """
+            apiVersion: slipway.dev/v1alpha1
+            kind: Machine
+            metadata: {name: build-1}
+            spec: {nodeClassName: general}
+            """;
+
+    @TempDir
+    private Path directory;
+
+    private record Result(int status, String out, String err) {}
+
+    private Result slipway(String... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int status = Main.commandLine()
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(arguments);
+        return new Result(status, out.toString(), err.toString().replace(directory + java.io.File.separator, ""));
+    }
+
+    private String file(String text) throws IOException {
+        return Files.writeString(directory.resolve("a.yaml"), text).toString();
+    }
+
+    @Test
+    void everySampleIsValid() {
+        Result result = slipway("validate", "-R", "-f", "../samples");
+        assertThat(result.err()).isEmpty();
+        assertThat(result.out()).contains("Slipway objects are valid");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            instanceTypes | instancetype | a.yaml:10: error: NodeClass/general: spec.instancetype: unknown field; did you mean instanceTypes?
+            `    region` | `    regoin` | a.yaml:6: error: NodeClass/general: spec.aws.regoin: unknown field; did you mean region?
+            kind: NodeClass | kind: Nodeclass | a.yaml:2: error: Nodeclass/general: kind: Slipway has no such kind; did you mean NodeClass?
+            slipway.dev/v1alpha1 | slipway.io/v1 | a.yaml:1: error: NodeClass/general: apiVersion: use slipway.dev/v1alpha1
+            [m7i.large] | m7i.large | a.yaml:10: error: NodeClass/general: spec.instanceTypes: must be a list
+            /etc/motd | etc/motd | a.yaml:12: error: NodeClass/general: spec.files[0].path:
+            /etc/motd | /etc/kubernetes/kubelet.conf | a.yaml:12: error: NodeClass/general: spec.files[0]
+            {name: general} | {name: General} | a.yaml:3: error: NodeClass/General: metadata.name: must be lower-case
+            eu-west-1 | "eu-west-1 | a.yaml:6: error: a quote is never closed
+            """)
+    void anErrorGivesFileLineFieldAndCure(String right, String wrong, String error) throws IOException {
+        Result result = slipway("validate", "-f", file(CLASS.replace(right, wrong)));
+        assertThat(result.status()).isOne();
+        assertThat(result.err()).startsWith(error).hasLineCount(1);
+    }
+
+    @Test
+    void linesCountFromTheStartOfTheFile() throws IOException {
+        assertThat(slipway("validate", "-f", file(CLASS + "---\n" + MACHINE.replace("general", "general, zone: 1")))
+                        .err())
+                .startsWith("a.yaml:20: error: Machine/build-1: spec.zone: must be text");
+    }
+
+    @Test
+    void neitherAMissingFileNorAnEmptyDirectoryPasses() {
+        assertThat(slipway("validate", "-f", directory.resolve("b.yaml").toString()))
+                .isEqualTo(new Result(
+                        1,
+                        "",
+                        "b.yaml: error: there is no such file or directory; correct the path"
+                                + System.lineSeparator()));
+        assertThat(slipway("validate", "-f", directory.toString()).err()).contains("there are no objects");
+    }
+
+    @Test
+    void aliasesThatMultiplyAreRefused() throws IOException {
+        StringBuilder text = new StringBuilder("a0: &a0 [x, x]\n");
+        for (int level = 1; level < 40; level++) {
+            text.append("a%d: &a%1$d [*a%d, *a%2$d]\n".formatted(level, level - 1));
+        }
+        assertThat(slipway("validate", "-f", file(text.toString())).err()).contains("counting each alias in full");
+    }
+
+    @Test
+    void howeverAFileIsWrittenItRendersTheSame() throws IOException {
+        Result clean = slipway("render", "-f", file(CLASS));
+        assertThat(clean.out()).startsWith("#cloud-config").contains("good morning", "Z3LDvMOf");
+        String json = new YAMLMapper().readTree(CLASS).toPrettyString();
+        for (String variant : List.of(
+                "\ufeff" + CLASS.replace("\n", "\r\n"),
+                "# comment\n---\n" + CLASS + "--- # next\napiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\n",
+                CLASS.replace("subnets: ", "subnets: &tags ")
+                        .replace("Groups: {tags: {cluster: prod}}", "Groups: {<<: *tags}"),
+                json,
+                "{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": [" + json + "]}")) {
+            assertThat(slipway("render", "-f", file(variant))).as(variant).isEqualTo(clean);
+        }
+        Path wide = Files.writeString(directory.resolve("wide.yaml"), "\ufeff" + CLASS, StandardCharsets.UTF_16LE);
+        assertThat(slipway("render", "-f", wide.toString())).isEqualTo(clean);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CloudInit, #cloud-config", "ignition, {", "Shell, #!/"})
+    void rendersAMachineWithPlaceholders(String format, String start) throws IOException {
+        Result result = slipway("render", "-f", file(CLASS + "---\n" + MACHINE), "--format", format);
+        assertThat(result.out()).as(result.err()).startsWith(start).contains("JOIN_TOKEN", "API_SERVER", "build-1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"CloudInit", "Ignition", "Shell"})
+    void showsAConfigMapsContentButNeverASecrets(String format) throws IOException {
+        String text = CLASS + """
+                    - {path: /etc/a, contentFrom: {configMapKeyRef: {name: a, key: k}}}
+                    - {path: /etc/b, contentFrom: {secretKeyRef: {name: b, key: k}}}
+                ---
+                {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {k: "harmless\\n"}}
+                ---
+                {apiVersion: v1, kind: Secret, metadata: {name: b}, stringData: {k: hunter2}}
+                """;
+        Result result = slipway("render", "-f", file(text), "--format", format);
+        assertThat(result.out()).as(result.err()).contains("harmless", "/etc/b").doesNotContain("hunter2", "aHVudGVyM");
+        assertThat(slipway("validate", "-f", file(text.replace("{k: hunter2}", "{other: hunter2}")))
+                        .err())
+                .startsWith("a.yaml:17: error: NodeClass/general: spec.files[3].contentFrom");
+    }
+
+    @Test
+    void severalClassesNeedAName() throws IOException {
+        String two = file(CLASS + "---\n" + CLASS.replace("general", "other").replace("morning", "evening"));
+        assertThat(slipway("render", "-f", two).err())
+                .contains("--name: choose one of NodeClass/general, NodeClass/other");
+        assertThat(slipway("render", "-f", two, "--name", "other").out()).contains("good evening");
+    }
+}
