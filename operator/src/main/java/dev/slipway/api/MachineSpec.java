@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".joinTimeout")
 @ValidationRule(
         value =
-                "!has(oldSelf.providerID) || !has(self.providerID) || (self.providerID == oldSelf.providerID"
+                "!has(oldSelf.providerID) || ((!has(self.providerID) || self.providerID == oldSelf.providerID)"
+                        + " && (has(self.role) ? self.role : 'Worker') == (has(oldSelf.role) ? oldSelf.role : 'Worker')"
                         + " && self.nodeClassName == oldSelf.nodeClassName"
                         + " && (has(self.clusterName) ? has(oldSelf.clusterName) && self.clusterName == oldSelf.clusterName : !has(oldSelf.clusterName))"
                         + " && (has(self.kubernetesVersion) ? has(oldSelf.kubernetesVersion) && self.kubernetesVersion == oldSelf.kubernetesVersion : !has(oldSelf.kubernetesVersion))"
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
                         + " : (!has(self.instanceTypes) || size(self.instanceTypes) == 0) && (!has(oldSelf.instanceTypes) || size(oldSelf.instanceTypes) == 0))"
                         + " && (has(self.startupTaints) && has(oldSelf.startupTaints) ? self.startupTaints == oldSelf.startupTaints"
                         + " : (!has(self.startupTaints) || size(self.startupTaints) == 0) && (!has(oldSelf.startupTaints) || size(oldSelf.startupTaints) == 0)))",
-        message = "the instance is launched, so providerID, nodeClassName, clusterName, kubernetesVersion, zone,"
+        message = "the instance is launched, so providerID, nodeClassName, role, clusterName, kubernetesVersion, zone,"
                 + " instanceTypes, capacityType and startupTaints are fixed; delete the Machine and apply it again")
 @ValidationRule(
         value = "(has(self.role) ? self.role : 'Worker') == (has(oldSelf.role) ? oldSelf.role : 'Worker')",

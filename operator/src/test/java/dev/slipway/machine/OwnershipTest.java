@@ -100,6 +100,20 @@ class OwnershipTest {
     }
 
     @Test
+    void instancesWhoseMachinesAreNotRestoredYetAreLeftRunning() {
+        world.machines.create(Yaml.machine("lost", ""));
+        world.runUntil("lost", MachinePhase.READY);
+        world.machines.edit("lost", "metadata: {finalizers: null}");
+        world.machines.delete("lost");
+        world.restart();
+        world.machines.create(Yaml.machine("other", ""));
+        world.run(Duration.ofHours(1));
+
+        assertThat(world.cloud.running()).hasSize(2);
+        assertThat(world.cluster.nodes.all()).hasSize(2);
+    }
+
+    @Test
     void aTypeThatIsListedTwiceDoesNotDefeatTheBackoff() {
         world.cloud.refusal = request -> CloudException.Kind.CAPACITY;
         world.machines.create(Yaml.machine("m", "instanceTypes: [a.large, a.large], zone: eu-west-1a"));

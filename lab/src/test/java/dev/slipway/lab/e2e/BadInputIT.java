@@ -51,7 +51,7 @@ class BadInputIT extends EndToEnd {
     }
 
     static Stream<Arguments> unusableClasses() {
-        byte[] noise = new byte[20_000];
+        byte[] noise = new byte[420_000];
         new Random(1).nextBytes(noise);
         return Stream.of(
                 Arguments.of(
@@ -62,7 +62,7 @@ class BadInputIT extends EndToEnd {
                         "files: [{path: /etc/x, contentFrom: {secretKeyRef: {name: absent, key: x}}}]"),
                 Arguments.of(
                         "spec.files[0]",
-                        "over the cloud's limit",
+                        "over the limit of 524288",
                         "files: [{path: /etc/x, content: '%s'}]"
                                 .formatted(Base64.getEncoder().encodeToString(noise))));
     }
@@ -142,10 +142,44 @@ class BadInputIT extends EndToEnd {
                         "kubernetesVersion: 1.33.4",
                         "instanceTypes: [t3.small]",
                         "capacityType: Spot",
+                        "providerID: null, zone: eu-west-1c",
                         "startupTaints: [{key: late, effect: NoSchedule}]",
                         "providerID: 'aws:///eu-west-1a/i-0ffffffffffffffff'"))
                 .allSatisfy(edit -> assertThatThrownBy(() -> machine.patch("spec: {" + edit + "}"))
                         .hasMessageContaining("are fixed; delete the Machine and apply it again"));
+    }
+
+    @Test
+    void aPolicyThatRefusesTheOperatorsWriteIsShown() {
+        TestMachine machine = lab.machine().create("metadata: {annotations: {slipway.dev/paused: 'true'}}");
+        lab.create("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicy
+                metadata: {name: %1$s}
+                spec:
+                  matchConstraints:
+                    resourceRules:
+                      - {apiGroups: [slipway.dev], apiVersions: ["*"], operations: [UPDATE], resources: [machines], resourceNames: [%1$s]}
+                  validations:
+                    - expression: "!has(object.metadata.annotations) || !('slipway.dev/launch' in object.metadata.annotations)"
+                      message: no launches today
+                """.formatted(machine.name()));
+        HasMetadata binding = lab.create("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicyBinding
+                metadata: {name: %1$s}
+                spec: {policyName: %1$s, validationActions: [Deny]}
+                """.formatted(machine.name()));
+        eventually(() -> assertThatThrownBy(() -> Dev.run(
+                        "kubectl", "annotate", "--dry-run=server", "swm", machine.name(), "slipway.dev/launch=x"))
+                .hasMessageContaining("no launches today"));
+
+        machine.annotate("slipway.dev/paused", null);
+        machine.awaitStalled("KubernetesRefused", "no launches today");
+        assertNothingLaunched(machine);
+
+        lab.kube().resource(binding).delete();
+        machine.awaitReady().onlyInstance();
     }
 
     @Test

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Taint;
 import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.Installation;
+import dev.slipway.lab.e2e.support.SideOperator;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import dev.slipway.lab.fault.FaultStatus;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -39,9 +42,7 @@ class OwnershipIT extends EndToEnd {
         assertThat(machine.hasLiveInstance()).isTrue();
         assertThat(machine.node().getSpec().getUnschedulable()).isNull();
 
-        machine.create()
-                .awaitReady()
-                .awaitEvent("Adopted", machine.onlyInstance().id());
+        awaitAdoption(machine.create().awaitReady());
         assertThat(machine.node().getMetadata().getUid()).isEqualTo(nodeUid);
     }
 
@@ -51,7 +52,7 @@ class OwnershipIT extends EndToEnd {
 
         machine.patch("{metadata: {annotations: {slipway.dev/launch: null}}, spec: {providerID: null}}");
 
-        machine.awaitEvent("Adopted", machine.onlyInstance().id());
+        awaitAdoption(machine);
         assertThat(machine.awaitReady().get().getSpec().providerID())
                 .isEqualTo(machine.onlyInstance().providerId());
         machine.delete().awaitGone();
@@ -75,6 +76,28 @@ class OwnershipIT extends EndToEnd {
         machine.annotate("slipway.dev/paused", null);
         machine.awaitGone();
         machine.onlyInstance();
+    }
+
+    @Test
+    void deletingAWatchedNamespaceTerminatesItsMachinesAndLetsTheOperatorStart() throws IOException {
+        Installation installation = new Installation(lab);
+        SideOperator operator = installation.operator().start();
+        TestMachine machine = installation.machine().create().awaitReady();
+        var namespace = lab.kube().namespaces().withName(installation.name());
+        operator.kill();
+
+        namespace.delete();
+        eventually(() -> assertThat(lab.kube()
+                        .rbac()
+                        .roleBindings()
+                        .inNamespace(installation.name())
+                        .list()
+                        .getItems())
+                .isEmpty());
+        operator.start();
+
+        machine.awaitGone();
+        eventually(() -> assertThat(namespace.get()).isNull());
     }
 
     @Test
@@ -106,5 +129,13 @@ class OwnershipIT extends EndToEnd {
         assertThat(machine.get().getSpec().instanceTypes()).containsExactly("t3.small", "m6i.large");
         assertThat(machine.get().getSpec().taints()).extracting(Taint::key).containsExactly("build");
         machine.patch("metadata: {finalizers: null}");
+    }
+
+    /** From the log, since the operator drops Normal events while many machines move at once. */
+    private void awaitAdoption(TestMachine machine) {
+        String line =
+                machine.name() + " Adopted: instance " + machine.onlyInstance().id();
+        eventually(
+                () -> assertThat(lab.operator().log().contains(line)).as(line).isTrue());
     }
 }

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.MachinePhase;
 import dev.slipway.lab.e2e.support.AuditLog;
+import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.OperatorProcess;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.Workloads;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -114,6 +117,33 @@ class WholeClusterIT extends EndToEnd {
     }
 
     @Test
+    void whatNewerCrdsAllowStallsOnlyItsOwnObject() {
+        String spec = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties";
+        var crd = lab.kube().apiextensions().v1().customResourceDefinitions().withName("machines.slipway.dev");
+        crd.patch(PatchContext.of(PatchType.JSON), """
+                [{"op": "add", "path": "%1$s/capacityType/enum/0", "value": "Reserved"},
+                 {"op": "add", "path": "%1$s/novelty", "value": {"type": "string"}}]
+                """.formatted(spec));
+        lab.afterwards(() -> crd.patch(PatchContext.of(PatchType.JSON), """
+                [{"op": "remove", "path": "%1$s/capacityType/enum/0"}, {"op": "remove", "path": "%1$s/novelty"}]
+                """.formatted(spec)));
+        TestMachine odd = lab.machine().create("spec: {nodeClassName: absent}");
+        String[] ready = {"kubectl", "get", "swm", odd.name(), "-o", "jsonpath={.status.conditions[0].message}"};
+        lab.afterwards(() -> patchRaw(odd, "{capacityType: null, novelty: null}"));
+
+        eventually(() -> patchRaw(odd, "{capacityType: Reserved, novelty: new, nodeClassName: e2e-simulated}"));
+        eventually(() -> assertThat(Dev.run(ready)).startsWith("spec.capacityType: this release"));
+
+        lab.operator().stop();
+        lab.operator().start();
+        lab.readyMachine();
+        assertThat(odd.launched()).isEmpty();
+
+        patchRaw(odd, "{capacityType: null}");
+        eventually(() -> assertThat(Dev.run(ready)).endsWith("is Ready"));
+    }
+
+    @Test
     void probesAndMetricsAnswer() {
         lab.readyMachine();
 
@@ -134,5 +164,10 @@ class WholeClusterIT extends EndToEnd {
             AuditLog audit = AuditLog.fromNow();
             throughout(Duration.ofSeconds(3), () -> assertThat(audit.writes()).isEmpty());
         });
+    }
+
+    /** Through kubectl, since the tests' own types could not read the result. */
+    private static void patchRaw(TestMachine machine, String spec) {
+        Dev.run("kubectl", "patch", "swm", machine.name(), "--type=merge", "-p", "spec: " + spec);
     }
 }

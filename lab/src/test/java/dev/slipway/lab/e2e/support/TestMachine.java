@@ -47,9 +47,9 @@ public final class TestMachine {
                 "spec: {nodeClassName: %s}".formatted(nodeClass.getMetadata().getName()));
     }
 
-    /** Creates the quickstart's Machine, in a class of simulated instances, with these changes. */
+    /** Creates the Machine, in a class of simulated instances, with these changes. */
     public TestMachine create(String changes) {
-        ObjectNode manifest = Yaml.sample("quickstart/machine.yaml");
+        ObjectNode manifest = Yaml.parse("{apiVersion: slipway.dev/v1alpha1, kind: Machine}");
         manifest.withObject("/metadata").put("namespace", namespace).put("name", name);
         manifest.withObject("/spec").put("nodeClassName", Lab.SIMULATED_CLASS);
         lab.kube()
