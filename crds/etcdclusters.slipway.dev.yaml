@@ -70,10 +70,147 @@ spec:
                 description: "More etcd flags, by name without the dashes, such as auto-compaction-retention: 1h. Those for membership, addresses and TLS are Slipway's."
                 maxProperties: 64
                 type: "object"
+              backup:
+                description: "Snapshots to object storage: on a schedule, on request, and before each roll."
+                properties:
+                  keep:
+                    description: "How many of this cluster's backups to keep. Defaults to 24."
+                    maximum: 1000.0
+                    minimum: 1.0
+                    type: "integer"
+                  keyRecipients:
+                    description: "Public keys of the age tool. Each backup holds the cluster's CA keys, encrypted so that any one of these opens them. Left out, no keys are stored."
+                    items:
+                      type: "string"
+                    maxItems: 8
+                    type: "array"
+                  s3:
+                    description: "Where the backups go."
+                    properties:
+                      bucket:
+                        description: "The bucket's name. It must exist."
+                        maxLength: 63
+                        pattern: "^[a-z0-9][-a-z0-9.]{1,61}[a-z0-9]$"
+                        type: "string"
+                      credentialsSecretName:
+                        description: "A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and the server's ca.crt. Defaults to the operator's own credentials, which are never sent to an endpoint."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      endpoint:
+                        description: "The URL of an S3-compatible server, such as https://minio.example:9000. The bucket goes in the path."
+                        maxLength: 512
+                        pattern: "^https?://[^/?#@ ]+(/[^?# ]*)?$"
+                        type: "string"
+                      prefix:
+                        description: "The folder within the bucket, such as main/. Defaults to the top."
+                        maxLength: 512
+                        pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
+                        type: "string"
+                      region:
+                        description: "The bucket's region. Defaults to the operator's, or to us-east-1 with an endpoint."
+                        maxLength: 32
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                        type: "string"
+                    required:
+                    - "bucket"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - fieldPath: ".credentialsSecretName"
+                      message: "is needed with endpoint: the operator's own credentials go only to its own S3"
+                      rule: "!has(self.endpoint) || has(self.credentialsSecretName)"
+                  schedule:
+                    description: "When to back up, as five cron fields, such as 0 * * * *. Left out, backups are taken only before a roll and on request."
+                    maxLength: 128
+                    minLength: 1
+                    type: "string"
+                  timeZone:
+                    description: "The schedule's time zone, such as Europe/Berlin. Defaults to UTC."
+                    maxLength: 64
+                    minLength: 1
+                    type: "string"
+                required:
+                - "s3"
+                type: "object"
+                x-kubernetes-validations:
+                - fieldPath: ".keyRecipients"
+                  message: "must be public keys, which begin with age1, as age-keygen -y prints them"
+                  rule: "!has(self.keyRecipients) || self.keyRecipients.all(key, key.startsWith('age1'))"
               deletionProtection:
                 default: true
                 description: "While true, deleting the cluster or its namespace leaves the machines running, and keeps the Secrets and classes in use."
                 type: "boolean"
+              external:
+                description: "How to reach an External cluster."
+                properties:
+                  clientSecretName:
+                    description: "A Secret with ca.crt, tls.crt and tls.key. Needed for https."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                  endpoints:
+                    description: "Client URLs of one or more members. The others are found through these."
+                    items:
+                      type: "string"
+                    maxItems: 9
+                    minItems: 1
+                    type: "array"
+                required:
+                - "endpoints"
+                type: "object"
+              initialSnapshot:
+                description: "The data that the cluster starts with. It is read once, at bootstrap; a running cluster takes an EtcdRestore."
+                properties:
+                  backupName:
+                    description: "A backup that Slipway took, as slipway backup list names it."
+                    maxLength: 128
+                    pattern: "^[a-z0-9][-a-z0-9.]*-[0-9]{8}T[0-9]{6}Z-[a-z0-9]{8}$"
+                    type: "string"
+                  file:
+                    description: "A file that etcdctl snapshot save wrote, by its path below the prefix."
+                    maxLength: 512
+                    minLength: 1
+                    pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
+                    type: "string"
+                  s3:
+                    description: "Where it is. Defaults to the EtcdCluster's spec.backup.s3."
+                    properties:
+                      bucket:
+                        description: "The bucket's name. It must exist."
+                        maxLength: 63
+                        pattern: "^[a-z0-9][-a-z0-9.]{1,61}[a-z0-9]$"
+                        type: "string"
+                      credentialsSecretName:
+                        description: "A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and the server's ca.crt. Defaults to the operator's own credentials, which are never sent to an endpoint."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      endpoint:
+                        description: "The URL of an S3-compatible server, such as https://minio.example:9000. The bucket goes in the path."
+                        maxLength: 512
+                        pattern: "^https?://[^/?#@ ]+(/[^?# ]*)?$"
+                        type: "string"
+                      prefix:
+                        description: "The folder within the bucket, such as main/. Defaults to the top."
+                        maxLength: 512
+                        pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
+                        type: "string"
+                      region:
+                        description: "The bucket's region. Defaults to the operator's, or to us-east-1 with an endpoint."
+                        maxLength: 32
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                        type: "string"
+                    required:
+                    - "bucket"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - fieldPath: ".credentialsSecretName"
+                      message: "is needed with endpoint: the operator's own credentials go only to its own S3"
+                      rule: "!has(self.endpoint) || has(self.credentialsSecretName)"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "set exactly one of backupName and file"
+                  rule: "has(self.backupName) != has(self.file)"
               membership:
                 default: "Managed"
                 description: "Managed: Slipway makes the EtcdMembers. Manual: you write them. External: the cluster is only watched."
@@ -310,6 +447,12 @@ spec:
             - fieldPath: ".quota"
               message: "must be a whole size with a unit, such as 8Gi"
               rule: "!has(self.quota) || self.quota.matches('^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$')"
+            - fieldPath: ".external"
+              message: "goes with membership: External; set both or neither"
+              rule: "(self.membership == 'External') == has(self.external)"
+            - fieldPath: ".initialSnapshot"
+              message: "cannot seed an External cluster; remove it"
+              rule: "self.membership != 'External' || !has(self.initialSnapshot)"
           status:
             default:
               observedGeneration: -1
@@ -320,6 +463,31 @@ spec:
                 items:
                   type: "string"
                 type: "array"
+              backup:
+                description: "The newest backup of this cluster ID, and any trouble with the next."
+                properties:
+                  failureMessage:
+                    description: "Why a backup that is due cannot be taken, or old ones cannot be pruned. Slipway keeps trying."
+                    type: "string"
+                  keysIncluded:
+                    description: "Whether it holds the cluster's keys."
+                    type: "boolean"
+                  lastBackupBytes:
+                    description: "The size of its snapshot."
+                    type: "integer"
+                  lastBackupName:
+                    description: "The newest backup that was read back and verified."
+                    type: "string"
+                  lastBackupTime:
+                    description: "When that backup's snapshot began, in RFC 3339."
+                    type: "string"
+                  lastRequest:
+                    description: "The value of the slipway.dev/backup-request annotation that it answers."
+                    type: "string"
+                  nextBackupTime:
+                    description: "When the schedule next asks for a backup, in RFC 3339."
+                    type: "string"
+                type: "object"
               caExpiresAt:
                 description: "When the CA's certificate expires, in RFC 3339."
                 type: "string"

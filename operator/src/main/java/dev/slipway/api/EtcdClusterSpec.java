@@ -43,6 +43,14 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.quota) || self.quota" + Formats.IS_SIZE,
         message = "must be a whole size with a unit, such as 8Gi",
         fieldPath = ".quota")
+@ValidationRule(
+        value = "(self.membership == 'External') == has(self.external)",
+        message = "goes with membership: External; set both or neither",
+        fieldPath = ".external")
+@ValidationRule(
+        value = "self.membership != 'External' || !has(self.initialSnapshot)",
+        message = "cannot seed an External cluster; remove it",
+        fieldPath = ".initialSnapshot")
 public record EtcdClusterSpec(
         @Default("Managed")
         @JsonPropertyDescription(
@@ -85,6 +93,18 @@ public record EtcdClusterSpec(
 
         @JsonPropertyDescription("When a member is replaced.") @Nullable
         Repair repair,
+
+        @JsonPropertyDescription("Snapshots to object storage: on a schedule, on request, and before each roll.")
+        @Nullable
+        BackupSpec backup,
+
+        @JsonPropertyDescription(
+                "The data that the cluster starts with. It is read once, at bootstrap; a running cluster takes an EtcdRestore.")
+        @Nullable
+        SnapshotSource initialSnapshot,
+
+        @JsonPropertyDescription("How to reach an External cluster.") @Nullable
+        ExternalEtcd external,
 
         @Default("true")
         @JsonPropertyDescription(

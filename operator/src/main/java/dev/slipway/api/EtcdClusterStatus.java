@@ -49,9 +49,12 @@ public record EtcdClusterStatus(
         String caExpiresAt,
 
         @JsonPropertyDescription("When the client Secret's certificate expires, in RFC 3339.") @Nullable
-        String clientCertificateExpiresAt) {
+        String clientCertificateExpiresAt,
+
+        @JsonPropertyDescription("The newest backup of this cluster ID, and any trouble with the next.") @Nullable
+        BackupStatus backup) {
     static final EtcdClusterStatus NONE = new EtcdClusterStatus(
-            -1L, List.of(), null, null, null, null, null, null, null, List.of(), List.of(), null, null, null);
+            -1L, List.of(), null, null, null, null, null, null, null, List.of(), List.of(), null, null, null, null);
 
     public EtcdClusterStatus {
         conditions = Formats.orEmpty(conditions);

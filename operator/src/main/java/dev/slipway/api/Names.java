@@ -14,6 +14,11 @@ public final class Names {
     /** On a Machine: power its instance off, and keep it so. */
     public static final String STOP = "slipway.dev/stop";
 
+    /** On an EtcdCluster: each new value asks for one backup. */
+    public static final String BACKUP_REQUEST = "slipway.dev/backup-request";
+    /** On an EtcdCluster: the restore that holds it, or last did, as JSON. */
+    public static final String RESTORE = "slipway.dev/restore";
+
     public static final String PRE_DRAIN_HOOK = "pre-drain.hook.slipway.dev/";
     public static final String PRE_TERMINATE_HOOK = "pre-terminate.hook.slipway.dev/";
 

@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Release.class,
-        subcommands = {RunCommand.class, ValidateCommand.class, RenderCommand.class})
+        subcommands = {RunCommand.class, ValidateCommand.class, RenderCommand.class, BackupCommand.class})
 public final class Main {
     private Main() {}
 

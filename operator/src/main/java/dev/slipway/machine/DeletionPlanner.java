@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * confirmed, delete the Node, release. Each pass works out from scratch how far that has got.
  */
 final class DeletionPlanner {
+    static final String HELD = "WaitingForHook";
+
     private DeletionPlanner() {}
 
     /** @param drain null when {@link #needsDrain} says no */
@@ -171,7 +173,7 @@ final class DeletionPlanner {
     private static Rest held(MachinePhase phase, List<String> hooks) {
         return Rest.waiting(
                 phase,
-                "WaitingForHook",
+                HELD,
                 "waiting for the annotation " + String.join(" and ", hooks) + " to be removed",
                 Rest.SETTLED);
     }

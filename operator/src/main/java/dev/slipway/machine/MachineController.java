@@ -107,15 +107,19 @@ public final class MachineController implements Controller {
     }
 
     private Plan planWithStop(Machine machine, @Nullable Sighting sighting, Memory memory) {
-        if (!StopPlanner.applies(machine)) {
+        if (!Names.isSet(machine, Names.STOP)) {
             memory.forgetStopping();
             return plan(machine, sighting, memory);
         }
         Instant now = world.clock().instant();
+        Plan usual = plan(machine, sighting, memory);
+        if (StopPlanner.yieldsTo(usual, machine)) {
+            return usual;
+        }
         if (sighting == null) {
             return StopPlanner.unrecorded(observer.preparing(machine, null), machine, now);
         }
-        return StopPlanner.next(observer.stopping(machine, sighting, memory), plan(machine, sighting, memory), now);
+        return StopPlanner.next(observer.stopping(machine, sighting, memory), usual, now);
     }
 
     private Plan plan(Machine machine, @Nullable Sighting sighting, Memory memory) {

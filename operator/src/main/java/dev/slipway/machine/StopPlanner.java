@@ -30,8 +30,10 @@ final class StopPlanner {
                 .isPresent();
     }
 
-    static boolean applies(Machine machine) {
-        return Names.isSet(machine, Names.STOP) && !machine.isMarkedForDeletion();
+    /** A deletion goes its way, but while a hook holds it the instance is stopped like any other. */
+    static boolean yieldsTo(Plan usual, Machine machine) {
+        return machine.isMarkedForDeletion()
+                && !(usual instanceof Rest rest && rest.verdict().reason().equals(DeletionPlanner.HELD));
     }
 
     /** With no record, an instance may still be out there under this Machine's tags. */

@@ -84,6 +84,20 @@ class StopTest {
     }
 
     @Test
+    void stopsAnInstanceWhoseDeletionIsHeld() {
+        MemoryCloud.Vm vm = running("");
+        world.machines.edit("m", "metadata: {annotations: {pre-terminate.hook.slipway.dev/test: ''}}");
+        world.machines.delete("m");
+        runUntil("WaitingForHook");
+        world.machines.edit("m", STOP);
+        runUntil(Machine.STOPPED);
+        assertThat(vm.state).isEqualTo(Instance.State.STOPPED);
+
+        world.machines.edit("m", "metadata: {annotations: {pre-terminate.hook.slipway.dev/test: null}}");
+        world.runUntil(() -> world.machines.all().isEmpty());
+    }
+
+    @Test
     void launchesNothing() {
         world.machines.create(Yaml.machine("m", ""));
         world.machines.edit("m", STOP);

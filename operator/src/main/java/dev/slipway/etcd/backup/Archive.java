@@ -136,13 +136,18 @@ public final class Archive implements AutoCloseable {
                 continue;
             }
             if (!inUse.test(name)) {
-                // The manifest goes first, so that a crash leaves nothing that passes for a backup.
-                Stream.of(MANIFEST, KEYS, SNAPSHOT)
-                        .map(name::path)
-                        .filter(paths::contains)
-                        .forEach(store::delete);
+                remove(name);
             }
         }
+    }
+
+    /** The manifest goes first, so that a crash leaves nothing that passes for a backup. */
+    void remove(BackupName name) {
+        List<String> present = store.list(name.path(""));
+        Stream.of(MANIFEST, KEYS, SNAPSHOT)
+                .map(name::path)
+                .filter(present::contains)
+                .forEach(store::delete);
     }
 
     private Optional<Manifest> readable(BackupName name) {

@@ -1,0 +1,218 @@
+package dev.slipway.etcd.backup;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.BackupSpec;
+import dev.slipway.api.BackupStatus;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
+import dev.slipway.api.Problem;
+import dev.slipway.api.Schedule;
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Backoff;
+import dev.slipway.etcd.client.EtcdException;
+import dev.slipway.kube.Events;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.Store;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.BiPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The part of an EtcdCluster's pass that keeps its backups. It never blocks: one job per cluster runs on the lane. */
+public final class Backups {
+    private static final Duration SURVEY_EVERY = Duration.ofHours(1);
+    private static final Duration IDLE = Duration.ofMinutes(10);
+    private static final Backoff RETRIES = new Backoff(Duration.ofSeconds(5), Duration.ofMinutes(5));
+
+    private final String installation;
+    private final Store<EtcdCluster> clusters;
+    private final BackupJobs jobs;
+    private final Executor lane;
+    private final Events events;
+    private final InstantSource clock;
+    private final BackupMetrics metrics;
+    private final BiPredicate<Key, BackupName> inUse;
+    private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
+
+    /** @param holdsRoll what the roll waits for, until a backup for it exists */
+    public record Report(@Nullable BackupStatus status, Optional<String> holdsRoll, Duration lookAgain) {}
+
+    private static final class Memory {
+        final BackgroundCall<BackupJobs.Outcome> call;
+        BackupJobs.@Nullable Order attempted;
+
+        Memory(InstantSource clock) {
+            call = new BackgroundCall<>(clock);
+        }
+    }
+
+    /** @param inUse whether a restore in that cluster's namespace is about to read a backup */
+    public Backups(Workshop shop, Store<EtcdCluster> clusters, BiPredicate<Key, BackupName> inUse) {
+        this.installation = shop.installation();
+        this.clusters = clusters;
+        this.jobs = new BackupJobs(shop.archives(), shop.objects(), shop.clock());
+        this.lane = shop.lane();
+        this.events = shop.events();
+        this.clock = shop.clock();
+        this.metrics = new BackupMetrics(shop.meters(), clusters, clock);
+        this.inUse = inUse;
+        clusters.onChange(cluster -> {
+            if (clusters.get(Key.of(cluster)).isEmpty()) {
+                memories.remove(Key.of(cluster));
+                metrics.forget(Key.of(cluster));
+            }
+        });
+    }
+
+    /**
+     * @param source null when no member answers
+     * @param roll the ID of the revision that the members are to be rolled to, if any
+     */
+    public Report pass(EtcdCluster cluster, @Nullable Source source, @Nullable String roll) {
+        Key key = Key.of(cluster);
+        BackupSpec spec = cluster.getSpec().backup();
+        if (spec == null) {
+            metrics.forget(key);
+            return new Report(null, Optional.empty(), IDLE);
+        }
+        metrics.watch(key);
+        String clusterID =
+                source != null ? source.clusterID() : cluster.getStatus().clusterID();
+        if (clusterID == null) {
+            return new Report(cluster.getStatus().backup(), hold(roll != null, null), IDLE);
+        }
+        var order = new BackupJobs.Order(
+                new Lineage(installation, key.namespace(), key.name(), clusterID),
+                spec,
+                Names.annotation(cluster, Names.BACKUP_REQUEST));
+        Memory memory = memories.computeIfAbsent(key, unused -> new Memory(clock));
+        BackgroundCall.State<BackupJobs.Outcome> state = memory.call.state();
+        BackupJobs.Outcome known = state.result();
+        boolean retrying = state.error() != null && order.equals(memory.attempted);
+        Instant notBefore =
+                retrying ? requireNonNull(state.finishedAt()).plus(RETRIES.after(state.failures())) : Instant.EPOCH;
+        String failure = retrying ? describe(requireNonNull(state.error())) : null;
+
+        if (known == null || !known.order().isSamePlace(order)) {
+            Duration wait = startAt(notBefore, cluster, memory, order, () -> jobs.survey(order));
+            BackupStatus before = cluster.getStatus().backup();
+            return new Report(failure == null ? before : failing(before, failure), hold(roll != null, failure), wait);
+        }
+
+        List<String> problems = new ArrayList<>();
+        var seen = new BackupPlanner.Snapshot(known.latest(), schedule(spec, problems), order.request(), roll);
+        Instant now = clock.instant();
+        Instant due = BackupPlanner.dueAt(seen, source == null || source.quorum(), now)
+                .orElse(Instant.MAX);
+        Instant surveyAt = state.dueAt(SURVEY_EVERY);
+        Duration wait;
+
+        if (source != null && !due.isAfter(now)) {
+            wait = startAt(notBefore, cluster, memory, order, () -> take(cluster, order, source, roll));
+        } else if (!surveyAt.isAfter(now)) {
+            wait = startAt(
+                    notBefore, cluster, memory, order, () -> jobs.survey(order).withWarning(known.warning()));
+        } else {
+            wait = Duration.between(now, due.isAfter(now) && due.isBefore(surveyAt) ? due : surveyAt);
+        }
+        if (source == null && !due.isAfter(now)) {
+            problems.add("a backup is due, but no member answers");
+        }
+        Stream.of(failure, known.warning()).filter(Objects::nonNull).forEach(problems::add);
+        String trouble = problems.isEmpty() ? null : String.join("; ", problems);
+        return new Report(status(seen, trouble), hold(BackupPlanner.holdsRoll(seen, now), failure), wait);
+    }
+
+    /** Returns how long to wait. A job wakes its cluster when it ends. */
+    private Duration startAt(
+            Instant time,
+            EtcdCluster cluster,
+            Memory memory,
+            BackupJobs.Order order,
+            Supplier<BackupJobs.Outcome> job) {
+        if (memory.call.state().running() || Names.isSet(cluster, Names.PAUSED)) {
+            return IDLE;
+        }
+        if (time.isAfter(clock.instant())) {
+            return Duration.between(clock.instant(), time);
+        }
+        memory.attempted = order;
+        memory.call.start(lane, job, () -> clusters.wake(Key.of(cluster)));
+        return IDLE;
+    }
+
+    private BackupJobs.Outcome take(EtcdCluster cluster, BackupJobs.Order order, Source source, @Nullable String roll) {
+        Key key = Key.of(cluster);
+        try {
+            BackupJobs.Outcome outcome = jobs.take(order, source, roll, name -> inUse.test(key, name));
+            events.normal(
+                    cluster,
+                    "BackedUp",
+                    order.spec().s3().url() + requireNonNull(outcome.latest()).name());
+            return outcome;
+        } catch (RuntimeException e) {
+            metrics.failed(key);
+            events.warning(cluster, "BackupFailed", describe(e));
+            throw e;
+        }
+    }
+
+    private static @Nullable Schedule schedule(BackupSpec spec, List<String> problems) {
+        try {
+            return spec.schedule() == null ? null : Schedule.parse(spec.schedule(), spec.timeZone(), "spec.backup");
+        } catch (InvalidInputException e) {
+            problems.add(Problem.describe(e.problems()));
+            return null;
+        }
+    }
+
+    private static BackupStatus status(BackupPlanner.Snapshot seen, @Nullable String trouble) {
+        Manifest latest = seen.latest();
+        if (latest == null) {
+            return new BackupStatus(null, null, null, null, null, null, trouble);
+        }
+        return new BackupStatus(
+                latest.name().toString(),
+                latest.takenAt().toString(),
+                latest.snapshot().bytes(),
+                latest.keys() != null,
+                latest.request(),
+                BackupPlanner.scheduledFor(seen).map(Instant::toString).orElse(null),
+                trouble);
+    }
+
+    private static BackupStatus failing(@Nullable BackupStatus before, String failure) {
+        return Json.edit(
+                requireNonNullElse(before, new BackupStatus(null, null, null, null, null, null, null)),
+                BackupStatus.class,
+                status -> status.put("failureMessage", failure));
+    }
+
+    private static Optional<String> hold(boolean holds, @Nullable String failure) {
+        String why = failure == null ? "" : ", which fails: " + failure + "; mend or remove spec.backup";
+        return holds ? Optional.of("waiting for a backup before the roll" + why) : Optional.empty();
+    }
+
+    /** Without the backup's name, which differs at each try and would rewrite the status. */
+    private static String describe(RuntimeException failure) {
+        Throwable shown = failure instanceof UncheckedIOException wrapper ? wrapper.getCause() : failure;
+        String words = requireNonNullElse(shown.getMessage(), shown.toString());
+        return (failure instanceof EtcdException ? "etcd gave no snapshot: " : "")
+                + words.replaceAll("-\\d{8}T\\d{6}Z-", "-TIME-");
+    }
+}

@@ -1,0 +1,191 @@
+package dev.slipway.etcd.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.BackupSpec;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdVersion;
+import dev.slipway.api.Key;
+import dev.slipway.api.S3Location;
+import dev.slipway.api.SnapshotSource;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Backoff;
+import dev.slipway.cloud.ObjectStore;
+import dev.slipway.etcd.backup.Archive;
+import dev.slipway.etcd.backup.BackupException;
+import dev.slipway.etcd.backup.BackupName;
+import dev.slipway.etcd.backup.Manifest;
+import dev.slipway.etcd.backup.Workshop;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Verifies the snapshot that a cluster is to start from, off the reconciler's thread, and signs a link to it. */
+public final class Seeds {
+    /** A link dies with the temporary credentials that signed it, so only a young one is given out. */
+    private static final Duration SIGN_AGAIN_AFTER = Duration.ofMinutes(1);
+
+    private static final Duration GIVE_OUT_FOR = Duration.ofMinutes(2);
+    private static final Duration LINK_LIFETIME = Duration.ofHours(1);
+    private static final Duration VERIFIED_FOR = Duration.ofMinutes(15);
+    private static final Duration FORGET_AFTER = Duration.ofMinutes(30);
+    private static final Backoff RETRIES = new Backoff(Duration.ofSeconds(5), Duration.ofMinutes(2));
+
+    private final Workshop shop;
+    private final Map<Wanted, Check> checks = new HashMap<>();
+
+    public sealed interface Seed {}
+
+    public record NotYet(Verdict verdict) implements Seed {}
+
+    /** @param environment for the script on the first member; empty for a cluster that starts with no data */
+    public record Ready(String environment) implements Seed {
+        @Override
+        public String toString() {
+            return "Ready[hidden]";
+        }
+    }
+
+    private record Wanted(String namespace, S3Location location, String path, SnapshotSource source) {}
+
+    private record Verified(
+            String path, String sha256, @Nullable String etcdVersion, Instant at) {}
+
+    private record Signed(Verified snapshot, ObjectStore.Link link, Instant at) {}
+
+    private static final class Check {
+        final BackgroundCall<Signed> call;
+        Instant askedAt = Instant.EPOCH;
+
+        Check(InstantSource clock) {
+            call = new BackgroundCall<>(clock);
+        }
+    }
+
+    public Seeds(Workshop shop) {
+        this.shop = shop;
+    }
+
+    /** What a cluster that is about to bootstrap starts from. A restore outranks {@code initialSnapshot}. */
+    public Seed forBootstrap(EtcdCluster cluster, Runnable wake) {
+        Optional<RestoreRecord> restore = RestoreRecord.of(cluster);
+        if (restore.isPresent()) {
+            return prepare(cluster, restore.get().spec().snapshot(), "spec.snapshot", wake);
+        }
+        SnapshotSource initial = cluster.getSpec().initialSnapshot();
+        return initial == null ? new Ready("") : prepare(cluster, initial, "spec.initialSnapshot", wake);
+    }
+
+    /** @param field where the source is in its object */
+    synchronized Seed prepare(EtcdCluster cluster, SnapshotSource source, String field, Runnable wake) {
+        BackupSpec backup = cluster.getSpec().backup();
+        S3Location location = source.s3() != null ? source.s3() : backup == null ? null : backup.s3();
+        if (location == null) {
+            return invalid(field + ".s3: is needed, as the EtcdCluster has no spec.backup");
+        }
+        EtcdVersion version = cluster.getSpec().etcdVersion();
+        if (!canBump(version)) {
+            return invalid("etcd " + version + " cannot raise the revision as it restores;"
+                    + " set the EtcdCluster's spec.version to 3.4.27, 3.5.10 or later");
+        }
+        Instant now = shop.clock().instant();
+        checks.values().removeIf(old -> !old.call.state().running() && old.askedAt.isBefore(now.minus(FORGET_AFTER)));
+        var wanted =
+                new Wanted(Key.of(cluster).namespace(), location, source.s3() != null ? field : "spec.backup", source);
+        Check check = checks.computeIfAbsent(wanted, unused -> new Check(shop.clock()));
+        check.askedAt = now;
+        BackgroundCall.State<Signed> state = check.call.state();
+        Signed signed = state.result();
+        Duration pause = state.error() == null ? SIGN_AGAIN_AFTER : RETRIES.after(state.failures());
+        if (!state.running()
+                && (state.finishedAt() == null
+                        || !now.isBefore(state.finishedAt().plus(pause)))) {
+            check.call.start(shop.lane(), () -> sign(wanted, signed), wake);
+        }
+        if (signed != null && now.isBefore(signed.at().plus(GIVE_OUT_FOR))) {
+            return mismatch(signed.snapshot(), version).orElseGet(() -> new Ready(environment(signed, now)));
+        }
+        return new NotYet(
+                state.error() == null
+                        ? Verdict.waiting(
+                                "VerifyingSnapshot", "reading and verifying " + location.url() + source.label())
+                        : Verdict.stalled(
+                                "SnapshotUnusable", String.valueOf(state.error().getMessage())));
+    }
+
+    private Signed sign(Wanted wanted, @Nullable Signed before) {
+        try (Archive archive = shop.archives().open(wanted.namespace(), wanted.location(), wanted.path())) {
+            Verified snapshot = before != null
+                            && shop.clock()
+                                    .instant()
+                                    .isBefore(before.snapshot().at().plus(VERIFIED_FOR))
+                    ? before.snapshot()
+                    : verify(archive, wanted.source());
+            return new Signed(
+                    snapshot,
+                    archive.store().link(snapshot.path(), LINK_LIFETIME),
+                    shop.clock().instant());
+        }
+    }
+
+    private Verified verify(Archive archive, SnapshotSource source) {
+        OutputStream nowhere = OutputStream.nullOutputStream();
+        if (source.file() != null) {
+            return new Verified(
+                    source.file(),
+                    archive.readSnapshot(source.file(), nowhere).sha256(),
+                    null,
+                    shop.clock().instant());
+        }
+        BackupName name = BackupName.parse(source.label())
+                .orElseThrow(
+                        () -> new BackupException(source.label() + " is no backup's name; see slipway backup list"));
+        Manifest manifest = archive.manifest(name);
+        archive.readSnapshot(manifest, nowhere);
+        return new Verified(
+                name.path(Archive.SNAPSHOT),
+                manifest.snapshot().sha256(),
+                manifest.etcdVersion(),
+                shop.clock().instant());
+    }
+
+    private static boolean canBump(EtcdVersion version) {
+        return !version.isBefore(
+                new EtcdVersion(3, version.minor(), version.minor() == 4 ? 27 : version.minor() == 5 ? 10 : 0));
+    }
+
+    /** etcd reads the data of its own minor release and of the one before. */
+    private static Optional<Seed> mismatch(Verified snapshot, EtcdVersion version) {
+        String from = snapshot.etcdVersion();
+        if (from == null
+                || from.startsWith("3." + version.minor() + ".")
+                || from.startsWith("3." + (version.minor() - 1) + ".")) {
+            return Optional.empty();
+        }
+        return Optional.of(invalid("the snapshot is from etcd " + from + ", which " + version
+                + " cannot read; choose another, or start a new EtcdCluster of that release with initialSnapshot"));
+    }
+
+    /** Base64, so that neither the link nor the certificate needs quoting. */
+    private static String environment(Signed signed, Instant now) {
+        Base64.Encoder base64 = Base64.getEncoder();
+        return "SNAPSHOT_LINK=" + base64.encodeToString(signed.link().url().getBytes(UTF_8))
+                + "\nSNAPSHOT_CA="
+                + base64.encodeToString(
+                        requireNonNullElse(signed.link().serverCa(), "").getBytes(UTF_8))
+                + "\nSNAPSHOT_SHA256=" + signed.snapshot().sha256()
+                + "\nSNAPSHOT_REVISION=" + RevisionBump.target(now) + "\n";
+    }
+
+    private static Seed invalid(String message) {
+        return new NotYet(Verdict.stalled("SnapshotUnusable", message));
+    }
+}

@@ -1,0 +1,5 @@
+/** Starting an etcd cluster from a snapshot: an EtcdRestore, and {@code spec.initialSnapshot}. */
+@NullMarked
+package dev.slipway.etcd.restore;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,111 @@
+package dev.slipway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
+import dev.slipway.sim.BackupWorld;
+import dev.slipway.sim.Snapshots;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+class BackupCommandTest {
+    private static final String URL = "s3://backups/main";
+
+    @TempDir
+    Path directory;
+
+    private BackupWorld world;
+    private String identity;
+    private String newest;
+
+    @BeforeEach
+    void haveTwoBackups() throws GeneralSecurityException, IOException {
+        KeyPair key = new X25519KeyPairGenerator().generateKeyPair();
+        identity = Files.writeString(directory.resolve("key.txt"), key.getPrivate() + "\n")
+                .toString();
+        world = new BackupWorld("keyRecipients: [" + key.getPublic() + "]");
+        world.request("one");
+        world.request("two");
+        newest = world.status().lastBackupName();
+    }
+
+    private String run(int status, String... arguments) {
+        var output = new StringWriter();
+        int actual = new CommandLine(new BackupCommand(location -> world.bucket.open(location, null)))
+                .setOut(new PrintWriter(output, true))
+                .setErr(new PrintWriter(output, true))
+                .execute(arguments);
+        assertThat(actual).as(output.toString()).isEqualTo(status);
+        return output.toString();
+    }
+
+    @Test
+    void listsOldestFirstAndSurvivesADamagedManifest() {
+        String oldest = world.bucket.backups().get(0);
+        world.bucket.objects.put("main/" + oldest + "/manifest.json", "{\"format\": 1}".getBytes(UTF_8));
+        assertThat(run(0, "list", URL).lines())
+                .satisfiesExactly(
+                        header -> assertThat(header).startsWith("NAME"),
+                        row -> assertThat(row).startsWith(oldest).contains("UNREADABLE"),
+                        row -> assertThat(row).startsWith(newest).contains(" c1 ", "3.5.16", "yes", "default/main"));
+        assertThat(run(0, "list", URL, "--names").lines()).containsExactly(oldest, newest);
+    }
+
+    @Test
+    void fetchesPrivateFilesAndOverwritesNone() throws IOException {
+        Path output = directory.resolve("out");
+        run(0, "fetch", URL, "--output", output.toString(), "--identity", identity);
+        assertThat(output.resolve("snapshot.db")).hasBinaryContent(Snapshots.of("c1"));
+        assertThat(output.resolve("keys.json")).content().contains("dGhlIGtleQ==");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(output.resolve("keys.json"))))
+                .isEqualTo("rw-------");
+        assertThat(run(1, "fetch", URL, newest, "-o", output.toString())).contains("exists");
+    }
+
+    @Test
+    void damageFailsVerifyAndLeavesNoFile() {
+        assertThat(run(0, "verify", URL, "--identity", identity)).contains(newest + ": ok; its keys open");
+        world.bucket.objects.get("main/" + newest + "/snapshot.db")[9000] ^= 1;
+        assertThat(run(1, "verify", URL, "--all").lines())
+                .satisfiesExactly(
+                        good -> assertThat(good).contains(": ok"),
+                        bad -> assertThat(bad).contains("FAILED", "is damaged"));
+        run(1, "fetch", URL, "-o", directory.resolve("out").toString());
+        assertThat(directory.resolve("out")).isEmptyDirectory();
+    }
+
+    @Test
+    void anotherWholeSnapshotDoesNotPass() {
+        world.bucket.objects.put("main/" + newest + "/snapshot.db", Snapshots.of("other"));
+        assertThat(run(1, "verify", URL)).contains("not the snapshot that its manifest describes");
+    }
+
+    @Test
+    void doesNotGuessBetweenClusters() {
+        world.source = BackupWorld.source("c2", true);
+        world.request("three");
+        assertThat(run(1, "verify", URL)).contains("more than one cluster");
+    }
+
+    @Test
+    void explainsMistakes() {
+        assertThat(run(2, "list", "backups")).contains("s3://BUCKET/PREFIX");
+        assertThat(run(1, "list", "s3://backups")).contains("check the prefix");
+        assertThat(run(1, "verify", URL, "latest")).contains("is no backup's name");
+        assertThat(run(2, "verify", URL, "--identity", "AGE-SECRET-KEY-1OOPS")).doesNotContain("OOPS");
+        world.bucket.denied.add("list");
+        assertThat(run(1, "list", URL)).contains("AccessDenied");
+    }
+}
