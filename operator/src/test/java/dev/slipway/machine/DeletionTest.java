@@ -56,7 +56,11 @@ class DeletionTest {
     void aPinnedPodThatKeepsComingBackDoesNotHoldTheDrain() {
         deleteWithAGuardedPod();
         world.cluster.evictionRefusal = null;
-        world.invariant = () -> world.cluster.pods.find("web").orElseGet(this::pod);
+        world.invariant = () -> {
+            if (world.cluster.pods.all().isEmpty()) {
+                pod();
+            }
+        };
         world.run(Duration.ofMinutes(1));
 
         assertThat(world.machines.all()).isEmpty();
