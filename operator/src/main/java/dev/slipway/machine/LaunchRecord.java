@@ -157,7 +157,17 @@ record LaunchRecord(
 
     LaunchRecord failed(Cause cause) {
         return new LaunchRecord(
-                identity, connection, account, placement, tags, request, null, null, instance, cause, null);
+                identity,
+                connection,
+                account,
+                placement,
+                tags,
+                request,
+                null,
+                null,
+                instance,
+                cause,
+                hasOpenHandoff() ? null : handoff);
     }
 
     LaunchRecord retagged(Map<String, String> newTags) {

@@ -44,6 +44,17 @@ class RealParsersIT {
         assertThat(result.status()).as(result.output()).isZero();
     }
 
+    @Test
+    void assembledHandoffScriptPassesShellcheck() throws Exception {
+        String script = UserData.parse(Bootstrap.render(HandoffScriptTest.inputs(Inputs.TOKEN)))
+                .read(NodeConfig.SCRIPT);
+
+        // Comments are stripped, so it cannot be told that the last line's file comes later.
+        Result result = run(script, "shellcheck", "--severity=warning", "--exclude=SC1090");
+
+        assertThat(result.status()).as(result.output()).isZero();
+    }
+
     private static UserData awkward() throws IOException {
         Random random = new Random(1);
         Inputs inputs = new Inputs();
