@@ -30,14 +30,35 @@ public final class Names {
     /** On a Machine that has a parent: the ID of the parent's revision to launch. */
     public static final String REVISION = "slipway.dev/revision";
 
+    /** On a Machine: its MachineSet's name, as a label. It is also the finalizer of a MachineSet. */
+    public static final String MACHINE_SET = "slipway.dev/machine-set";
+
+    /** On a MachineSet: what it has learnt of its revisions, failures and zones, as JSON. */
+    public static final String SET_STATE = "slipway.dev/state";
+
+    /** On a MachineSet: make Machines for the instances that are tagged as its own and have none. */
+    public static final String ADOPT = "slipway.dev/adopt";
+
+    /** On a Machine: take it first at the next scale-in. The cluster autoscaler writes it. */
+    public static final String DELETE_MACHINE = "slipway.dev/delete-machine";
+
+    /** On a Machine or its Node: keep it from rollouts, expiry and repair. */
+    public static final String DO_NOT_DISRUPT = "slipway.dev/do-not-disrupt";
+
+    /** On a Machine: each new value asks for one reboot. A MachineSet writes the time. */
+    public static final String REBOOT = "slipway.dev/reboot";
+
+    /** On a Machine: the last value of {@link #REBOOT} that was acted on. */
+    public static final String REBOOTED = "slipway.dev/rebooted";
+
     public static final String MACHINE_FINALIZER = "slipway.dev/machine";
 
     /** On a Node: the name of its Machine. The cluster autoscaler reads this and the next. */
     public static final String NODE_MACHINE = "slipway.dev/machine";
 
     public static final String NODE_MACHINE_NAMESPACE = "slipway.dev/cluster-namespace";
-    /** On a Node: the labels, annotations and taints that Slipway put there, as JSON. */
-    public static final String NODE_OWNED = "slipway.dev/owned";
+    /** On a Node, Machine or MachineSet: which of its labels, annotations and taints Slipway put there. */
+    public static final String OWNED = "slipway.dev/owned";
 
     public static final String NODE_DRAIN_STARTED = "slipway.dev/drain-started";
     public static final String NODE_DETACH_STARTED = "slipway.dev/detach-started";

@@ -1,6 +1,7 @@
 package dev.slipway.cli;
 
 import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
@@ -19,7 +20,10 @@ import dev.slipway.kube.ServerClock;
 import dev.slipway.kube.Store;
 import dev.slipway.kube.WatchProbe;
 import dev.slipway.machine.MachineController;
+import dev.slipway.machine.Parents;
 import dev.slipway.machine.Surroundings;
+import dev.slipway.machineset.MachineSetController;
+import dev.slipway.machineset.SetSurroundings;
 import dev.slipway.node.Admission;
 import dev.slipway.nodeclass.Contents;
 import dev.slipway.nodeclass.Drafts;
@@ -116,6 +120,9 @@ final class Daemon {
         Store<NodeClass> classes = controllers.watch(NodeClass.class, new NodeClassReconciler(), null);
         Store<Machine> machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
 
+        Store<MachineSet> sets = controllers.watch(MachineSet.class, new MachineSetReconciler(), Names.MACHINE_SET);
+        Parents parents = new Parents().add(MachineSet.class, sets);
+
         ConfigObjects objects = new ApiConfigObjects(client);
         Events events = new ApiEvents(client, clock);
         Entropy entropy = Entropy.secure();
@@ -126,8 +133,23 @@ final class Daemon {
         controllers.run(classes, new NodeClassController(classes, contents, clouds, events, clock));
         controllers.run(
                 machines,
-                new MachineController(new Surroundings(
-                        machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs)));
+                new MachineController(
+                        new Surroundings(
+                                machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs),
+                        parents));
+        controllers.run(
+                sets,
+                new MachineSetController(new SetSurroundings(
+                        sets,
+                        machines,
+                        classes,
+                        drafts,
+                        revisions,
+                        clouds,
+                        target.nodes(),
+                        events,
+                        clock,
+                        settings.nodeName())));
         controllers.start();
 
         FleetMetrics.register(meters, machines::all, clock::skew);
@@ -141,4 +163,6 @@ final class Daemon {
     private static final class NodeClassReconciler extends SdkReconciler<NodeClass> {}
 
     private static final class MachineReconciler extends SdkReconciler.Finalizing<Machine> {}
+
+    private static final class MachineSetReconciler extends SdkReconciler.Finalizing<MachineSet> {}
 }

@@ -98,6 +98,12 @@ final class RunCommand implements Callable<Integer> {
                     "Multiplies the clouds' default call rates: less in a shared account, more when the limits were raised.")
     private double cloudRateScale;
 
+    @Option(
+            names = "--node-name",
+            paramLabel = "NODE",
+            description = "The Node that the operator's pod runs on. A MachineSet takes it last.")
+    private @Nullable String nodeName;
+
     @Override
     public Integer call() throws InterruptedException {
         Settings settings = settings();
@@ -134,7 +140,8 @@ final class RunCommand implements Callable<Integer> {
                 leaderElectionNamespace,
                 new Overrides(apiServer, clusterCa(), List.copyOf(clusterDns), clusterDomain),
                 awsMetadataUrl,
-                cloudRateScale);
+                cloudRateScale,
+                nodeName);
     }
 
     @SuppressWarnings("AddressSelection") // A server binds one address.

@@ -13,4 +13,5 @@ record Settings(
         @Nullable String leaderElectionNamespace,
         Overrides overrides,
         String awsMetadataUrl,
-        double cloudRateScale) {}
+        double cloudRateScale,
+        @Nullable String nodeName) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.api.Key;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -84,6 +85,24 @@ public final class Inventory {
                 .map(entry -> requireNonNull(entry.instance))
                 .sorted(Comparator.comparing(Instance::launchedAt).thenComparing(Instance::id))
                 .toList();
+    }
+
+    /** The instances that are tagged as this parent's and are not on their way out. */
+    public synchronized List<Instance> childrenOf(String namespace, String parent) {
+        List<Instance> children = new ArrayList<>();
+        for (Entry entry : entries.values()) {
+            Instance instance = entry.instance;
+            Identity identity = instance == null ? null : instance.identity();
+            if (instance != null
+                    && identity != null
+                    && !entry.absent
+                    && !instance.state().isEnding()
+                    && parent.equals(identity.parent())
+                    && namespace.equals(identity.machine().namespace())) {
+                children.add(instance);
+            }
+        }
+        return children;
     }
 
     /** Has the instance read every few seconds for a while, in one batch with all the others that are followed. */

@@ -1,9 +1,11 @@
 package dev.slipway.kube;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,18 @@ public final class MergePatch {
     public MergePatch spec(String field, @Nullable Object value) {
         root.withObjectProperty("spec").set(field, Json.tree(value));
         return this;
+    }
+
+    /** Sets the field whole, if it differs. A merge alone would leave the keys that {@code wanted} lacks. */
+    public MergePatch replaceSpec(String field, @Nullable Object seen, @Nullable Object wanted) {
+        if (Objects.equals(seen, wanted)) {
+            return this;
+        }
+        JsonNode value = Json.tree(wanted);
+        if (value instanceof ObjectNode fields) {
+            Json.tree(seen).fieldNames().forEachRemaining(name -> fields.putIfAbsent(name, fields.nullNode()));
+        }
+        return spec(field, value);
     }
 
     public MergePatch addFinalizer(HasMetadata seen, String finalizer) {

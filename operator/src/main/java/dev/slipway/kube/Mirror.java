@@ -66,6 +66,10 @@ public final class Mirror<T extends HasMetadata> {
         return watched(name).map(this::latest);
     }
 
+    public List<T> all() {
+        return informer.getStore().list().stream().map(this::latest).toList();
+    }
+
     public List<T> byIndex(String key) {
         return informer.getIndexer().byIndex(INDEX, key).stream()
                 .map(this::latest)

@@ -58,6 +58,8 @@ final class Actor {
             retag(machine, retag, memory);
         } else if (step instanceof Step.Stop stop) {
             stop(machine, stop, memory);
+        } else if (step instanceof Step.Reboot reboot) {
+            reboot(machine, reboot);
         } else if (step instanceof Step.Evict evict) {
             evict(machine, evict.pods(), memory);
         } else if (step instanceof Step.Terminate terminate) {
@@ -200,6 +202,20 @@ final class Actor {
             }
         }
         return refusals;
+    }
+
+    /** Recorded before it is sent: a reboot that is lost does less harm than a second one. */
+    private void reboot(Machine machine, Step.Reboot step) {
+        world.machines().patch(machine, new MergePatch().annotation(Names.REBOOTED, step.request()));
+        Account account = world.clouds().account(step.launch().connection());
+        account.changes().execute(() -> {
+            try {
+                account.api(step.launch().account()).reboot(step.instanceId());
+                world.events().normal(machine, "Rebooted", "instance " + step.instanceId());
+            } catch (RuntimeException e) {
+                world.events().warning(machine, "RebootFailed", Failures.describe(e));
+            }
+        });
     }
 
     private void terminate(Machine machine, Step.Terminate step, Memory memory) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.api.Formats;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
@@ -82,6 +83,12 @@ final class LifePlanner {
                 halted.map(Instance::stateReason).map(reason -> ": " + reason).orElse("");
         if (halted.isPresent() && halted.get().state().isEnding()) {
             return fail(sighting, "InstanceGone", instance + " was terminated" + because);
+        }
+        String reboot = Names.annotation(seen.machine(), Names.REBOOT);
+        if (reboot != null
+                && !reboot.equals(Names.annotation(seen.machine(), Names.REBOOTED))
+                && sighting.lookup().present().isPresent()) {
+            return new Step.Reboot(launch, seen.binding().id(), reboot);
         }
         if (!sighting.impostors().isEmpty()) {
             return Rest.stalled(

@@ -24,12 +24,14 @@ public final class MachineController implements Controller {
     private static final int STEPS_PER_PASS = 8;
 
     private final Surroundings world;
+    private final Parents parents;
     private final Observer observer;
     private final Actor actor;
     private final Reporter reporter;
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
-    public MachineController(Surroundings world) {
+    public MachineController(Surroundings world, Parents parents) {
+        this.parents = parents;
         Claims claims = new Claims(world);
         this.world = world;
         this.observer = new Observer(world, claims);
@@ -70,14 +72,14 @@ public final class MachineController implements Controller {
             } else if (plan instanceof Step.RevokeToken revoke
                     && memory.attempt(revoke.launch()).mayStillMakeToken()) {
                 return Optional.of(Rest.SOON);
-            } else if (Names.isSet(machine, Names.PAUSED)) {
+            } else if (isPaused(machine)) {
                 rest = paused(machine);
             } else {
                 actor.take((Step) plan, machine, memory);
                 return plan instanceof Step.Release ? Optional.of(Rest.SETTLED) : Optional.empty();
             }
         } catch (InvalidInputException e) {
-            if (sighting == null && isOrphaning(machine) && !Names.isSet(machine, Names.PAUSED)) {
+            if (sighting == null && isOrphaning(machine) && !isPaused(machine)) {
                 actor.take(new Step.Release(null, "it was orphaned"), machine, memory);
                 return Optional.of(Rest.SETTLED);
             }
@@ -168,12 +170,18 @@ public final class MachineController implements Controller {
         return machine.isMarkedForDeletion() && Names.isSet(machine, Names.ORPHAN);
     }
 
-    private static Rest paused(Machine machine) {
+    private boolean isPaused(Machine machine) {
+        return Names.isSet(machine, Names.PAUSED) || parents.pausing(machine).isPresent();
+    }
+
+    private Rest paused(Machine machine) {
+        Optional<String> parent = parents.pausing(machine);
         return Rest.waiting(
                 phaseOf(machine),
                 "Paused",
-                "waiting for the annotation " + Names.PAUSED + " to be removed",
-                Rest.SETTLED);
+                "waiting for the annotation " + Names.PAUSED + " to be removed"
+                        + parent.map(name -> " from " + name).orElse(""),
+                parent.isPresent() ? Rest.NOW_AND_THEN : Rest.SETTLED);
     }
 
     private static MachinePhase phaseOf(Machine machine) {

@@ -46,6 +46,9 @@ sealed interface Step extends Plan {
 
     record Stop(LaunchRecord launch, String instanceId) implements Step {}
 
+    /** @param request the value of the annotation that asks for it */
+    record Reboot(LaunchRecord launch, String instanceId, String request) implements Step {}
+
     record Evict(List<Pod> pods) implements Step {}
 
     /** @param warning what was not waited for, if anything */

@@ -47,7 +47,7 @@ public final class NodeLink {
     /** Empty when the Node is as it should be. */
     public static Optional<JsonPatch> patch(Node node, Machine machine) {
         MachineSpec spec = machine.getSpec();
-        Owned before = Optional.ofNullable(Names.annotation(node, Names.NODE_OWNED))
+        Owned before = Optional.ofNullable(Names.annotation(node, Names.OWNED))
                 .flatMap(text -> Json.read(text, Owned.class))
                 .orElse(Owned.NOTHING);
         Owned after = new Owned(
@@ -58,14 +58,14 @@ public final class NodeLink {
         annotations.put(Names.NODE_MACHINE, machine.getMetadata().getName());
         annotations.put(Names.NODE_MACHINE_NAMESPACE, machine.getMetadata().getNamespace());
         if (!after.equals(Owned.NOTHING)) {
-            annotations.put(Names.NODE_OWNED, Json.write(after));
+            annotations.put(Names.OWNED, Json.write(after));
         }
 
         NodeEdit edit = new NodeEdit(node);
         edit.labels(spec.nodeLabels(), orNone(before.labels()));
         edit.annotations(
                 annotations,
-                Stream.concat(orNone(before.annotations()).stream(), Stream.of(Names.NODE_OWNED))
+                Stream.concat(orNone(before.annotations()).stream(), Stream.of(Names.OWNED))
                         .toList());
         edit.taints(
                 spec.taints(),

@@ -10,6 +10,7 @@ import dev.slipway.api.Taint;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -58,6 +59,18 @@ public final class NodeRules {
         return problems;
     }
 
+    /** For the labels and annotations of a template. */
+    public static List<Problem> checkMetadata(
+            Map<String, String> labels, Map<String, String> annotations, String path) {
+        List<Problem> problems = new ArrayList<>();
+        labels.forEach((key, value) -> {
+            checkKey(path + ".labels[" + key + "]", key, problems);
+            checkValue(path + ".labels[" + key + "]", value, problems);
+        });
+        annotations.keySet().forEach(key -> checkKey(path + ".annotations[" + key + "]", key, problems));
+        return problems;
+    }
+
     private static void checkTaints(String path, List<Taint> taints, Set<String> identities, List<Problem> problems) {
         for (int index = 0; index < taints.size(); index++) {
             Taint taint = taints.get(index);
@@ -80,7 +93,7 @@ public final class NodeRules {
         boolean prefixFits = slash < 0 || (slash <= 253 && IS_PREFIX.test(key.substring(0, slash)));
         if (!prefixFits || !IS_PART.test(key.substring(slash + 1))) {
             problems.add(new Problem(field, "the key must be " + PART_CURE + ", after an optional DNS name and '/'"));
-        } else if (key.startsWith(Names.GROUP + "/")) {
+        } else if (key.startsWith(Names.GROUP + "/") && !key.equals(Names.DO_NOT_DISRUPT)) {
             problems.add(new Problem(field, "the prefix " + Names.GROUP + "/ is Slipway's own; use another"));
         }
     }

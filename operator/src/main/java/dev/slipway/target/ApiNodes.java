@@ -41,6 +41,11 @@ final class ApiNodes implements Nodes {
     }
 
     @Override
+    public List<Node> all() {
+        return mirror.all().stream().filter(this::exists).toList();
+    }
+
+    @Override
     public Optional<Node> live(String name) {
         return Optional.ofNullable(client.nodes().withName(name).get());
     }

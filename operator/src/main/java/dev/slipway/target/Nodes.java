@@ -11,6 +11,8 @@ import java.util.function.Consumer;
 public interface Nodes {
     Optional<Node> named(String name);
 
+    List<Node> all();
+
     /** Asks the API server, for decisions that a stale cache must not make. */
     Optional<Node> live(String name);
 

@@ -82,6 +82,11 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     }
 
     @Override
+    public List<Node> all() {
+        return nodes.all();
+    }
+
+    @Override
     public Optional<Node> live(String name) {
         return nodes.find(name);
     }

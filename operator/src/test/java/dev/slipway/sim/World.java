@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineSet;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Clouds;
@@ -11,7 +12,10 @@ import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
 import dev.slipway.machine.MachineController;
+import dev.slipway.machine.Parents;
 import dev.slipway.machine.Surroundings;
+import dev.slipway.machineset.MachineSetController;
+import dev.slipway.machineset.SetSurroundings;
 import dev.slipway.nodeclass.Contents;
 import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.NodeClassController;
@@ -38,6 +42,7 @@ public final class World implements Events {
     public final Effects effects = new Effects();
     public final Table<NodeClass> classes = new Table<>(NodeClass.class, clock);
     public final Table<Machine> machines = new Table<>(Machine.class, clock);
+    public final Table<MachineSet> sets = new Table<>(MachineSet.class, clock);
     public final MemoryCluster cluster = new MemoryCluster(effects, clock);
     public final MemoryCloud cloud = new MemoryCloud(effects, clock);
     public final MemoryLeases leases = new MemoryLeases(effects, clock);
@@ -46,6 +51,11 @@ public final class World implements Events {
     public final List<String> warnings = new ArrayList<>();
     /** Checked after every pass. */
     public Runnable invariant = () -> {};
+
+    public Duration setsSeeMachinesLateBy = Duration.ZERO;
+
+    /** Read at the next restart. */
+    public String operatorNode;
 
     private final Random random = new Random(1);
     private final Deque<Runnable> calls = new ArrayDeque<>();
@@ -84,8 +94,24 @@ public final class World implements Events {
                 new Handoffs(target, leases.connect(), cluster));
         drafts = surroundings.drafts();
         Controller classController = new NodeClassController(classStore, contents, clouds, this, clock);
-        Controller machineController = new MachineController(surroundings);
-        workers = List.of(() -> classStore.work(classController), () -> machineStore.work(machineController));
+        var setStore = new MemoryStore<>(sets, effects, clock);
+        Controller machineController =
+                new MachineController(surroundings, new Parents().add(MachineSet.class, setStore));
+        Controller setController = new MachineSetController(new SetSurroundings(
+                setStore,
+                new LaggingStore<>(machineStore, clock, () -> setsSeeMachinesLateBy),
+                classStore,
+                drafts,
+                surroundings.revisions(),
+                clouds,
+                target.nodes(),
+                this,
+                clock,
+                operatorNode));
+        workers = List.of(
+                () -> classStore.work(classController),
+                () -> machineStore.work(machineController),
+                () -> setStore.work(setController));
     }
 
     /** Time passes with no operator. */

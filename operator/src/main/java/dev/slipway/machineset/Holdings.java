@@ -1,0 +1,79 @@
+package dev.slipway.machineset;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Account;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.cloud.Coverage;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.Inventory;
+import dev.slipway.nodeclass.Revision;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the cloud's inventory shows of a pool.
+ *
+ * @param unlisted why the inventory cannot yet be trusted to be complete
+ * @param unclaimed instances tagged as the pool's that have no Machine
+ */
+record Holdings(@Nullable Verdict unlisted, List<Instance> unclaimed) {
+    private static final Duration LISTING_LASTS = Duration.ofMinutes(5);
+    private static final int NAMED_AT_MOST = 5;
+
+    /** @param revisions those that say where to look */
+    static Holdings of(MachineSet set, Set<String> machineNames, List<Revision> revisions, Clouds clouds, Instant now) {
+        Map<String, Instance> unclaimed = new TreeMap<>();
+        Verdict unlisted =
+                revisions.isEmpty() ? Verdict.waiting("WaitingForCloud", "waiting for a usable NodeClass") : null;
+        for (Revision revision : revisions) {
+            String account = revision.resolved().account();
+            Optional<Inventory> inventory =
+                    clouds.connection(revision.spec()).map(clouds::account).map(Account::inventory);
+            Coverage coverage = inventory.map(Inventory::coverage).orElse(Coverage.NONE);
+            if (!coverage.listed(account, now.minus(LISTING_LASTS))) {
+                unlisted = Verdict.waiting(
+                        "WaitingForCloud",
+                        "waiting for a listing of the cloud's instances"
+                                + coverage.obstacle(account)
+                                        .map(why -> ": " + why)
+                                        .orElse(""));
+            }
+            inventory.stream()
+                    .flatMap(found ->
+                            found.childrenOf(set.getMetadata().getNamespace(), Upkeep.parentName(set)).stream())
+                    .filter(instance -> !machineNames.contains(machineOf(instance)))
+                    .forEach(instance -> unclaimed.put(machineOf(instance), instance));
+        }
+        return new Holdings(unlisted, List.copyOf(unclaimed.values()));
+    }
+
+    Optional<Verdict> stall() {
+        if (unclaimed.isEmpty()) {
+            return Optional.empty();
+        }
+        String named = unclaimed.stream()
+                .limit(NAMED_AT_MOST)
+                .map(instance -> instance.id() + " (" + machineOf(instance) + ")")
+                .collect(Collectors.joining(", "));
+        return Optional.of(Verdict.stalled(
+                "UnclaimedInstances",
+                "the cloud has " + unclaimed.size() + " instances of this pool that have no Machine: " + named
+                        + (unclaimed.size() > NAMED_AT_MOST ? " and more" : "")
+                        + "; restore their Machines, terminate them, or annotate this MachineSet with " + Names.ADOPT));
+    }
+
+    private static String machineOf(Instance instance) {
+        return requireNonNull(instance.identity()).machine().name();
+    }
+}

@@ -1,0 +1,255 @@
+package dev.slipway.machineset;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.Names;
+import dev.slipway.api.Problem;
+import dev.slipway.api.Verdict;
+import dev.slipway.kube.ApiErrors;
+import dev.slipway.kube.Controller;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.StaleException;
+import dev.slipway.kube.Versions;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Observes, plans and acts for one MachineSet. A plan made from the cache only shows that something is due: what is done
+ * is planned again from a live listing, so no stale cache can make a machine too many or delete the wrong one.
+ */
+public final class MachineSetController implements Controller {
+    private static final Duration SOON = Duration.ofMillis(200);
+    private static final Duration WHILE_MOVING = Duration.ofSeconds(2);
+    private static final Duration WHILE_STUCK = Duration.ofSeconds(10);
+    private static final Duration WHILE_SETTLED = Duration.ofMinutes(1);
+
+    /** Every change to a Machine wakes its set, and a pass reads them all. Spacing passes keeps that cost linear. */
+    private static final Duration SPACING_PER_MACHINE = Duration.ofMillis(2);
+
+    /** After a longer gap between passes, the operator may have been cut off, and what it last knew proves nothing. */
+    private static final Duration LONGEST_BLINK = Duration.ofMinutes(3);
+
+    private final SetSurroundings world;
+    private final SetDrafts drafts;
+    private final SetObserver observer;
+    private final SetActor actor;
+    private final SetPublisher publisher;
+    private final SetDeletion deletion;
+    private final SetReporter reporter;
+    private final Map<Key, Pace> paces = new ConcurrentHashMap<>();
+
+    private record Pace(long generation, Instant watchedSince, Instant lastPass, Instant nextPass) {}
+
+    public MachineSetController(SetSurroundings world) {
+        this.world = world;
+        this.drafts = new SetDrafts(world);
+        this.observer = new SetObserver(world, drafts);
+        this.actor = new SetActor(world);
+        this.publisher = new SetPublisher(world);
+        this.deletion = new SetDeletion(world);
+        this.reporter = new SetReporter(world);
+        world.machines()
+                .onChange(machine -> MemberNames.setOf(Key.of(machine))
+                        .filter(set -> world.sets().get(set).isPresent())
+                        .ifPresent(world.sets()::wake));
+        world.classes()
+                .onChange(nodeClass -> world.sets().all().stream()
+                        .map(Key::of)
+                        .filter(set ->
+                                set.namespace().equals(nodeClass.getMetadata().getNamespace()))
+                        .forEach(world.sets()::wake));
+        world.nodes().onChange(this::wakeIfItWatches);
+    }
+
+    @Override
+    public Duration reconcile(Key key) {
+        MachineSet set = world.sets().get(key).orElse(null);
+        if (set == null || (set.isMarkedForDeletion() && !set.hasFinalizer(Names.MACHINE_SET))) {
+            return forget(key);
+        }
+        Instant now = world.clock().instant();
+        long generation = set.getMetadata().getGeneration();
+        Pace pace = paces.get(key);
+        if (pace != null && pace.generation() == generation && now.isBefore(pace.nextPass())) {
+            return Duration.between(now, pace.nextPass());
+        }
+        List<Machine> machines = observer.cached(key);
+        Instant watchedSince =
+                pace == null || now.isAfter(pace.lastPass().plus(LONGEST_BLINK)) ? now : pace.watchedSince();
+        SetObserver.Seen seen = observer.observe(set, machines, watchedSince);
+        // The stragglers of an outage get their full time to recover once the rest have.
+        boolean blind = Repairs.epidemic(seen.pool()).isPresent();
+        paces.put(
+                key,
+                new Pace(
+                        generation,
+                        blind ? now : watchedSince,
+                        now,
+                        now.plus(SPACING_PER_MACHINE.multipliedBy(machines.size()))));
+        try {
+            return pass(seen);
+        } catch (InvalidInputException e) {
+            return rest(seen, Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
+        } catch (KubernetesClientException e) {
+            if (!ApiErrors.isRefusal(e)) {
+                throw e;
+            }
+            return rest(seen, Verdict.stalled("KubernetesRefused", ApiErrors.describe(e)));
+        }
+    }
+
+    private Duration pass(SetObserver.Seen seen) {
+        MachineSet set = seen.set();
+        Key key = Key.of(set);
+        if (Names.isSet(set, Names.PAUSED)) {
+            return rest(
+                    seen, Verdict.waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed"));
+        }
+        if (set.isMarkedForDeletion()) {
+            return deletion.advance(set, List.copyOf(seen.machines().values()), () -> observer.live(key))
+                    .map(verdict -> rest(seen, verdict))
+                    .orElseGet(() -> forget(key));
+        }
+        List<Problem> problems = SetRules.check(set);
+        if (!problems.isEmpty()) {
+            throw new InvalidInputException(problems);
+        }
+        MergePatch published = publisher.patch(seen);
+        if (!published.isEmpty()) {
+            world.sets().patch(set, published);
+            return SOON;
+        }
+        return act(needsLiveLook(seen) ? observeLive(seen) : seen);
+    }
+
+    private boolean needsLiveLook(SetObserver.Seen seen) {
+        if (!seen.holdings().unclaimed().isEmpty() || seen.set().getSpec().replicas() == null) {
+            return Names.isSet(seen.set(), Names.ADOPT)
+                    || seen.holdings().unclaimed().isEmpty();
+        }
+        Decision decision = PoolPlanner.next(seen.pool());
+        // The autoscaler's mark and its lower replicas arrive on different watches.
+        return decision.changesMachines()
+                || seen.pool().lowered() > 0
+                || !decision.course().state().equals(seen.pool().state())
+                || !SetActor.unused(seen, decision.course()).isEmpty()
+                || !upkeep(seen).isEmpty();
+    }
+
+    /** The set is read first: the Machines must be no older than the replicas that they are held against. */
+    private SetObserver.Seen observeLive(SetObserver.Seen cached) {
+        Key key = Key.of(cached.set());
+        MachineSet set = world.sets()
+                .live(key)
+                .filter(live -> !Versions.isNewer(live, cached.set()))
+                .orElseThrow(() -> new StaleException(key + " has changed"));
+        return observer.observe(set, observer.live(key), cached.pool().watchedSince());
+    }
+
+    private Duration act(SetObserver.Seen seen) {
+        MachineSet set = seen.set();
+        Holdings holdings = seen.holdings();
+        if (!holdings.unclaimed().isEmpty() && Names.isSet(set, Names.ADOPT)) {
+            actor.adopt(set, holdings.unclaimed());
+            return SOON;
+        }
+        Optional<Verdict> stall = holdings.stall();
+        if (stall.isPresent()) {
+            return rest(seen, stall.get());
+        }
+        Verdict unlisted =
+                holdings.unlisted() == null ? null : requireNonNullElse(seen.unusable(), holdings.unlisted());
+        if (set.getSpec().replicas() == null) {
+            if (unlisted != null) {
+                return rest(seen, unlisted);
+            }
+            world.sets()
+                    .patch(
+                            set,
+                            new MergePatch()
+                                    .spec(
+                                            "replicas",
+                                            SetPublisher.absentReplicas(
+                                                    set, seen.pool().live().size())));
+            return SOON;
+        }
+        Decision decision = PoolPlanner.next(seen.pool());
+        if (unlisted != null && !decision.additions().isEmpty()) {
+            return rest(seen, unlisted);
+        }
+        Map<Machine, MergePatch> upkeep = upkeep(seen);
+        MachineSet saved = actor.carryOut(seen, decision);
+        Verdict verdict = Story.of(seen.pool(), decision, seen.unusable());
+        reporter.report(saved, seen, decision, verdict);
+        upkeep.forEach(this::patchUnlessChanged);
+        boolean settling =
+                seen.pool().live().stream().anyMatch(seen.pool().available().negate());
+        if (decision.changesMachines() || !upkeep.isEmpty()) {
+            return SOON;
+        }
+        return verdict.state() == Verdict.State.READY && !settling
+                ? WHILE_SETTLED
+                : settling && verdict.state() != Verdict.State.STALLED ? WHILE_MOVING : WHILE_STUCK;
+    }
+
+    private static Map<Machine, MergePatch> upkeep(SetObserver.Seen seen) {
+        Upkeep upkeep = new Upkeep(seen.set());
+        Map<Machine, MergePatch> patches = new IdentityHashMap<>();
+        for (Machine machine : seen.machines().values()) {
+            MergePatch patch = upkeep.patch(machine, seen.pool().now());
+            if (!patch.isEmpty()
+                    && !Names.isSet(machine, Names.PAUSED)
+                    && patches.size() < seen.pool().batch()) {
+                patches.put(machine, patch);
+            }
+        }
+        return patches;
+    }
+
+    private void patchUnlessChanged(Machine machine, MergePatch patch) {
+        try {
+            world.machines().patch(machine, patch);
+        } catch (StaleException e) {
+            // Its change wakes the set again, and one busy Machine must not hold up the others.
+        }
+    }
+
+    private Duration rest(SetObserver.Seen seen, Verdict verdict) {
+        reporter.report(seen.set(), seen, verdict);
+        if (verdict.state() == Verdict.State.STALLED) {
+            return WHILE_STUCK;
+        }
+        return verdict.reason().equals("WaitingForCloud") ? Duration.ofMillis(500) : WHILE_MOVING;
+    }
+
+    private Duration forget(Key key) {
+        paces.remove(key);
+        drafts.forget(key);
+        publisher.forget(key);
+        return WHILE_SETTLED;
+    }
+
+    /** A Node's readiness reaches the set through its Machine. Only gates and further conditions need the Node itself. */
+    private void wakeIfItWatches(Node node) {
+        String machine = Names.annotation(node, Names.NODE_MACHINE);
+        String namespace = Names.annotation(node, Names.NODE_MACHINE_NAMESPACE);
+        if (machine != null && namespace != null) {
+            MemberNames.setOf(new Key(namespace, machine))
+                    .flatMap(world.sets()::get)
+                    .filter(set -> set.getSpec().rolling().readinessGates() != null
+                            || !set.getSpec().repairing().conditions().isEmpty())
+                    .ifPresent(set -> world.sets().wake(Key.of(set)));
+        }
+    }
+}

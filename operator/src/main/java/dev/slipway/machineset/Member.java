@@ -1,0 +1,75 @@
+package dev.slipway.machineset;
+
+import dev.slipway.api.Verdict;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the planners know of one of a pool's Machines.
+ *
+ * @param revision empty when it is not known
+ * @param readySince null unless it is Ready, healthy and passes the gates
+ * @param verdict the Machine's own, or what a gate lacks
+ */
+record Member(
+        String name,
+        int index,
+        String revision,
+        String zone,
+        Stage stage,
+        Instant createdAt,
+        @Nullable Instant readySince,
+        @Nullable Ailment ailment,
+        @Nullable Instant rebootedAt,
+        Verdict verdict,
+        Set<Trait> traits) {
+
+    enum Stage {
+        UNLAUNCHED,
+        BOOTING,
+        JOINED,
+        /** It never got a Node, and never will. */
+        FAILED_TO_BOOT,
+        /** Its instance is gone. */
+        LOST,
+        DELETING,
+        /** Deleted, but held for debugging. */
+        KEPT
+    }
+
+    enum Trait {
+        /** The autoscaler, or a user, has chosen it for the next scale-in. */
+        MARKED,
+        DO_NOT_DISRUPT,
+        HOSTS_OPERATOR
+    }
+
+    /** @param patience how long it must last before it is repaired */
+    record Ailment(String what, Instant since, Duration patience) {}
+
+    boolean isLive() {
+        return stage != Stage.DELETING && stage != Stage.KEPT;
+    }
+
+    boolean isFailed() {
+        return stage == Stage.FAILED_TO_BOOT || stage == Stage.LOST;
+    }
+
+    boolean isReady() {
+        return readySince != null;
+    }
+
+    boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    boolean isStalledBy(String reason) {
+        return verdict.state() == Verdict.State.STALLED && verdict.reason().equals(reason);
+    }
+
+    String describe() {
+        return "Machine " + name + ": " + verdict.message();
+    }
+}

@@ -1,0 +1,104 @@
+package dev.slipway.machineset;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Condition;
+import dev.slipway.api.Formats;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineSetSpec;
+import dev.slipway.api.MachineStatus;
+import dev.slipway.api.Names;
+import dev.slipway.api.RolloutSpec;
+import dev.slipway.api.Verdict;
+import io.fabric8.kubernetes.api.model.Node;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a Machine and its Node as a {@link Member}. */
+final class Members {
+    private Members() {}
+
+    static Member of(Machine machine, @Nullable Node node, MachineSetSpec spec, @Nullable String operatorNode) {
+        String name = machine.getMetadata().getName();
+        MachineStatus status = machine.getStatus();
+        Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
+        Verdict verdict =
+                Verdict.of(status.conditions()).orElseGet(() -> Verdict.waiting("Pending", "waiting to be launched"));
+        Instant verdictSince = Condition.find(status.conditions(), Condition.READY)
+                .flatMap(ready -> Formats.time(ready.lastTransitionTime()))
+                .orElse(createdAt);
+        Member.Stage stage = stage(machine, verdict);
+        Member.Ailment ailment = stage == Member.Stage.JOINED || status.phase() == MachinePhase.UNHEALTHY
+                ? NodeChecks.ailment(
+                                spec.repairing(),
+                                node,
+                                status.phase() == MachinePhase.UNHEALTHY ? verdict : null,
+                                verdictSince)
+                        .orElse(null)
+                : null;
+        Instant readySince = null;
+        if (stage == Member.Stage.JOINED && node != null && verdict.state() == Verdict.State.READY) {
+            RolloutSpec.ReadinessGates gates = spec.rolling().gates();
+            Optional<String> lack = ailment == null ? NodeChecks.unmet(gates, node) : Optional.of(ailment.what());
+            readySince = lack.isPresent() ? null : NodeChecks.metSince(gates, node, verdictSince);
+            verdict = lack.map(what -> Verdict.waiting("NodeNotReady", what)).orElse(verdict);
+        }
+        return new Member(
+                name,
+                MemberNames.indexOf(name),
+                revisionOf(machine),
+                requireNonNullElse(machine.getSpec().zone(), ""),
+                stage,
+                createdAt,
+                readySince,
+                ailment,
+                Formats.time(Names.annotation(machine, Names.REBOOT)).orElse(null),
+                verdict,
+                traits(machine, node, operatorNode));
+    }
+
+    /** It is on the Machine twice, so that tidying away either labels or annotations replaces nothing. */
+    static String revisionOf(Machine machine) {
+        return requireNonNullElse(
+                Names.annotation(machine, Names.REVISION),
+                machine.getMetadata().getLabels().getOrDefault(Names.REVISION, ""));
+    }
+
+    private static Member.Stage stage(Machine machine, Verdict verdict) {
+        MachineStatus status = machine.getStatus();
+        if (machine.isMarkedForDeletion()) {
+            return Names.annotation(machine, Upkeep.KEEP_HOOK) == null ? Member.Stage.DELETING : Member.Stage.KEPT;
+        }
+        if (status.phase() == MachinePhase.FAILED && status.nodeRef() != null) {
+            return Member.Stage.LOST;
+        }
+        if (status.phase() == MachinePhase.FAILED
+                || (verdict.state() == Verdict.State.STALLED && verdict.reason().equals("BootstrapFailed"))) {
+            return Member.Stage.FAILED_TO_BOOT;
+        }
+        if (status.nodeRef() != null) {
+            return Member.Stage.JOINED;
+        }
+        return machine.getSpec().providerID() == null ? Member.Stage.UNLAUNCHED : Member.Stage.BOOTING;
+    }
+
+    private static Set<Member.Trait> traits(Machine machine, @Nullable Node node, @Nullable String operatorNode) {
+        Set<Member.Trait> traits = EnumSet.noneOf(Member.Trait.class);
+        if (Names.isSet(machine, Names.DELETE_MACHINE)) {
+            traits.add(Member.Trait.MARKED);
+        }
+        if (Names.isSet(machine, Names.DO_NOT_DISRUPT)
+                || Names.isSet(machine, Names.PAUSED)
+                || (node != null && Names.isSet(node, Names.DO_NOT_DISRUPT))) {
+            traits.add(Member.Trait.DO_NOT_DISRUPT);
+        }
+        if (node != null && node.getMetadata().getName().equals(operatorNode)) {
+            traits.add(Member.Trait.HOSTS_OPERATOR);
+        }
+        return traits;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.slipway.machineset;
+
+import dev.slipway.api.Formats;
+import dev.slipway.api.MachineSetSpec;
+import dev.slipway.api.Verdict;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot of one MachineSet.
+ *
+ * @param lowered by how much replicas has fallen since the last scale-in was finished
+ * @param draft the ID of the revision that the spec stands for now; null when the class cannot say
+ * @param zones where new machines may go
+ * @param hold why no healthy machine may be replaced now, windows aside
+ * @param elsewhere the health of the workers outside this pool
+ * @param watchedSince since when this process has seen the pool's health without a break
+ * @param operatorIsCornered whether the operator's pod would find no other node
+ */
+record Pool(
+        MachineSetSpec spec,
+        int replicas,
+        int lowered,
+        SetState state,
+        List<Member> members,
+        int nextIndex,
+        @Nullable String draft,
+        List<String> zones,
+        @Nullable Verdict hold,
+        Census elsewhere,
+        Instant watchedSince,
+        boolean operatorIsCornered,
+        Instant now) {
+
+    record Census(int machines, int unhealthy) {
+        static final Census NOBODY = new Census(0, 0);
+    }
+
+    List<Member> live() {
+        return members.stream().filter(Member::isLive).toList();
+    }
+
+    int surge() {
+        return spec.rolling().surge(replicas);
+    }
+
+    int unavailable() {
+        return spec.rolling().unavailable(replicas);
+    }
+
+    /** The most that one pass creates or deletes, so that no pass is long and a bad launch is not made by the thousand. */
+    int batch() {
+        return Math.max(100, Math.max(replicas, members.size()) / 10);
+    }
+
+    Predicate<Member> available() {
+        Instant latest = now.minus(spec.rolling().readyFor());
+        return member -> member.readySince() != null && !member.readySince().isAfter(latest);
+    }
+
+    Predicate<Member> expired() {
+        String maxAge = spec.disrupting().maxAge();
+        Instant oldest = maxAge == null ? Instant.MIN : now.minus(Formats.duration(maxAge));
+        return member -> member.createdAt().isBefore(oldest);
+    }
+
+    Predicate<Member> misplaced() {
+        List<String> chosen = spec.chosenZones();
+        return member -> !chosen.isEmpty() && !chosen.contains(member.zone());
+    }
+
+    /** An older observation may be from before an outage that hid the node's recovery. */
+    Instant observedFrom(Instant time) {
+        return time.isAfter(watchedSince) ? time : watchedSince;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.slipway.machineset;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.Verdict;
+import dev.slipway.nodeclass.Draft;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Holds a set's rollout until the sets in its {@code rollout.after} have finished theirs. It works out each one's revision
+ * for itself: a status could still say "done" in the moment after an edit to a class that both use.
+ */
+final class Predecessors {
+    private final SetSurroundings world;
+    private final SetDrafts drafts;
+    private final Function<Key, List<Machine>> machinesOf;
+
+    Predecessors(SetSurroundings world, SetDrafts drafts, Function<Key, List<Machine>> machinesOf) {
+        this.world = world;
+        this.drafts = drafts;
+        this.machinesOf = machinesOf;
+    }
+
+    Optional<Verdict> holding(MachineSet set) {
+        Key key = Key.of(set);
+        Set<String> seen = new HashSet<>();
+        Deque<String> names = new ArrayDeque<>(set.getSpec().rolling().after());
+        Verdict waiting = null;
+        while (!names.isEmpty()) {
+            String name = names.remove();
+            if (name.equals(key.name())) {
+                return Optional.of(Verdict.stalled(
+                        "InvalidSpec",
+                        "spec.rollout.after: the order leads back to this MachineSet; remove one entry of the circle"));
+            }
+            if (!seen.add(name)) {
+                continue;
+            }
+            MachineSet other = world.sets().get(key.sibling(name)).orElse(null);
+            if (other == null) {
+                return Optional.of(Verdict.stalled(
+                        "PredecessorNotFound",
+                        "spec.rollout.after: MachineSet " + name + " does not exist; create it, or remove the entry"));
+            }
+            names.addAll(other.getSpec().rolling().after());
+            if (waiting == null && !hasRolled(other)) {
+                waiting = Verdict.waiting(
+                        "WaitingForPredecessor", "waiting for MachineSet " + name + " to finish rolling");
+            }
+        }
+        return Optional.ofNullable(waiting);
+    }
+
+    private boolean hasRolled(MachineSet set) {
+        if (!(drafts.of(set) instanceof Draft.Usable usable)) {
+            return false;
+        }
+        SetState state = SetState.of(set);
+        List<Machine> machines = machinesOf.apply(Key.of(set));
+        String wanted = Course.wanted(set.getSpec(), usable.revision().id(), state.good(), List.of());
+        return state.halt() == null
+                && (machines.isEmpty() || Objects.equals(wanted, state.good()))
+                && machines.stream()
+                        .allMatch(machine -> Members.revisionOf(machine).equals(wanted));
+    }
+}

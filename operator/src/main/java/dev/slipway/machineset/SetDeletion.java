@@ -1,0 +1,125 @@
+package dev.slipway.machineset;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineStatus;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.kube.MergePatch;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Sees a MachineSet's deletion through: its Machines go first, unless they are protected or are to be left running. */
+final class SetDeletion {
+    private static final int BATCH = 100;
+
+    private final SetSurroundings world;
+
+    SetDeletion(SetSurroundings world) {
+        this.world = world;
+    }
+
+    /** @return empty once the set is released */
+    Optional<Verdict> advance(MachineSet set, List<Machine> cached, Supplier<List<Machine>> live) {
+        boolean orphaning = Names.isSet(set, Names.ORPHAN) || set.hasFinalizer("orphan");
+        if (set.getSpec().hasDeletionProtection() && !orphaning) {
+            return Optional.of(Verdict.stalled(
+                    "DeletionProtected",
+                    "spec.deletionProtection: the MachineSet is being deleted, and its machines are kept. To delete them, set this to"
+                            + " false. To keep them, annotate the MachineSet with " + Names.ORPHAN
+                            + " and apply it again"));
+        }
+        Upkeep upkeep = new Upkeep(set);
+        Predicate<Machine> needsAct = machine ->
+                !machine.isMarkedForDeletion() || !lastEdits(machine, upkeep).isEmpty();
+        List<Machine> machines =
+                orphaning || cached.isEmpty() || cached.stream().anyMatch(needsAct) ? live.get() : cached;
+        if (orphaning) {
+            machines.forEach(machine -> letGo(machine, set));
+            return release(set);
+        }
+        // kubectl's --cascade=orphan takes the owner references off, and may be done before this controller hears of
+        // it.
+        List<Machine> owned = machines.stream().filter(upkeep::isOwned).toList();
+        if (owned.isEmpty()) {
+            if (machines.isEmpty()) {
+                SetState.of(set)
+                        .stored()
+                        .keySet()
+                        .forEach(id -> world.revisions().delete(SetObserver.secretOf(set, id)));
+            }
+            machines.forEach(machine -> letGo(machine, set));
+            return release(set);
+        }
+        owned.stream()
+                .filter(needsAct.and(machine -> owned.size() == 1 || !hostsOperator(machine)))
+                .limit(Math.max(BATCH, owned.size() / 10))
+                .forEach(machine -> delete(machine, lastEdits(machine, upkeep)));
+        Machine awaited = Collections.min(
+                owned,
+                Comparator.comparing((Machine machine) -> hostsOperator(machine))
+                        .thenComparing(machine -> machine.getMetadata().getName()));
+        return Optional.of(Verdict.waiting(
+                "Deleting",
+                "waiting for " + owned.size() + " Machines to go; Machine "
+                        + awaited.getMetadata().getName() + ": "
+                        + Verdict.of(awaited.getStatus().conditions())
+                                .map(Verdict::message)
+                                .orElse("deleted")));
+    }
+
+    private static MergePatch lastEdits(Machine machine, Upkeep upkeep) {
+        MergePatch patch = new MergePatch();
+        Stream.of(Upkeep.GUARD_HOOK, Upkeep.KEEP_HOOK)
+                .filter(hook -> Names.annotation(machine, hook) != null)
+                .forEach(hook -> patch.annotation(hook, null));
+        return upkeep.passOnDrainTimeout(machine, patch);
+    }
+
+    private void delete(Machine machine, MergePatch lastEdits) {
+        Machine edited = lastEdits.isEmpty() ? machine : world.machines().patch(machine, lastEdits);
+        if (!edited.isMarkedForDeletion()) {
+            world.machines().delete(edited);
+        }
+    }
+
+    /** A Machine that went down with its set, and that the guard still holds, is orphaned in its turn. */
+    private void letGo(Machine machine, MachineSet set) {
+        MergePatch patch = new MergePatch();
+        List<OwnerReference> owners = machine.getMetadata().getOwnerReferences();
+        List<OwnerReference> others = owners.stream()
+                .filter(owner -> !set.getMetadata().getUid().equals(owner.getUid()))
+                .toList();
+        if (others.size() < owners.size()) {
+            patch.owners(others);
+        }
+        if (Names.annotation(machine, Upkeep.GUARD_HOOK) != null) {
+            patch.annotation(Upkeep.GUARD_HOOK, null);
+            if (machine.isMarkedForDeletion()) {
+                patch.annotation(Names.ORPHAN, "true");
+            }
+        }
+        if (Names.annotation(machine, Upkeep.KEEP_HOOK) != null) {
+            patch.annotation(Upkeep.KEEP_HOOK, null);
+        }
+        if (!patch.isEmpty()) {
+            world.machines().patch(machine, patch);
+        }
+    }
+
+    private Optional<Verdict> release(MachineSet set) {
+        world.sets().patch(set, new MergePatch().removeFinalizer(set, Names.MACHINE_SET));
+        return Optional.empty();
+    }
+
+    private boolean hostsOperator(Machine machine) {
+        MachineStatus.NodeRef ref = machine.getStatus().nodeRef();
+        return ref != null && ref.name().equals(world.operatorNode());
+    }
+}

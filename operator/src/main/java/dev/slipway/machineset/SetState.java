@@ -1,0 +1,73 @@
+package dev.slipway.machineset;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.Names;
+import dev.slipway.kube.Json;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pool has learnt, and could not learn again from its Machines. It is kept in an annotation, since a restore may
+ * drop the status. Its JSON is a stored format.
+ *
+ * @param good the latest revision that a machine has proved
+ * @param avoid zones that had no capacity, and until when they are passed over
+ * @param stored the revisions that have a Secret, each with the name of its class
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+record SetState(
+        @Nullable String good,
+        @Nullable Halt halt,
+        @Nullable Failures failures,
+        Map<String, Instant> avoid,
+        Map<String, String> stored) {
+
+    static final SetState NONE = new SetState(null, null, null, Map.of(), Map.of());
+
+    SetState {
+        avoid = sorted(avoid);
+        stored = sorted(stored);
+    }
+
+    record Halt(String revision, String why) {}
+
+    /**
+     * @param wanted the revision that the spec stood for; an edit ends the backoff
+     * @param fromIndex the first Machine made since the last failure
+     */
+    record Failures(String wanted, int rounds, int fromIndex, Instant retryAt, String last) {}
+
+    /** A damaged annotation counts as none: the Machines tell the rest. */
+    static SetState of(MachineSet set) {
+        return Optional.ofNullable(Names.annotation(set, Names.SET_STATE))
+                .flatMap(text -> Json.read(text, SetState.class))
+                .filter(SetState::isWhole)
+                .orElse(NONE);
+    }
+
+    SetState storing(Map<String, String> revisions) {
+        return new SetState(good, halt, failures, avoid, revisions);
+    }
+
+    private boolean isWhole() {
+        return (halt == null || Stream.of(halt.revision(), halt.why()).allMatch(Objects::nonNull))
+                && (failures == null
+                        || Stream.of(failures.wanted(), failures.retryAt(), failures.last())
+                                .allMatch(Objects::nonNull));
+    }
+
+    private static <V> Map<String, V> sorted(@Nullable Map<String, V> map) {
+        Map<String, V> copy = new TreeMap<>(requireNonNullElse(map, Map.of()));
+        copy.values().removeIf(Objects::isNull);
+        return Collections.unmodifiableMap(copy);
+    }
+}

@@ -1,0 +1,203 @@
+package dev.slipway.machineset;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineSetSpec;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
+import dev.slipway.cloud.Instance;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.Owners;
+import dev.slipway.nodeclass.Revision;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a pool's Machines, and keeps on them what can change without a new instance. */
+final class Upkeep {
+    static final String KEEP_HOOK = Names.PRE_TERMINATE_HOOK + "keep-failed";
+
+    /** Deleting a namespace, or a set in the foreground, deletes the Machines too, and asks no finalizer of the set's. */
+    static final String GUARD_HOOK = Names.PRE_DRAIN_HOOK + "machine-set";
+
+    /** A namespace's Machines can be deleted some moments before its MachineSets are. */
+    private static final Duration GUARD_HOLDS_FOR = Duration.ofSeconds(20);
+
+    private final MachineSet set;
+    private final MachineSpec template;
+    private final Map<String, String> labels = new TreeMap<>();
+    private final Map<String, String> annotations = new TreeMap<>();
+
+    /** Which of a Machine's labels and annotations came from the template. A stored format. */
+    private record Owned(
+            @Nullable List<String> labels, @Nullable List<String> annotations) {}
+
+    Upkeep(MachineSet set) {
+        this.set = set;
+        MachineSetSpec spec = set.getSpec();
+        this.template = spec.template().spec();
+        labels.putAll(spec.template().labels());
+        annotations.putAll(spec.template().annotations());
+        if (!labels.isEmpty() || !annotations.isEmpty()) {
+            annotations.put(
+                    Names.OWNED,
+                    Json.write(new Owned(List.copyOf(labels.keySet()), List.copyOf(annotations.keySet()))));
+        }
+        labels.putAll(selector(set));
+        labels.put(Names.MACHINE_SET, set.getMetadata().getName());
+        annotations.put(Names.PARENT, parentName(set));
+        if (spec.hasDeletionProtection() || Names.isSet(set, Names.ORPHAN)) {
+            annotations.put(GUARD_HOOK, "");
+        }
+    }
+
+    static String parentName(MachineSet set) {
+        return set.getKind() + "/" + set.getMetadata().getName();
+    }
+
+    static Map<String, String> selector(MachineSet set) {
+        MachineSetSpec.Selector selector = set.getSpec().selector();
+        return selector == null || selector.matchLabels().isEmpty()
+                ? Map.of(Names.MACHINE_SET, set.getMetadata().getName())
+                : selector.matchLabels();
+    }
+
+    /** Labels as selectors and the autoscaler spell them. */
+    static String join(Map<String, String> labels) {
+        return labels.entrySet().stream()
+                .map(label -> label.getKey() + "=" + label.getValue())
+                .collect(Collectors.joining(","));
+    }
+
+    /** What shapes the instance comes from the revision, which may be older than the template. */
+    Machine create(Decision.Addition addition, Revision revision, String className) {
+        Machine machine = named(MemberNames.of(Key.of(set), addition.index()), spec -> {
+            spec.put("nodeClassName", className).put("zone", addition.zone());
+            spec.put("kubernetesVersion", revision.kubernetesVersion());
+            spec.set("instanceTypes", Json.tree(revision.instanceTypes()));
+            spec.set("capacityType", Json.tree(revision.capacityType()));
+            spec.set("startupTaints", Json.tree(revision.startupTaints()));
+        });
+        machine.getMetadata().getLabels().put(Names.REVISION, addition.revision());
+        machine.getMetadata().getAnnotations().put(Names.REVISION, addition.revision());
+        return machine;
+    }
+
+    /** A Machine that will adopt this instance. It has no revision, so the pool will replace it in its turn. */
+    Machine adopt(Instance instance) {
+        return named(
+                requireNonNull(instance.identity()).machine().name(),
+                spec -> spec.put("providerID", instance.providerId())
+                        .put("zone", instance.placement().zone()));
+    }
+
+    /** Empty when the Machine is as it should be. */
+    MergePatch patch(Machine machine, Instant now) {
+        return machine.isMarkedForDeletion() ? ofDeleting(machine, now) : ofLiving(machine);
+    }
+
+    private Machine named(String name, Consumer<ObjectNode> shape) {
+        Machine machine = new Machine();
+        machine.setMetadata(new ObjectMetaBuilder()
+                .withNamespace(set.getMetadata().getNamespace())
+                .withName(name)
+                .withLabels(new TreeMap<>(labels))
+                .withAnnotations(new TreeMap<>(annotations))
+                .withOwnerReferences(Owners.controlledBy(set))
+                .withFinalizers(Names.MACHINE_FINALIZER)
+                .build());
+        machine.setSpec(Json.edit(template, MachineSpec.class, shape));
+        return machine;
+    }
+
+    private MergePatch ofLiving(Machine machine) {
+        MergePatch patch = new MergePatch();
+        ObjectMeta meta = machine.getMetadata();
+        String ownedText = Names.annotation(machine, Names.OWNED);
+        if (ownedText != null && !ownedText.equals(annotations.get(Names.OWNED))) {
+            patch.annotation(Names.OWNED, null);
+            Json.read(ownedText, Owned.class).ifPresent(owned -> {
+                orNone(owned.labels()).filter(key -> !labels.containsKey(key)).forEach(key -> patch.label(key, null));
+                orNone(owned.annotations())
+                        .filter(key -> !annotations.containsKey(key))
+                        .forEach(key -> patch.annotation(key, null));
+            });
+        }
+        if (!annotations.containsKey(GUARD_HOOK) && meta.getAnnotations().containsKey(GUARD_HOOK)) {
+            patch.annotation(GUARD_HOOK, null);
+        }
+        String revision = Members.revisionOf(machine);
+        Map<String, String> revisionMark = revision.isEmpty() ? Map.of() : Map.of(Names.REVISION, revision);
+        Stream.of(labels, revisionMark).forEach(wanted -> differing(wanted, meta.getLabels(), patch::label));
+        Stream.of(annotations, revisionMark)
+                .forEach(wanted -> differing(wanted, meta.getAnnotations(), patch::annotation));
+        if (!isOwned(machine)) {
+            Stream<OwnerReference> others =
+                    meta.getOwnerReferences().stream().filter(owner -> !Boolean.TRUE.equals(owner.getController()));
+            patch.owners(
+                    Stream.concat(others, Stream.of(Owners.controlledBy(set))).toList());
+        }
+        MachineSpec spec = machine.getSpec();
+        patch.replaceSpec("nodeLabels", spec.nodeLabels(), template.nodeLabels());
+        patch.replaceSpec("nodeAnnotations", spec.nodeAnnotations(), template.nodeAnnotations());
+        patch.replaceSpec("taints", spec.taints(), template.taints());
+        patch.replaceSpec("joinTimeout", spec.joinTimeout(), template.joinTimeout());
+        patch.replaceSpec("deletion", spec.deletion(), template.deletion());
+        return patch;
+    }
+
+    private MergePatch ofDeleting(Machine machine, Instant now) {
+        MergePatch patch = new MergePatch();
+        Instant deletedAt = Instant.parse(machine.getMetadata().getDeletionTimestamp());
+        Map.of(GUARD_HOOK, GUARD_HOLDS_FOR, KEEP_HOOK, set.getSpec().repairing().keepFor())
+                .forEach((hook, holdsFor) -> {
+                    if (Names.annotation(machine, hook) != null && !now.isBefore(deletedAt.plus(holdsFor))) {
+                        patch.annotation(hook, null);
+                    }
+                });
+        return passOnDrainTimeout(machine, patch);
+    }
+
+    /** So that adding a deadline to the template frees a drain that is already stuck. */
+    MergePatch passOnDrainTimeout(Machine machine, MergePatch patch) {
+        if (template.deadlines().drainTimeout() != null
+                && machine.getSpec().deadlines().drainTimeout() == null) {
+            patch.spec("deletion", Map.of("drainTimeout", template.deadlines().drainTimeout()));
+        }
+        return patch;
+    }
+
+    boolean isOwned(Machine machine) {
+        return machine.getMetadata().getOwnerReferences().stream()
+                .anyMatch(owner -> set.getMetadata().getUid().equals(owner.getUid()));
+    }
+
+    private static void differing(
+            Map<String, String> wanted, Map<String, String> actual, BiConsumer<String, String> put) {
+        wanted.forEach((key, value) -> {
+            if (!value.equals(actual.get(key))) {
+                put.accept(key, value);
+            }
+        });
+    }
+
+    private static Stream<String> orNone(@Nullable List<String> keys) {
+        return keys == null ? Stream.of() : keys.stream().filter(Objects::nonNull);
+    }
+}
