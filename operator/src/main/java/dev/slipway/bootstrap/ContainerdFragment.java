@@ -62,10 +62,15 @@ final class ContainerdFragment {
     private static ConfigTree defaults(ContainerdSpec given, ContainerdLayout layout) {
         ConfigTree tree = new ConfigTree()
                 .fix(List.of("version"), layout.version, "spec.containerd.configVersion sets it")
-                // Debian's build looks in /usr/lib/cni, where no network add-on installs itself.
-                .preset(layout.runtime("cni", "bin_dir"), CNI_BIN_DIR)
-                .forbid(layout.runtime("cni", "bin_dirs"), "containerd refuses it beside bin_dir; set that instead")
                 .preset(layout.runtime("cni", "conf_dir"), "/etc/cni/net.d");
+        // Debian's build looks in /usr/lib/cni, where no network add-on installs itself. containerd 2.1 deprecates
+        // bin_dir for bin_dirs, and refuses the two together.
+        if (layout == ContainerdLayout.V2) {
+            tree.preset(layout.runtime("cni", "bin_dir"), CNI_BIN_DIR);
+        } else if (given.config() == null
+                || text(given.config(), layout.runtime("cni", "bin_dir")).isEmpty()) {
+            tree.preset(layout.runtime("cni", "bin_dirs"), List.of(CNI_BIN_DIR));
+        }
         layout.forbidTheOthersSettings(tree);
         addRuntime(tree, layout, "runc");
         if (hasNvidia(given)) {
@@ -135,7 +140,11 @@ final class ContainerdFragment {
     }
 
     private static String cniBinDir(ObjectNode config, ContainerdLayout layout, List<Problem> problems) {
-        List<String> path = layout.runtime("cni", "bin_dir");
+        List<String> single = layout.runtime("cni", "bin_dir");
+        List<String> path =
+                layout == ContainerdLayout.V3 && text(config, single).isEmpty()
+                        ? layout.runtime("cni", "bin_dirs", "0")
+                        : single;
         String directory = text(config, path).replaceFirst("/$", "");
         if (PathClaims.flaw(directory).isEmpty()) {
             return directory;

@@ -29,7 +29,7 @@ final class PackageFragments {
             calls.call("add_packages", wanted);
         }
         if (!held.isEmpty()) {
-            calls.call("apt-mark hold", held);
+            calls.call("retry apt-mark hold", held);
         }
         return Fragment.of("spec.packages")
                 .step(calls.step(Step.Stage.HOST).map(Step::once))

@@ -1,5 +1,7 @@
 package dev.slipway.bootstrap;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.slipway.api.NamedContent;
 import dev.slipway.api.NodeClassSpec;
 import java.util.ArrayList;
@@ -12,6 +14,8 @@ import org.yaml.snakeyaml.error.YAMLException;
 
 /** Manifests for the kubelet's directory of static pods. */
 final class StaticPodFragments {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
     private StaticPodFragments() {}
 
     static List<Fragment> of(NodeClassSpec spec, Secrets secrets, FieldCheck check) {
@@ -33,7 +37,7 @@ final class StaticPodFragments {
             check.require(
                     !manifest.isKnown() || isOnePod(manifest.text()),
                     field,
-                    "must be one Pod in YAML or JSON, with kind: Pod; the kubelet would ignore anything else");
+                    "must be one Pod, with kind: Pod, in YAML or, if it starts with '{', in strict JSON");
             fragments.add(Fragment.of(field)
                     .file(manifest.file(directory + "/" + pod.name() + ".yaml", NodeFile.PRIVATE))
                     .build());
@@ -42,17 +46,19 @@ final class StaticPodFragments {
     }
 
     private static boolean isOnePod(String manifest) {
-        // JSON may be indented with tabs, and YAML may not.
-        String text = manifest.stripLeading().startsWith("{") ? manifest.replace('\t', ' ') : manifest;
         try {
+            // The kubelet takes any such text for JSON, even if it is good YAML.
+            if (manifest.stripLeading().startsWith("{")) {
+                return JSON.readTree(manifest).path("kind").asText().equals("Pod");
+            }
             List<Object> documents = new ArrayList<>();
-            for (Object document : new Yaml(new SafeConstructor(new LoaderOptions())).loadAll(text)) {
+            for (Object document : new Yaml(new SafeConstructor(new LoaderOptions())).loadAll(manifest)) {
                 if (document != null) {
                     documents.add(document);
                 }
             }
             return documents.size() == 1 && documents.get(0) instanceof Map<?, ?> pod && "Pod".equals(pod.get("kind"));
-        } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
+        } catch (JsonProcessingException | YAMLException | IllegalArgumentException | ClassCastException e) {
             // The parser's message would quote the manifest, which may be a Secret's.
             return false;
         }

@@ -56,8 +56,8 @@ final class SystemFragment {
     }
 
     private static boolean isReadOnly(OperatingSystem os, String path) {
-        return os.isImmutable()
-                && READ_ONLY.stream().anyMatch((path + "/")::startsWith)
-                && !(os == OperatingSystem.FEDORA_CORE_OS && path.startsWith("/usr/local/"));
+        return os == OperatingSystem.FEDORA_CORE_OS
+                ? !path.matches("(?s)/(boot|etc|home|mnt|opt|root|srv|usr/local|var)/.+")
+                : os.isImmutable() && READ_ONLY.stream().anyMatch((path + "/")::startsWith);
     }
 }

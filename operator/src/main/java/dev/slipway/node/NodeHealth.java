@@ -59,7 +59,7 @@ public final class NodeHealth {
                                 : Verdict.stalled(
                                         "AfterJoinFailed",
                                         script + " failed with " + state.replace('-', ' ')
-                                                + "; read its output on the instance's console, correct it, and replace this Machine"));
+                                                + "; its output is on the instance's console. Unless a retry succeeds, correct it and replace this Machine"));
     }
 
     /** The taints that something else has yet to remove from a new Node. */

@@ -157,4 +157,17 @@ class LifeTest {
                         .orElseThrow());
         assertThat(launch.tokenId()).isEqualTo("icd99x");
     }
+
+    @Test
+    void anAfterJoinScriptThatRunsOrHasFailedIsNotReady() {
+        world.cluster.nodes.edit("m", "metadata: {labels: {slipway.dev/after-join: pending}}");
+        world.runUntil("m", MachinePhase.UNHEALTHY);
+        assertThat(world.verdict("m").reason()).isEqualTo("AfterJoinRunning");
+
+        world.cluster.nodes.edit("m", "metadata: {labels: {slipway.dev/after-join: exit-3}}");
+        world.runUntil(() -> world.verdict("m").message().contains("failed with exit 3"));
+
+        world.cluster.nodes.edit("m", "metadata: {labels: {slipway.dev/after-join: null}}");
+        world.runUntil("m", MachinePhase.READY);
+    }
 }

@@ -12,7 +12,7 @@ label_node() {
 
 # after_join SERVER LABEL
 after_join() {
-  local tries error status
+  local tries error code
   load "$RUN/identity.env"
   for ((tries = 0; ; tries++)); do
     error=$(ask_for_node "$1" 2>&1) && break
@@ -20,10 +20,10 @@ after_join() {
     sleep 1
   done
   attempt run_script after-join
-  status=$STATUS
-  if ((status)); then
-    label_node "$1" "$2" "\"exit-$status\"" || true
-    return "$status"
+  code=$STATUS
+  if ((code)); then
+    label_node "$1" "$2" "\"exit-$code\"" || true
+    return "$code"
   fi
   # Should the kubelet ever register again, it does so without the label.
   rm -f "$STATE/after-join.env"

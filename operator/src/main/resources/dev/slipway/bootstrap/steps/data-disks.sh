@@ -52,7 +52,8 @@ mount_disk() {
   [[ ! -e $filling ]] || fill "$dir" "$filling"
   local target=${dir#"$ROOT"}
   target=${target//\\/\\134}
-  add_line "$ROOT/etc/fstab" "UUID=$uuid ${target// /\\040} $4 $5,nofail,x-systemd.before=containerd.service,x-systemd.before=kubelet.service 0 2"
+  # On later boots every service waits for the disk, yet a lost one does not end in the emergency shell.
+  add_line "$ROOT/etc/fstab" "UUID=$uuid ${target// /\\040} $4 $5,nofail,x-systemd.before=local-fs.target 0 2"
   mount -t "$4" -o "$5" "$disk" "$dir"
   ! command -v restorecon >/dev/null || restorecon "$dir"
   # The journal would go on writing to the directory that is now hidden.

@@ -8,7 +8,7 @@ run_script() {
     load "$ROOT/etc/slipway/node.env"
     [[ ! -f $RUN/identity.env ]] || load "$RUN/identity.env"
     use_proxy
-    cd "$ROOT/"
+    cd "$ROOT/" || exit
     "$ROOT/opt/slipway/scripts/$1"
   )
   : >"$STATE/$1.succeeded"

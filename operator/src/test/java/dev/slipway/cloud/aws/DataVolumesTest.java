@@ -1,0 +1,28 @@
+package dev.slipway.cloud.aws;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import org.junit.jupiter.api.Test;
+
+class DataVolumesTest {
+    @Test
+    void launchesEachDiskEncryptedUnderTheNameThatTheGuestLooksFor() {
+        NodeClassSpec spec = Fixtures.spec("dataDisks: [{name: a, size: 1G}, {name: b, size: 1Ti, type: st1}]");
+
+        assertThat(RunRequests.of(Fixtures.launch(spec, Fixtures.PLACEMENT)).blockDeviceMappings())
+                .allMatch(disk -> disk.ebs().encrypted() && disk.ebs().deleteOnTermination())
+                .extracting(disk -> disk.deviceName() + " " + disk.ebs().volumeTypeAsString() + " "
+                        + disk.ebs().volumeSize())
+                .endsWith("/dev/xvdba gp3 1", "/dev/xvdbb st1 1024");
+    }
+
+    @Test
+    void refusesWhatEbsWould() {
+        assertThat(SpecCheck.problems(
+                        Fixtures.spec("dataDisks: [{name: a, size: 1Gi, type: io2}, {name: b, size: 1Gi, type: sc1}]")))
+                .extracting(Problem::field)
+                .containsExactly("spec.dataDisks[0].type", "spec.dataDisks[1].size");
+    }
+}
