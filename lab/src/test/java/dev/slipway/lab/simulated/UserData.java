@@ -8,9 +8,18 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 
-/** The least user data that a simulated kubelet joins from. */
-final class UserData {
+/** Writes the least user data that a simulated kubelet joins from, and reads any. */
+public final class UserData {
     private UserData() {}
+
+    /** The text, followed by every file in it without its encoding. */
+    public static String decoded(String userData) {
+        try {
+            return userData + UserDataFiles.read(userData.getBytes(UTF_8));
+        } catch (BootFailure e) {
+            throw new AssertionError(e);
+        }
+    }
 
     static Map<String, String> files(String server, String caData, String token, String environment) {
         return Map.of(
