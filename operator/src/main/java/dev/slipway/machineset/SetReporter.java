@@ -6,6 +6,7 @@ import dev.slipway.api.Verdict;
 import dev.slipway.nodeclass.Revision;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a MachineSet's status when it has changed. */
@@ -99,7 +100,7 @@ final class SetReporter {
                         .equals(draft.resolved().image().id())) {
             news.add("image " + draft.resolved().image().id());
         }
-        if (pinned != null && !pinned.kubernetesVersion().equals(draft.kubernetesVersion())) {
+        if (pinned != null && !Objects.equals(pinned.kubernetesVersion(), draft.kubernetesVersion())) {
             news.add("Kubernetes " + draft.kubernetesVersion());
         }
         if (pinned != null
