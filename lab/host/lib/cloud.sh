@@ -8,7 +8,8 @@ start_cloud() {
   [[ $LAB_MODE == real ]] && real=(--real-launcher "$HOST_DIR/instance" --mirror-dir "$(readlink "$LAB/images/mirror")")
   copy_product lab/target/lab
   start_inside cloud java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -jar "$LAB_JAR" \
-    serve --listen "$LAB_CLOUD_ADDRESS" --state-dir "$LAB/cloud" --kubeconfig "$PKI/controller-manager.conf" "${real[@]}"
+    serve --listen "$LAB_CLOUD_ADDRESS" --state-dir "$LAB/cloud" --kubeconfig "$PKI/controller-manager.conf" \
+    --lease-period "${LAB_LEASE_PERIOD:-10}" "${real[@]}"
 }
 
 await_cloud() { await_daemon cloud http_ok "$LAB_CLOUD_URL/lab/healthz"; }

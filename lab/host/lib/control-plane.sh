@@ -46,7 +46,8 @@ start_controllers() {
     --use-service-account-credentials --service-account-private-key-file "$PKI/sa.key" --root-ca-file "$PKI/ca.crt" \
     --cluster-signing-cert-file "$PKI/ca.crt" --cluster-signing-key-file "$PKI/ca.key" \
     --allocate-node-cidrs --cluster-cidr "$POD_CIDR" --service-cluster-ip-range "$SERVICE_CIDR" \
-    --kube-api-qps 500 --kube-api-burst 1000 --flex-volume-plugin-dir "$LAB/flex-volumes"
+    --kube-api-qps 500 --kube-api-burst 1000 --node-monitor-grace-period "$((5 * ${LAB_LEASE_PERIOD:-10}))s" \
+    --flex-volume-plugin-dir "$LAB/flex-volumes"
   start_inside scheduler kube-scheduler --kubeconfig "$PKI/scheduler.conf" --secure-port 0 --leader-elect=false \
     --kube-api-qps 500 --kube-api-burst 1000
 }

@@ -8,7 +8,7 @@ DUMMY_CLOUD_ENVIRONMENT=(
 )
 
 install_api() {
-  kube apply --server-side --force-conflicts -f "$ROOT/crds" -f "$ROOT/deploy/rbac" >/dev/null
+  kube apply --server-side --force-conflicts -f "$ROOT/crds" -f "$ROOT/deploy/rbac" -f "$ROOT/deploy/policy" >/dev/null
   kube wait --for condition=Established -f "$ROOT/crds" >/dev/null
 }
 

@@ -45,13 +45,14 @@ remove_test_lab() {
   step "The lab is down. Its logs are in lab/target/lab-logs"
 }
 
+# start_test_lab [OPTION...]: those of ./dev up.
 start_test_lab() {
   lock_lab
   if lab_is_running; then step "Replacing the running lab with a fresh one"; fi
   remove_lab
   trap remove_test_lab EXIT
   trap 'exit 130' INT TERM HUP
-  up_command --empty
+  up_command --empty "$@"
   unlock_lab
 }
 

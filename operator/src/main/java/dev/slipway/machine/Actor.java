@@ -236,7 +236,7 @@ final class Actor {
     private void release(Machine machine, Step.Release step) {
         LaunchRecord launch = step.launch();
         if (launch != null) {
-            ownRevision(machine, launch).ifPresent(this::deleteIfAllowed);
+            ownRevision(machine, launch).ifPresent(world.revisions()::delete);
         }
         world.machines().patch(machine, new MergePatch().removeFinalizer(machine, Names.MACHINE_FINALIZER));
         if (launch != null && launch.instance() != null) {
@@ -246,17 +246,6 @@ final class Actor {
                     .forget(launch.instance().id());
         }
         world.events().normal(machine, "Released", step.why());
-    }
-
-    /** Deleting a namespace takes the operator's RoleBinding away. The Secret goes with its owner in any case. */
-    private void deleteIfAllowed(Key revision) {
-        try {
-            world.revisions().delete(revision);
-        } catch (KubernetesClientException e) {
-            if (e.getCode() != 403) {
-                throw e;
-            }
-        }
     }
 
     /** A parent's revision is the parent's to delete. */

@@ -18,7 +18,6 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +49,8 @@ public final class MachineSetController implements Controller {
     private final Map<Key, Pace> paces = new ConcurrentHashMap<>();
 
     private record Pace(long generation, Instant watchedSince, Instant lastPass, Instant nextPass) {}
+
+    private record Edit(Machine machine, MergePatch patch) {}
 
     public MachineSetController(SetSurroundings world) {
         this.world = world;
@@ -188,7 +189,7 @@ public final class MachineSetController implements Controller {
         if (unlisted != null && !decision.additions().isEmpty()) {
             return rest(seen, unlisted);
         }
-        Map<Machine, MergePatch> upkeep = upkeep(seen);
+        List<Edit> upkeep = upkeep(seen);
         MachineSet saved = actor.carryOut(seen, decision);
         Verdict verdict = Story.of(seen.pool(), decision, seen.unusable());
         reporter.report(saved, seen, decision, verdict);
@@ -203,23 +204,20 @@ public final class MachineSetController implements Controller {
                 : settling && verdict.state() != Verdict.State.STALLED ? WHILE_MOVING : WHILE_STUCK;
     }
 
-    private static Map<Machine, MergePatch> upkeep(SetObserver.Seen seen) {
+    private static List<Edit> upkeep(SetObserver.Seen seen) {
         Upkeep upkeep = new Upkeep(seen.set());
-        Map<Machine, MergePatch> patches = new IdentityHashMap<>();
-        for (Machine machine : seen.machines().values()) {
-            MergePatch patch = upkeep.patch(machine, seen.pool().now());
-            if (!patch.isEmpty()
-                    && !Names.isSet(machine, Names.PAUSED)
-                    && patches.size() < seen.pool().batch()) {
-                patches.put(machine, patch);
-            }
-        }
-        return patches;
+        return seen.machines().values().stream()
+                .filter(machine -> !Names.isSet(machine, Names.PAUSED))
+                .map(machine ->
+                        new Edit(machine, upkeep.patch(machine, seen.pool().now())))
+                .filter(edit -> !edit.patch().isEmpty())
+                .limit(seen.pool().batch())
+                .toList();
     }
 
-    private void patchUnlessChanged(Machine machine, MergePatch patch) {
+    private void patchUnlessChanged(Edit edit) {
         try {
-            world.machines().patch(machine, patch);
+            world.machines().patch(edit.machine(), edit.patch());
         } catch (StaleException e) {
             // Its change wakes the set again, and one busy Machine must not hold up the others.
         }

@@ -9,14 +9,18 @@ import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Problem;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Verdict;
+import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Revision;
+import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Digests;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The revision that each set's spec stands for. A draft reads ConfigMaps and Secrets from the API server, so it is kept a while. */
@@ -45,7 +49,7 @@ final class SetDrafts {
         if (last == null
                 || !last.madeFrom().equals(madeFrom)
                 || !now.isBefore(last.at().plus(KEEP_FOR))) {
-            last = new Kept(madeFrom, now, make(set));
+            last = new Kept(madeFrom, now, makeUnlessRefused(set));
             kept.put(key, last);
         }
         return last.draft();
@@ -68,6 +72,29 @@ final class SetDrafts {
                                 .filter(type -> type.name().equals(name))
                                 .allMatch(type -> type.zones().contains(zone))))
                 .toList();
+    }
+
+    private Draft makeUnlessRefused(MachineSet set) {
+        try {
+            return make(set);
+        } catch (KubernetesClientException e) {
+            if (!ApiErrors.isRefusal(e)) {
+                throw e;
+            }
+            return new Draft.Blocked(Verdict.stalled("KubernetesRefused", ApiErrors.describe(e)));
+        }
+    }
+
+    /** Empty when its Secret is gone, or is out of reach, as in a namespace that is being deleted. */
+    Optional<Revision> stored(Key secret) {
+        try {
+            return world.revisions().load(secret).map(Revisions.Stored::revision);
+        } catch (KubernetesClientException e) {
+            if (!ApiErrors.isRefusal(e)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     private Draft make(MachineSet set) {

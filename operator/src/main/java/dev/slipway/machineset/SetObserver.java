@@ -83,8 +83,7 @@ final class SetObserver {
         Revision draft = drafted instanceof Draft.Usable usable ? usable.revision() : null;
         Revision good = Optional.ofNullable(state.good())
                 .filter(id -> draft == null || !id.equals(draft.id()))
-                .flatMap(id -> world.revisions().load(secretOf(set, id)))
-                .map(Revisions.Stored::revision)
+                .flatMap(id -> drafts.stored(secretOf(set, id)))
                 .orElse(null);
         Map<String, Machine> byName = new HashMap<>();
         machines.forEach(machine -> byName.put(machine.getMetadata().getName(), machine));

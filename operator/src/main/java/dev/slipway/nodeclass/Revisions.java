@@ -12,6 +12,7 @@ import dev.slipway.pki.Entropy;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Optional;
@@ -94,7 +95,14 @@ public final class Revisions {
 
     public void delete(Key secret) {
         recent.remove(secret);
-        objects.deleteSecret(secret);
+        try {
+            objects.deleteSecret(secret);
+        } catch (KubernetesClientException e) {
+            // Deleting a namespace takes the operator's RoleBinding away. The Secret goes with its owner in any case.
+            if (e.getCode() != 403) {
+                throw e;
+            }
+        }
     }
 
     private static Optional<Stored> read(Secret secret) {

@@ -52,9 +52,11 @@ class PoolPlannerTest {
         random = new Random(seed);
         members.clear();
         badRevisions.clear();
-        now = started = Instant.parse("2026-03-02T12:00:00Z");
+        now = Instant.parse("2026-03-02T12:00:00Z");
+        started = now;
         state = SetState.NONE;
-        replicas = actedOn = random.nextInt(12);
+        replicas = random.nextInt(12);
+        actedOn = replicas;
         nextIndex = 0;
         draft = "first-0";
         int surge = random.nextInt(4);
@@ -95,7 +97,10 @@ class PoolPlannerTest {
         switch (random.nextInt(40)) {
             case 0 -> replicas = random.nextInt(12);
             case 1 -> draft = "r" + random.nextInt(4) + "-0";
-            case 2 -> badRevisions.add(draft = "bad" + random.nextInt(99) + "-0");
+            case 2 -> {
+                draft = "bad" + random.nextInt(99) + "-0";
+                badRevisions.add(draft);
+            }
             case 3 -> started = now;
             case 4, 5 ->
                 changeIfJoined(

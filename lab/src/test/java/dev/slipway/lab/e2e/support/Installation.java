@@ -8,6 +8,7 @@ public final class Installation {
     private final String name;
 
     public Installation(Lab lab) {
+        lab.awaitProcessorTime();
         this.lab = lab;
         this.name = lab.name("side");
         lab.create("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(name));
@@ -30,10 +31,14 @@ public final class Installation {
 
     /** An operator that is not started yet. Make it before the Machines, so that it outlives them. */
     public SideOperator operator(String... flags) {
-        return new SideOperator(lab, name, RunningLab.get().url("LAB_API_URL"), List.of(flags));
+        return new SideOperator(lab, name, RunningLab.get().url("LAB_API_URL"), lab.kube(), List.of(flags));
     }
 
     public SideOperator operatorBehind(StallingProxy proxy) {
-        return new SideOperator(lab, name, proxy.url(), List.of());
+        return new SideOperator(lab, name, proxy.url(), lab.kube(), List.of());
+    }
+
+    public SideOperator operatorOn(SpareApiServer spare) {
+        return new SideOperator(lab, name, spare.url(), spare.kube(), List.of());
     }
 }

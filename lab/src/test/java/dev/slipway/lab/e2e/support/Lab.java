@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.URI;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -36,12 +38,16 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
 
     private static final Set<String> NAMESPACES_WITH_CLASS = new HashSet<>();
 
+    private static final Semaphore HEAVY_TESTS =
+            new Semaphore(2 * Runtime.getRuntime().availableProcessors(), true);
+
     private final String id = UUID.randomUUID().toString().substring(0, 6);
     private final Deque<Runnable> cleanups = new ArrayDeque<>();
     private final List<FaultStatus> faults = new ArrayList<>();
     private final List<Supplier<String>> evidence = new ArrayList<>();
     private RunningLab running;
     private int names;
+    private boolean heavy;
 
     @Override
     public void beforeEach(ExtensionContext context) {
@@ -57,12 +63,25 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
         return running.cloud;
     }
 
+    public URI cloudUrl() {
+        return running.url("LAB_CLOUD_URL");
+    }
+
     public LabOperator operator() {
         return new LabOperator(this);
     }
 
     public void assumeRealInstances() {
         assumeTrue("real".equals(running.env.getProperty("LAB_MODE")), "needs real instances, which need root");
+        awaitProcessorTime();
+    }
+
+    /** For a test that boots real instances or starts processes. Too many of those at once would all miss their deadlines. */
+    void awaitProcessorTime() {
+        if (!heavy) {
+            HEAVY_TESTS.acquireUninterruptibly();
+            heavy = true;
+        }
     }
 
     /** A name that nothing else in the lab has. */
@@ -76,13 +95,23 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
     }
 
     public TestMachine machineIn(String namespace) {
+        ensureSimulatedClass(namespace);
+        return new TestMachine(this, namespace, name("machine"));
+    }
+
+    /** A MachineSet that does not exist yet. */
+    public TestSet setIn(String namespace) {
+        ensureSimulatedClass(namespace);
+        return new TestSet(this, namespace, name("set"));
+    }
+
+    private void ensureSimulatedClass(String namespace) {
         synchronized (NAMESPACES_WITH_CLASS) {
             if (NAMESPACES_WITH_CLASS.add(namespace)) {
                 kube().resource(resource(classManifest(namespace, SIMULATED_CLASS, "")))
                         .serverSideApply();
             }
         }
-        return new TestMachine(this, namespace, name("machine"));
     }
 
     public TestMachine readyMachine() {
@@ -146,6 +175,9 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
             } catch (RuntimeException | AssertionError e) {
                 failures.add(explained(e));
             }
+        }
+        if (heavy) {
+            HEAVY_TESTS.release();
         }
         if (!failures.isEmpty()) {
             failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);

@@ -53,4 +53,15 @@ public abstract class OperatorProcess {
                 text.lines().filter(line -> !line.startsWith("\tat ")).toList();
         return String.join("\n", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
     }
+
+    /** How many passes it has made over Machines. */
+    public double machinePasses() {
+        return get("/metrics")
+                .body()
+                .lines()
+                .filter(line -> line.startsWith("slipway_reconciles_seconds_count{kind=\"Machine\"}"))
+                .map(line -> Double.parseDouble(line.substring(line.indexOf(' '))))
+                .findFirst()
+                .orElseThrow();
+    }
 }

@@ -2,6 +2,7 @@ package dev.slipway.lab.e2e.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -17,13 +18,16 @@ public final class SideOperator extends OperatorProcess {
     private final Lab lab;
     private final String installation;
     private final URI apiServer;
+    private final KubernetesClient admin;
     private final List<String> flags;
     private final Path log;
     private Process process;
     private int port;
 
-    SideOperator(Lab lab, String installation, URI apiServer, List<String> flags) {
+    /** @param admin of the API server that it is to run against */
+    SideOperator(Lab lab, String installation, URI apiServer, KubernetesClient admin, List<String> flags) {
         this.lab = lab;
+        this.admin = admin;
         this.installation = installation;
         this.apiServer = apiServer;
         this.flags = flags;
@@ -86,17 +90,6 @@ public final class SideOperator extends OperatorProcess {
         return process.isAlive();
     }
 
-    /** How many passes it has made over Machines. */
-    public double machinePasses() {
-        return get("/metrics")
-                .body()
-                .lines()
-                .filter(line -> line.startsWith("slipway_reconciles_seconds_count{kind=\"Machine\"}"))
-                .map(line -> Double.parseDouble(line.substring(line.indexOf(' '))))
-                .findFirst()
-                .orElseThrow();
-    }
-
     private void signal(String signal) {
         if (process.isAlive()) {
             Dev.program(List.of("sh", "-c", "kill -s " + signal + " " + process.pid()));
@@ -104,8 +97,7 @@ public final class SideOperator extends OperatorProcess {
     }
 
     private Path writeKubeconfig() throws IOException {
-        String token = lab.kube()
-                .serviceAccounts()
+        String token = admin.serviceAccounts()
                 .inNamespace("slipway-system")
                 .withName("slipway")
                 .tokenRequest()
