@@ -162,4 +162,40 @@ class OfflineCommandsTest {
                 .contains("--name: choose one of NodeClass/general, NodeClass/other");
         assertThat(slipway("render", "-f", two, "--name", "other").out()).contains("good evening");
     }
+
+    @Test
+    void namesWhatWasPastedFromAWebPage() throws IOException {
+        assertThat(slipway("validate", "-f", file("```yaml\n" + CLASS + "```\n"))
+                        .err())
+                .startsWith("a.yaml:1: error: this is a Markdown fence");
+        assertThat(slipway("validate", "-f", file(CLASS.replace("region: ", "region:\u00a0")))
+                        .err())
+                .startsWith("a.yaml:6: error: this line has a no-break space");
+    }
+
+    @Test
+    void warnsOfAKubeletNumberInQuotes() throws IOException {
+        Result result = slipway(
+                "validate", "-f", file(CLASS + "  kubelet: {config: {podPidsLimit: '99', reservedSystemCPUs: '0'}}"));
+        assertThat(result.status()).isZero();
+        assertThat(result.err())
+                .startsWith("a.yaml:16: warning: NodeClass/general: spec.kubelet.config.podPidsLimit: ")
+                .hasLineCount(1);
+    }
+
+    @Test
+    void checksAMachineSetAsItsControllerWouldAndRendersItsTemplate() throws IOException {
+        String set = CLASS + """
+                ---
+                apiVersion: slipway.dev/v1alpha1
+                kind: MachineSet
+                metadata: {name: workers}
+                spec:
+                  template: {spec: {nodeClassName: general, kubernetesVersion: 1.33.4}}
+                """;
+        assertThat(slipway("render", "-f", file(set)).out()).contains("MACHINE_NAME", "1.33.4");
+        assertThat(slipway("validate", "-f", file(set + "  rollout: {after: [workers]}"))
+                        .err())
+                .startsWith("a.yaml:22: error: MachineSet/workers: spec.rollout.after: names this MachineSet itself");
+    }
 }

@@ -40,6 +40,10 @@ public final class Manifest {
         return Finding.error(file, document.lineOf(problem.field()), this + ": " + problem);
     }
 
+    public Finding caution(Problem problem) {
+        return Finding.warning(file, document.lineOf(problem.field()), this + ": " + problem);
+    }
+
     @Override
     public String toString() {
         return key().name().isEmpty() ? kind() : kind() + "/" + key().name();

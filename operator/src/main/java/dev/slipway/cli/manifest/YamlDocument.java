@@ -36,7 +36,7 @@ final class YamlDocument {
         try {
             return new YamlDocument(text, firstLine, warnings).document();
         } catch (YAMLException | NumberFormatException e) {
-            throw YamlErrors.explain(e, firstLine);
+            throw YamlErrors.explain(e, text, firstLine);
         }
     }
 

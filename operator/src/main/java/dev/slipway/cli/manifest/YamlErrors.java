@@ -1,6 +1,7 @@
 package dev.slipway.cli.manifest;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.reader.StreamReader;
@@ -26,6 +27,8 @@ final class YamlErrors {
             new Cure("<document start>", "a % directive cannot be used with kubectl; remove it"),
             new Cure("block", "this does not line up with what is above it; correct the indentation or the quotes"));
 
+    private static final Pattern NO_BREAK_SPACE = Pattern.compile("(^ *|[-:])\\xA0");
+
     private YamlErrors() {}
 
     static void requirePrintable(String text, int firstLine) {
@@ -41,7 +44,7 @@ final class YamlErrors {
         }
     }
 
-    static UnreadableException explain(RuntimeException error, int firstLine) {
+    static UnreadableException explain(RuntimeException error, String text, int firstLine) {
         String general = "not valid YAML; check the indentation, and put quotes around values that hold punctuation";
         if (!(error instanceof MarkedYAMLException marked)) {
             return new UnreadableException(firstLine, general);
@@ -50,8 +53,20 @@ final class YamlErrors {
         // These two are noticed only lines later.
         boolean blameStart = symptoms.contains("simple key") || symptoms.contains("a quoted scalar");
         Mark mark = blameStart ? marked.getContextMark() : marked.getProblemMark();
+        int line = mark == null ? 0 : mark.getLine();
+        // What was pasted from a web page looks right, and SnakeYAML may notice it a line late.
+        List<String> lines = text.lines().limit(line + 1L).toList();
+        for (int index = Math.max(0, line - 1); index < lines.size(); index++) {
+            if (lines.get(index).startsWith("```")) {
+                return new UnreadableException(
+                        firstLine + index, "this is a Markdown fence, not YAML; remove the line");
+            }
+            if (NO_BREAK_SPACE.matcher(lines.get(index)).find()) {
+                return new UnreadableException(firstLine + index, "this line has a no-break space; retype its spaces");
+            }
+        }
         return new UnreadableException(
-                firstLine + (mark == null ? 0 : mark.getLine()),
+                firstLine + line,
                 CURES.stream()
                         .filter(cure -> symptoms.contains(cure.symptom()))
                         .map(Cure::words)

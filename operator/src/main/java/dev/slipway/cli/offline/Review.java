@@ -3,6 +3,8 @@ package dev.slipway.cli.offline;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Guest;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineSetSpec;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
@@ -14,10 +16,12 @@ import dev.slipway.cli.schema.Definitions;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.kube.Json;
+import dev.slipway.machineset.SetRules;
 import dev.slipway.node.NodeRules;
 import dev.slipway.nodeclass.ClassChecks;
 import dev.slipway.nodeclass.Contents;
 import dev.slipway.nodeclass.Drafts;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.PrintWriter;
@@ -111,6 +115,7 @@ final class Review {
             return switch (manifest.kind()) {
                 case "NodeClass" -> checkClass(manifest, object);
                 case "Machine" -> checkMachine(manifest, spec(object, MachineSpec.class), "spec");
+                case "MachineSet" -> checkSet(manifest, object);
                 default -> List.of();
             };
         } catch (InvalidInputException e) {
@@ -119,11 +124,9 @@ final class Review {
     }
 
     private List<Problem> checkClass(Manifest manifest, ObjectNode object) {
+        QuotedSettings.in(object).stream().map(manifest::caution).forEach(findings::add);
         NodeClass nodeClass = new NodeClass();
-        nodeClass.setMetadata(new ObjectMetaBuilder()
-                .withNamespace(manifest.key().namespace())
-                .withName(manifest.key().name())
-                .build());
+        nodeClass.setMetadata(metadata(manifest));
         nodeClass.setSpec(spec(object, NodeClassSpec.class));
         NodeClassSpec spec = new Contents(objects.seenBy(object.path("spec"))).inline(nodeClass);
         clouds.connection(spec)
@@ -136,6 +139,24 @@ final class Review {
         machines.add(new MachineOf(manifest, spec));
         return Stream.concat(Drafts.unsupported(spec, path).stream(), NodeRules.check(spec, path).stream())
                 .toList();
+    }
+
+    private List<Problem> checkSet(Manifest manifest, ObjectNode object) {
+        MachineSet set = new MachineSet();
+        set.setMetadata(metadata(manifest));
+        set.setSpec(spec(object, MachineSetSpec.class));
+        return Stream.concat(
+                        checkMachine(manifest, set.getSpec().template().spec(), "spec.template.spec").stream(),
+                        SetRules.check(set).stream())
+                .distinct()
+                .toList();
+    }
+
+    private static ObjectMeta metadata(Manifest manifest) {
+        return new ObjectMetaBuilder()
+                .withNamespace(manifest.key().namespace())
+                .withName(manifest.key().name())
+                .build();
     }
 
     private static <T> T spec(ObjectNode object, Class<T> type) {
