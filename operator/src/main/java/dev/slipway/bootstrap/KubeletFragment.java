@@ -37,7 +37,8 @@ final class KubeletFragment {
                 // Hides the drop-in of kubeadm's package, which would replace the command line.
                 .file(new NodeFile(
                         "/etc/systemd/system/kubelet.service.d/10-kubeadm.conf", NodeFile.PUBLIC, "[Service]\n"))
-                .step(Step.shipped(Stage.JOIN, "kubelet"));
+                .step(Step.shipped(Stage.JOIN, "kubelet"))
+                .step(Step.shipped(Stage.JOIN, "join"));
         if (config.path("failSwapOn").asBoolean(true)) {
             kubelet.step(Step.shipped(Stage.HOST, "swap"));
         }

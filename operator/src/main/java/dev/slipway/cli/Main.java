@@ -15,7 +15,13 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Release.class,
-        subcommands = {RunCommand.class, ValidateCommand.class, RenderCommand.class, BackupCommand.class})
+        subcommands = {
+            RunCommand.class,
+            ValidateCommand.class,
+            RenderCommand.class,
+            ConsoleCommand.class,
+            BackupCommand.class
+        })
 public final class Main {
     private Main() {}
 

@@ -19,6 +19,7 @@ public final class Account {
     private final Executor launches;
     private final Executor changes;
     private final Executor reads;
+    private final Executor consoles;
     private @Nullable CloudApi api;
 
     Account(
@@ -34,6 +35,7 @@ public final class Account {
         this.launches = lanes.open(connection + " launch", 6);
         this.changes = lanes.open(connection + " change", 4);
         this.reads = lanes.open(connection + " read", 2);
+        this.consoles = lanes.open(connection + " console", 2);
         this.reader = new InventoryReader(
                 this::api, installation, inventory, clock, lanes.open(connection + " inventory", 1), wake);
     }
@@ -61,6 +63,10 @@ public final class Account {
 
     public Executor reads() {
         return reads;
+    }
+
+    public Executor consoles() {
+        return consoles;
     }
 
     /** Blocks, so call it on one of the lanes. */

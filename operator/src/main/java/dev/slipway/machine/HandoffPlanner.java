@@ -108,7 +108,8 @@ final class HandoffPlanner {
                 life.sighting(),
                 "HandoffTimeout",
                 "the handoff was not received within spec.joinTimeout ("
-                        + Formats.describe(life.machine().getSpec().joinWithin()) + "), still " + awaited);
+                        + Formats.describe(life.machine().getSpec().joinWithin()) + "), "
+                        + DiagnosisPlanner.causeOr(life.machine(), awaited));
     }
 
     private static Plan revisionIsGone(LifePlanner.Snapshot life) {

@@ -148,7 +148,8 @@ final class LifePlanner {
             return fail(
                     seen.sighting(),
                     "JoinTimeout",
-                    "no Node joined within spec.joinTimeout (" + Formats.describe(allowed) + "), still " + awaited);
+                    "no Node joined within spec.joinTimeout (" + Formats.describe(allowed) + "), "
+                            + DiagnosisPlanner.causeOr(seen.machine(), awaited));
         }
         Duration recheck = Rest.until(deadline, now);
         return ruling.isPresent() && ruling.get().outcome() == Ruling.Outcome.HOLD

@@ -28,6 +28,7 @@ public final class MachineController implements Controller {
     private final Observer observer;
     private final Actor actor;
     private final Reporter reporter;
+    private final Consoles consoles;
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
     public MachineController(Surroundings world, Parents parents) {
@@ -37,6 +38,7 @@ public final class MachineController implements Controller {
         this.observer = new Observer(world, claims);
         this.actor = new Actor(world, claims);
         this.reporter = new Reporter(world);
+        this.consoles = new Consoles(world);
         world.machines().onChange(machine -> {
             if (world.machines().get(Key.of(machine)).isEmpty()) {
                 memories.remove(Key.of(machine));
@@ -68,7 +70,7 @@ public final class MachineController implements Controller {
             sighting = ownSighting(machine, memory);
             Plan plan = planWithStop(machine, sighting, memory);
             if (plan instanceof Rest resting) {
-                rest = resting;
+                rest = consoles.explain(machine, sighting, resting, memory);
             } else if (plan instanceof Step.RevokeToken revoke
                     && memory.attempt(revoke.launch()).mayStillMakeToken()) {
                 return Optional.of(Rest.SOON);

@@ -2,6 +2,7 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.bootstrap.BootLog;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Instance;
 import dev.slipway.node.DrainPlanner;
@@ -22,6 +23,8 @@ final class Memory {
     private @Nullable Stopping stopping;
     private @Nullable BackgroundCall<Map<String, String>> retag;
     final BackgroundCall<DrainPlanner.Pass> evictions;
+    private @Nullable BackgroundCall<BootLog> console;
+
     /** Since when the status has been behind. */
     @Nullable
     Instant unreportedSince;
@@ -107,6 +110,13 @@ final class Memory {
 
     BackgroundCall.State<Map<String, String>> retagState() {
         return retag == null ? BackgroundCall.State.idle() : retag.state();
+    }
+
+    BackgroundCall<BootLog> console() {
+        if (console == null) {
+            console = new BackgroundCall<>(clock);
+        }
+        return console;
     }
 
     void forgetRetag() {

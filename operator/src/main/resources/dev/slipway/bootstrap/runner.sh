@@ -11,6 +11,7 @@ ROOT=$(realpath -s "$0")
 ROOT=${ROOT%/opt/slipway/bootstrap.sh}
 STATE=$ROOT/var/lib/slipway
 RUN=$ROOT/run/slipway
+NO_TOKENS='s/[a-z0-9]{6}\.[a-z0-9]{16}/[redacted]/g'
 mkdir -p "$STATE" "$RUN"
 chmod 700 "$RUN"
 exec 9>"$RUN/lock"
@@ -51,18 +52,46 @@ attempt() {
   set -e
 }
 
+# The lines and the words of the files that came from Secrets.
+secret_texts() {
+  local file
+  [[ ! -f $STATE/handoff/secret-files ]] || while IFS= read -r file; do
+    sed -E 's/[^[:print:]]/ /g; s/^ +| +$//g; $a'\\ "$ROOT$file" | grep .... || true
+    grep -aoE "[^[:space:]=:,'\"]{6,}" "$ROOT$file" || true
+  done <"$STATE/handoff/secret-files" 2>/dev/null
+}
+
+# quote STEP reports the lines of its input, without tokens or Secrets.
+quote() {
+  local line text
+  sed -E 's/[^[:print:]]/ /g; $a'\\ | while IFS= read -r line; do
+    while IFS= read -r text; do
+      line=${line//"$text"/[redacted]}
+    done < <(echo "$line" | grep -oFf <(secret_texts))
+    line=$(echo "$line" | sed -E "$NO_TOKENS")
+    report "$1" output "${line:0:300}"
+  done
+}
+
+# Shows where a slow step is stuck. It waits with read, which leaves no child behind when it is killed.
+watch_step() {
+  until read -rt 30 <> <(:); do
+    tail -n 5 "$RUN/$1.log" | quote "$1"
+    report "$1" wait
+  done
+}
+
 run_step() {
-  local began=${EPOCHREALTIME/./} log=$RUN/$1.log line
+  local began=${EPOCHREALTIME/./} log=$RUN/$1.log watcher
   report "$1" start
+  watch_step "$1" &>/dev/null 9>&- &
+  watcher=$!
+  disown
   attempt "step_$1" </dev/null >"$log" 2>&1 9>&-
+  kill "$watcher" 2>/dev/null || true
   if [[ -s $log ]]; then
-    sed -Ei 's/[a-z0-9]{6}\.[a-z0-9]{16}/[redacted]/g; s/[^[:print:]]/ /g; $a'\\ "$log"
-    cat "$log"
-    while IFS= read -r line; do
-      if ((STATUS)) || [[ $line == warning:* ]]; then
-        report "$1" output "${line:0:300}"
-      fi
-    done < <(tail -n 15 "$log")
+    sed -E "$NO_TOKENS; s/[^[:print:]]/ /g; \$a\\" "$log"
+    tail -n 15 "$log" | if ((STATUS)); then cat; else grep -a ^warning: || true; fi | quote "$1"
   fi
   if ((STATUS)); then
     report "$1" fail "exit=$STATUS"

@@ -160,7 +160,7 @@ class BootScriptTest {
         boots();
         assertThat(machine.calls())
                 .filteredOn(call -> call.startsWith("sleep"))
-                .containsExactly("sleep 1", "sleep 2", "sleep 4");
+                .startsWith("sleep 1", "sleep 2", "sleep 4", "sleep 1");
     }
 
     @Test
@@ -290,5 +290,24 @@ class BootScriptTest {
         assertThat(Files.getAttribute(machine.path(awkward), "unix:mode")).isEqualTo(0104750);
         assertThat(Files.getAttribute(machine.path("/srv/closed"), "unix:mode")).isEqualTo(0100000);
         assertThat(machine.read("/etc/hosts")).isEqualTo("mine");
+    }
+
+    @Test
+    void keepsASecretsLinesAndWordsOffTheConsole() throws Exception {
+        machine.write("/var/lib/slipway/handoff/secret-files", "/etc/a secret\n/etc/removed\n/etc/pin\n");
+        machine.write("/etc/a secret", "user: 'p*ss[w0rd'\r\n\nno one may see");
+        machine.write("/etc/pin", "4711");
+        inputs.identity = "echo 'tried p*ss[w0rd and 4711, which no one may see'\nexit 1\n";
+        failsAt("identity", 1, "tried [redacted] and [redacted], which [redacted]");
+    }
+
+    @Test
+    void quotesAKubeletThatKeepsExiting() throws Exception {
+        machine.standIn("systemctl", "[ $1 != show ] || grep -c show \"$HOME/dev/calls\"");
+        machine.standIn("journalctl", "echo 'E0101 10:00:00.1 7 run.go:72] \"command failed\" err=bad'; echo Stopped");
+        machine.receive(inputs.userData());
+        assertThat(machine.boot()).isOne();
+        assertThat(BootLog.parse(machine.read("/dev/console")).lines())
+                .containsExactly("\"command failed\" err=bad", "the kubelet keeps exiting: check spec.kubelet");
     }
 }

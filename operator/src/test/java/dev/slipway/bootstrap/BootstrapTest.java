@@ -149,7 +149,7 @@ class BootstrapTest {
 
     @Test
     void leavesMostOfEc2sLimitToTheUser() {
-        assertThat(new Inputs().render().length).isLessThan(4900);
+        assertThat(new Inputs().render().length).isLessThan(5600);
         assertThat(new Inputs().file("/srv/noise", noise(6000)).check()).isEmpty();
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 final class ScratchMachine {
     private static final String REAL =
-            "base64 cat chmod cp curl flock grep gzip head ln mkdir mv realpath rm sed sha256sum sync tail tar";
+            "base64 cat chmod cp curl flock grep gzip head ln mkdir mv realpath rm sed sha256sum sync tail tar uniq";
     private static final String STAND_INS =
             "apt-get containerd dpkg iptables journalctl modprobe runc sleep swapoff systemctl";
 
@@ -35,6 +35,8 @@ final class ScratchMachine {
         program(
                 "/bin/hostname",
                 "if [ $# = 0 ]; then cat \"$HOME/proc/name\"; else echo \"$1\" >\"$HOME/proc/name\"; fi");
+        // The kubelet is a stand-in too, so its certificate is there already.
+        write("/var/lib/kubelet/pki/kubelet-client-current.pem", "");
         write("/proc/name", "localhost\n");
         write("/proc/filesystems", "nodev\toverlay\n");
         write("/proc/swaps", "Filename Type\n");

@@ -58,6 +58,8 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
         public boolean hidden;
         public boolean untagged;
         public int reboots;
+        public String console = "";
+        public int consoleReads;
 
         Vm(String id, LaunchRequest request, Instant launchedAt) {
             this.id = id;
@@ -221,7 +223,15 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
 
     @Override
     public String console(String instanceId) {
-        return "";
+        if (readsFail) {
+            throw new CloudException(CloudException.Kind.THROTTLED, "Throttled", "too many requests", null);
+        }
+        Vm vm = vms.stream()
+                .filter(each -> each.id.equals(instanceId))
+                .findFirst()
+                .orElseThrow();
+        vm.consoleReads++;
+        return vm.console;
     }
 
     @Override

@@ -1,0 +1,61 @@
+package dev.slipway.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.kube.Clients;
+import dev.slipway.kube.ServerClock;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** kubectl's flags for choosing a cluster and a namespace. */
+final class ClusterFlags {
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAME",
+            description = "The namespace (default: the context's).")
+    private @Nullable String namespace;
+
+    @Option(
+            names = "--context",
+            paramLabel = "NAME",
+            description = "The kubeconfig's context (default: the current one).")
+    private @Nullable String context;
+
+    @Option(
+            names = "--kubeconfig",
+            paramLabel = "FILE",
+            description = "The kubeconfig (default: KUBECONFIG, or ~/.kube/config).")
+    private @Nullable Path kubeconfig;
+
+    KubernetesClient connect() {
+        Config config = load();
+        // The library would carry on with its default cluster.
+        if (context != null
+                && (config.getCurrentContext() == null
+                        || !context.equals(config.getCurrentContext().getName()))) {
+            throw new InvalidInputException("--context", "the kubeconfig has no context " + context);
+        }
+        config.setNamespace(requireNonNullElse(namespace, requireNonNullElse(config.getNamespace(), "default")));
+        return Clients.create(config, new ServerClock(InstantSource.system()));
+    }
+
+    private Config load() {
+        if (kubeconfig == null) {
+            return Config.autoConfigure(context);
+        }
+        if (!Files.isRegularFile(kubeconfig)) {
+            throw new InvalidInputException("--kubeconfig", "there is no file " + kubeconfig);
+        }
+        Config config = Config.fromKubeconfig(context, kubeconfig.toFile());
+        if (config.getCurrentContext() == null && context == null) {
+            throw new InvalidInputException("--kubeconfig", kubeconfig + " has no current context; add --context");
+        }
+        return config;
+    }
+}

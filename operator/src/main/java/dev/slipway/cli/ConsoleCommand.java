@@ -1,0 +1,72 @@
+package dev.slipway.cli;
+
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.bootstrap.ConsoleText;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.kube.ApiErrors;
+import dev.slipway.machine.Consoles;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "console",
+        description = "Prints the end of a Machine's serial console. It asks the cloud, with your own credentials.",
+        sortOptions = false,
+        footer = {"", "Example:", "  slipway console -n machines worker-1"})
+final class ConsoleCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Parameters(paramLabel = "MACHINE", description = "The Machine's name.")
+    private String name;
+
+    @Mixin
+    private ClusterFlags cluster = new ClusterFlags();
+
+    @Override
+    public Integer call() {
+        Clouds clouds = new Clouds(
+                List.of(new AwsProvider(AwsProvider.DEFAULT_METADATA_URL, 1, new CompositeMeterRegistry())),
+                "console",
+                InstantSource.system(),
+                (lane, threads) -> Runnable::run);
+        try (KubernetesClient client = cluster.connect()) {
+            Key key = new Key(client.getNamespace(), name.replaceFirst("^machines?(\\.slipway\\.dev)?/", ""));
+            Machine machine =
+                    client.resources(Machine.class).withName(key.name()).get();
+            if (machine == null) {
+                return refuse("there is no Machine " + key + "; check the name and --namespace");
+            }
+            Optional<String> console = Consoles.read(machine, clouds);
+            if (console.isEmpty()) {
+                return refuse("Machine " + key + " has no instance; kubectl describe machine says why");
+            }
+            List<String> lines = ConsoleText.lines(console.get());
+            lines.forEach(command.commandLine().getOut()::println);
+            return lines.isEmpty() ? refuse("the cloud has no console output for Machine " + key + " yet") : 0;
+        } catch (KubernetesClientException e) {
+            return refuse(ApiErrors.describe(e));
+        } catch (CloudException | InvalidInputException e) {
+            return refuse(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private int refuse(String message) {
+        command.commandLine().getErr().println("error: " + message);
+        return 1;
+    }
+}
