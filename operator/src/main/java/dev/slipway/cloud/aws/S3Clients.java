@@ -75,7 +75,7 @@ final class S3Clients implements AutoCloseable {
 
     S3Presigner presigner() {
         // Closing a presigner closes its provider, if that can be closed.
-        AwsCredentialsProvider borrowed = credentials::resolveCredentials;
+        AwsCredentialsProvider borrowed = () -> credentials.resolveCredentials();
         var builder = S3Presigner.builder()
                 .region(region)
                 .credentialsProvider(borrowed)

@@ -210,7 +210,7 @@ public final class Backups {
 
     /** Without the backup's name, which differs at each try and would rewrite the status. */
     private static String describe(RuntimeException failure) {
-        Throwable shown = failure instanceof UncheckedIOException wrapper ? wrapper.getCause() : failure;
+        Throwable shown = failure instanceof UncheckedIOException ? requireNonNull(failure.getCause()) : failure;
         String words = requireNonNullElse(shown.getMessage(), shown.toString());
         return (failure instanceof EtcdException ? "etcd gave no snapshot: " : "")
                 + words.replaceAll("-\\d{8}T\\d{6}Z-", "-TIME-");
