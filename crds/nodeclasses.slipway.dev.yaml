@@ -255,6 +255,21 @@ spec:
                     description: "Restart containerd when it stops answering."
                     type: "boolean"
                 type: "object"
+              credentials:
+                description: "Whom Slipway acts as in the cloud. Defaults to the operator's own identity. Changing it replaces no machine, unless the account changes."
+                properties:
+                  awsRoleARN:
+                    description: "On AWS, a role to assume. The external ID is always slipway/NAMESPACE, so the role's trust policy decides which namespaces may use it."
+                    maxLength: 2048
+                    pattern: "^arn:aws[-a-z]*:iam::[0-9]{12}:role/[-A-Za-z0-9+=,.@_/]+$"
+                    type: "string"
+                  secretName:
+                    description: "A Secret in this namespace with the cloud's keys. Changes to it are picked up within a minute. Defaults to the operator's own identity."
+                    maxLength: 253
+                    minLength: 1
+                    pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"
+                    type: "string"
+                type: "object"
               dataDisks:
                 description: "Further disks. They are always encrypted, and are deleted with their instance."
                 items:
@@ -879,6 +894,8 @@ spec:
             x-kubernetes-validations:
             - message: "set exactly one of aws, gce and azure; use one NodeClass per cloud"
               rule: "[has(self.aws), has(self.gce), has(self.azure)].filter(given, given).size() == 1"
+            - message: "credentials.awsRoleARN is only for aws; remove it"
+              rule: "has(self.aws) || !has(self.credentials) || !has(self.credentials.awsRoleARN)"
           status:
             default:
               observedGeneration: -1

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "[has(self.aws), has(self.gce), has(self.azure)].filter(given, given).size() == 1",
         message = "set exactly one of aws, gce and azure; use one NodeClass per cloud")
+@ValidationRule(
+        value = "has(self.aws) || !has(self.credentials) || !has(self.credentials.awsRoleARN)",
+        message = "credentials.awsRoleARN is only for aws; remove it")
 public record NodeClassSpec(
         @JsonPropertyDescription("Launch on Amazon EC2. Set exactly one of aws, gce and azure.") @Nullable
         AwsSpec aws,
@@ -28,6 +31,11 @@ public record NodeClassSpec(
 
         @JsonPropertyDescription("Reserved for Azure. This release has no provider for it: the class stalls.") @Nullable
         AzureSpec azure,
+
+        @JsonPropertyDescription(
+                "Whom Slipway acts as in the cloud. Defaults to the operator's own identity. Changing it replaces no machine, unless the account changes.")
+        @Nullable
+        CredentialsSpec credentials,
 
         @Required
         @Size(min = 1, max = 50)

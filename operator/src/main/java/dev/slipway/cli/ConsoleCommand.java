@@ -7,6 +7,7 @@ import dev.slipway.bootstrap.ConsoleText;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.machine.Consoles;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "console",
-        description = "Prints the end of a Machine's serial console. It asks the cloud, with your own credentials.",
+        description = "Prints the end of a Machine's serial console. It asks the cloud, with your own credentials or the class's Secret.",
         sortOptions = false,
         footer = {"", "Example:", "  slipway console -n machines worker-1"})
 final class ConsoleCommand implements Callable<Integer> {
@@ -39,12 +40,13 @@ final class ConsoleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Clouds clouds = new Clouds(
-                List.of(new AwsProvider(AwsProvider.DEFAULT_METADATA_URL, 1, new CompositeMeterRegistry())),
-                "console",
-                InstantSource.system(),
-                (lane, threads) -> Runnable::run);
         try (KubernetesClient client = cluster.connect()) {
+            Clouds clouds = new Clouds(
+                    List.of(new AwsProvider(AwsProvider.DEFAULT_METADATA_URL, 1, new CompositeMeterRegistry())),
+                    "console",
+                    InstantSource.system(),
+                    (lane, threads) -> Runnable::run,
+                    new ApiConfigObjects(client)::secret);
             Key key = new Key(client.getNamespace(), name.replaceFirst("^machines?(\\.slipway\\.dev)?/", ""));
             Machine machine =
                     client.resources(Machine.class).withName(key.name()).get();

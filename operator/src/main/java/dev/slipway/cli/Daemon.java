@@ -109,7 +109,8 @@ final class Daemon {
                 List.of(new AwsProvider(settings.awsMetadataUrl(), settings.cloudRateScale(), meters)),
                 settings.installation(),
                 clock,
-                Threads::lane);
+                Threads::lane,
+                new ApiConfigObjects(client)::secret);
         Controllers controllers = new Controllers(
                 client,
                 settings.namespaces(),

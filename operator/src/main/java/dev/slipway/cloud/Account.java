@@ -1,10 +1,11 @@
 package dev.slipway.cloud;
 
 import dev.slipway.api.Key;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.ResolvedClass;
 import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One account in one region: its inventory, and separate lanes of threads for its calls, so that a queue of launches
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Account {
     private final CloudProvider provider;
-    private final Connection connection;
+    private final Session session;
+    private final Shortages shortages;
     private final InstantSource clock;
     private final Inventory inventory = new Inventory();
     private final InventoryReader reader;
@@ -20,7 +22,6 @@ public final class Account {
     private final Executor changes;
     private final Executor reads;
     private final Executor consoles;
-    private @Nullable CloudApi api;
 
     Account(
             CloudProvider provider,
@@ -28,9 +29,11 @@ public final class Account {
             String installation,
             InstantSource clock,
             Clouds.Lanes lanes,
+            Clouds.Secrets secrets,
             Consumer<Key> wake) {
         this.provider = provider;
-        this.connection = connection;
+        this.session = new Session(provider, connection, secrets, clock);
+        this.shortages = new Shortages(clock);
         this.clock = clock;
         this.launches = lanes.open(connection + " launch", 6);
         this.changes = lanes.open(connection + " change", 4);
@@ -70,16 +73,26 @@ public final class Account {
     }
 
     /** Blocks, so call it on one of the lanes. */
-    public synchronized CloudApi api() {
-        if (api == null) {
-            api = provider.connect(connection);
-        }
-        return api;
+    public CloudApi api() {
+        return session.latest();
+    }
+
+    /** Blocks too. */
+    public ResolvedClass resolve(NodeClassSpec spec) {
+        return session.current().resolve(spec);
+    }
+
+    public Shortages shortages() {
+        return shortages;
     }
 
     /** Like {@link #api()}, but refuses to act in any account except the one that a Machine was recorded in. */
     public CloudApi api(String expectedAccount) {
-        String actual = api().account();
+        return checked(api(), expectedAccount);
+    }
+
+    private static CloudApi checked(CloudApi api, String expectedAccount) {
+        String actual = api.account();
         if (!actual.equals(expectedAccount)) {
             throw new CloudException(
                     CloudException.Kind.CREDENTIALS,
@@ -87,15 +100,23 @@ public final class Account {
                     Coverage.wrongAccount(actual, expectedAccount),
                     null);
         }
-        return api();
+        return api;
     }
 
     /** The reply goes into the inventory at once, since the cloud's reads may lag. */
     public Instance launch(LaunchRequest request) {
         String account = request.resolved().account();
-        Instance instance = api(account).launch(request);
-        inventory.launched(account, instance, clock.instant());
-        return instance;
+        try {
+            Instance instance = checked(session.current(), account).launch(request);
+            inventory.launched(account, instance, clock.instant());
+            shortages.clear(request.placement());
+            return instance;
+        } catch (CloudException e) {
+            if (e.kind() == CloudException.Kind.CAPACITY || e.kind() == CloudException.Kind.QUOTA) {
+                shortages.note(request.placement());
+            }
+            throw e;
+        }
     }
 
     void tick() {
@@ -103,13 +124,6 @@ public final class Account {
     }
 
     void close() {
-        reads.execute(this::disconnect);
-    }
-
-    private synchronized void disconnect() {
-        if (api != null) {
-            api.close();
-            api = null;
-        }
+        reads.execute(session::close);
     }
 }

@@ -11,4 +11,9 @@ public interface CloudAction {
     int burst();
 
     int perSecond();
+
+    /** Actions that the cloud counts together name the same pool, and have the same limit. */
+    default String pool() {
+        return apiName();
+    }
 }

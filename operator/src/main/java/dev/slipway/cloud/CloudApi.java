@@ -23,16 +23,23 @@ public interface CloudApi extends AutoCloseable {
     /** Those of the names that exist, in the order given. */
     List<ResolvedClass.InstanceType> instanceTypes(List<String> names);
 
-    /** Sending an equal request again gives the same instance. */
+    /**
+     * Sending an equal request again, from any process, gives the same instance. It waits for no operation: while one
+     * runs it throws {@link CloudException#inProgress}, and is called again. An operation that has failed is thrown
+     * {@link CloudException#asOutcome as its outcome}.
+     */
     Instance launch(LaunchRequest request);
 
     /** Every instance with this installation's tag, recently terminated ones too. All pages, or an exception. */
     List<Instance> list(String installation);
 
-    /** Those of the IDs that the cloud knows, whatever their tags. All of them, or an exception. */
+    /**
+     * Those of the IDs that the cloud knows, whatever their tags. All of them, or an exception. A cloud whose reads by
+     * name do not lag answers {@link Instance#notFound} for the others.
+     */
     List<Instance> describe(Collection<String> instanceIds);
 
-    /** Returning means accepted, not done. */
+    /** Removes the instance, or whichever of its parts exist. Returning means accepted, not done. */
     void terminate(String instanceId);
 
     void reboot(String instanceId);

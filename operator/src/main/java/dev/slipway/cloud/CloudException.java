@@ -22,18 +22,43 @@ public final class CloudException extends RuntimeException {
         NOT_FOUND,
         /** The cloud has seen this launch ID before, with other parameters or for an instance that is now gone. */
         LAUNCH_ID_USED,
+        /** The launch was accepted, and its operation has not ended. */
+        IN_PROGRESS,
         /** A timeout, a lost reply, a server error or a code not known here: the call may have taken effect. */
         UNKNOWN_OUTCOME
     }
 
     private final Kind kind;
     private final String code;
+    private final boolean outcome;
 
     /** @param message names the action, and carries the cloud's own words */
     public CloudException(Kind kind, String code, String message, @Nullable Throwable cause) {
+        this(kind, code, message, cause, false);
+    }
+
+    private CloudException(Kind kind, String code, String message, @Nullable Throwable cause, boolean outcome) {
         super(message, cause);
         this.kind = kind;
         this.code = code;
+        this.outcome = outcome;
+    }
+
+    public static CloudException inProgress(String message) {
+        return new CloudException(Kind.IN_PROGRESS, "InProgress", message, null);
+    }
+
+    /** The same failure as the end of a launch's operation, which leaves no doubt that the launch has failed. */
+    public CloudException asOutcome() {
+        return new CloudException(kind, code, getMessage(), getCause(), true);
+    }
+
+    public boolean isOutcome() {
+        return outcome;
+    }
+
+    public static boolean is(@Nullable RuntimeException failure, Kind kind) {
+        return failure instanceof CloudException sorted && sorted.kind == kind;
     }
 
     /** A failure that no provider sorted may have happened at any point of a call. */

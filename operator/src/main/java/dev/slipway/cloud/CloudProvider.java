@@ -5,13 +5,14 @@ import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One cloud. It knows only its own block of a NodeClass. Only {@link #connect} may load the cloud's SDK. */
 public interface CloudProvider {
     /** The name of its block in a NodeClass. */
     String name();
 
-    /** Empty when the class is for another cloud. */
+    /** Without its credentials. Empty when the class is for another cloud. */
     Optional<Connection> connection(NodeClassSpec spec);
 
     /** What can be found wrong without asking the cloud, such as a tag that it would refuse. */
@@ -22,6 +23,11 @@ public interface CloudProvider {
     /** The cloud's ID for the instance that a Node's provider ID names; empty when it is not this cloud's. */
     Optional<String> instanceId(String providerId);
 
-    /** Makes no call. */
-    CloudApi connect(Connection connection);
+    /**
+     * Makes no call.
+     *
+     * @param secret null for the operator's own identity, which goes only to the cloud's own addresses and those that the
+     *     operator was started with
+     */
+    CloudApi connect(Connection connection, @Nullable CloudSecret secret);
 }

@@ -1,7 +1,9 @@
 package dev.slipway.cloud;
 
 import dev.slipway.api.Key;
+import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
+import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -22,6 +24,7 @@ public final class Clouds {
     private final String installation;
     private final InstantSource clock;
     private final Lanes lanes;
+    private final Secrets secrets;
     private final Map<Connection, Use> accounts = new ConcurrentHashMap<>();
     private final List<Consumer<Key>> listeners = new CopyOnWriteArrayList<>();
 
@@ -32,7 +35,14 @@ public final class Clouds {
         Executor open(String name, int threads);
     }
 
-    public Clouds(List<CloudProvider> providers, String installation, InstantSource clock, Lanes lanes) {
+    /** Reads a Secret from the API server. */
+    public interface Secrets {
+        Optional<Secret> read(Key name);
+    }
+
+    public Clouds(
+            List<CloudProvider> providers, String installation, InstantSource clock, Lanes lanes, Secrets secrets) {
+        this.secrets = secrets;
         this.providers = providers;
         this.installation = installation;
         this.clock = clock;
@@ -49,10 +59,31 @@ public final class Clouds {
     }
 
     /** Empty when this release has no provider for the class's cloud. */
-    public Optional<Connection> connection(NodeClassSpec spec) {
+    public Optional<CloudProvider> provider(NodeClassSpec spec) {
         return providers.stream()
-                .flatMap(provider -> provider.connection(spec).stream())
+                .filter(provider -> provider.connection(spec).isPresent())
                 .findFirst();
+    }
+
+    /** @param namespace the class's */
+    public Optional<Connection> connection(String namespace, NodeClassSpec spec) {
+        return provider(spec)
+                .flatMap(provider -> provider.connection(spec))
+                .map(connection -> connection.using(namespace, spec.credentials()));
+    }
+
+    /** A stored connection with the credentials that its class names now, if those are known to open the same account. */
+    public Connection renewed(Connection stored, String account, Optional<NodeClass> nodeClass) {
+        return nodeClass
+                .filter(found -> found.getMetadata()
+                        .getGeneration()
+                        .equals(found.getStatus().observedGeneration()))
+                .filter(found -> found.getStatus().resolved() != null
+                        && found.getStatus().resolved().account().equals(account))
+                .filter(found -> provider(found.getSpec()).equals(provider(stored.cloud())))
+                .map(found -> stored.using(
+                        found.getMetadata().getNamespace(), found.getSpec().credentials()))
+                .orElse(stored);
     }
 
     public Optional<CloudProvider> provider(String cloud) {
@@ -75,6 +106,7 @@ public final class Clouds {
                 installation,
                 clock,
                 lanes,
+                secrets,
                 machine -> listeners.forEach(listener -> listener.accept(machine)));
     }
 

@@ -39,7 +39,6 @@ public record Coverage(
     }
 
     static String wrongAccount(String actual, String expected) {
-        return "the operator's credentials are for account " + actual + ", not " + expected + "; restore those of "
-                + expected;
+        return "the credentials are for account " + actual + ", not " + expected + "; restore those of " + expected;
     }
 }

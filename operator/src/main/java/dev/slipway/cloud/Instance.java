@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodeName the name that the cloud's controller manager expects of its Node
  * @param identity null when its tags do not name a Machine
  * @param stateReason the cloud's own words for why it stopped or was terminated
+ * @param kept whether it has the tag {@link #KEPT_TAG}
  */
 public record Instance(
         String id,
@@ -21,9 +22,41 @@ public record Instance(
         @Nullable String stateReason,
         Placement placement,
         Instant launchedAt,
-        List<Address> addresses) {
+        List<Address> addresses,
+        boolean kept) {
+    /** Marks an instance that was orphaned on purpose. It is a valid key in every cloud. */
+    public static final String KEPT_TAG = "slipway-kept";
+
+    public Instance(
+            String id,
+            String providerId,
+            String nodeName,
+            @Nullable Identity identity,
+            State state,
+            @Nullable String stateReason,
+            Placement placement,
+            Instant launchedAt,
+            List<Address> addresses) {
+        this(id, providerId, nodeName, identity, state, stateReason, placement, launchedAt, addresses, false);
+    }
+
+    /** The answer of a read by name that found neither the instance nor any of its parts. */
+    public static Instance notFound(String id) {
+        return new Instance(
+                id, "", "", null, State.TERMINATED, null, new Placement("", "", "", false), Instant.EPOCH, List.of());
+    }
+
+    public boolean isNotFound() {
+        return state == State.TERMINATED && providerId.isEmpty();
+    }
+
+    public boolean isIncomplete() {
+        return state == State.INCOMPLETE;
+    }
 
     public enum State {
+        /** Its launch may still be refused, or was; or only some of its parts exist. */
+        INCOMPLETE,
         PENDING,
         RUNNING,
         STOPPING,

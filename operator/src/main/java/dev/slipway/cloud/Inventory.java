@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * What one account's reads have shown. It does no I/O.
  *
  * <p>An instance is gone when the cloud says that it is terminated, or when complete reads have kept missing it for a
- * while, and it is too old for lag to explain that. Nothing comes back from terminated, whatever a lagging read says.
+ * while, and it is too old for lag to explain that; or when two reads by name, in a cloud where
+ * those do not lag, have not found it. Nothing comes back from terminated, whatever a lagging read says.
  */
 public final class Inventory {
     static final Duration ABSENCE_GRACE = Duration.ofSeconds(60);
@@ -137,7 +139,9 @@ public final class Inventory {
     }
 
     synchronized void launched(String account, Instance instance, Instant now) {
-        if (account.equals(coverage.account()) && !entries.containsKey(instance.id())) {
+        Entry known = entries.get(instance.id());
+        boolean news = known == null || (known.instance != null && known.instance.isIncomplete());
+        if (account.equals(coverage.account()) && news) {
             see(instance, now, new HashSet<>());
         }
     }
@@ -178,7 +182,11 @@ public final class Inventory {
         Set<String> missing = new HashSet<>(askedFor);
         for (Instance instance : found) {
             missing.remove(instance.id());
-            see(instance, began, changed);
+            if (instance.isNotFound()) {
+                notFound(instance.id(), began, changed);
+            } else {
+                see(instance, began, changed);
+            }
         }
         missing.forEach(id -> miss(id, began, changed));
         return changed;
@@ -203,6 +211,26 @@ public final class Inventory {
         }
         if (entry.asker != null) {
             changed.add(entry.asker);
+        }
+    }
+
+    /** Even a read by name is sometimes wrong, so it takes two. */
+    private void notFound(String id, Instant began, Set<Key> changed) {
+        Entry entry = entries.get(id);
+        if (entry == null) {
+            return;
+        }
+        if (entry.missingSince == null) {
+            entry.missingSince = began;
+            entry.followUntil = began.plus(ABSENCE_GRACE);
+        } else if (began.isAfter(entry.missingSince)) {
+            entry.absent = true;
+            if (entry.asker != null) {
+                changed.add(entry.asker);
+            }
+            Optional.ofNullable(entry.instance)
+                    .map(Instance::identity)
+                    .ifPresent(owner -> changed.add(owner.machine()));
         }
     }
 

@@ -10,7 +10,7 @@ import java.util.random.RandomGenerator;
 /**
  * Keeps the calls to one region of one account under the cloud's limits.
  *
- * <p>Each action has its own token bucket, so reads never hold up a launch. The account has other users too: a
+ * <p>Each pool of actions has its own token bucket, so reads hold up no change. The account has other users too: a
  * throttle empties the bucket and halves its rate, and each call that gets through wins some of it back.
  */
 final class RateLimiter {
@@ -36,7 +36,7 @@ final class RateLimiter {
         void sleep(long nanos) throws InterruptedException;
     }
 
-    private final Map<CloudAction, Bucket> buckets = new ConcurrentHashMap<>();
+    private final Map<String, Bucket> buckets = new ConcurrentHashMap<>();
     private final double scale;
     private final Time time;
     private final RandomGenerator random;
@@ -72,7 +72,7 @@ final class RateLimiter {
     }
 
     private Bucket bucket(CloudAction action) {
-        return buckets.computeIfAbsent(action, Bucket::new);
+        return buckets.computeIfAbsent(action.pool(), unused -> new Bucket(action));
     }
 
     private final class Bucket {

@@ -33,6 +33,7 @@ final class DeletionPlanner {
         if (binding == null
                 || sighting.node() == null
                 || sighting.lookup() instanceof Lookup.Gone
+                || sighting.isInPieces()
                 || !hooks(machine, Names.PRE_DRAIN_HOOK).isEmpty()) {
             return false;
         }
@@ -135,7 +136,9 @@ final class DeletionPlanner {
         for (Instance other : sighting.others()) {
             if (!other.state().isEnding() && sighting.isTerminationDue(other.id(), now)) {
                 return new Step.Terminate(
-                        launch, other.id(), "instance " + other.id() + " is also tagged as this Machine's");
+                        launch,
+                        other.id(),
+                        other.isIncomplete() ? null : "instance " + other.id() + " is also tagged as this Machine's");
             }
         }
         if (!sighting.others().isEmpty()) {

@@ -110,6 +110,7 @@ record LaunchRecord(
         return Stream.of(identity, connection, account, placement, tags).allMatch(Objects::nonNull)
                 && Stream.of(identity.launchId(), identity.machine(), connection.cloud(), connection.region())
                         .allMatch(Objects::nonNull)
+                && connection.suits(requireNonNullElse(identity.machine().namespace(), ""))
                 && (handoff == null || (handoff.state() != null && request != null))
                 && (instance == null
                         ? request != null
@@ -136,6 +137,11 @@ record LaunchRecord(
     LaunchRecord with(HandoffRecord progress) {
         return new LaunchRecord(
                 identity, connection, account, placement, tags, request, refusal, retryAt, instance, failure, progress);
+    }
+
+    LaunchRecord through(Connection other) {
+        return new LaunchRecord(
+                identity, other, account, placement, tags, request, refusal, retryAt, instance, failure, handoff);
     }
 
     boolean isRefused() {

@@ -130,10 +130,11 @@ final class Launcher {
     void send(Machine machine, Step.Send step, Memory.Attempt attempt) {
         Key key = Key.of(machine);
         Account account = world.clouds().account(step.launch().connection());
-        if (!step.mayJoin()) {
+        boolean polling = CloudException.is(attempt.call.state().error(), CloudException.Kind.IN_PROGRESS);
+        if (!step.mayJoin() && !polling) {
             attempt.sendsWhileDeleting++;
         }
-        attempt.tokenPending = step.mayJoin();
+        attempt.tokenPending = step.mayJoin() && !polling;
         attempt.call.start(
                 account.launches(),
                 () -> sendNow(key, step, attempt, account),
@@ -154,7 +155,7 @@ final class Launcher {
                 .orElseThrow(() -> new OutdatedException(
                         "Secret " + request.revision() + ", which the launch was made from, is gone"));
         byte[] userData = rebuild(key, stored, launch, request);
-        if (step.mayJoin()) {
+        if (attempt.tokenPending) {
             Instant expiry =
                     world.clock().instant().plus(machine.getSpec().joinWithin()).plus(TOKEN_MARGIN);
             attempt.tokenRevoked = false;
@@ -179,7 +180,9 @@ final class Launcher {
             CloudException failure = CloudException.of(e);
             boolean firstWordOfAnInstance =
                     failure.kind() == CloudException.Kind.LAUNCH_ID_USED && attempt.inDoubtAt == null;
-            if (failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME || firstWordOfAnInstance) {
+            if (failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME
+                    || failure.kind() == CloudException.Kind.IN_PROGRESS
+                    || firstWordOfAnInstance) {
                 attempt.inDoubtAt = world.clock().instant();
             }
             if (failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME) {

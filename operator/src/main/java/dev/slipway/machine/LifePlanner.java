@@ -77,8 +77,11 @@ final class LifePlanner {
         if (sighting.lookup() instanceof Lookup.Gone gone) {
             return fail(sighting, "InstanceGone", instance + " " + gone.why());
         }
+        if (sighting.isInPieces()) {
+            return fail(sighting, "InstanceGone", "only parts of " + instance + " are left");
+        }
         Optional<Instance> halted =
-                sighting.lookup().present().filter(found -> !found.state().isAlive());
+                sighting.lookup().present().filter(found -> !found.state().isAlive() && !found.isIncomplete());
         String because =
                 halted.map(Instance::stateReason).map(reason -> ": " + reason).orElse("");
         if (halted.isPresent() && halted.get().state().isEnding()) {

@@ -145,6 +145,10 @@ public final class MachineController implements Controller {
                     : DeletionPlanner.findUnrecorded(observer.preparing(machine, null), now);
             return search.orElseGet(() -> DeletionPlanner.next(observer.deleting(machine, null, memory), now));
         }
+        Optional<LaunchRecord> renewed = observer.renewed(machine, sighting.launch());
+        if (renewed.isPresent()) {
+            return new Step.Save(renewed.get());
+        }
         Optional<Step> surplus = sighting.terminateSuperseded(now);
         LaunchRecord launch = sighting.launch();
         if (surplus.isPresent()) {

@@ -17,6 +17,7 @@ import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Inventory;
 import dev.slipway.cloud.Lookup;
+import dev.slipway.cloud.Placement;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.node.Admission;
 import dev.slipway.node.DrainPlanner;
@@ -108,22 +109,32 @@ final class Observer {
         return own ? Optional.empty() : Optional.of(tagged.machine());
     }
 
+    /** The record with the credentials that the class names now, when those are others. */
+    Optional<LaunchRecord> renewed(Machine machine, LaunchRecord launch) {
+        Connection current = world.clouds()
+                .renewed(launch.connection(), launch.account(), world.classes().get(classOf(machine)));
+        return current.equals(launch.connection()) ? Optional.empty() : Optional.of(launch.through(current));
+    }
+
     PreparePlanner.Snapshot preparing(Machine machine, @Nullable LaunchRecord refused) {
         Key key = Key.of(machine);
         Draft draft = draft(machine);
         Optional<Revision> revision =
                 draft instanceof Draft.Usable usable ? Optional.of(usable.revision()) : Optional.empty();
-        Optional<Connection> connection = revision.map(Revision::spec)
-                .or(() -> world.classes().get(classOf(machine)).map(NodeClass::getSpec))
-                .flatMap(world.clouds()::connection);
+        Optional<NodeClass> nodeClass = world.classes().get(classOf(machine));
+        Optional<Connection> connection = revision.isPresent()
+                ? revision.get().connection(world.clouds(), key.namespace(), nodeClass)
+                : nodeClass.flatMap(found -> world.clouds().connection(key.namespace(), found.getSpec()));
         Coverage coverage = Coverage.NONE;
         List<Instance> tagged = List.of();
+        Map<Placement, Instant> shortages = Map.of();
         if (connection.isPresent()) {
             Account account = world.clouds().account(connection.get());
             if (account.inventory().coverage().account() == null) {
                 account.wakeAfterListing(key);
             }
             coverage = account.inventory().coverage();
+            shortages = account.shortages().recent();
             tagged =
                     coverage.account() == null ? List.of() : account.inventory().taggedFor(key, coverage.account());
         }
@@ -137,7 +148,8 @@ final class Observer {
                 connection.orElse(null),
                 coverage,
                 tagged,
-                takesOwnName ? nameHolder(machine) : null);
+                takesOwnName ? nameHolder(machine) : null,
+                shortages);
     }
 
     SendPlanner.Snapshot sending(Machine machine, Sighting sighting, Memory memory) {

@@ -18,6 +18,8 @@ import dev.slipway.nodeclass.Revision;
 import dev.slipway.target.Nodes;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +39,7 @@ final class PreparePlanner {
      * @param refused the previous attempt, if there was one
      * @param connection null when neither a revision nor a class says where to look
      * @param nameHolder what already uses the node name that this Machine needs
+     * @param shortages where any Machine was lately refused, and when
      */
     record Snapshot(
             Machine machine,
@@ -45,7 +48,8 @@ final class PreparePlanner {
             @Nullable Connection connection,
             Coverage coverage,
             List<Instance> tagged,
-            @Nullable String nameHolder) {
+            @Nullable String nameHolder,
+            Map<Placement, Instant> shortages) {
 
         boolean isListed(Instant now) {
             return coverage.account() != null && coverage.listed(coverage.account(), now.minus(LISTING_LASTS));
@@ -102,6 +106,7 @@ final class PreparePlanner {
         }
         // A Machine that names its instance keeps it even when it has ended: it must fail, not launch again.
         return seen.tagged().stream()
+                .filter(instance -> providerId != null || !instance.isIncomplete())
                 .filter(instance -> providerId == null
                         ? !instance.state().isEnding()
                         : Nodes.tail(providerId).equals(Nodes.tail(instance.providerId())))
@@ -134,7 +139,10 @@ final class PreparePlanner {
                 : Rest.waiting(phase, "WaitingForCloud", message, Rest.NOW_AND_THEN);
     }
 
-    /** Tries each placement in turn, and backs off between rounds. An edit that changes the revision starts again at once. */
+    /**
+     * Tries each placement in turn, passing over recent shortages, and backs off between rounds. An edit that changes the
+     * revision starts again at once.
+     */
     private static Plan attempt(Snapshot seen, Revision revision, List<Placement> placements, Instant now) {
         LaunchRecord refused = seen.refused();
         Connection connection = requireNonNull(seen.connection());
@@ -144,18 +152,30 @@ final class PreparePlanner {
                 ? -1
                 : placements.indexOf(refused.placement());
         if (refused == null || tried < 0) {
-            return new Step.Prepare(revision, connection, placements.get(0), refused);
+            return new Step.Prepare(revision, connection, opening(placements, seen.shortages()), refused);
         }
         LaunchRecord.Cause cause = requireNonNull(refused.refusal());
-        boolean roundGoesOn = tried + 1 < placements.size() && SendPlanner.mayDependOnPlacement(cause);
+        Optional<Placement> next = placements.stream()
+                .skip(tried + 1L)
+                .filter(placement -> SendPlanner.mayDependOnPlacement(cause)
+                        && !seen.shortages().containsKey(placement))
+                .findFirst();
         Instant due = requireNonNull(refused.retryAt());
-        if (!roundGoesOn) {
-            due = due.plus(ROUNDS.after(refused.launchId().attempt() / (tried + 1)));
+        if (next.isEmpty()) {
+            int perRound = SendPlanner.mayDependOnPlacement(cause) ? placements.size() : tried + 1;
+            due = due.plus(ROUNDS.after(refused.launchId().attempt() / perRound));
         }
         return now.isBefore(due)
                 ? new Rest(
                         MachinePhase.LAUNCHING, Verdict.stalled(cause.reason(), cause.message()), Rest.until(due, now))
-                : new Step.Prepare(revision, connection, placements.get(roundGoesOn ? tried + 1 : 0), refused);
+                : new Step.Prepare(
+                        revision, connection, next.orElseGet(() -> opening(placements, seen.shortages())), refused);
+    }
+
+    /** The best that has no shortage; when all have one, that which was refused longest ago. */
+    private static Placement opening(List<Placement> placements, Map<Placement, Instant> shortages) {
+        return Collections.min(
+                placements, Comparator.comparing(placement -> shortages.getOrDefault(placement, Instant.MIN)));
     }
 
     private static Rest stalled(String reason, String message) {

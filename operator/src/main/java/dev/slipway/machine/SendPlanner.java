@@ -4,12 +4,14 @@ import static dev.slipway.cloud.CloudException.Kind.CAPACITY;
 import static dev.slipway.cloud.CloudException.Kind.CONFIGURATION;
 import static dev.slipway.cloud.CloudException.Kind.CREDENTIALS;
 import static dev.slipway.cloud.CloudException.Kind.UNKNOWN_OUTCOME;
+import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Backoff;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Placement;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The same request is sent until the cloud answers, ten times at most. Once a send's outcome is in doubt, most refusals prove nothing:
  * a permission that was withdrawn since says nothing of the first send. Only a lack of capacity or quota does, because a
  * cloud looks for the launch ID before it looks for room. Otherwise the attempt ends only when a listing that could no
- * longer be lagging shows no instance.
+ * longer be lagging shows no instance. Where a launch is an operation, sending again polls it, and its outcome is definite.
  */
 final class SendPlanner {
     static final String NO_CAPACITY = "NoCapacity";
@@ -38,6 +40,8 @@ final class SendPlanner {
 
     /** An error that is not known here may be a refusal that will never change, so sending stops and a listing decides. */
     private static final int UNANSWERED_SENDS = 10;
+
+    private static final Backoff POLLS = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(5));
 
     private SendPlanner() {}
 
@@ -72,8 +76,10 @@ final class SendPlanner {
         if (call.result() != null) {
             return new Step.Bind(launch, call.result(), now, false);
         }
-        Optional<Instance> found =
-                sighting.tagged().stream().filter(launch.launchId()::leadsTo).reduce((older, newer) -> newer);
+        Optional<Instance> found = sighting.tagged().stream()
+                .filter(instance -> !instance.isIncomplete())
+                .filter(launch.launchId()::leadsTo)
+                .reduce((older, newer) -> newer);
         if (found.isPresent()) {
             return new Step.Bind(launch, found.get(), found.get().launchedAt(), false);
         }
@@ -89,6 +95,7 @@ final class SendPlanner {
         Optional<LaunchRecord.Cause> refusal = refusal(seen);
         if (refusal.isPresent()
                 && (nothingLaunched
+                        || (call.error() instanceof CloudException failure && failure.isOutcome())
                         || Set.of(NO_CAPACITY, QUOTA).contains(refusal.get().reason()))) {
             return sighting.afterRevoking(new Step.Save(launch.refused(refusal.get(), now)));
         }
@@ -115,9 +122,10 @@ final class SendPlanner {
                     sighting.strays().get() + "; terminate it, or remove the annotation " + Names.LAUNCH
                             + " to adopt it");
         }
-        return call.isDue(now, Duration.ZERO)
-                ? new Step.Send(launch, !seen.deleting())
-                : rest(seen, Rest.until(call.dueAt(Duration.ZERO), now));
+        Instant due = CloudException.is(call.error(), CloudException.Kind.IN_PROGRESS)
+                ? requireNonNull(call.finishedAt()).plus(POLLS.after(call.failures()))
+                : call.dueAt(Duration.ZERO);
+        return now.isBefore(due) ? rest(seen, Rest.until(due, now)) : new Step.Send(launch, !seen.deleting());
     }
 
     private static boolean isUsedUp(@Nullable RuntimeException error) {
@@ -143,16 +151,18 @@ final class SendPlanner {
                         new LaunchRecord.Cause(
                                 REFUSED, said + "; correct the NodeClass, or this Machine's spec.instanceTypes");
                     case CREDENTIALS ->
-                        new LaunchRecord.Cause(
-                                "CloudAccessDenied", said + "; check the operator's credentials and permissions");
+                        new LaunchRecord.Cause("CloudAccessDenied", said + "; check the credentials and permissions");
                     case UNKNOWN_OUTCOME ->
-                        seen.unanswered() < UNANSWERED_SENDS
-                                ? null
-                                : new LaunchRecord.Cause(
-                                        REFUSED,
-                                        "the cloud failed " + UNANSWERED_SENDS + " times to launch " + placement + ": "
-                                                + failure.getMessage());
-                    case THROTTLED, NOT_FOUND, LAUNCH_ID_USED -> null;
+                        failure.isOutcome()
+                                ? new LaunchRecord.Cause(REFUSED, said)
+                                : seen.unanswered() < UNANSWERED_SENDS
+                                        ? null
+                                        : new LaunchRecord.Cause(
+                                                REFUSED,
+                                                "the cloud failed " + UNANSWERED_SENDS + " times to launch " + placement
+                                                        + ": " + failure.getMessage());
+                    case THROTTLED, NOT_FOUND -> failure.isOutcome() ? new LaunchRecord.Cause(REFUSED, said) : null;
+                    case LAUNCH_ID_USED, IN_PROGRESS -> null;
                 });
     }
 

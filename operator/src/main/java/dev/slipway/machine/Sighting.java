@@ -1,5 +1,7 @@
 package dev.slipway.machine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
@@ -48,8 +50,9 @@ record Sighting(
      */
     Optional<String> strays() {
         List<String> ids = others().stream()
-                .filter(instance ->
-                        !instance.state().isEnding() && !launch.launchId().supersedes(instance))
+                .filter(instance -> !instance.state().isEnding()
+                        && !launch.launchId().supersedes(instance)
+                        && !isOwnIncomplete(instance))
                 .map(Instance::id)
                 .toList();
         return ids.isEmpty()
@@ -68,13 +71,31 @@ record Sighting(
 
     Optional<Step> terminateSuperseded(Instant now) {
         return others().stream()
-                .filter(launch.launchId()::supersedes)
+                .filter(instance ->
+                        launch.launchId().supersedes(instance) || (launch.isRefused() && isOwnIncomplete(instance)))
                 .filter(instance -> !instance.state().isEnding() && isTerminationDue(instance.id(), now))
                 .findFirst()
                 .map(instance -> new Step.Terminate(
                         launch,
                         instance.id(),
-                        "instance " + instance.id() + " turned up for an attempt that the cloud had refused"));
+                        instance.isIncomplete()
+                                ? null
+                                : "instance " + instance.id()
+                                        + " turned up for an attempt that the cloud had refused"));
+    }
+
+    private boolean isOwnIncomplete(Instance instance) {
+        return instance.isIncomplete()
+                && instance.identity() != null
+                && instance.identity().launchId().equals(launch.identity().launchId());
+    }
+
+    /** Whether only parts of the recorded instance are left. A read that may be lagging shows a new one like that too. */
+    boolean isInPieces() {
+        return lookup instanceof Lookup.Present present
+                && present.instance().isIncomplete()
+                && present.seenAt()
+                        .isAfter(requireNonNull(launch.instance()).launchedAt().plus(Coverage.READ_LAG));
     }
 
     /** Revoking comes first, since the record that follows is taken as proof of it. */

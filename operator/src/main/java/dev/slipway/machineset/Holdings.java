@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
+import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Account;
 import dev.slipway.cloud.Clouds;
@@ -32,14 +33,22 @@ record Holdings(@Nullable Verdict unlisted, List<Instance> unclaimed) {
     private static final int NAMED_AT_MOST = 5;
 
     /** @param revisions those that say where to look */
-    static Holdings of(MachineSet set, Set<String> machineNames, List<Revision> revisions, Clouds clouds, Instant now) {
+    static Holdings of(
+            MachineSet set,
+            Set<String> machineNames,
+            List<Revision> revisions,
+            Optional<NodeClass> nodeClass,
+            Clouds clouds,
+            Instant now) {
         Map<String, Instance> unclaimed = new TreeMap<>();
         Verdict unlisted =
                 revisions.isEmpty() ? Verdict.waiting("WaitingForCloud", "waiting for a usable NodeClass") : null;
         for (Revision revision : revisions) {
             String account = revision.resolved().account();
-            Optional<Inventory> inventory =
-                    clouds.connection(revision.spec()).map(clouds::account).map(Account::inventory);
+            Optional<Inventory> inventory = revision.connection(
+                            clouds, set.getMetadata().getNamespace(), nodeClass)
+                    .map(clouds::account)
+                    .map(Account::inventory);
             Coverage coverage = inventory.map(Inventory::coverage).orElse(Coverage.NONE);
             if (!coverage.listed(account, now.minus(LISTING_LASTS))) {
                 unlisted = Verdict.waiting(
@@ -52,7 +61,7 @@ record Holdings(@Nullable Verdict unlisted, List<Instance> unclaimed) {
             inventory.stream()
                     .flatMap(found ->
                             found.childrenOf(set.getMetadata().getNamespace(), Upkeep.parentName(set)).stream())
-                    .filter(instance -> !machineNames.contains(machineOf(instance)))
+                    .filter(instance -> !instance.isIncomplete() && !machineNames.contains(machineOf(instance)))
                     .forEach(instance -> unclaimed.put(machineOf(instance), instance));
         }
         return new Holdings(unlisted, List.copyOf(unclaimed.values()));

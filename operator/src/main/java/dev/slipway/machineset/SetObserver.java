@@ -117,7 +117,15 @@ final class SetObserver {
                 draft,
                 drafted instanceof Draft.Blocked blocked ? blocked.verdict() : null,
                 good,
-                Holdings.of(set, byName.keySet(), places, world.clouds(), now),
+                Holdings.of(
+                        set,
+                        byName.keySet(),
+                        places,
+                        world.classes()
+                                .get(Key.of(set)
+                                        .sibling(set.getSpec().template().spec().nodeClassName())),
+                        world.clouds(),
+                        now),
                 pool);
     }
 

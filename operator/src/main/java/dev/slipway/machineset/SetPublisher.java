@@ -96,8 +96,16 @@ final class SetPublisher {
                         ? last
                         : new TypeLookup(names, new BackgroundCall<>(world.clock())));
         if (lookup.call().state().isDue(world.clock().instant(), Duration.ofDays(1))) {
-            world.clouds()
-                    .connection(revision.spec())
+            revision.connection(
+                            world.clouds(),
+                            set.namespace(),
+                            world.sets()
+                                    .get(set)
+                                    .flatMap(found -> world.classes()
+                                            .get(set.sibling(found.getSpec()
+                                                    .template()
+                                                    .spec()
+                                                    .nodeClassName()))))
                     .map(world.clouds()::account)
                     .ifPresent(account -> lookup.call()
                             .start(

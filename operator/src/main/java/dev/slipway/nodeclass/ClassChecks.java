@@ -20,8 +20,7 @@ public final class ClassChecks {
     }
 
     static List<Problem> of(NodeClassSpec spec, Secrets secrets, Clouds clouds) {
-        Optional<CloudProvider> provider =
-                clouds.connection(spec).flatMap(connection -> clouds.provider(connection.cloud()));
+        Optional<CloudProvider> provider = clouds.provider(spec);
         if (provider.isEmpty()) {
             return List.of(new Problem(
                     spec.gce() != null ? "spec.gce" : "spec.azure",

@@ -31,8 +31,7 @@ final class ClassPlanner {
         if (failure != null && failure.kind() == CloudException.Kind.CREDENTIALS) {
             return new Outcome(
                     Verdict.stalled(
-                            "CloudAccessDenied",
-                            failure.getMessage() + "; check the operator's credentials and permissions"),
+                            "CloudAccessDenied", failure.getMessage() + "; check the credentials and permissions"),
                     null);
         }
         if (failure != null && failure.kind() == CloudException.Kind.CONFIGURATION) {

@@ -83,8 +83,9 @@ public final class NodeClassController implements Controller {
                                 : new Question(spec, new BackgroundCall<>(clock)))
                 .call();
         if (call.state().isDue(clock.instant(), RESOLVE_EVERY)) {
-            Account account = clouds.account(clouds.connection(spec).orElseThrow());
-            call.start(account.reads(), () -> account.api().resolve(spec), () -> classes.wake(key));
+            Account account =
+                    clouds.account(clouds.connection(key.namespace(), spec).orElseThrow());
+            call.start(account.reads(), () -> account.resolve(spec), () -> classes.wake(key));
         }
         return call.state();
     }

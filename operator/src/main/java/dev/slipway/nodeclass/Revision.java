@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.CapacityType;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.MachineSpec;
+import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Taint;
 import dev.slipway.bootstrap.Additions;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.cloud.Connection;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,5 +109,10 @@ public record Revision(
                 role,
                 newSecrets,
                 newAdditions);
+    }
+
+    /** With the credentials that the class names now, where those will do. Empty when its cloud has no provider. */
+    public Optional<Connection> connection(Clouds clouds, String namespace, Optional<NodeClass> nodeClass) {
+        return clouds.connection(namespace, spec).map(stored -> clouds.renewed(stored, resolved.account(), nodeClass));
     }
 }

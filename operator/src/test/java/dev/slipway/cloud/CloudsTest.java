@@ -8,6 +8,7 @@ import dev.slipway.sim.World;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class CloudsTest {
@@ -16,7 +17,8 @@ class CloudsTest {
     @Test
     void anAccountIsClosedOnceNothingAsksForIt() {
         MemoryCloud cloud = new World().cloud;
-        Clouds clouds = new Clouds(List.of(cloud), "test", () -> now, (name, threads) -> Runnable::run);
+        Clouds clouds = new Clouds(
+                List.of(cloud), "test", () -> now, (name, threads) -> Runnable::run, name -> Optional.empty());
         Connection connection = new Connection("aws", "eu-west-1");
         Account account = clouds.account(connection);
         now = now.plus(Duration.ofMinutes(29));

@@ -63,7 +63,7 @@ class RevisionHashTest {
     @Test
     void everyFieldHasBeenSortedIntoHashedOrNot() {
         assertThat(fieldsBesides(NodeClassSpec.class, RevisionHash.CLASS_FIELDS))
-                .containsExactlyInAnyOrder("instanceTypes", "capacityType", "tags");
+                .containsExactlyInAnyOrder("instanceTypes", "capacityType", "tags", "credentials");
         assertThat(fieldsBesides(MachineSpec.class, RevisionHash.MACHINE_FIELDS))
                 .containsExactlyInAnyOrder(
                         "instanceTypes",

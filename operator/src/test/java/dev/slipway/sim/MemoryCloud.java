@@ -10,6 +10,7 @@ import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
@@ -265,7 +266,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     }
 
     @Override
-    public CloudApi connect(Connection connection) {
+    public CloudApi connect(Connection connection, CloudSecret secret) {
         return this;
     }
 }

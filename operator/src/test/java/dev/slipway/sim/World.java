@@ -71,7 +71,7 @@ public final class World implements Events {
     /** Starts a new operator process, which remembers nothing. */
     public void restart() {
         calls.clear();
-        clouds = new Clouds(List.of(cloud), "test", clock, (name, threads) -> calls::add);
+        clouds = new Clouds(List.of(cloud), "test", clock, (name, threads) -> calls::add, cluster::secret);
         var classStore = new MemoryStore<>(classes, effects, clock);
         var machineStore = new MemoryStore<>(machines, effects, clock);
         Target target = cluster.connect(calls::add);

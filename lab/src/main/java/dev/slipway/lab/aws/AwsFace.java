@@ -40,7 +40,7 @@ public final class AwsFace implements HttpHandler {
 
     public Set<String> actions() {
         Set<String> actions = new TreeSet<>(ec2.actions());
-        actions.addAll(List.of(Sts.ACTION, Ssm.ACTION));
+        actions.addAll(List.of(Sts.ACTION, Sts.ASSUME_ROLE, Ssm.ACTION));
         actions.addAll(S3Face.ACTIONS);
         return actions;
     }

@@ -21,6 +21,9 @@ public final class Catalog {
     /** Access keys that start with this belong to the other account. */
     public static final String OTHER_ACCESS_KEY = "AKIAOTHERACCOUNT";
 
+    /** It trusts only the external ID of the namespace {@code default}. */
+    public static final String OTHER_ROLE = "arn:aws:iam::" + OTHER_ACCOUNT + ":role/slipway/lab";
+
     public static final String REGION = "eu-west-1";
     public static final String IMAGE_PARAMETER = "/lab/images/node";
 

@@ -68,7 +68,13 @@ final class InstanceActions {
         boolean byId = !query.strings("InstanceId").isEmpty();
         List<Instance> candidates =
                 byId ? named(caller, query, query.strings("InstanceId")) : visible(caller, cloud.instances());
-        Page<Instance> page = Page.of(query, "InstanceId", 1000, FILTERS.apply(query, candidates), Instance::id);
+        Page<Instance> page = Page.of(
+                query,
+                "InstanceId",
+                1000,
+                FILTERS.apply(query, candidates),
+                Instance::id,
+                asked -> cloud.pageSize("DescribeInstances", asked));
         List<Instance> shown = byId ? page.items() : cloud.afterOmissions("DescribeInstances", page.items());
         Map<String, List<Instance>> reservations =
                 shown.stream().collect(Collectors.groupingBy(InstanceXml::reservationId));

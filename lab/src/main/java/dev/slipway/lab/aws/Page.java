@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,17 @@ record Page<T>(List<T> items, @Nullable String nextToken) {
 
     /** Pages resources that are sorted by their key. {@code idParameter} is the one that excludes MaxResults. */
     static <T> Page<T> of(Query query, String idParameter, int maxResults, List<T> sorted, Function<T, String> key) {
+        return of(query, idParameter, maxResults, sorted, key, asked -> asked);
+    }
+
+    /** @param pageSize how many to return of the number asked for */
+    static <T> Page<T> of(
+            Query query,
+            String idParameter,
+            int maxResults,
+            List<T> sorted,
+            Function<T, String> key,
+            IntUnaryOperator pageSize) {
         Optional<Integer> asked = query.number("MaxResults");
         if (asked.isPresent() && !query.strings(idParameter).isEmpty()) {
             throw new AwsError(
@@ -38,7 +50,7 @@ record Page<T>(List<T> items, @Nullable String nextToken) {
         List<T> rest = sorted.stream()
                 .filter(item -> key.apply(item).compareTo(after) > 0)
                 .toList();
-        int size = asked.orElse(rest.size());
+        int size = asked.map(pageSize::applyAsInt).orElse(rest.size());
         if (rest.size() <= size) {
             return new Page<>(rest, null);
         }

@@ -116,6 +116,14 @@ public final class Cloud implements AutoCloseable {
         return shown;
     }
 
+    /** A cloud may always return fewer than were asked for. */
+    public int pageSize(String action, int asked) {
+        return faults.strike(FaultKind.SHORT_PAGES, Subject.call(action, List.of()))
+                        .isPresent()
+                ? Math.min(asked, 2)
+                : asked;
+    }
+
     /** Terminates at a client's request, which faults may ignore or draw out. */
     public void requestTermination(Instance instance) {
         Subject subject = instance.subject(null);

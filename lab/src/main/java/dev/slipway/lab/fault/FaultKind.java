@@ -16,6 +16,7 @@ public enum FaultKind {
     RATE_LIMITS("action"),
     ERROR("action code status"),
     OMIT("action"),
+    SHORT_PAGES("action"),
     LAG("seconds"),
     NO_CAPACITY("zone type spot code"),
     LATE_FAILURE("zone type spot code seconds"),

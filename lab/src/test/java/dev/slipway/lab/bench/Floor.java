@@ -87,7 +87,7 @@ final class Floor {
         });
         ExecutorService launchers = Executors.newFixedThreadPool(6);
         try (CloudApi cloud =
-                provider.connect(provider.connection(nodeClass.getSpec()).orElseThrow())) {
+                provider.connect(provider.connection(nodeClass.getSpec()).orElseThrow(), null)) {
             Instant began = Instant.now();
             launches.forEach(launch -> launchers.execute(() -> start(launch, cloud)));
             eventually(Duration.ofSeconds(machines), () -> assertThat(finished).hasValue(machines));

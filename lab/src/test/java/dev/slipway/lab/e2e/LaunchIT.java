@@ -95,9 +95,10 @@ class LaunchIT extends EndToEnd {
     @Test
     void noCapacityFallsBackToTheNextType() {
         TestMachine machine = lab.machine();
-        machine.suffer(Fault.of(FaultKind.NO_CAPACITY).ofType("m7i.large"));
+        // A type of this test's own, since the operator remembers the shortage for every Machine.
+        machine.suffer(Fault.of(FaultKind.NO_CAPACITY).ofType("g5.xlarge"));
 
-        machine.create().awaitReady();
+        machine.create("spec: {instanceTypes: [g5.xlarge, m6i.large]}").awaitReady();
 
         assertThat(machine.onlyInstance().type()).isEqualTo("m6i.large");
     }

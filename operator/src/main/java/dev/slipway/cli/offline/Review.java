@@ -29,6 +29,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the API server, and then the operator, would say of some files. */
@@ -48,7 +49,8 @@ final class Review {
             InstantSource.system(),
             (name, threads) -> {
                 throw new IllegalStateException("an offline command must not connect to a cloud");
-            });
+            },
+            name -> Optional.empty());
 
     /** @param spec with ConfigMap content inline */
     record NodeClassOf(Manifest manifest, NodeClassSpec spec, Guest guest) {}
@@ -129,9 +131,7 @@ final class Review {
         nodeClass.setMetadata(metadata(manifest));
         nodeClass.setSpec(spec(object, NodeClassSpec.class));
         NodeClassSpec spec = new Contents(objects.seenBy(object.path("spec"))).inline(nodeClass);
-        clouds.connection(spec)
-                .flatMap(connection -> clouds.provider(connection.cloud()))
-                .ifPresent(provider -> classes.add(new NodeClassOf(manifest, spec, provider.guest(spec))));
+        clouds.provider(spec).ifPresent(provider -> classes.add(new NodeClassOf(manifest, spec, provider.guest(spec))));
         return ClassChecks.of(spec, clouds);
     }
 

@@ -5,6 +5,7 @@ import dev.slipway.cloud.CloudAction;
 /** Every call that Slipway makes to AWS, with its default limit. The IAM policy in deploy/aws follows this list. */
 enum AwsAction implements CloudAction {
     GET_CALLER_IDENTITY("sts", "GetCallerIdentity", 100, 20),
+    ASSUME_ROLE("sts", "AssumeRole", 100, 20),
     GET_PARAMETER("ssm", "GetParameter", 40, 20),
     DESCRIBE_IMAGES("ec2", "DescribeImages", 100, 20),
     DESCRIBE_SUBNETS("ec2", "DescribeSubnets", 100, 20),

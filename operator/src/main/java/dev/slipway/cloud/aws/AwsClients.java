@@ -1,8 +1,10 @@
 package dev.slipway.cloud.aws;
 
 import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.Connection;
 import java.net.URI;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
@@ -40,6 +43,7 @@ final class AwsClients implements AutoCloseable {
 
     private final String region;
     private final CloudCalls calls;
+    private final AwsCredentialsProvider source;
     private final AwsCredentialsProvider credentials;
     private final SdkHttpClient http;
     private final Ec2Client ec2;
@@ -47,15 +51,15 @@ final class AwsClients implements AutoCloseable {
     private final StsClient sts;
     private volatile @Nullable Caller caller;
 
-    AwsClients(String region, AwsProvider.@Nullable Endpoint endpoint, CloudCalls calls) {
-        this(region, endpoint == null ? null : endpoint.url(), credentialsFor(endpoint), calls);
+    static AwsClients connect(Connection connection, AwsProvider.@Nullable Endpoint endpoint, CloudCalls calls) {
+        return new AwsClients(connection, endpoint == null ? null : endpoint.url(), credentialsFor(endpoint), calls);
     }
 
     /** @param url null for the SDK's own endpoint and proxy settings */
-    AwsClients(String region, @Nullable URI url, AwsCredentialsProvider credentials, CloudCalls calls) {
-        this.region = region;
+    AwsClients(Connection connection, @Nullable URI url, AwsCredentialsProvider source, CloudCalls calls) {
+        this.region = connection.region();
         this.calls = calls;
-        this.credentials = credentials;
+        this.source = source;
         this.http = UrlConnectionHttpClient.builder()
                 .connectionTimeout(CONNECT_TIMEOUT)
                 .socketTimeout(READ_TIMEOUT)
@@ -67,13 +71,22 @@ final class AwsClients implements AutoCloseable {
         this.ec2 = configure(Ec2Client.builder(), url).build();
         this.ssm = configure(SsmClient.builder(), url).build();
         this.sts = configure(StsClient.builder(), url).build();
+        Connection.Credentials named = connection.credentials();
+        this.credentials = named == null || named.role() == null
+                ? () -> load(source)
+                : new AssumedRole(
+                        named.role(), named.namespace(), () -> load(source), sts, calls, InstantSource.system());
     }
 
     private static AwsCredentialsProvider credentialsFor(AwsProvider.@Nullable Endpoint endpoint) {
-        return endpoint == null
-                ? DefaultCredentialsProvider.builder().build()
-                : StaticCredentialsProvider.create(
-                        AwsBasicCredentials.create(endpoint.accessKeyId(), endpoint.secretAccessKey()));
+        if (endpoint == null) {
+            return DefaultCredentialsProvider.builder().build();
+        }
+        return StaticCredentialsProvider.create(
+                endpoint.sessionToken() == null
+                        ? AwsBasicCredentials.create(endpoint.accessKeyId(), endpoint.secretAccessKey())
+                        : AwsSessionCredentials.create(
+                                endpoint.accessKeyId(), endpoint.secretAccessKey(), endpoint.sessionToken()));
     }
 
     private <B extends AwsClientBuilder<B, ?> & AwsSyncClientBuilder<B, ?>> B configure(B builder, @Nullable URI url) {
@@ -86,10 +99,14 @@ final class AwsClients implements AutoCloseable {
         return url == null ? builder : builder.endpointOverride(url);
     }
 
-    /** The SDK reports missing credentials just as it does a lost reply, though nothing was sent. */
     private AwsCredentials currentCredentials() {
+        return credentials.resolveCredentials();
+    }
+
+    /** The SDK reports missing credentials just as it does a lost reply, though nothing was sent. */
+    private static AwsCredentials load(AwsCredentialsProvider source) {
         try {
-            return credentials.resolveCredentials();
+            return source.resolveCredentials();
         } catch (RuntimeException e) {
             throw AwsErrors.noCredentials(e);
         }
@@ -158,7 +175,7 @@ final class AwsClients implements AutoCloseable {
         ssm.close();
         sts.close();
         http.close();
-        if (credentials instanceof DefaultCredentialsProvider chain) {
+        if (source instanceof DefaultCredentialsProvider chain) {
             chain.close();
         }
     }

@@ -9,6 +9,7 @@ import dev.slipway.api.Problem;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -31,7 +32,24 @@ public final class AwsProvider implements CloudProvider {
     private static final Pattern PROVIDER_ID = Pattern.compile("aws:/++(?:[a-z0-9-]++/++)??(i-[0-9a-f]++)/*+");
 
     /** A server and a key to use in place of those that the SDK would find. */
-    record Endpoint(URI url, String accessKeyId, String secretAccessKey) {}
+    record Endpoint(
+            @Nullable URI url,
+            String accessKeyId,
+            String secretAccessKey,
+            @Nullable String sessionToken) {
+        static Endpoint of(CloudSecret secret) {
+            return new Endpoint(
+                    secret.url("AWS_ENDPOINT_URL").orElse(null),
+                    secret.require("AWS_ACCESS_KEY_ID"),
+                    secret.require("AWS_SECRET_ACCESS_KEY"),
+                    secret.get("AWS_SESSION_TOKEN").orElse(null));
+        }
+
+        @Override
+        public String toString() {
+            return "Endpoint[hidden]";
+        }
+    }
 
     private final Guest guest;
     private final double rateScale;
@@ -81,9 +99,9 @@ public final class AwsProvider implements CloudProvider {
     }
 
     @Override
-    public CloudApi connect(Connection connection) {
+    public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
         CloudCalls calls = new CloudCalls(NAME, new AwsErrors(), rateScale, meters);
-        return new AwsApi(new AwsClients(connection.region(), endpoint, calls));
+        return new AwsApi(AwsClients.connect(connection, secret == null ? endpoint : Endpoint.of(secret), calls));
     }
 
     private static String script(String name) {

@@ -38,12 +38,16 @@ final class Ec2Instances {
                 requireNonNullElse(instance.subnetId(), ""),
                 requireNonNullElse(instance.instanceTypeAsString(), ""),
                 instance.instanceLifecycle() == InstanceLifecycleType.SPOT);
-        return read(instance, InstanceTags.identity(tags), placement);
+        return read(
+                instance,
+                InstanceTags.identity(tags),
+                placement,
+                tags.containsKey(dev.slipway.cloud.Instance.KEPT_TAG));
     }
 
     /** The reply to a launch need not repeat what was asked for. */
     static dev.slipway.cloud.Instance launched(Instance instance, LaunchRequest launch) {
-        return read(instance, launch.identity(), launch.placement());
+        return read(instance, launch.identity(), launch.placement(), false);
     }
 
     /** The instance and what was launched with it: not the volumes of pods, or the interfaces that a CNI added. */
@@ -62,7 +66,7 @@ final class Ec2Instances {
     }
 
     private static dev.slipway.cloud.Instance read(
-            Instance instance, @Nullable Identity identity, Placement placement) {
+            Instance instance, @Nullable Identity identity, Placement placement, boolean kept) {
         String id = instance.instanceId();
         State state = state(instance);
         return new dev.slipway.cloud.Instance(
@@ -74,7 +78,8 @@ final class Ec2Instances {
                 state.isAlive() ? null : stateReason(instance),
                 placement,
                 requireNonNullElse(instance.launchTime(), Instant.EPOCH),
-                addresses(instance));
+                addresses(instance),
+                kept);
     }
 
     /** A state that is not known here must never read as gone. */

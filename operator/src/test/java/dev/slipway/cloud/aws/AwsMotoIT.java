@@ -13,6 +13,7 @@ import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.services.ec2.Ec2Client;
 import software.amazon.awssdk.services.ec2.model.ResourceType;
 import software.amazon.awssdk.services.ec2.model.Tag;
@@ -56,8 +58,9 @@ class AwsMotoIT {
         moto = Moto.start(directory.resolve("moto.log"));
         api = Fixtures.connect(moto.url());
         clients = new AwsClients(
-                Fixtures.REGION,
-                new AwsProvider.Endpoint(moto.url(), "test", "test"),
+                new Connection("aws", Fixtures.REGION),
+                moto.url(),
+                () -> AwsBasicCredentials.create("test", "test"),
                 new CloudCalls("aws", new AwsErrors(), 1, new SimpleMeterRegistry()));
         ec2 = clients.ec2(AwsAction.DESCRIBE_INSTANCES, client -> client);
         String vpc =

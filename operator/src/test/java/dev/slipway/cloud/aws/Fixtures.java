@@ -36,11 +36,11 @@ final class Fixtures {
 
     static AwsProvider provider(URI url) {
         return new AwsProvider(
-                url.toString(), 1000, new SimpleMeterRegistry(), new AwsProvider.Endpoint(url, "test", "test"));
+                url.toString(), 1000, new SimpleMeterRegistry(), new AwsProvider.Endpoint(url, "test", "test", null));
     }
 
     static CloudApi connect(URI url) {
-        return provider(url).connect(new Connection("aws", REGION));
+        return provider(url).connect(new Connection("aws", REGION), null);
     }
 
     /** A valid class, in which the given fields (and those of {@code aws}) replace the defaults. */

@@ -1,0 +1,122 @@
+package dev.slipway.cloud;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.Key;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a connection's client in step with its Secret.
+ *
+ * <p>When the Secret goes, as it does with its namespace, the last client stays, so that instances can still be
+ * terminated. Nothing new is started with it.
+ */
+final class Session {
+    static final Duration REREAD_AFTER = Duration.ofSeconds(30);
+    private static final Duration REREAD_MISSING_AFTER = Duration.ofSeconds(2);
+    /** Longer than any call that may be using the old client. */
+    private static final Duration RETIRE_AFTER = Duration.ofMinutes(5);
+
+    private final CloudProvider provider;
+    private final Connection connection;
+    private final Clouds.Secrets secrets;
+    private final InstantSource clock;
+    private final Map<CloudApi, Instant> retiring = new IdentityHashMap<>();
+    private @Nullable CloudApi api;
+    private @Nullable CloudSecret secret;
+    private @Nullable CloudException trouble;
+    private Instant nextRead = Instant.EPOCH;
+
+    Session(CloudProvider provider, Connection connection, Clouds.Secrets secrets, InstantSource clock) {
+        this.provider = provider;
+        this.connection = connection;
+        this.secrets = secrets;
+        this.clock = clock;
+    }
+
+    /** The latest client that could be made. */
+    synchronized CloudApi latest() {
+        Optional<Key> name = connection.secret();
+        if (name.isEmpty() && api == null) {
+            api = provider.connect(connection, null);
+        } else if (name.isPresent() && !clock.instant().isBefore(nextRead)) {
+            refresh(name.get());
+        }
+        if (api == null) {
+            throw requireNonNull(trouble);
+        }
+        return api;
+    }
+
+    /** Refuses when the Secret is no longer there, or no longer usable. */
+    synchronized CloudApi current() {
+        CloudApi client = latest();
+        if (trouble != null && trouble.kind() == CloudException.Kind.CREDENTIALS) {
+            throw trouble;
+        }
+        return client;
+    }
+
+    private void refresh(Key name) {
+        try {
+            CloudSecret found = read(name);
+            if (!found.equals(secret)) {
+                CloudApi next = provider.connect(connection, found);
+                if (api != null) {
+                    retiring.put(api, clock.instant().plus(RETIRE_AFTER));
+                }
+                api = next;
+                secret = found;
+            }
+            trouble = null;
+        } catch (CloudException e) {
+            trouble = e;
+        }
+        nextRead = clock.instant().plus(trouble == null ? REREAD_AFTER : REREAD_MISSING_AFTER);
+        closeRetired(clock.instant());
+    }
+
+    private CloudSecret read(Key name) {
+        try {
+            return secrets.read(name)
+                    .map(CloudSecret::of)
+                    .orElseThrow(() -> unreadable(CloudException.Kind.CREDENTIALS, name, "does not exist; create it"));
+        } catch (KubernetesClientException e) {
+            throw e.getCode() == 403
+                    ? unreadable(CloudException.Kind.CREDENTIALS, name, "may not be read by the operator")
+                    : unreadable(CloudException.Kind.THROTTLED, name, "could not be read");
+        }
+    }
+
+    private static CloudException unreadable(CloudException.Kind kind, Key name, String why) {
+        return new CloudException(kind, "NoSecret", "spec.credentials.secretName: Secret " + name + " " + why, null);
+    }
+
+    private void closeRetired(Instant now) {
+        List<CloudApi> due = retiring.keySet().stream()
+                .filter(old -> !now.isBefore(requireNonNull(retiring.get(old))))
+                .toList();
+        due.forEach(old -> {
+            retiring.remove(old);
+            old.close();
+        });
+    }
+
+    synchronized void close() {
+        closeRetired(Instant.MAX);
+        if (api != null) {
+            api.close();
+        }
+        api = null;
+        secret = null;
+        nextRead = Instant.EPOCH;
+    }
+}
