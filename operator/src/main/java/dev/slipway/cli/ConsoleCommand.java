@@ -25,7 +25,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "console",
-        description = "Prints the end of a Machine's serial console. It asks the cloud, with your own credentials or the class's Secret.",
+        description =
+                "Prints the end of a Machine's serial console. It asks the cloud, with your own credentials or the class's Secret.",
         sortOptions = false,
         footer = {"", "Example:", "  slipway console -n machines worker-1"})
 final class ConsoleCommand implements Callable<Integer> {

@@ -1,0 +1,138 @@
+package dev.slipway.lab.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.slipway.api.Key;
+import dev.slipway.cloud.CloudApi;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.CloudSecret;
+import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.lab.TestCloud;
+import dev.slipway.lab.aws.Catalog;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class AwsContractTest extends ProviderContract {
+    private static final Map<String, String> SERVICES = Map.of(
+            "GetParameter",
+            "ssm",
+            "AssumeRole",
+            "sts",
+            "GetQueueUrl",
+            "sqs",
+            "ReceiveMessage",
+            "sqs",
+            "DeleteMessageBatch",
+            "sqs");
+
+    @Override
+    protected CloudProvider provider() {
+        return new AwsProvider("http://127.0.0.1:1", 1000, new SimpleMeterRegistry());
+    }
+
+    @Override
+    protected String classYaml() {
+        return """
+                aws:
+                  region: eu-west-1
+                  image: {id: %s}
+                  subnets: {tags: {cluster: lab}}
+                  securityGroups: {tags: {cluster: lab}}
+                  instanceProfile: nodes
+                instanceTypes: [m7i.large]
+                dataDisks: [{name: data, size: 10Gi, mountPath: /data}]
+                """.formatted(TestCloud.DEAD_IMAGE);
+    }
+
+    @Override
+    protected Map<String, String> secret() {
+        return Map.of(
+                "AWS_ACCESS_KEY_ID",
+                "AKIALAB\n",
+                "AWS_SECRET_ACCESS_KEY",
+                "secret",
+                "AWS_ENDPOINT_URL",
+                lab.url().toString());
+    }
+
+    @Override
+    protected Dialect dialect() {
+        return new Dialect(
+                "RunInstances",
+                "DescribeInstances",
+                "TerminateInstances",
+                new Dialect.Refusal("VcpuLimitExceeded", 400),
+                new Dialect.Refusal("InvalidParameterValue", 400),
+                new Dialect.Refusal("UnauthorizedOperation", 403),
+                List.of("software.amazon."));
+    }
+
+    @Override
+    protected List<String> leftovers() {
+        return List.of();
+    }
+
+    @Override
+    protected Set<String> granted() throws IOException {
+        return new ObjectMapper()
+                .readTree(Path.of("../deploy/aws/operator-policy.json").toFile()).findValues("Action").stream()
+                        .flatMap(JsonNode::valueStream)
+                        .map(JsonNode::asText)
+                        .collect(Collectors.toSet());
+    }
+
+    /** Anybody may ask who they are, and a launch with an instance profile passes its role. */
+    @Override
+    protected Set<String> permissionsUsed(Set<String> actions) {
+        return Stream.concat(
+                        Stream.of("iam:PassRole"),
+                        actions.stream()
+                                .filter(action -> !action.equals("GetCallerIdentity"))
+                                .map(action ->
+                                        SERVICES.getOrDefault(action, "ec2") + ":" + action.replace("Batch", "")))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    protected void makeRemainingCalls() {
+        driver.api.resolve(
+                spec(classYaml().replace("id: " + TestCloud.DEAD_IMAGE, "ssmParameter: " + Catalog.IMAGE_PARAMETER)));
+        try (CloudApi api = assuming("default")) {
+            assertThat(api.account()).isEqualTo(Catalog.OTHER_ACCOUNT);
+        }
+    }
+
+    @Test
+    void aRoleIsRefusedToANamespaceThatItDoesNotTrust() {
+        try (CloudApi api = assuming("tenant")) {
+            assertThatThrownBy(() -> api.list("contract")).isInstanceOfSatisfying(CloudException.class, refused -> {
+                assertThat(refused.kind()).isEqualTo(CloudException.Kind.CREDENTIALS);
+                assertThat(refused).hasMessageContaining("AssumeRole: AccessDenied");
+            });
+        }
+        assertThat(lab.admin.calls()).containsOnlyKeys("AssumeRole");
+    }
+
+    private CloudApi assuming(String namespace) {
+        return provider()
+                .connect(
+                        new Connection(
+                                "aws",
+                                Catalog.REGION,
+                                Map.of(),
+                                new Connection.Credentials(namespace, "cloud", Catalog.OTHER_ROLE)),
+                        new CloudSecret(new Key(namespace, "cloud"), secret()));
+    }
+}
