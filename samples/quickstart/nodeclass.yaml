@@ -18,6 +18,7 @@ spec:
     kubernetesMirror: http://10.77.0.1:7080/mirror/kubernetes
     cniMirror: http://10.77.0.1:7080/mirror/cni
     cniVersion: 1.8.0
+    etcdMirror: http://10.77.0.1:7080/mirror/etcd
   containerd:
     sandboxImage: lab.local/pause:1
     config:

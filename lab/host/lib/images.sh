@@ -82,6 +82,7 @@ fill_mirror() {
   mkdir -p "${plugins%/*}"
   tar -cf - -C "$DEBIAN/unpacked/usr/lib/cni" . | gzip -1 >"$plugins"
   (cd "${plugins%/*}" && sha256sum "${plugins##*/}" >"$plugins.sha256")
+  fill_etcd_mirror "$dir/etcd"
 }
 
 need_debian() {
@@ -99,7 +100,8 @@ need_images() {
     cd "$HOST_DIR/image" && find . -type f -exec sha256sum {} + | sort
   } | digest)
   node=image-node-$(digest <<<"$inputs $(declare -f fill_node_layer)")
-  mirror=mirror-$(digest <<<"$inputs $OLDER_KUBERNETES_VERSION $CNI_VERSION $(declare -f fill_mirror)")
+  mirror=mirror-$(digest <<<"$inputs $OLDER_KUBERNETES_VERSION $CNI_VERSION $ETCD_VERSION $CONDA_ETCD_VERSION
+    $(declare -f fill_mirror fill_etcd_mirror pack_etcd)")
   cached "$common" fill_common_layer
   cached "$node" fill_node_layer
   cached "$mirror" fill_mirror

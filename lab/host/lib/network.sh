@@ -27,6 +27,7 @@ write_settings() {
   local api=127.0.0.1:$port cloud=127.0.0.1:$((port + 1)) operator=127.0.0.1:$((port + 2))
   {
     echo "LAB_MODE=$1"
+    echo "LAB_NETWORK=$LAB_NAME"
     echo "LAB_API_URL=https://$api"
     echo "LAB_CLOUD_URL=http://$cloud"
     echo "LAB_OPERATOR_URL=http://$operator"

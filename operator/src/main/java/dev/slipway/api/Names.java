@@ -36,7 +36,7 @@ public final class Names {
     /** On a MachineSet: what it has learnt of its revisions, failures and zones, as JSON. */
     public static final String SET_STATE = "slipway.dev/state";
 
-    /** On a MachineSet: make Machines for the instances that are tagged as its own and have none. */
+    /** On a MachineSet or an EtcdCluster: make Machines for the instances that are tagged as its own and have none. */
     public static final String ADOPT = "slipway.dev/adopt";
 
     /** On a Machine: take it first at the next scale-in. The cluster autoscaler writes it. */
@@ -74,6 +74,34 @@ public final class Names {
     public static final String AFTER_JOIN_PENDING = "pending";
 
     public static final String BOOTSTRAP_GROUP = "system:bootstrappers:slipway";
+
+    /** On an EtcdCluster and an EtcdMember. */
+    public static final String ETCD_FINALIZER = "slipway.dev/etcd";
+
+    /** On an EtcdCluster: its ledger, as JSON. */
+    public static final String ETCD_LEDGER = "slipway.dev/etcd";
+
+    /** On an EtcdCluster: the Secrets that may carry its {@link #ETCD_IN_USE} finalizer. */
+    public static final String ETCD_HELD_SECRETS = "slipway.dev/held-secrets";
+
+    /** With an EtcdCluster's name, a finalizer on the Secrets and classes that it needs. */
+    public static final String ETCD_IN_USE = "in-use.etcd.slipway.dev/";
+
+    /** Labels on an EtcdCluster's children. */
+    public static final String ETCD_CLUSTER = "slipway.dev/etcd-cluster";
+
+    public static final String ETCD_MEMBER = "slipway.dev/etcd-member";
+
+    /** On the client Secret: the ID of the cluster that clients were told of. */
+    public static final String ETCD_CLUSTER_ID = "slipway.dev/etcd-cluster-id";
+
+    /** On an etcd Machine: its release, quota and certificate dates, as JSON. */
+    public static final String ETCD_FACTS = "slipway.dev/etcd-facts";
+
+    public static final String ETCD_HOOK = PRE_TERMINATE_HOOK + "etcd";
+
+    /** On an etcd Machine that a restore has set aside. */
+    public static final String RETIRED = "slipway.dev/retired";
 
     private Names() {}
 

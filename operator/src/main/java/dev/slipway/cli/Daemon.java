@@ -1,5 +1,6 @@
 package dev.slipway.cli;
 
+import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
@@ -122,7 +123,8 @@ final class Daemon {
         Store<Machine> machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
 
         Store<MachineSet> sets = controllers.watch(MachineSet.class, new MachineSetReconciler(), Names.MACHINE_SET);
-        Parents parents = new Parents().add(MachineSet.class, sets);
+        EtcdWiring etcd = new EtcdWiring(controllers);
+        Parents parents = new Parents().add(MachineSet.class, sets).add(EtcdCluster.class, etcd.clusters);
 
         ConfigObjects objects = new ApiConfigObjects(client);
         Events events = new ApiEvents(client, clock);
@@ -131,13 +133,10 @@ final class Daemon {
         Drafts drafts = new Drafts(classes, contents, target.discovery());
         Revisions revisions = new Revisions(objects, entropy);
         Handoffs handoffs = new Handoffs(target, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects);
+        Surroundings world = new Surroundings(
+                machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs);
         controllers.run(classes, new NodeClassController(classes, contents, clouds, events, clock));
-        controllers.run(
-                machines,
-                new MachineController(
-                        new Surroundings(
-                                machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs),
-                        parents));
+        controllers.run(machines, new MachineController(world, parents));
         controllers.run(
                 sets,
                 new MachineSetController(new SetSurroundings(
@@ -151,8 +150,10 @@ final class Daemon {
                         events,
                         clock,
                         settings.nodeName())));
+        etcd.run(controllers, world, client);
         controllers.start();
 
+        etcd.measure(meters);
         FleetMetrics.register(meters, machines::all, clock::skew);
         new JvmMemoryMetrics().bindTo(meters);
         Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);

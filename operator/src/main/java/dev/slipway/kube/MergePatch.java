@@ -51,6 +51,12 @@ public final class MergePatch {
         return spec(field, value);
     }
 
+    /** A field beside {@code metadata}, such as a Secret's {@code data}. */
+    public MergePatch field(String name, Object value) {
+        root.set(name, Json.tree(value));
+        return this;
+    }
+
     public MergePatch addFinalizer(HasMetadata seen, String finalizer) {
         return finalizers(Stream.concat(seen.getFinalizers().stream(), Stream.of(finalizer))
                 .distinct());

@@ -2,6 +2,7 @@ package dev.slipway.sim;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Counts the operator's writes and cloud changes, and can kill it just before or after a chosen one. */
@@ -12,6 +13,10 @@ public final class Effects {
     }
 
     public final List<String> log = new ArrayList<>();
+
+    /** Kills it after each effect that passes this. */
+    public Predicate<String> crashesAfter = what -> false;
+
     private int moments;
     private int crashAt = -1;
 
@@ -29,6 +34,9 @@ public final class Effects {
         log.add(what);
         T result = effect.get();
         moment();
+        if (crashesAfter.test(what)) {
+            throw new Crash();
+        }
         return result;
     }
 

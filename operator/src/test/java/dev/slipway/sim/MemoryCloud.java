@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** An in-memory EC2, with its client tokens and its lag. What needs no call is the real provider's. */
@@ -44,6 +45,10 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     public Function<LaunchRequest, CloudException.Kind> refusal = request -> null;
 
     public int repliesToLose;
+
+    /** Gives each new instance its address. */
+    public Supplier<String> addresses = () -> "127.0.0.2";
+
     public int closings;
 
     private final CloudProvider aws = new AwsProvider("http://127.0.0.1:1", 1, new SimpleMeterRegistry());
@@ -61,6 +66,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
         public int reboots;
         public String console = "";
         public int consoleReads;
+        public String address = "127.0.0.2";
 
         Vm(String id, LaunchRequest request, Instant launchedAt) {
             this.id = id;
@@ -83,7 +89,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
                     null,
                     request.placement(),
                     launchedAt,
-                    List.of(new Address("InternalIP", "127.0.0.2")));
+                    List.of(new Address("InternalIP", address)));
         }
     }
 
@@ -99,6 +105,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     /** Makes an instance behind the operator's back. */
     public Vm start(LaunchRequest request) {
         Vm vm = new Vm("i-%017x".formatted(vms.size() + 1), request, clock.instant());
+        vm.address = addresses.get();
         vms.add(vm);
         return vm;
     }

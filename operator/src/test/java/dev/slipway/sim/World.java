@@ -48,6 +48,7 @@ public final class World implements Events {
     public final MemoryLeases leases = new MemoryLeases(effects, clock);
     public final Claimants claimants = new Claimants(cloud, cluster, leases, clock);
     public final Kubelets kubelets = new Kubelets(cloud, cluster, claimants, clock);
+    public final EtcdPart etcd = new EtcdPart(cloud, cluster, claimants, effects, clock);
     public final List<String> warnings = new ArrayList<>();
     /** Checked after every pass. */
     public Runnable invariant = () -> {};
@@ -111,7 +112,8 @@ public final class World implements Events {
         workers = List.of(
                 () -> classStore.work(classController),
                 () -> machineStore.work(machineController),
-                () -> setStore.work(setController));
+                () -> setStore.work(setController),
+                etcd.connect(surroundings, (name, threads) -> calls::add));
     }
 
     /** Time passes with no operator. */
@@ -162,6 +164,7 @@ public final class World implements Events {
     private void second() {
         claimants.step();
         kubelets.step();
+        etcd.servers.step();
         try {
             clouds.tick();
             for (int passes = 0; pass(); passes++) {

@@ -1,0 +1,71 @@
+package dev.slipway.etcd;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.CapacityType;
+import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.EtcdMemberSpec;
+import dev.slipway.api.EtcdVersion;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.kube.Json;
+import dev.slipway.nodeclass.Revision;
+import dev.slipway.pki.Authority;
+import dev.slipway.pki.Digests;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What a seat's next Machine is made from. */
+record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version) {
+    static final String TEMPLATE = "spec.template.spec";
+
+    /** @param seat null for the template alone */
+    static MachineSpec machineSpec(EtcdClusterSpec cluster, @Nullable EtcdMemberSpec seat) {
+        return Json.edit(cluster.machine(), MachineSpec.class, spec -> {
+            spec.remove("providerID");
+            spec.set("role", Json.tree(MachineSpec.Role.ETCD));
+            spec.putIfAbsent("capacityType", Json.tree(CapacityType.ON_DEMAND));
+            if (seat != null) {
+                ObjectNode own = (ObjectNode) Json.tree(seat);
+                spec.setAll(own.retain("zone", "nodeClassName", "instanceTypes"));
+            }
+        });
+    }
+
+    /** @throws InvalidInputException for flags that etcd may not be given */
+    static Blueprint of(
+            EtcdClusterSpec cluster, MachineSpec spec, Revision plain, EtcdVersion version, Authority authority) {
+        // These replace machines, so as in RevisionHash, a field that is absent adds nothing.
+        Map<String, String> inputs = new TreeMap<>();
+        inputs.put("version", version.toString());
+        inputs.put("authority", Digests.sha256Hex(authority.certificate().getBytes(UTF_8)));
+        cluster.args().forEach((name, value) -> inputs.put("args." + name, value));
+        if (cluster.quota() != null) {
+            inputs.put("quota", Long.toString(cluster.quotaBytes()));
+        }
+        if (cluster.certificates().certificateLifetime() != null) {
+            inputs.put(
+                    "certificateLifetime",
+                    Long.toString(cluster.certificates().lifetime().toSeconds()));
+        }
+        return new Blueprint(spec, plain.extend(EtcdBoot.additions(cluster, plain.spec(), version), inputs), version);
+    }
+
+    /** @throws InvalidInputException for a zone that the class has no subnet in */
+    Seat.Order order(EtcdClusterSpec cluster) {
+        List<String> offered = revision.resolved().zones();
+        List<String> chosen = spec.zone() == null ? cluster.zones() : List.of(spec.zone());
+        for (String zone : chosen) {
+            if (!offered.contains(zone)) {
+                throw new InvalidInputException(
+                        spec.zone() == null ? "spec.zones" : "zone",
+                        "NodeClass " + spec.nodeClassName() + " has no subnet in " + zone + "; use one of "
+                                + String.join(", ", offered));
+            }
+        }
+        return new Seat.Order(Revision.inputsOf(revision.id()), chosen.isEmpty() ? offered : chosen, !chosen.isEmpty());
+    }
+}

@@ -1,0 +1,227 @@
+package dev.slipway.etcd;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.EtcdMember;
+import dev.slipway.api.EtcdVersion;
+import dev.slipway.api.Formats;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
+import dev.slipway.api.Problem;
+import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.etcd.client.EtcdClient;
+import dev.slipway.nodeclass.Draft;
+import dev.slipway.pki.Authority;
+import dev.slipway.pki.Digests;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the planners' snapshot. It changes nothing. */
+final class ClusterObserver {
+    private static final String SEAT_NAME = "[a-z0-9]([-a-z0-9]{0,55}[a-z0-9])?";
+
+    private final EtcdSurroundings world;
+
+    ClusterObserver(EtcdSurroundings world) {
+        this.world = world;
+    }
+
+    /** Empty while the members are being asked. */
+    Optional<Observation> observe(
+            Family family, Ledger ledger, ClusterMemory.Keys keys, Census census, ClusterMemory memory) {
+
+        List<Host> cached = family.machines().stream()
+                .map(machine -> Host.of(machine, false))
+                .toList();
+        Survey survey =
+                memory.line.survey(ledger, urls(ledger, cached), keys.tls()).orElse(null);
+        if (survey == null) {
+            return Optional.empty();
+        }
+        // A supply does not show in the Machine's status at once.
+        List<Host> hosts = family.machines().stream()
+                .map(machine -> Host.of(
+                        machine,
+                        ledger.entry(Family.name(machine)).isPresent()
+                                && world.supplies().isSupplied(machine)))
+                .toList();
+        EtcdClusterSpec spec = family.spec();
+        EtcdVersion running = running(ledger, hosts, survey).orElse(null);
+        Optional<Verdict> refusal = Upgrades.refusal(running, spec.etcdVersion())
+                .map(why -> Verdict.stalled("VersionRefused", "spec.version: " + why));
+        // While an edit is refused, repairs go on with the release that runs.
+        EtcdVersion version = refusal.isPresent() && running != null ? running : spec.etcdVersion();
+        Map<String, Blueprint> blueprints = new TreeMap<>();
+        Map<MachineSpec, Draft> drafts = new HashMap<>();
+        List<Seat> seats = family.seats().stream()
+                .map(seat -> seat(family, seat, version, keys.authority(), drafts, blueprints))
+                .toList();
+
+        Safekeeping.Seed seed = ledger.clusterID() == null
+                ? world.safekeeping().seed(family.cluster())
+                : new Safekeeping.Seed(null, "");
+        Safekeeping.Report backups = world.safekeeping()
+                .tend(
+                        family.cluster(),
+                        source(family, survey, keys.tls()),
+                        refusal.isPresent() ? null : rollId(ledger, seats, hosts));
+        Situation.Obstacles obstacles = new Situation.Obstacles(
+                census.gap(),
+                refusal.orElse(seed.waiting()),
+                refusal.orElse(
+                        backups.holdsRoll() == null
+                                ? null
+                                : Verdict.waiting("WaitingForSnapshot", backups.holdsRoll())));
+        Instant now = world.clock().instant();
+        Situation situation =
+                new Situation(now, goal(family), ledger, seats, hosts, survey, memory.recall(survey, now), obstacles);
+        return Optional.of(
+                new Observation(family, situation, keys.authority(), blueprints, seed.environment(), backups));
+    }
+
+    /** Whoever is or may be a member, and any Machine that runs etcd: the ledger may be an old one. */
+    private static Set<String> urls(Ledger ledger, List<Host> hosts) {
+        Set<String> urls = new TreeSet<>();
+        ledger.members().stream()
+                .filter(entry -> entry.voter() || ledger.isChanging(entry.machine()))
+                .forEach(entry -> urls.add(entry.clientUrl()));
+        for (Host host : hosts) {
+            boolean leaving = host.isDeleted() && !host.held();
+            if (host.address() != null && host.stage() == Host.Stage.SUPPLIED && host.failure() == null && !leaving) {
+                urls.add(Urls.client(host.address()));
+            }
+        }
+        return urls;
+    }
+
+    private static Optional<EtcdVersion> running(Ledger ledger, List<Host> hosts, Survey survey) {
+        return ledger.voters().stream()
+                .flatMap(voter -> survey
+                        .status(voter.id())
+                        .map(EtcdClient.Status::version)
+                        .or(() -> hosts.stream()
+                                .filter(host -> host.name().equals(voter.machine()))
+                                .findFirst()
+                                .map(Host::facts)
+                                .map(Host.Facts::version))
+                        .stream())
+                .map(EtcdVersion::parse)
+                .min(Comparator.naturalOrder());
+    }
+
+    private Seat seat(
+            Family family,
+            EtcdMember member,
+            EtcdVersion version,
+            Authority authority,
+            Map<MachineSpec, Draft> drafts,
+            Map<String, Blueprint> blueprints) {
+        String name = Family.name(member);
+        Instant deletedAt =
+                Formats.time(member.getMetadata().getDeletionTimestamp()).orElse(null);
+        boolean paused = Names.isSet(member, Names.PAUSED);
+        MachineSpec spec = Blueprint.machineSpec(family.spec(), member.getSpec());
+        Draft draft = drafts.computeIfAbsent(
+                spec,
+                unused -> world.drafts()
+                        .draft(
+                                family.key(),
+                                spec,
+                                member.getSpec().nodeClassName() == null
+                                        ? Blueprint.TEMPLATE
+                                        : "EtcdMember " + name + ": spec"));
+        if (draft instanceof Draft.Blocked blocked) {
+            return new Seat(name, deletedAt, paused, null, blocked.verdict());
+        }
+        try {
+            if (!name.matches(SEAT_NAME)) {
+                throw new InvalidInputException(
+                        "metadata.name", "goes into host names: use up to 57 letters, digits and hyphens");
+            }
+            Blueprint blueprint =
+                    Blueprint.of(family.spec(), spec, ((Draft.Usable) draft).revision(), version, authority);
+            blueprints.put(name, blueprint);
+            return new Seat(name, deletedAt, paused, blueprint.order(family.spec()), null);
+        } catch (InvalidInputException e) {
+            return new Seat(
+                    name,
+                    deletedAt,
+                    paused,
+                    null,
+                    Verdict.stalled("InvalidSpec", Problem.describe(e.problems()) + " (for EtcdMember " + name + ")"));
+        }
+    }
+
+    private Situation.Goal goal(Family family) {
+        EtcdClusterSpec spec = family.spec();
+        Set<String> taken = world.members().all().stream()
+                .filter(member ->
+                        member.getMetadata().getNamespace().equals(family.key().namespace()))
+                .map(Family::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        family.seats().forEach(seat -> taken.remove(Family.name(seat)));
+        return new Situation.Goal(
+                spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null,
+                spec.repairAfter(),
+                spec.machine().joinWithin(),
+                spec.quotaBytes(),
+                taken);
+    }
+
+    /** Stays the same all through a roll. */
+    private static @Nullable String rollId(Ledger ledger, List<Seat> seats, List<Host> hosts) {
+        boolean wanted = hosts.stream()
+                .filter(host ->
+                        ledger.entry(host.name()).filter(Ledger.Entry::voter).isPresent())
+                .anyMatch(host -> seats.stream()
+                        .anyMatch(seat -> seat.name().equals(host.seat())
+                                && seat.order() != null
+                                && !seat.order().isMetBy(host)));
+        String orders = seats.stream()
+                .map(Seat::order)
+                .filter(Objects::nonNull)
+                .map(order -> order.shape() + (order.zonesAreChosen() ? order.zones() : ""))
+                .distinct()
+                .sorted()
+                .collect(Collectors.joining(" "));
+        return wanted ? Digests.base36(Digests.sha256(orders.getBytes(UTF_8)), 10) : null;
+    }
+
+    /** A follower, to spare the leader. Under a corruption alarm there is no telling whose data to keep. */
+    private Safekeeping.@Nullable Source source(Family family, Survey survey, ClientTls tls) {
+        return survey.serving()
+                .filter(probe -> survey.alarms(EtcdClient.Alarm.Kind.CORRUPT).isEmpty())
+                .min(Comparator.comparing(
+                        probe -> survey.leads(requireNonNull(probe.status()).memberId())))
+                .map(probe -> {
+                    EtcdClient.Status status = requireNonNull(probe.status());
+                    Safekeeping.Snapshotter snapshotter = out -> {
+                        try (EtcdClient client = world.dialer().dial(probe.url(), tls)) {
+                            client.snapshot(out);
+                        }
+                    };
+                    return new Safekeeping.Source(
+                            status.clusterId(),
+                            status.version(),
+                            status.revision(),
+                            snapshotter,
+                            List.of(family.cluster().caSecret().name()));
+                })
+                .orElse(null);
+    }
+}

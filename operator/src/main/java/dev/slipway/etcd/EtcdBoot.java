@@ -1,0 +1,140 @@
+package dev.slipway.etcd;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.DataDisk;
+import dev.slipway.api.Downloads;
+import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.EtcdVersion;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.bootstrap.Additions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What an etcd machine has besides its class: the same for all machines of a revision. {@link MemberFiles} has the rest. */
+final class EtcdBoot {
+    static final String PEER_NAME = "etcd-peer";
+
+    private static final String RELEASES = "https://github.com/etcd-io/etcd/releases/download";
+    private static final String HOME = "/var/lib/etcd";
+    private static final String PKI = "/etc/etcd/pki/";
+    private static final String FLAG = "[a-z][a-z0-9-]*";
+    private static final String RESERVED =
+            "name|data-dir|config-file|force-new-cluster|strict-reconfig-check|quota-backend-bytes|proxy.*|discovery.*"
+                    + "|initial-(cluster.*|advertise.*)|(listen|advertise)-.*|(peer-)?(cert-file|key-file|trusted-ca-file|client-cert-auth|auto-tls)|peer-cert-allowed-.*";
+
+    private static final String UNIT = resource("etcd.service");
+    private static final String INSTALL = resource("install.sh");
+    private static final String START = resource("start.sh");
+
+    private EtcdBoot() {}
+
+    static Additions additions(EtcdClusterSpec cluster, NodeClassSpec nodeClass, EtcdVersion version) {
+        String data = dataDirectory(nodeClass);
+        String mirror = Optional.ofNullable(nodeClass.downloads())
+                .map(Downloads::etcdMirror)
+                .orElse(RELEASES)
+                .replaceAll("/+$", "");
+        String bin = "/opt/slipway/etcd/v" + version;
+        String settings = "ETCD_RELEASE=v" + version + " ETCD_BIN=$ROOT" + bin + " ETCD_MIRROR=" + shell(mirror)
+                + " ETCD_DATA_DIR=" + shell(data) + "\n";
+        String unit = UNIT.replace("@COMMAND@", bin + "/etcd " + flags(cluster, version))
+                .replace("@DATA@", systemd(data))
+                .replace("@ENVIRONMENT@", systemd("ETCD_DATA_DIR=" + data));
+        return new Additions(
+                List.of(),
+                List.of(new Additions.Service("etcd.service", unit)),
+                List.of(
+                        new Additions.Script("etcd-install", settings + INSTALL),
+                        new Additions.Script("etcd", settings + START)),
+                List.of(
+                        new Additions.MadeKey(MemberFiles.PEER, PKI + "peer.key"),
+                        new Additions.MadeKey(MemberFiles.SERVER, PKI + "server.key")),
+                List.of(
+                        new Additions.Supplied(MemberFiles.AUTHORITY, PKI + "ca.crt", 0644),
+                        new Additions.Supplied(MemberFiles.PEER, PKI + "peer.crt", 0644),
+                        new Additions.Supplied(MemberFiles.SERVER, PKI + "server.crt", 0644),
+                        new Additions.Supplied(MemberFiles.ENVIRONMENT, "/etc/etcd/etcd.env", 0644),
+                        new Additions.Supplied(MemberFiles.RESTORE, "/etc/etcd/restore.env", 0600)));
+    }
+
+    /** On the disk that is mounted at etcd's home or named etcd, or else on the first one that is mounted. */
+    static String dataDirectory(NodeClassSpec nodeClass) {
+        return nodeClass.dataDisks().stream()
+                .filter(disk -> disk.mountPath() != null)
+                .min(Comparator.comparing(
+                        disk -> !HOME.equals(disk.mountPath()) && !disk.name().equals("etcd")))
+                .map(DataDisk::mountPath)
+                .filter(mount -> !mount.equals(HOME))
+                .map(mount -> mount + "/etcd")
+                .orElse(HOME + "/data");
+    }
+
+    private static String flags(EtcdClusterSpec cluster, EtcdVersion version) {
+        Map<String, String> flags = new TreeMap<>();
+        flags.put("quota-backend-bytes", Long.toString(cluster.quotaBytes()));
+        flags.put("pre-vote", "true");
+        flags.put("logger", "zap");
+        if (version.minor() < 6) {
+            flags.put("experimental-initial-corrupt-check", "true");
+        } else {
+            flags.put("feature-gates", "InitialCorruptCheck=true");
+        }
+        flags.putAll(Map.of(
+                "client-cert-auth", "true",
+                "trusted-ca-file", PKI + "ca.crt",
+                "cert-file", PKI + "server.crt",
+                "key-file", PKI + "server.key",
+                "peer-client-cert-auth", "true",
+                // The one CA also signs clients, who must not be able to pose as peers.
+                "peer-cert-allowed-cn", PEER_NAME,
+                "peer-trusted-ca-file", PKI + "ca.crt",
+                "peer-cert-file", PKI + "peer.crt",
+                "peer-key-file", PKI + "peer.key"));
+        cluster.args().forEach((name, value) -> flags.put(checked(name, value), value));
+        return flags.entrySet().stream()
+                .map(flag ->
+                        systemd("--" + flag.getKey() + "=" + flag.getValue()).replace("$", "$$"))
+                .collect(Collectors.joining(" \\\n  "));
+    }
+
+    private static String checked(String name, String value) {
+        String field = "spec.args[" + name + "]";
+        if (!name.matches(FLAG)) {
+            throw new InvalidInputException(field, "must be a flag's name without its dashes, such as snapshot-count");
+        }
+        if (name.matches(RESERVED)) {
+            throw new InvalidInputException(
+                    field, name.startsWith("quota") ? "set spec.quota instead" : "is Slipway's to set; remove it");
+        }
+        if (value.chars().anyMatch(Character::isISOControl)) {
+            throw new InvalidInputException(field, "must be one line");
+        }
+        return name;
+    }
+
+    private static String systemd(String word) {
+        return "\"" + word.replace("\\", "\\\\").replace("\"", "\\\"").replace("%", "%%") + "\"";
+    }
+
+    private static String shell(String word) {
+        return "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    private static String resource(String name) {
+        try (InputStream in = requireNonNull(EtcdBoot.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8).replaceAll("(?m)^#.*\n", "");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

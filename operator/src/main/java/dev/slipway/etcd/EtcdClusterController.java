@@ -1,0 +1,227 @@
+package dev.slipway.etcd;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
+import dev.slipway.api.Problem;
+import dev.slipway.api.Verdict;
+import dev.slipway.kube.ApiErrors;
+import dev.slipway.kube.Controller;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Observes, plans and acts, one step at a time, until a cluster has nothing more to do for now. */
+public final class EtcdClusterController implements Controller {
+    private static final int STEPS_PER_PASS = 12;
+
+    private final EtcdSurroundings world;
+    private final Controller external;
+    private final Function<EtcdCluster, Family> families;
+    private final Keyring keyring;
+    private final Groundwork groundwork;
+    private final Holds holds;
+    private final Teardown teardown;
+    private final ClusterObserver observer;
+    private final ClusterActor actor;
+    private final Publisher publisher;
+    private final ClusterReporter reporter;
+    private final Map<Key, ClusterMemory> memories = new ConcurrentHashMap<>();
+
+    /** @param external takes the whole pass of a cluster that is only watched */
+    public EtcdClusterController(EtcdSurroundings world, Controller external) {
+        this.world = world;
+        this.external = external;
+        this.families = Family.finder(world);
+        this.keyring = new Keyring(world);
+        this.groundwork = new Groundwork(world, keyring);
+        this.holds = new Holds(world);
+        this.teardown = new Teardown(world, holds);
+        this.observer = new ClusterObserver(world);
+        this.actor = new ClusterActor(world);
+        this.publisher = new Publisher(world);
+        this.reporter = new ClusterReporter(world);
+        world.clusters().onChange(cluster -> {
+            if (world.clusters().get(Key.of(cluster)).isEmpty()) {
+                forget(Key.of(cluster));
+            }
+        });
+    }
+
+    @Override
+    public Duration reconcile(Key key) {
+        for (int steps = 0; steps < STEPS_PER_PASS; steps++) {
+            EtcdCluster cluster = world.clusters().get(key).orElse(null);
+            if (cluster == null || (cluster.isMarkedForDeletion() && !cluster.hasFinalizer(Names.ETCD_FINALIZER))) {
+                forget(key);
+                return Rest.SETTLED;
+            }
+            if (cluster.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL) {
+                return external.reconcile(key);
+            }
+            Optional<Duration> resting = pass(families.apply(cluster), memoryOf(cluster));
+            if (resting.isPresent()) {
+                return resting.get();
+            }
+        }
+        return Duration.ofMillis(100);
+    }
+
+    /** Takes one step, or says how long to rest. */
+    private Optional<Duration> pass(Family family, ClusterMemory memory) {
+        try {
+            return prepare(family, memory);
+        } catch (InvalidInputException e) {
+            return rest(family, null, Rest.stalled("InvalidSpec", Problem.describe(e.problems())), memory);
+        } catch (KubernetesClientException e) {
+            return rest(family, null, new Rest(refused(e), Rest.SETTLED), memory);
+        }
+    }
+
+    private Optional<Duration> prepare(Family family, ClusterMemory memory) {
+        EtcdCluster cluster = family.cluster();
+        boolean paused = Names.isSet(cluster, Names.PAUSED);
+        if (!paused && Teardown.isDue(family)) {
+            return teardown.advance(family, memory).flatMap(waiting -> rest(family, null, waiting, memory));
+        }
+        if (!paused) {
+            teardown.orphanSeats(family);
+            if (holds.keep(family, Teardown.isProtected(family), memory)) {
+                return Optional.empty();
+            }
+        }
+        Census census = Census.take(world, family);
+        Optional<Verdict> halt = halt(cluster, paused);
+        if (halt.isEmpty() && groundwork.adopt(cluster, census)) {
+            return Optional.empty();
+        }
+        halt = halt.or(() -> census.stall(cluster));
+        Ledger ledger = Ledger.of(cluster).orElse(null);
+        if (ledger == null || (halt.isPresent() && ledger.authority() == null)) {
+            return halt.or(() -> groundwork.openLedger(family, census))
+                    .flatMap(verdict -> rest(family, null, new Rest(verdict, Duration.ofSeconds(1)), memory));
+        }
+        if (groundwork.settleAuthority(family, ledger, memory)) {
+            return Optional.empty();
+        }
+        Observation seen = observer.observe(family, ledger, keyring.keys(cluster, ledger, memory), census, memory)
+                .orElse(null);
+        if (seen == null) {
+            return Optional.of(Rest.SETTLED);
+        }
+        return advance(seen, halt.orElse(null), paused, memory);
+    }
+
+    private Optional<Duration> advance(Observation seen, @Nullable Verdict halt, boolean paused, ClusterMemory memory) {
+        Family family = seen.family();
+        Optional<Line.Outcome> outcome = memory.line.takeOutcome();
+        if (outcome.isPresent() && outcome.get().call() instanceof Step.Defragment done) {
+            noteDefragmentation(family, done, outcome.get(), memory);
+            return Optional.empty();
+        }
+        Optional<Verdict> unpublished = paused ? Optional.empty() : publish(seen, memory);
+        Plan plan = halt == null ? ClusterPlanner.next(seen.situation()) : new Rest(halt, Rest.SETTLED);
+        if (plan instanceof Step.Call call
+                && outcome.isPresent()
+                && outcome.get().call().equals(call)) {
+            // A refusal is usual: etcd wants five quiet seconds between changes.
+            plan = Rest.waiting(
+                    "WaitingForEtcd",
+                    "waiting for etcd to " + call.purpose()
+                            + (outcome.get().error() == null
+                                    ? ""
+                                    : "; it said: " + outcome.get().error()),
+                    Rest.AT_ONCE);
+        }
+        if (plan instanceof Step step) {
+            actor.take(step, seen, memory);
+            return Optional.empty();
+        }
+        Rest rest = (Rest) plan;
+        if (halt == null) {
+            actor.pruneRevisions(seen, memory);
+        }
+        if (rest.verdict().state() == Verdict.State.READY) {
+            rest = new Rest(unpublished.orElse(rest.verdict()), rest.lookAgain());
+        }
+        return rest(
+                family,
+                seen,
+                new Rest(
+                        rest.verdict(),
+                        Collections.min(List.of(rest.lookAgain(), seen.backups().lookAgain()))),
+                memory);
+    }
+
+    private Optional<Verdict> halt(EtcdCluster cluster, boolean paused) {
+        if (paused) {
+            return Optional.of(
+                    Verdict.waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed"));
+        }
+        return cluster.isMarkedForDeletion()
+                ? Optional.of(Teardown.refusal())
+                : world.safekeeping().halt(cluster);
+    }
+
+    /** Trouble with the clients' objects must not stand in the way of a repair. */
+    private Optional<Verdict> publish(Observation seen, ClusterMemory memory) {
+        try {
+            publisher.publish(seen, memory);
+            return Optional.empty();
+        } catch (InvalidInputException e) {
+            return Optional.of(Verdict.stalled("NotPublished", Problem.describe(e.problems())));
+        } catch (KubernetesClientException e) {
+            return Optional.of(refused(e));
+        }
+    }
+
+    /** A failure counts as a try: sending it again at once would only stall the member again. */
+    private void noteDefragmentation(Family family, Step.Defragment done, Line.Outcome outcome, ClusterMemory memory) {
+        memory.tidied
+                .keySet()
+                .retainAll(family.machines().stream().map(Family::name).toList());
+        memory.tidied.put(done.machine(), new Situation.Tidied(done.revision(), outcome.at()));
+        if (outcome.error() != null) {
+            world.events()
+                    .warning(
+                            family.cluster(),
+                            "DefragmentationFailed",
+                            "Machine " + done.machine() + ": " + outcome.error());
+        }
+    }
+
+    private Optional<Duration> rest(Family family, @Nullable Observation seen, Rest rest, ClusterMemory memory) {
+        reporter.report(family, seen, rest.verdict(), memory);
+        memory.line.rest();
+        return Optional.of(rest.lookAgain());
+    }
+
+    /** Trying again may well cure anything but a refusal, and writing a status would probably fail too. */
+    private static Verdict refused(KubernetesClientException e) {
+        if (e.getCode() != 403 && e.getCode() != 422 && e.getCode() != 400) {
+            throw e;
+        }
+        return Verdict.stalled("KubernetesRefused", ApiErrors.describe(e));
+    }
+
+    private ClusterMemory memoryOf(EtcdCluster cluster) {
+        Key key = Key.of(cluster);
+        ClusterMemory known = memories.get(key);
+        if (known != null && !known.uid.equals(cluster.getMetadata().getUid())) {
+            forget(key);
+        }
+        return memories.computeIfAbsent(key, unused -> new ClusterMemory(cluster, world));
+    }
+
+    private void forget(Key key) {
+        Optional.ofNullable(memories.remove(key)).ifPresent(memory -> memory.line.close());
+    }
+}

@@ -1,0 +1,89 @@
+package dev.slipway.etcd;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Instance;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.pki.Digests;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.util.Optional;
+
+/** What comes before any planning: the ledger, Machines for adopted instances, and the CA. Each method makes one write at most. */
+final class Groundwork {
+    private final EtcdSurroundings world;
+    private final Keyring keyring;
+
+    Groundwork(EtcdSurroundings world, Keyring keyring) {
+        this.world = world;
+        this.keyring = keyring;
+    }
+
+    /** @return whether it made a Machine */
+    boolean adopt(EtcdCluster cluster, Census census) {
+        if (census.unclaimed().isEmpty() || !Names.isSet(cluster, Names.ADOPT) || !keyring.exists(cluster)) {
+            return false;
+        }
+        Instance instance = census.unclaimed().get(0);
+        world.machines().create(Children.adopting(cluster, instance));
+        world.events()
+                .normal(
+                        cluster,
+                        "Adopting",
+                        "adopting instance " + instance.id() + " as Machine " + Census.machineOf(instance));
+        return true;
+    }
+
+    /**
+     * A cluster is new only if nothing says otherwise: not its status, its client Secret, a Machine or the cloud.
+     *
+     * @return why it cannot be told yet; empty once the ledger is written
+     */
+    Optional<Verdict> openLedger(Family family, Census census) {
+        EtcdCluster cluster = family.cluster();
+        String witnessed = Optional.ofNullable(cluster.getStatus().clusterID())
+                .or(() -> world.objects()
+                        .get(Secret.class, cluster.clientSecret())
+                        .filter(secret -> Children.isOwn(cluster, secret))
+                        .map(secret -> Names.annotation(secret, Names.ETCD_CLUSTER_ID)))
+                .orElse(null);
+        boolean hasRun = witnessed != null || !family.everyMachine().isEmpty();
+        if (!hasRun && census.gap() != null) {
+            return Optional.of(census.gap());
+        }
+        Ledger ledger = Ledger.open(
+                        family.key(),
+                        hasRun ? Ledger.Origin.FOUND : Ledger.Origin.NEW,
+                        Digests.base36(world.entropy().bytes(16), 16))
+                .withClusterId(witnessed);
+        world.clusters().patch(cluster, ledger.writeTo(new MergePatch()).addFinalizer(cluster, Names.ETCD_FINALIZER));
+        return Optional.empty();
+    }
+
+    /** @return whether it wrote anything */
+    boolean settleAuthority(Family family, Ledger ledger, ClusterMemory memory) {
+        EtcdCluster cluster = family.cluster();
+        if (ledger.authority() != null) {
+            return false;
+        }
+        if (ledger.mayMakeAuthority()
+                && family.everyMachine().isEmpty()
+                && cluster.getSpec().certificates().caSecretName() == null
+                && !keyring.exists(cluster)) {
+            keyring.create(cluster);
+            world.events()
+                    .normal(
+                            cluster,
+                            "AuthorityCreated",
+                            "made the CA in Secret " + cluster.caSecret().name());
+            return true;
+        }
+        // A cluster that was found has vouched for the CA only once its members have answered.
+        if (ledger.origin() == Ledger.Origin.FOUND && ledger.members().isEmpty()) {
+            return false;
+        }
+        String digest = keyring.keys(cluster, ledger, memory).authority().keyDigest();
+        world.clusters().patch(cluster, ledger.withAuthority(digest).writeTo(new MergePatch()));
+        return true;
+    }
+}

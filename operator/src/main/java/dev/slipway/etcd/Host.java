@@ -1,0 +1,113 @@
+package dev.slipway.etcd;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.Address;
+import dev.slipway.api.HandoffStatus;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineStatus;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.handoff.Supplies;
+import dev.slipway.kube.Json;
+import dev.slipway.nodeclass.Revision;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cluster's Machine, as the planners see it.
+ *
+ * @param shape the half of its revision's ID that follows the user's edits; empty if it was adopted
+ * @param held whether it carries the hook that keeps its instance from being terminated
+ * @param failure why it will never run again
+ * @param verdict what its own status says
+ */
+record Host(
+        String name,
+        @Nullable String zone,
+        @Nullable String address,
+        Stage stage,
+        String shape,
+        @Nullable Facts facts,
+        Instant createdAt,
+        Presence presence,
+        boolean held,
+        boolean paused,
+        @Nullable String failure,
+        @Nullable Verdict verdict) {
+    enum Stage {
+        BOOTING,
+        /** It has made its keys, and starts nothing until it is told which cluster to be part of. */
+        WAITING,
+        /** It has been told. */
+        SUPPLIED
+    }
+
+    enum Presence {
+        WANTED,
+        /** Deleted, and its Node or somebody's pre-drain hook may still need the member. */
+        DRAINING,
+        DRAINED
+    }
+
+    /** What a Machine was made with, kept in an annotation on it. Its JSON is a stored format. */
+    record Facts(String version, long quotaBytes, Instant renewAt, Instant expiresAt) {
+        static @Nullable Facts of(Machine machine) {
+            return Optional.ofNullable(Names.annotation(machine, Names.ETCD_FACTS))
+                    .flatMap(text -> Json.read(text, Facts.class))
+                    .filter(facts -> Stream.of(facts.version(), facts.renewAt(), facts.expiresAt())
+                            .allMatch(Objects::nonNull))
+                    .orElse(null);
+        }
+    }
+
+    static Host of(Machine machine, boolean supplied) {
+        MachineStatus status = machine.getStatus();
+        boolean ran = status.phase() == MachinePhase.READY
+                || status.phase() == MachinePhase.UNHEALTHY
+                || (status.handoff() != null && status.handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0);
+        String address = status.addresses().stream()
+                .filter(each -> each.type().equals("InternalIP"))
+                .map(Address::address)
+                .findFirst()
+                .orElse(null);
+        boolean waits = address != null && Supplies.requestOf(machine).isPresent();
+        return new Host(
+                machine.getMetadata().getName(),
+                status.zone() == null ? machine.getSpec().zone() : status.zone(),
+                address,
+                ran || supplied ? Stage.SUPPLIED : waits ? Stage.WAITING : Stage.BOOTING,
+                Revision.inputsOf(requireNonNullElse(Names.annotation(machine, Names.REVISION), "")),
+                Facts.of(machine),
+                Instant.parse(machine.getMetadata().getCreationTimestamp()),
+                !machine.isMarkedForDeletion()
+                        ? Presence.WANTED
+                        : status.phase() == MachinePhase.TERMINATING ? Presence.DRAINED : Presence.DRAINING,
+                Names.annotation(machine, Names.ETCD_HOOK) != null,
+                Names.isSet(machine, Names.PAUSED),
+                status.failureMessage(),
+                Verdict.of(status.conditions()).orElse(null));
+    }
+
+    /** A Machine's name is its seat's and a suffix, so even an instance's tags tell the seat. */
+    static String seatOf(String machine) {
+        int dash = machine.lastIndexOf('-');
+        return dash < 0 ? machine : machine.substring(0, dash);
+    }
+
+    String seat() {
+        return seatOf(name);
+    }
+
+    boolean isDeleted() {
+        return presence != Presence.WANTED;
+    }
+
+    boolean needsRenewal(Instant now) {
+        return facts != null && !now.isBefore(facts.renewAt());
+    }
+}

@@ -1,0 +1,13 @@
+package dev.slipway.etcd;
+
+import dev.slipway.pki.Authority;
+import java.util.Map;
+
+/** A {@link Situation}, with what acting on it and reporting it take. */
+record Observation(
+        Family family,
+        Situation situation,
+        Authority authority,
+        Map<String, Blueprint> blueprints,
+        String restoreEnvironment,
+        Safekeeping.Report backups) {}

@@ -1,0 +1,4 @@
+package dev.slipway.etcd;
+
+/** A planner's answer. */
+sealed interface Plan permits Rest, Step {}

@@ -1,0 +1,52 @@
+package dev.slipway.etcd;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Verdict;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What backups and restores have to say in a cluster's pass. No method may block. */
+public interface Safekeeping {
+    Safekeeping NONE = new Safekeeping() {};
+
+    /** @param environment the text of the first member's restore.env; empty for a cluster that starts with no data */
+    record Seed(@Nullable Verdict waiting, String environment) {}
+
+    record Source(
+            String clusterID, String etcdVersion, long revision, Snapshotter snapshot, List<String> keySecretNames) {}
+
+    interface Snapshotter {
+        /** Blocks. */
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    /** @param holdsRoll why a roll must wait */
+    record Report(@Nullable String holdsRoll, Duration lookAgain) {}
+
+    /** While present, nothing is changed. */
+    default Optional<Verdict> halt(EtcdCluster cluster) {
+        return Optional.empty();
+    }
+
+    /** Asked only while the cluster has no ID. */
+    default Seed seed(EtcdCluster cluster) {
+        return new Seed(null, "");
+    }
+
+    /**
+     * @param source null without quorum
+     * @param rollId names what the members are to be rolled to; null while none is out of date
+     */
+    default Report tend(EtcdCluster cluster, @Nullable Source source, @Nullable String rollId) {
+        return new Report(null, Rest.SETTLED);
+    }
+
+    /** Deletion protection holds these too. */
+    default List<String> secretsInUse(EtcdCluster cluster) {
+        return List.of();
+    }
+}

@@ -1,0 +1,187 @@
+package dev.slipway.etcd;
+
+import dev.slipway.api.Formats;
+import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.EtcdClient.Member;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that the planners may know, and the words that they share for it.
+ *
+ * @param survey taken since the ledger last changed and since the last call to etcd ended
+ */
+record Situation(
+        Instant now,
+        Goal goal,
+        Ledger ledger,
+        List<Seat> seats,
+        List<Host> hosts,
+        Survey survey,
+        Recall recall,
+        Obstacles obstacles) {
+    /**
+     * @param replicas null when the user writes the seats
+     * @param takenNames those of EtcdMembers that are not this cluster's seats
+     */
+    record Goal(
+            @Nullable Integer replicas,
+            Duration repairAfter,
+            Duration joinWithin,
+            long quotaBytes,
+            Set<String> takenNames) {}
+
+    /**
+     * What only this process remembers. Forgetting it delays a repair or repeats a defragmentation, and no more.
+     *
+     * @param downSince by member ID, and counted only while a quorum is in sight
+     * @param tidied the latest defragmentation, by Machine
+     */
+    record Recall(Map<String, Instant> downSince, @Nullable Instant noQuorumSince, Map<String, Tidied> tidied) {}
+
+    record Tidied(long revision, Instant at) {}
+
+    /** Why each of these may not happen now. */
+    record Obstacles(
+            @Nullable Verdict launch,
+            @Nullable Verdict bootstrap,
+            @Nullable Verdict roll) {}
+
+    /** Where a Machine's member stands, from the best to the worst. */
+    enum Standing {
+        CURRENT,
+        OUTDATED,
+        /** Deleted, or its seat is, or the Machine has failed around a member that still works. */
+        LEAVING,
+        /** Down for longer than the user allows. */
+        OVERDUE,
+        /** Corrupt, or down on an instance that will not come back. */
+        LOST
+    }
+
+    Quorum quorum() {
+        return Quorum.of(survey);
+    }
+
+    Optional<Host> host(String machine) {
+        return hosts.stream().filter(host -> host.name().equals(machine)).findFirst();
+    }
+
+    Optional<Seat> seat(String name) {
+        return seats.stream().filter(seat -> seat.name().equals(name)).findFirst();
+    }
+
+    List<Seat> wantedSeats() {
+        return seats.stream().filter(seat -> !seat.isDeleted()).toList();
+    }
+
+    Optional<Member> memberOn(String machine) {
+        return ledger.entry(machine).flatMap(entry -> survey.member(entry.id()));
+    }
+
+    List<Member> strangers() {
+        return survey.members().stream()
+                .filter(member -> ledger.entryWithId(member.id()).isEmpty())
+                .toList();
+    }
+
+    boolean isPaused(String machine) {
+        return host(machine).filter(Host::paused).isPresent()
+                || seat(Host.seatOf(machine)).filter(Seat::paused).isPresent();
+    }
+
+    boolean isSeatWanted(String machine) {
+        return seat(Host.seatOf(machine)).filter(seat -> !seat.isDeleted()).isPresent();
+    }
+
+    boolean isDownFor(Ledger.Entry voter, Duration time) {
+        Instant since = recall.downSince().get(voter.id());
+        return !survey.isHealthy(voter.id()) && since != null && !now.isBefore(since.plus(time));
+    }
+
+    boolean isOutdated(Host host) {
+        return host.needsRenewal(now)
+                || seat(host.seat())
+                        .map(Seat::order)
+                        .filter(order -> !order.isMetBy(host))
+                        .isPresent();
+    }
+
+    Standing standing(Ledger.Entry voter) {
+        Host host = host(voter.machine()).orElse(null);
+        boolean failed = host == null || host.failure() != null;
+        if ((failed && !survey.isHealthy(voter.id())) || Corruption.blames(survey, voter.id())) {
+            return Standing.LOST;
+        }
+        if (isDownFor(voter, goal.repairAfter())) {
+            return Standing.OVERDUE;
+        }
+        if (host == null || failed || host.isDeleted() || !isSeatWanted(host.name())) {
+            return Standing.LEAVING;
+        }
+        return isOutdated(host) ? Standing.OUTDATED : Standing.CURRENT;
+    }
+
+    /** The voter with the best claim to a seat. While one replaces another, there are two. */
+    Optional<Ledger.Entry> holder(String seat) {
+        return ledger.voters().stream()
+                .filter(voter -> Host.seatOf(voter.machine()).equals(seat))
+                .min(Comparator.<Ledger.Entry, Boolean>comparing(voter -> !survey.isHealthy(voter.id()))
+                        .thenComparing(this::standing)
+                        .thenComparing(
+                                voter -> host(voter.machine())
+                                        .map(Host::createdAt)
+                                        .orElse(Instant.EPOCH),
+                                Comparator.reverseOrder()));
+    }
+
+    boolean isReplaced(Ledger.Entry voter) {
+        return holder(Host.seatOf(voter.machine())).filter(voter::equals).isEmpty();
+    }
+
+    /** Null while the seat is empty. */
+    @Nullable
+    Standing standing(Seat seat) {
+        return holder(seat.name()).map(this::standing).orElse(null);
+    }
+
+    /** The Machines that are on their way to a vote, oldest first. */
+    List<Host> newcomers() {
+        return hosts.stream()
+                .filter(host -> !host.isDeleted()
+                        && !hasLeft(host)
+                        && ledger.entry(host.name()).filter(Ledger.Entry::voter).isEmpty())
+                .sorted(Comparator.comparing(Host::createdAt).thenComparing(Host::name))
+                .toList();
+    }
+
+    /** Its member was removed, and etcd never takes one back. */
+    boolean hasLeft(Host host) {
+        return survey.hasQuorum()
+                && ledger.entry(host.name()).map(Ledger.Entry::id).isPresent()
+                && memberOn(host.name()).isEmpty();
+    }
+
+    Optional<Host> newcomer(String seat) {
+        return newcomers().stream().filter(host -> host.seat().equals(seat)).findFirst();
+    }
+
+    /** Why a Machine that should have joined by now never will. */
+    Optional<String> joinFailure(Host host, Instant since, String symptom) {
+        if (host.failure() != null) {
+            return Optional.of(host.failure());
+        }
+        return now.isBefore(since.plus(goal.joinWithin()))
+                ? Optional.empty()
+                : Optional.of("after " + Formats.describe(goal.joinWithin()) + ", "
+                        + (host.verdict() != null && host.verdict().state() != Verdict.State.READY
+                                ? host.verdict().message()
+                                : symptom));
+    }
+}

@@ -1,0 +1,309 @@
+package dev.slipway.etcd;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.CapacityType;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.etcd.backup.Source;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.MemoryEtcd;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+
+class MembershipTest {
+    @Test
+    void growsThroughLearnersSpreadsOverZonesAndThenWritesNothing() {
+        Scene scene = new Scene().apply("replicas: 3");
+        scene.world.classes.edit("general", "spec: {capacityType: Spot}");
+        scene.settle();
+        assertThat(scene.verbs()).containsExactly("elect", "add", "promote", "add", "promote");
+        assertThat(scene.world.cloud.running())
+                .extracting(vm -> vm.request.placement().zone())
+                .containsExactlyInAnyOrderElementsOf(MemoryCloud.ZONES);
+        assertThat(scene.world.machines.all())
+                .allMatch(machine -> machine.getStatus().capacityType() == CapacityType.ON_DEMAND);
+        assertThat(scene.cluster().getStatus().failureTolerance()).isEqualTo(1);
+        assertThat(scene.api.members.all())
+                .extracting(member -> member.getStatus().memberID())
+                .containsExactlyInAnyOrderElementsOf(
+                        scene.group().servers.stream().map(server -> server.id).toList());
+
+        scene.world.run(Duration.ofSeconds(30));
+        scene.world.effects.log.clear();
+        scene.world.restart();
+        scene.world.run(Duration.ofMinutes(5));
+        assertThat(scene.world.effects.log)
+                .allMatch(effect -> effect.equals("status NodeClass") || effect.equals("revoke token"));
+    }
+
+    @Test
+    void shrinksWithoutAnElectionAndStaysSpread() {
+        Scene scene = Scene.ready("replicas: 5");
+        scene.edit("spec: {replicas: 3}").settle();
+        assertThat(scene.verbs()).containsExactly("remove", "remove");
+        assertThat(scene.world.cloud.running())
+                .extracting(vm -> vm.request.placement().zone())
+                .doesNotHaveDuplicates();
+        scene.edit("spec: {replicas: 1}").settle();
+        assertThat(scene.voters()).hasSize(1);
+        assertThat(scene.verbs()).doesNotContain("elect");
+    }
+
+    @Test
+    void rollsAfterASnapshotWithTheLeaderLastAndOneTransfer() {
+        Scene scene = Scene.ready("version: 3.4.16");
+        Set<String> asked = new HashSet<>();
+        Set<String> taken = new HashSet<>();
+        scene.api.safekeeping = new Safekeeping() {
+            @Override
+            public Report tend(EtcdCluster cluster, Source source, String rollId) {
+                Optional.ofNullable(rollId).ifPresent(asked::add);
+                return new Report(
+                        rollId == null || taken.contains(rollId) ? null : "waiting for a snapshot", Rest.SOON);
+            }
+        };
+        scene.world.restart();
+        String leader = scene.leader();
+        scene.edit("spec: {version: 3.5.16}").await("WaitingForSnapshot");
+        scene.assertFrozenFor(Duration.ofMinutes(1));
+
+        taken.addAll(asked);
+        scene.settle();
+        assertThat(scene.verbs())
+                .containsExactly(
+                        "add", "promote", "remove", "add", "promote", "remove", "add", "promote", "lead", "remove");
+        assertThat(scene.etcd.log).endsWith("remove " + leader);
+        assertThat(scene.group().servers).allMatch(server -> server.version.equals("3.5.16"));
+        assertThat(asked).hasSize(1);
+        assertThat(scene.api.members.all()).extracting(Family::name).containsExactly("main-0", "main-1", "main-2");
+        assertThat(scene.world.cluster.secrets.all())
+                .filteredOn(secret -> "slipway.dev/revision".equals(secret.getType()))
+                .hasSize(1);
+    }
+
+    @Test
+    void rollsForAClassEditButNotForANewImageOrTheKubelet() {
+        Scene scene = Scene.ready("replicas: 1");
+        scene.world.cloud.image = "ami-2";
+        scene.world.classes.edit("general", "spec: {kubelet: {config: {maxPods: 50}}}");
+        scene.assertFrozenFor(Duration.ofMinutes(10));
+        scene.world.classes.edit("general", "spec: {instanceTypes: [m6i.large]}");
+        scene.await("WaitingForMachine");
+        scene.settle();
+        assertThat(scene.verbs()).containsExactly("add", "promote", "lead", "remove");
+    }
+
+    @Test
+    void repairsWithTheRunningReleaseWhileADowngradeIsRefused() {
+        Scene scene = Scene.ready("");
+        assertThat(scene.edit("spec: {version: 3.4.16}").await("VersionRefused").message())
+                .contains("spec.version", "downgrade");
+        scene.kill(scene.followers().get(0));
+        scene.until(() -> scene.verbs().contains("promote"));
+        scene.await("VersionRefused");
+        assertThat(scene.group().servers).hasSize(3).allMatch(server -> server.version.equals("3.5.16"));
+    }
+
+    @Test
+    void removesADeadMemberBeforeAddingItsSuccessorEvenAtTheSameAddress() {
+        Scene scene = Scene.ready("");
+        MemoryEtcd.Server dead = scene.group().leader;
+        scene.kill(dead.name());
+        scene.settle();
+        assertThat(scene.verbs()).containsExactly("elect", "remove", "add", "promote");
+        assertThat(scene.group().servers).anyMatch(server -> server.peerUrl.equals(dead.peerUrl));
+    }
+
+    @Test
+    void keepsAMemberThatComesBackInTime() {
+        Scene scene = Scene.ready("");
+        scene.etcd.cutOff.add(scene.followers().get(0));
+        scene.assertFrozenFor(Duration.ofMinutes(4));
+        assertThat(scene.verdict().message()).contains("2 of 3 voters are healthy");
+        assertThat(scene.api.slices.get("main-etcd").getEndpoints())
+                .filteredOn(endpoint -> endpoint.getConditions().getReady())
+                .hasSize(2);
+        scene.etcd.cutOff.clear();
+        scene.settle();
+        assertThat(scene.verbs()).isEmpty();
+    }
+
+    @Test
+    void replacesEveryMachineDeletedAtOnceWithoutSpendingItsMargin() {
+        Scene scene = Scene.ready("");
+        List<String> old = scene.voters();
+        old.forEach(scene.world.machines::delete);
+        scene.settle();
+        assertThat(scene.voters()).hasSize(3).doesNotContainAnyElementsOf(old);
+        assertThat(scene.verbs())
+                .filteredOn(verb -> !verb.equals("lead"))
+                .containsExactly("add", "promote", "remove", "add", "promote", "remove", "add", "promote", "remove");
+    }
+
+    @Test
+    void refusesADeletionWhileAnotherVoterIsDown() {
+        Scene scene = Scene.ready("");
+        String down = scene.followers().get(0);
+        String deleted = scene.followers().get(1);
+        scene.etcd.cutOff.add(down);
+        scene.world.machines.delete(deleted);
+        scene.world.run(Duration.ofMinutes(4));
+        assertThat(scene.etcd.log).isEmpty();
+        assertThat(scene.verdict().message())
+                .contains("removing " + deleted + " would leave 1 of 2 voters healthy, and quorum needs 2");
+        scene.settle();
+        assertThat(scene.etcd.log).startsWith("remove " + down).endsWith("remove " + deleted);
+    }
+
+    @Test
+    void withdrawsAStoredRemovalThatHasBecomeUnsafe() {
+        Scene scene = Scene.ready("");
+        scene.edit("spec: {replicas: 1}").await("RemovingMember");
+        scene.until(() -> Ledger.of(scene.cluster()).orElseThrow().change() != null);
+        String leaving = Ledger.of(scene.cluster()).orElseThrow().change().machine();
+        String dead = scene.followers().stream()
+                .filter(name -> !name.equals(leaving))
+                .findFirst()
+                .orElseThrow();
+        scene.kill(dead);
+        scene.settle();
+        assertThat(scene.etcd.log).containsExactly("remove " + dead, "remove " + leaving);
+    }
+
+    @Test
+    void keepsTheMemberUntilItsMachineIsDrained() {
+        Scene scene = Scene.ready("");
+        String leader = scene.leader();
+        scene.world.machines.edit(leader, "metadata: {annotations: {pre-drain.hook.slipway.dev/test: x}}");
+        scene.world.machines.delete(leader);
+        scene.world.run(Duration.ofMinutes(3));
+        assertThat(scene.verbs()).containsExactly("add", "promote");
+        scene.world.machines.edit(leader, "metadata: {annotations: {pre-drain.hook.slipway.dev/test: null}}");
+        scene.settle();
+        assertThat(scene.verbs()).containsExactly("add", "promote", "lead", "remove");
+    }
+
+    @Test
+    void clearsAwayLearnersThatNeverStartAndNeverLetsOneVote() {
+        Scene scene = Scene.ready("replicas: 1, template: {spec: {joinTimeout: 3m}}");
+        scene.etcd.starts = vm -> false;
+        scene.edit("spec: {replicas: 3}").await("LearnerNotStarted");
+        scene.until(() -> Collections.frequency(scene.verbs(), "remove") == 3);
+        assertThat(scene.verbs()).doesNotContain("promote");
+        assertThat(scene.world.warnings)
+                .anyMatch(warning -> warning.startsWith("JoinFailed") && warning.contains("Connection refused"));
+        scene.etcd.starts = vm -> true;
+        scene.settle();
+        assertThat(scene.voters()).hasSize(3);
+    }
+
+    @Test
+    void waitsForANamelessLearnerAndThenForItToCatchUp() {
+        Scene scene = Scene.ready("replicas: 1");
+        scene.etcd.starts = vm -> false;
+        scene.etcd.catchUpTime = Duration.ofSeconds(30);
+        scene.etcd.losesReply = () -> true;
+        scene.edit("spec: {replicas: 3}").await("LearnerNotStarted");
+        scene.world.run(Duration.ofMinutes(2));
+        scene.etcd.starts = vm -> true;
+        scene.await("LearnerCatchingUp");
+        scene.settle();
+        assertThat(scene.verbs()).containsExactly("add", "promote", "add", "promote");
+    }
+
+    @Test
+    void removesALearnerWhoseMachineIsDeletedBeforeItsIdWasStored() {
+        Scene scene = Scene.ready("replicas: 1");
+        scene.etcd.beforeChange = change -> {
+            scene.world.machines.delete(
+                    Ledger.of(scene.cluster()).orElseThrow().change().machine());
+            scene.world.effects.crashAt(0);
+            scene.etcd.beforeChange = next -> {};
+        };
+        scene.edit("spec: {replicas: 3}").settle();
+        assertThat(scene.verbs()).containsExactly("add", "remove", "add", "promote", "add", "promote");
+    }
+
+    @Test
+    void triesAnotherZoneWhenOneBootsNothing() {
+        Scene scene = Scene.ready("template: {spec: {joinTimeout: 2m}}");
+        String dead = scene.followers().get(0);
+        String zone = scene.vm(dead).request.placement().zone();
+        scene.world.cloud.refusal =
+                request -> request.placement().zone().equals(zone) ? CloudException.Kind.CAPACITY : null;
+        scene.kill(dead);
+        scene.settle();
+        assertThat(scene.voters()).hasSize(3);
+    }
+
+    @Test
+    void reportsAnUnknownMemberAndLeavesItAlone() {
+        Scene scene = Scene.ready("");
+        MemoryEtcd.Server stranger = scene.group().add("https://127.0.0.200:2380", true);
+        assertThat(scene.edit("spec: {replicas: 5}").await("UnknownMember").message())
+                .contains(stranger.id, stranger.peerUrl);
+        scene.assertFrozenFor(Duration.ofMinutes(30));
+    }
+
+    @Test
+    void followsHandWrittenMembersAndKeepsTheLastOnes() {
+        Scene scene = new Scene().apply("membership: Manual");
+        scene.await("NoMembers");
+        scene.writeSeat("a", "zone: eu-west-1c");
+        scene.writeSeat("b", "zone: eu-west-1c");
+        scene.writeSeat("c", "instanceTypes: [m6i.large]");
+        scene.settle();
+        assertThat(scene.api.members.get("b").getStatus().zone()).isEqualTo("eu-west-1c");
+
+        scene.api.members.edit("b", "spec: {zone: eu-west-1b}");
+        scene.settle();
+        assertThat(scene.api.members.get("b").getStatus().zone()).isEqualTo("eu-west-1b");
+        scene.api.members.delete("c");
+        scene.settle();
+        assertThat(scene.voters()).hasSize(2);
+
+        scene.api.members.delete("a");
+        scene.world.run(Duration.ofSeconds(3));
+        scene.api.members.delete("b");
+        scene.assertFrozenFor(Duration.ofMinutes(10));
+        assertThat(scene.verdict().reason()).isEqualTo("NoMembers");
+    }
+
+    @Test
+    void ignoresAHandWrittenMemberOfAManagedCluster() {
+        Scene scene = Scene.ready("replicas: 1");
+        scene.writeSeat("extra", "");
+        scene.assertFrozenFor(Duration.ofMinutes(1));
+        assertThat(Verdict.of(scene.api.members.get("extra").getStatus().conditions())
+                        .orElseThrow()
+                        .message())
+                .contains("spec.membership");
+    }
+
+    @ParameterizedTest
+    @org.junit.jupiter.params.provider.CsvSource(delimiter = '|', textBlock = """
+            args: {initial-cluster-state: new} | spec.args[initial-cluster-state]
+            args: {--log-level: debug}         | without its dashes
+            zones: [eu-west-1z]                | spec.zones
+            version: 3.5.1                     | spec.version
+            pki: {caSecretName: missing}       | spec.pki.caSecretName
+            template: {spec: {nodeClassName: missing}} | spec.template.spec.nodeClassName
+            """)
+    void badInputNamesItsFieldLaunchesNothingAndCanBeDeleted(String spec, String named) {
+        Scene scene = new Scene().apply(spec);
+        scene.until(() -> scene.verdict().state() == Verdict.State.STALLED);
+        assertThat(scene.verdict().message()).contains(named);
+        scene.api.clusters.delete("main");
+        scene.until(() ->
+                scene.api.clusters.all().isEmpty() && scene.api.members.all().isEmpty());
+        assertThat(scene.world.cloud.vms).isEmpty();
+    }
+}

@@ -1,0 +1,71 @@
+package dev.slipway.pki;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Authorities that openssl made, as users' are, and leaves that openssl accepts. */
+class AuthorityIT {
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "genrsa -traditional -out ca.key 2048",
+                "ecparam -name secp384r1 -genkey -out ca.key",
+                "genpkey -algorithm RSA -out ca.key"
+            })
+    void signsWithAKeyInAnyUsualForm(String keygen) throws Exception {
+        openssl(keygen);
+        openssl(
+                "req -x509 -key ca.key -subj /O=Own/CN=own -days 2 -addext basicConstraints=critical,CA:true -out ca.crt");
+        Instant now = Instant.now();
+        Authority authority = Authority.read(new Authority.Pair(text("ca.crt"), text("ca.key")), now);
+        Files.writeString(
+                directory.resolve("leaf.crt"),
+                authority
+                        .issue(new Authority.Leaf("leaf", List.of("127.0.0.9"), now, now.plusSeconds(600)))
+                        .certificate());
+        assertThat(openssl("verify -CAfile ca.crt -purpose sslserver -verify_ip 127.0.0.9 leaf.crt"))
+                .contains("OK");
+    }
+
+    @Test
+    void saysWhatIsWrongWithAPair() {
+        Instant now = Instant.now();
+        Authority.Pair good = Authority.create("a", now, now.plusSeconds(600));
+        Authority.Pair leaf =
+                Authority.read(good, now).issue(new Authority.Leaf("leaf", List.of(), now, now.plusSeconds(60)));
+        assertThatThrownBy(() -> Authority.read(leaf, now)).hasMessageContaining("not a CA's");
+        assertThatThrownBy(() -> Authority.read(new Authority.Pair(good.certificate(), leaf.key()), now))
+                .hasMessageContaining("not its certificate's");
+        assertThatThrownBy(() -> Authority.read(new Authority.Pair(good.certificate(), "text"), now))
+                .hasMessageContaining("unencrypted");
+        assertThatThrownBy(() -> Authority.read(good, now.plusSeconds(601))).hasMessageContaining("expired");
+    }
+
+    private String text(String file) throws IOException {
+        return Files.readString(directory.resolve(file));
+    }
+
+    private String openssl(String arguments) throws Exception {
+        Process process = new ProcessBuilder(("openssl " + arguments).split(" "))
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        return output;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.slipway.sim;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdMember;
+import dev.slipway.api.Key;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.etcd.EtcdClusterController;
+import dev.slipway.etcd.EtcdMemberController;
+import dev.slipway.etcd.EtcdSurroundings;
+import dev.slipway.etcd.Safekeeping;
+import dev.slipway.handoff.Supplies;
+import dev.slipway.kube.Controller;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.NamedObjects;
+import dev.slipway.machine.Surroundings;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** The etcd controllers' share of a {@link World}. */
+public final class EtcdPart implements NamedObjects {
+    public final Table<EtcdCluster> clusters;
+    public final Table<EtcdMember> members;
+    public final Table<Service> services;
+    public final Table<EndpointSlice> slices;
+    public final MemoryEtcd servers;
+
+    /** Read at the next restart. */
+    public Safekeeping safekeeping = Safekeeping.NONE;
+
+    public Duration seesMachinesLateBy = Duration.ZERO;
+
+    private final MemoryCluster cluster;
+    private final Effects effects;
+    private final InstantSource clock;
+
+    EtcdPart(MemoryCloud cloud, MemoryCluster cluster, Claimants claimants, Effects effects, InstantSource clock) {
+        this.cluster = cluster;
+        this.effects = effects;
+        this.clock = clock;
+        clusters = new Table<>(EtcdCluster.class, clock);
+        members = new Table<>(EtcdMember.class, clock);
+        services = new Table<>(Service.class, clock);
+        slices = new Table<>(EndpointSlice.class, clock);
+        servers = new MemoryEtcd(cloud, claimants, effects, clock);
+    }
+
+    BooleanSupplier connect(Surroundings shared, Clouds.Lanes lanes) {
+        var clusterStore = new MemoryStore<>(clusters, effects, clock);
+        var memberStore = new MemoryStore<>(members, effects, clock);
+        // A new process starts with a full cache.
+        Instant started = clock.instant();
+        var world = new EtcdSurroundings(
+                clusterStore,
+                memberStore,
+                seesMachinesLateBy.isZero()
+                        ? shared.machines()
+                        : new LaggingStore<>(
+                                shared.machines(),
+                                clock,
+                                () -> clock.instant().equals(started) ? Duration.ZERO : seesMachinesLateBy),
+                shared.classes(),
+                this,
+                shared.drafts(),
+                shared.revisions(),
+                new Supplies(cluster),
+                shared.clouds(),
+                (url, tls) -> new MemoryEtcdClient(servers, url, tls),
+                lanes,
+                safekeeping,
+                shared.events(),
+                clock,
+                shared.entropy());
+        Controller clusterController = new EtcdClusterController(world, key -> Duration.ofHours(1));
+        Controller memberController = new EtcdMemberController(world);
+        return () -> {
+            boolean worked = clusterStore.work(clusterController);
+            return memberStore.work(memberController) || worked;
+        };
+    }
+
+    @Override
+    public <T extends HasMetadata> Optional<T> get(Class<T> type, Key key) {
+        return table(type).find(key).map(type::cast);
+    }
+
+    @Override
+    public void create(HasMetadata object) {
+        effects.run("create " + object.getKind(), () -> table(object.getClass()).create(object));
+    }
+
+    @Override
+    public void patch(HasMetadata seen, MergePatch patch) {
+        effects.run("patch " + seen.getKind(), () -> table(seen.getClass()).merge(Key.of(seen), patch.lockedTo(seen)));
+    }
+
+    @Override
+    public void delete(HasMetadata seen) {
+        effects.run("delete " + seen.getKind(), () -> table(seen.getClass()).delete(Key.of(seen)));
+    }
+
+    @SuppressWarnings("unchecked")
+    private Table<HasMetadata> table(Class<?> type) {
+        return (Table<HasMetadata>) Stream.<Table<?>>of(cluster.secrets, services, slices)
+                .filter(table -> table.type == type)
+                .findFirst()
+                .orElseThrow();
+    }
+}

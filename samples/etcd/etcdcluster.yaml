@@ -1,0 +1,10 @@
+# Three etcd members, one in each zone, on the quickstart's NodeClass. Try: ./dev etcdctl main member list -w table
+apiVersion: slipway.dev/v1alpha1
+kind: EtcdCluster
+metadata:
+  name: main
+spec:
+  replicas: 3
+  version: 3.5.16
+  template:
+    spec: {nodeClassName: lab}
