@@ -53,13 +53,12 @@ public final class NodeHealth {
     public static Optional<Verdict> afterJoin(Node node) {
         String script = "spec.scripts.afterJoin of the NodeClass";
         return Optional.ofNullable(node.getMetadata().getLabels().get(Names.AFTER_JOIN))
-                .map(
-                        state -> state.equals(Names.AFTER_JOIN_PENDING)
-                                ? Verdict.waiting("AfterJoinRunning", "waiting for " + script + " to finish")
-                                : Verdict.stalled(
-                                        "AfterJoinFailed",
-                                        script + " failed with " + state.replace('-', ' ')
-                                                + "; its output is on the instance's console. Unless a retry succeeds, correct it and replace this Machine"));
+                .map(state -> state.equals(Names.AFTER_JOIN_PENDING)
+                        ? Verdict.waiting("AfterJoinRunning", "waiting for " + script + " to finish")
+                        : Verdict.waiting(
+                                "AfterJoinFailed",
+                                script + " failed with " + state.replace('-', ' ')
+                                        + "; waiting for a retry to succeed. Its output is on the instance's console"));
     }
 
     /** The taints that something else has yet to remove from a new Node. */
