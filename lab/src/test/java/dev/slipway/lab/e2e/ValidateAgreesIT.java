@@ -44,7 +44,7 @@ class ValidateAgreesIT extends EndToEnd {
     void onHowFilesAreWritten() throws Exception {
         SoftAssertions softly = new SoftAssertions();
         for (String example :
-                Files.readString(Path.of("src/test/resources/manifests.txt")).split("(?m)^=== ")) {
+                Files.readString(Path.of("src/test/resources/manifests.txt")).split("(?m)^=== ", -1)) {
             if (example.startsWith("#")) {
                 continue;
             }
