@@ -47,8 +47,9 @@ mount_root() {
   mount -t overlay -o "lowerdir=$layers,upperdir=disks/upper,workdir=disks/work" "$NAME" root
 }
 
-seed_cloud_init() {
-  local seed=root/var/lib/cloud/seed/nocloud
+# write_seed DIR: for cloud-init's NoCloud source.
+write_seed() {
+  local seed=$1
   install -D -m 600 user-data "$seed/user-data"
   printf 'instance-id: %s\nlocal-hostname: %s\n' "$INSTANCE_ID" "$HOSTNAME" >"$seed/meta-data"
 }
@@ -65,13 +66,18 @@ provision() {
   echo "$HOSTNAME" >root/etc/hostname
   printf '127.0.0.1 localhost\n%s %s %s\n' "$ADDRESS" "$HOSTNAME" "${HOSTNAME%%.*}" >root/etc/hosts
   touch user-data
-  if [[ $(gzip -dcf user-data | tr -d '[:space:]\0') == \{*\"ignition\"* ]]; then apply_ignition; else seed_cloud_init; fi
+  if [[ $(gzip -dcf user-data | tr -d '[:space:]\0') == \{*\"ignition\"* ]]; then
+    apply_ignition
+  else
+    write_seed root/var/lib/cloud/seed/nocloud
+  fi
   touch disks/provisioned
 }
 
 # Runs in a mount namespace of its own, so no mount outlives it. Exits with 133 when the instance reboots.
 boot() {
   local disk binds=()
+  [[ ${IMAGE:?} != vm ]] || boot_vm
   mount_root
   [[ -e disks/provisioned ]] || provision
   for disk in ${DATA_DISKS:-}; do

@@ -46,6 +46,7 @@ remove_test_lab() {
 }
 
 # start_test_lab [OPTION...]: those of ./dev up.
+# shellcheck disable=SC2120 # The benchmarks pass some.
 start_test_lab() {
   lock_lab
   if lab_is_running; then step "Replacing the running lab with a fresh one"; fi
@@ -88,16 +89,18 @@ test_everything() {
 
 # test_only NAME...: each is a class, or CLASS#METHOD.
 test_only() {
-  local name module=operator status=0
+  local name module=operator status=0 qemu=''
   for name; do
     if [[ $(find "$ROOT/lab/src" -name "${name%%#*}.java" -name '*IT.java') ]]; then
       module=lab
+      if grep -rqF --include="${name%%#*}.java" '@Tag("qemu")' "$ROOT/lab/src"; then qemu=yes; fi
     elif [[ ! $(find "$ROOT/operator/src/test" -name "${name%%#*}.java" -name '*IT.java') ]]; then
       die "there is no integration test class ${name%%#*}. For a unit test, use mvn test -Dtest=NAME."
     fi
   done
   need_test_programs
   if [[ $module == lab ]] && ! lab_is_running; then start_test_lab; fi
+  if [[ $qemu && -e $LAB/images ]]; then need_vm_image; fi
   rm -rf "$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports
   failsafe "$module" "$(IFS=, && echo "$*")" || status=1
   summarise_tests
@@ -108,8 +111,8 @@ test_command() {
   need_basics
   need_maven
   case $* in
-    '') test_everything -DexcludedGroups=long ;;
-    --long) test_everything ;;
+    '') test_everything -DexcludedGroups=long,qemu ;;
+    --long) test_everything -DexcludedGroups=qemu ;;
     -* | *' -'*) die "usage: ./dev test [--long | NAME...]" ;;
     *) test_only "$@" ;;
   esac

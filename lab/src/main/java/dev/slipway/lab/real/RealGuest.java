@@ -2,7 +2,6 @@ package dev.slipway.lab.real;
 
 import dev.slipway.lab.core.Guest;
 import dev.slipway.lab.core.Instance;
-import dev.slipway.lab.core.Software;
 import dev.slipway.lab.fault.FaultKind;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -73,7 +73,7 @@ final class RealGuest implements Guest {
                         "INSTANCE_ID=" + instance.id(),
                         "ADDRESS=" + instance.address(),
                         "HOSTNAME=" + instance.hostname(),
-                        "IMAGE=" + (instance.launch().software() == Software.STOCK ? "stock" : "node"),
+                        "IMAGE=" + instance.launch().software().name().toLowerCase(Locale.ROOT),
                         "DATA_DISKS=\"" + disks + "\""));
     }
 
