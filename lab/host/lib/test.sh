@@ -21,6 +21,8 @@ need_test_programs() {
   if can_use_apt || { is_root && have mmdebstrap; }; then
     need_real_instance_programs
     need_debian
+    if can_use_apt; then need_monitoring_programs; fi
+
     # Installed on the host, cloud-init would take over its next boot. So the guests' copy stands in.
     export LAB_DEBIAN=$DEBIAN
     PATH=$HOST_DIR/bin:$PATH

@@ -141,3 +141,18 @@ need_shellcheck() {
     apt_install shellcheck
   fi
 }
+
+# Unpacked, not installed: older releases have it only in the prometheus package, which would start a server.
+fill_promtool() (
+  mkdir -p "$1/bin"
+  cd "$1" || return
+  quietly apt-get update
+  apt-get download promtool &>/dev/null || quietly apt-get download prometheus
+  dpkg-deb --fsys-tarfile ./*.deb | tar -x -C bin --strip-components 3 ./usr/bin/promtool
+  rm ./*.deb
+)
+
+need_monitoring_programs() {
+  apt_install lua5.1
+  tool promtool fill_promtool
+}

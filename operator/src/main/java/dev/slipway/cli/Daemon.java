@@ -33,8 +33,10 @@ import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Entropy;
 import dev.slipway.target.Target;
 import dev.slipway.target.Targets;
+import dev.slipway.telemetry.BootMetrics;
 import dev.slipway.telemetry.FleetMetrics;
 import dev.slipway.telemetry.ProbeServer;
+import dev.slipway.telemetry.SetMetrics;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -43,6 +45,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -151,10 +154,17 @@ final class Daemon {
                         clock,
                         settings.nodeName())));
         etcd.run(controllers, world, client);
+        machines.onChange(new BootMetrics(
+                meters,
+                name -> target.nodes()
+                        .named(name)
+                        .map(node -> Instant.parse(node.getMetadata().getCreationTimestamp())),
+                clock)::changed);
         controllers.start();
 
         etcd.measure(meters);
         FleetMetrics.register(meters, machines::all, clock::skew);
+        Threads.repeat("set metrics", Duration.ofSeconds(5), new SetMetrics(meters, sets::all)::refresh);
         new JvmMemoryMetrics().bindTo(meters);
         Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);
         Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);

@@ -20,7 +20,8 @@ import picocli.CommandLine.Command;
             ValidateCommand.class,
             RenderCommand.class,
             ConsoleCommand.class,
-            BackupCommand.class
+            BackupCommand.class,
+            SchemaCommand.class
         })
 public final class Main {
     private Main() {}

@@ -99,6 +99,13 @@ final class RunCommand implements Callable<Integer> {
     private double cloudRateScale;
 
     @Option(
+            names = "--log-format",
+            defaultValue = "text",
+            paramLabel = "text|json",
+            description = "With json, each log line is one object.")
+    private String logFormat;
+
+    @Option(
             names = "--node-name",
             paramLabel = "NODE",
             description = "The Node that the operator's pod runs on. A MachineSet takes it last.")
@@ -106,6 +113,9 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        require(List.of("text", "json").contains(logFormat), "--log-format must be text or json");
+        // logback.xml reads this when the first logger is made, so nothing may log before.
+        System.setProperty("slipway.log.format", logFormat);
         Settings settings = settings();
         try {
             new Daemon(settings, Config.autoConfigure(null)).run();

@@ -1,28 +1,24 @@
 package dev.slipway.telemetry;
 
-import dev.slipway.api.Condition;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Formats;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gauges for each etcd cluster and member, from their statuses. A figure that is not known has no series. */
 public final class EtcdMetrics {
-    private final MeterRegistry meters;
-    private final List<Runnable> refreshers = new ArrayList<>();
+    private final ObjectGauges<EtcdCluster> ofClusters;
+    private final ObjectGauges<EtcdMember> ofMembers;
 
     public EtcdMetrics(MeterRegistry meters, Supplier<List<EtcdCluster>> clusters, Supplier<List<EtcdMember>> members) {
-        this.meters = meters;
+
         Function<EtcdCluster, Tags> ofCluster = cluster -> Tags.of(
                 "namespace",
                 cluster.getMetadata().getNamespace(),
@@ -35,88 +31,48 @@ public final class EtcdMetrics {
                 member.getSpec().etcdClusterName(),
                 "member",
                 member.getMetadata().getName());
-        gauge(
-                "voters",
-                "Members that vote",
-                clusters,
-                ofCluster,
-                cluster -> cluster.getStatus().voters());
-        gauge(
+        ofClusters = new ObjectGauges<>(meters, "slipway.etcd.", clusters, ofCluster);
+        ofMembers = new ObjectGauges<>(meters, "slipway.etcd.", members, ofMember);
+        ofClusters.add(
+                "voters", "Members that vote", cluster -> cluster.getStatus().voters());
+        ofClusters.add(
                 "healthy.voters",
                 "Voters that served a linearizable read",
-                clusters,
-                ofCluster,
                 cluster -> cluster.getStatus().healthyVoters());
-        gauge(
+        ofClusters.add(
                 "quorum.margin",
                 "How many more voters can fail; negative once quorum is lost",
-                clusters,
-                ofCluster,
                 cluster -> cluster.getStatus().failureTolerance());
-        gauge(
+        ofClusters.add(
                 "alarms",
                 "Kinds of alarm that are active",
-                clusters,
-                ofCluster,
                 cluster -> cluster.getStatus().alarms().size());
-        gauge(
+        ofClusters.add(
                 "stalled",
                 "1 while the cluster needs somebody to act",
-                clusters,
-                ofCluster,
-                cluster -> Condition.find(cluster.getStatus().conditions(), Condition.STALLED)
-                                .filter(Condition::holds)
-                                .isPresent()
-                        ? 1
-                        : 0);
-        gauge(
+                cluster -> ObjectGauges.stalled(cluster.getStatus().conditions()));
+        ofClusters.add(
                 "ca.expiry.timestamp.seconds",
                 "When the CA's certificate expires",
-                clusters,
-                ofCluster,
                 cluster -> seconds(cluster.getStatus().caExpiresAt()));
-        gauge(
+        ofClusters.add(
                 "client.certificate.expiry.timestamp.seconds",
                 "When the client Secret's certificate expires",
-                clusters,
-                ofCluster,
                 cluster -> seconds(cluster.getStatus().clientCertificateExpiresAt()));
-        gauge(
+        ofMembers.add(
                 "member.certificate.expiry.timestamp.seconds",
                 "When the member's certificates expire",
-                members,
-                ofMember,
                 member -> seconds(member.getStatus().certificateExpiresAt()));
-        gauge(
+        ofMembers.add(
                 "member.database.bytes",
                 "The size of the member's database, to two figures",
-                members,
-                ofMember,
                 member -> bytes(member.getStatus().databaseSize()));
     }
 
     /** Call every few seconds. */
-    public synchronized void refresh() {
-        refreshers.forEach(Runnable::run);
-    }
-
-    private <T> void gauge(
-            String name,
-            String description,
-            Supplier<List<T>> objects,
-            Function<T, Tags> tags,
-            Function<T, @Nullable Number> value) {
-        MultiGauge gauge = MultiGauge.builder("slipway.etcd." + name)
-                .description(description)
-                .register(meters);
-        refreshers.add(() -> {
-            List<MultiGauge.Row<?>> rows = new ArrayList<>();
-            for (T object : objects.get()) {
-                Optional.ofNullable(value.apply(object))
-                        .ifPresent(number -> rows.add(MultiGauge.Row.of(tags.apply(object), number)));
-            }
-            gauge.register(rows, true);
-        });
+    public void refresh() {
+        ofClusters.refresh();
+        ofMembers.refresh();
     }
 
     private static @Nullable Number seconds(@Nullable String time) {

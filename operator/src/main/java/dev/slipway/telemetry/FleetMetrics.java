@@ -6,6 +6,7 @@ import dev.slipway.api.Condition;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineStatus;
+import dev.slipway.api.Verdict;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -36,6 +37,15 @@ public final class FleetMetrics {
                                         .filter(Condition::holds)
                                         .isPresent()))
                 .description("Machines that need somebody to act")
+                .register(meters);
+        Gauge.builder(
+                        "slipway.drains.blocked",
+                        () -> count(
+                                machines.get(),
+                                status -> Verdict.of(status.conditions())
+                                        .filter(verdict -> verdict.reason().equals("DrainBlocked"))
+                                        .isPresent()))
+                .description("Machines whose drain a pod's disruption budget holds up")
                 .register(meters);
         Gauge.builder("slipway.clock.skew", () -> clockSkew.get().toSeconds())
                 .description("How far the API server's clock is ahead of the operator's; zero while within 20 seconds")

@@ -1,0 +1,88 @@
+# Prometheus rules. Each runbook is a section of docs/monitoring.md: put your copy's address before the paths.
+groups:
+  - name: slipway
+    rules:
+      - alert: SlipwayDown
+        expr: 'absent(slipway_clock_skew_seconds)'
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "No Slipway operator is being scraped"
+          runbook_url: docs/monitoring.md#slipwaydown
+      - alert: SlipwayMachinesStalled
+        expr: 'max(slipway_machines_stalled) > 0'
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} Machines need somebody to act"
+          runbook_url: docs/monitoring.md#slipwaymachinesstalled
+      - alert: SlipwayMachineSetStalled
+        expr: 'max by (namespace, machine_set) (slipway_machineset_stalled) > 0'
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "MachineSet {{ $labels.namespace }}/{{ $labels.machine_set }} is stalled"
+          runbook_url: docs/monitoring.md#slipwaymachinesetstalled
+      - alert: SlipwayMachineSetShort
+        expr: 'max by (namespace, machine_set) (slipway_machineset_ready) < 0.8 * max by (namespace, machine_set) (slipway_machineset_desired)'
+        for: 30m
+        labels: {severity: critical}
+        annotations:
+          summary: "MachineSet {{ $labels.namespace }}/{{ $labels.machine_set }} has under 80% of its machines ready"
+          runbook_url: docs/monitoring.md#slipwaymachinesetshort
+      - alert: SlipwayDrainBlocked
+        expr: 'max(slipway_drains_blocked) > 0'
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} drains have been blocked for an hour"
+          runbook_url: docs/monitoring.md#slipwaydrainblocked
+      - alert: SlipwayCloudRefusing
+        expr: 'sum by (cloud, outcome) (rate(slipway_cloud_calls_total{outcome=~"credentials|quota|throttled|unknown_outcome"}[10m])) > 0'
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Calls to {{ $labels.cloud }} keep ending in {{ $labels.outcome }}"
+          runbook_url: docs/monitoring.md#slipwaycloudrefusing
+      - alert: SlipwayOrphans
+        expr: 'max(slipway_orphans{kept="false"}) > 0'
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} instances have no Machine"
+          runbook_url: docs/monitoring.md#slipwayorphans
+      - alert: SlipwayEtcdQuorumLost
+        expr: 'min by (namespace, etcd_cluster) (slipway_etcd_quorum_margin) < 0'
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "etcd {{ $labels.namespace }}/{{ $labels.etcd_cluster }} has lost quorum"
+          runbook_url: docs/monitoring.md#slipwayetcdquorumlost
+      - alert: SlipwayEtcdMemberDown
+        expr: 'min by (namespace, etcd_cluster) (slipway_etcd_healthy_voters) < max by (namespace, etcd_cluster) (slipway_etcd_voters)'
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "etcd {{ $labels.namespace }}/{{ $labels.etcd_cluster }} has an unhealthy voter"
+          runbook_url: docs/monitoring.md#slipwayetcdmemberdown
+      - alert: SlipwayEtcdAlarm
+        expr: 'max by (namespace, etcd_cluster) (slipway_etcd_alarms) > 0'
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "etcd {{ $labels.namespace }}/{{ $labels.etcd_cluster }} has raised an alarm"
+          runbook_url: docs/monitoring.md#slipwayetcdalarm
+      - alert: SlipwayEtcdBackupOld
+        expr: 'min by (namespace, etcd_cluster) (slipway_etcd_backup_age_seconds) > 26 * 3600'
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "etcd {{ $labels.namespace }}/{{ $labels.etcd_cluster }} has no backup from the last day"
+          runbook_url: docs/monitoring.md#slipwayetcdbackupold
+      - alert: SlipwayEtcdCertificateExpiring
+        expr: 'min by (namespace, etcd_cluster) ({__name__=~"slipway_etcd_(ca|client_certificate|member_certificate)_expiry_timestamp_seconds"}) - time() < 14 * 86400'
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "A certificate of etcd {{ $labels.namespace }}/{{ $labels.etcd_cluster }} expires within two weeks"
+          runbook_url: docs/monitoring.md#slipwayetcdcertificateexpiring

@@ -1,0 +1,12 @@
+<configuration>
+  <appender name="text" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <pattern>%date{HH:mm:ss.SSS} %level %logger{0} - %message%n</pattern>
+    </encoder>
+  </appender>
+  <root level="info">
+    <appender-ref ref="text"/>
+  </root>
+  <logger name="io.fabric8.kubernetes.client" level="error"/>
+</configuration>

@@ -1,0 +1,53 @@
+package dev.slipway.telemetry;
+
+import dev.slipway.api.Condition;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gauges with one series for each object of a kind. A figure that is not known has no series. */
+final class ObjectGauges<T> {
+    private final MeterRegistry meters;
+    private final String prefix;
+    private final Supplier<List<T>> objects;
+    private final Function<T, Tags> tags;
+    private final List<Runnable> refreshers = new ArrayList<>();
+
+    ObjectGauges(MeterRegistry meters, String prefix, Supplier<List<T>> objects, Function<T, Tags> tags) {
+        this.meters = meters;
+        this.prefix = prefix;
+        this.objects = objects;
+        this.tags = tags;
+    }
+
+    void add(String name, String description, Function<T, @Nullable Number> value) {
+        MultiGauge gauge =
+                MultiGauge.builder(prefix + name).description(description).register(meters);
+        refreshers.add(() -> {
+            List<MultiGauge.Row<?>> rows = new ArrayList<>();
+            for (T object : objects.get()) {
+                Optional.ofNullable(value.apply(object))
+                        .ifPresent(number -> rows.add(MultiGauge.Row.of(tags.apply(object), number)));
+            }
+            gauge.register(rows, true);
+        });
+    }
+
+    synchronized void refresh() {
+        refreshers.forEach(Runnable::run);
+    }
+
+    static int stalled(List<Condition> conditions) {
+        return Condition.find(conditions, Condition.STALLED)
+                        .filter(Condition::holds)
+                        .isPresent()
+                ? 1
+                : 0;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.slipway.telemetry;
+
+import dev.slipway.api.MachineSet;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Gauges for each MachineSet, from its status. */
+public final class SetMetrics {
+    private final ObjectGauges<MachineSet> gauges;
+
+    public SetMetrics(MeterRegistry meters, Supplier<List<MachineSet>> sets) {
+        gauges = new ObjectGauges<>(
+                meters,
+                "slipway.machineset.",
+                sets,
+                set -> Tags.of(
+                        "namespace",
+                        set.getMetadata().getNamespace(),
+                        "machine_set",
+                        set.getMetadata().getName()));
+        gauges.add("desired", "spec.replicas", set -> set.getSpec().replicas());
+        gauges.add("ready", "Machines that are ready", set -> set.getStatus().readyReplicas());
+        gauges.add(
+                "up.to.date",
+                "Machines that are as the spec says",
+                set -> set.getStatus().upToDateReplicas());
+        gauges.add(
+                "stalled",
+                "1 while the set needs somebody to act",
+                set -> ObjectGauges.stalled(set.getStatus().conditions()));
+    }
+
+    /** Call every few seconds. */
+    public void refresh() {
+        gauges.refresh();
+    }
+}

@@ -1,0 +1,21 @@
+# An edit to the class rolls this pool first.
+apiVersion: slipway.dev/v1alpha1
+kind: MachineSet
+metadata:
+  name: early
+  namespace: machines
+spec:
+  replicas: 1
+  template: {spec: {nodeClassName: general}}
+  rollout: {minReadyFor: 10m}
+---
+apiVersion: slipway.dev/v1alpha1
+kind: MachineSet
+metadata:
+  name: workers
+  namespace: machines
+spec:
+  autoscaling: {min: 3, max: 50}
+  template: {spec: {nodeClassName: general}}
+  rollout: {after: [early], maxSurge: 10%}
+  deletionProtection: true
