@@ -3,14 +3,19 @@ package dev.slipway.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Clients;
 import dev.slipway.kube.ServerClock;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** kubectl's flags for choosing a cluster and a namespace. */
@@ -33,7 +38,25 @@ final class ClusterFlags {
             description = "The kubeconfig (default: KUBECONFIG, or ~/.kube/config).")
     private @Nullable Path kubeconfig;
 
-    KubernetesClient connect() {
+    /** Runs a command against the cluster, and turns what can go wrong into one line and the exit code 1. */
+    int run(CommandSpec command, ToIntFunction<KubernetesClient> work) {
+        try (KubernetesClient client = connect()) {
+            return work.applyAsInt(client);
+        } catch (KubernetesClientException e) {
+            return refuse(
+                    command,
+                    ApiErrors.describe(e) + (e.getCode() == 404 ? "; is Slipway installed in this cluster?" : ""));
+        } catch (CloudException | InvalidInputException e) {
+            return refuse(command, String.valueOf(e.getMessage()));
+        }
+    }
+
+    static int refuse(CommandSpec command, String message) {
+        command.commandLine().getErr().println("error: " + message);
+        return 1;
+    }
+
+    private KubernetesClient connect() {
         Config config = load();
         // The library would carry on with its default cluster.
         if (context != null

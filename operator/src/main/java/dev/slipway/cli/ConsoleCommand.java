@@ -1,17 +1,12 @@
 package dev.slipway.cli;
 
-import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.bootstrap.ConsoleText;
-import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.kube.ApiConfigObjects;
-import dev.slipway.kube.ApiErrors;
 import dev.slipway.machine.Consoles;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.InstantSource;
 import java.util.List;
@@ -41,7 +36,7 @@ final class ConsoleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (KubernetesClient client = cluster.connect()) {
+        return cluster.run(command, client -> {
             Clouds clouds = new Clouds(
                     List.of(new AwsProvider(AwsProvider.DEFAULT_METADATA_URL, 1, new CompositeMeterRegistry())),
                     "console",
@@ -61,15 +56,10 @@ final class ConsoleCommand implements Callable<Integer> {
             List<String> lines = ConsoleText.lines(console.get());
             lines.forEach(command.commandLine().getOut()::println);
             return lines.isEmpty() ? refuse("the cloud has no console output for Machine " + key + " yet") : 0;
-        } catch (KubernetesClientException e) {
-            return refuse(ApiErrors.describe(e));
-        } catch (CloudException | InvalidInputException e) {
-            return refuse(String.valueOf(e.getMessage()));
-        }
+        });
     }
 
     private int refuse(String message) {
-        command.commandLine().getErr().println("error: " + message);
-        return 1;
+        return ClusterFlags.refuse(command, message);
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.cli.offline.RenderCommand;
 import dev.slipway.cli.offline.ValidateCommand;
 import java.io.PrintWriter;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -19,9 +20,12 @@ import picocli.CommandLine.Command;
             RunCommand.class,
             ValidateCommand.class,
             RenderCommand.class,
+            PlanCommand.class,
+            StatusCommand.class,
             ConsoleCommand.class,
             BackupCommand.class,
-            SchemaCommand.class
+            SchemaCommand.class,
+            AutoComplete.GenerateCompletion.class
         })
 public final class Main {
     private Main() {}
@@ -33,6 +37,7 @@ public final class Main {
     static CommandLine commandLine() {
         // Rendered user data is UTF-8 whatever the locale.
         return new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8));
     }

@@ -147,6 +147,13 @@ final class LifePlanner {
                                 : "waiting for the kubelet on instance "
                                         + seen.binding().id() + " to ask for its certificate");
         Instant deadline = joinDeadline(seen);
+        if (!now.isBefore(deadline) && isRestored(seen)) {
+            return Rest.stalled(
+                    MachinePhase.UNHEALTHY,
+                    "NodeMissing",
+                    "this Machine is newer than its instance, and there is no Node " + nodeName
+                            + "; restore it, restart its kubelet, or delete this Machine");
+        }
         if (!now.isBefore(deadline)) {
             return fail(
                     seen.sighting(),
@@ -161,6 +168,12 @@ final class LifePlanner {
                         Verdict.stalled("NodeNameTaken", awaited),
                         Collections.min(List.of(recheck, Rest.NOW_AND_THEN)))
                 : Rest.waiting(MachinePhase.BOOTING, "WaitingForNode", awaited, recheck);
+    }
+
+    /** Its status, which would tell whether it ever joined, may be lost. Failing it would have a pool terminate it unchecked. */
+    private static boolean isRestored(Snapshot seen) {
+        return Instant.parse(seen.machine().getMetadata().getCreationTimestamp())
+                .isAfter(seen.binding().launchedAt().plusSeconds(30));
     }
 
     private static Plan withNode(Snapshot seen, Node node, Instant now) {

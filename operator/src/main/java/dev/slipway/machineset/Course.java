@@ -1,15 +1,14 @@
 package dev.slipway.machineset;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.api.Formats;
 import dev.slipway.api.MachineSetSpec;
 import dev.slipway.api.RolloutSpec;
-import dev.slipway.cloud.Backoff;
+import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Revision;
-import java.time.Duration;
+import dev.slipway.pki.Digests;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param state brought up to date with the snapshot
  */
 record Course(@Nullable String wanted, SetState state) {
-    private static final Backoff FAILURES = new Backoff(Duration.ofSeconds(30), Duration.ofHours(1));
-    private static final Duration AVOID_ZONE_FOR = Duration.ofMinutes(5);
 
     static Course of(Pool pool) {
         SetState before = pool.state();
@@ -43,16 +40,14 @@ record Course(@Nullable String wanted, SetState state) {
             }
             if (good == null || wanted.equals(good)) {
                 halt = null;
-            } else if (halt == null || !halt.revision().equals(wanted)) {
-                halt = candidates.stream()
-                        .flatMap(canary -> failureOf(canary, pool).stream())
-                        .findFirst()
-                        .map(why -> new SetState.Halt(wanted, why))
-                        .orElse(null);
+            } else if (halt == null
+                    || !halt.revision().equals(wanted)
+                    || !terms(pool).equals(halt.terms())) {
+                halt = halt(wanted, candidates, pool);
             }
         }
-        return new Course(
-                wanted, new SetState(good, halt, failures(pool, wanted, halt), avoided(pool), before.stored()));
+        Setbacks setbacks = Setbacks.of(pool, wanted, halt);
+        return new Course(wanted, new SetState(good, halt, setbacks.failures(), setbacks.avoid(), before.stored()));
     }
 
     /** Under the Manual policy, machines that were made from the same inputs pin what those resolved to. */
@@ -98,7 +93,31 @@ record Course(@Nullable String wanted, SetState state) {
                 .orElse(null);
     }
 
+    /** While any candidate may yet prove the revision, the failure of another does not condemn it. */
+    private static SetState.@Nullable Halt halt(String wanted, List<Member> candidates, Pool pool) {
+        List<String> failures = candidates.stream()
+                .flatMap(canary -> failureOf(canary, pool).stream())
+                .toList();
+        return failures.isEmpty() || failures.size() < candidates.size()
+                ? null
+                : new SetState.Halt(wanted, terms(pool), failures.get(0));
+    }
+
+    private static String terms(Pool pool) {
+        RolloutSpec rollout = pool.spec().rolling();
+        return Digests.base36(Digests.sha256((Json.write(rollout.gates()) + rollout.readyWithin()).getBytes(UTF_8)), 6);
+    }
+
     private static Optional<String> failureOf(Member canary, Pool pool) {
+        if (canary.has(Member.Trait.PAUSED)) {
+            return Optional.empty();
+        }
+        if (canary.stage() == Member.Stage.LOST) {
+            SetState.Failures earlier = pool.state().failures();
+            return earlier != null && earlier.rounds() >= Setbacks.LOSSES_BY_CHANCE
+                    ? Optional.of(canary.describe())
+                    : Optional.empty();
+        }
         if (canary.isFailed() || canary.isStalledBy("LaunchRefused")) {
             return Optional.of(canary.describe());
         }
@@ -110,42 +129,5 @@ record Course(@Nullable String wanted, SetState state) {
                 : Optional.of("Machine " + canary.name() + " was not ready within spec.rollout.progressTimeout ("
                         + Formats.describe(rollout.readyWithin()) + "): "
                         + canary.verdict().message());
-    }
-
-    /** Machines that were made together and fail together count as one round. A halted canary is not tried again at all. */
-    private static SetState.@Nullable Failures failures(
-            Pool pool, @Nullable String wanted, SetState.@Nullable Halt halt) {
-        SetState.Failures known = pool.state().failures();
-        if (known != null && wanted != null && !known.wanted().equals(wanted)) {
-            known = null;
-        }
-        int fromIndex = known == null ? 0 : known.fromIndex();
-        List<Member> since = pool.live().stream()
-                .filter(member -> member.index() >= fromIndex
-                        && (halt == null || !member.revision().equals(halt.revision())))
-                .toList();
-        Optional<Member> failed = since.stream()
-                .filter(member -> member.stage() == Member.Stage.FAILED_TO_BOOT || Repairs.isFailingYoung(member, pool))
-                .findFirst();
-        if (failed.isEmpty()) {
-            return since.stream().anyMatch(Member::isReady) ? null : known;
-        }
-        int rounds = known == null ? 1 : known.rounds() + 1;
-        return new SetState.Failures(
-                requireNonNullElse(wanted, ""),
-                rounds,
-                pool.nextIndex(),
-                pool.now().plus(FAILURES.after(rounds)).truncatedTo(ChronoUnit.SECONDS),
-                failed.get().describe());
-    }
-
-    private static Map<String, Instant> avoided(Pool pool) {
-        Map<String, Instant> avoid = new TreeMap<>(pool.state().avoid());
-        avoid.values().removeIf(until -> !until.isAfter(pool.now()));
-        pool.live().stream()
-                .filter(member -> member.isStalledBy("NoCapacity"))
-                .forEach(member -> avoid.putIfAbsent(
-                        member.zone(), pool.now().plus(AVOID_ZONE_FOR).truncatedTo(ChronoUnit.SECONDS)));
-        return avoid;
     }
 }

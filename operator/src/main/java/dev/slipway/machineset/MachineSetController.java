@@ -191,12 +191,13 @@ public final class MachineSetController implements Controller {
         }
         List<Edit> upkeep = upkeep(seen);
         MachineSet saved = actor.carryOut(seen, decision);
-        Verdict verdict = Story.of(seen.pool(), decision, seen.unusable());
+        List<Verdict> refusals =
+                upkeep.stream().flatMap(edit -> apply(edit).stream()).toList();
+        Verdict verdict = Story.of(seen.pool(), decision, refusals.isEmpty() ? seen.unusable() : refusals.get(0));
         reporter.report(saved, seen, decision, verdict);
-        upkeep.forEach(this::patchUnlessChanged);
         boolean settling =
                 seen.pool().live().stream().anyMatch(seen.pool().available().negate());
-        if (decision.changesMachines() || !upkeep.isEmpty()) {
+        if (decision.changesMachines() || upkeep.size() > refusals.size()) {
             return SOON;
         }
         return verdict.state() == Verdict.State.READY && !settling
@@ -215,12 +216,18 @@ public final class MachineSetController implements Controller {
                 .toList();
     }
 
-    private void patchUnlessChanged(Edit edit) {
+    private Optional<Verdict> apply(Edit edit) {
         try {
             world.machines().patch(edit.machine(), edit.patch());
         } catch (StaleException e) {
             // Its change wakes the set again, and one busy Machine must not hold up the others.
+        } catch (KubernetesClientException e) {
+            if (!ApiErrors.isRefusal(e)) {
+                throw e;
+            }
+            return Optional.of(Verdict.stalled("KubernetesRefused", ApiErrors.describe(e)));
         }
+        return Optional.empty();
     }
 
     private Duration rest(SetObserver.Seen seen, Verdict verdict) {

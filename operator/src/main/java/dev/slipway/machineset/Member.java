@@ -43,6 +43,8 @@ record Member(
         /** The autoscaler, or a user, has chosen it for the next scale-in. */
         MARKED,
         DO_NOT_DISRUPT,
+        /** Deleting it would not finish, and would hold the budget. */
+        PAUSED,
         HOSTS_OPERATOR
     }
 

@@ -73,7 +73,8 @@ final class Members {
         if (machine.isMarkedForDeletion()) {
             return Names.annotation(machine, Upkeep.KEEP_HOOK) == null ? Member.Stage.DELETING : Member.Stage.KEPT;
         }
-        if (status.phase() == MachinePhase.FAILED && status.nodeRef() != null) {
+        if (status.phase() == MachinePhase.FAILED
+                && (status.nodeRef() != null || verdict.reason().equals("InstanceGone"))) {
             return Member.Stage.LOST;
         }
         if (status.phase() == MachinePhase.FAILED
@@ -95,6 +96,9 @@ final class Members {
                 || Names.isSet(machine, Names.PAUSED)
                 || (node != null && Names.isSet(node, Names.DO_NOT_DISRUPT))) {
             traits.add(Member.Trait.DO_NOT_DISRUPT);
+        }
+        if (Names.isSet(machine, Names.PAUSED)) {
+            traits.add(Member.Trait.PAUSED);
         }
         if (node != null && node.getMetadata().getName().equals(operatorNode)) {
             traits.add(Member.Trait.HOSTS_OPERATOR);

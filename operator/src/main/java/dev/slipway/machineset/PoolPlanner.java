@@ -68,7 +68,10 @@ final class PoolPlanner {
         int surgeInUse = Math.min(pool.surge(), count(stale));
         int marked = count(member -> member.has(Member.Trait.MARKED));
         int count = Math.max(excess - surgeInUse, Math.min(pool.lowered(), Math.max(excess, marked)));
-        for (Member victim : Victims.first(Math.min(count, pool.batch()), staying, staying, pool, stale)) {
+        List<Member> unpaused = staying.stream()
+                .filter(member -> !member.has(Member.Trait.PAUSED))
+                .toList();
+        for (Member victim : Victims.first(Math.min(count, pool.batch()), unpaused, staying, pool, stale)) {
             if (mayTakeNow(victim)) {
                 remove(victim, Decision.Cause.SCALE_IN);
             }
@@ -86,6 +89,8 @@ final class PoolPlanner {
                     && !member.revision().equals(course.state().good());
             if (removals.size() >= pool.batch()) {
                 return;
+            } else if (member.has(Member.Trait.PAUSED)) {
+                continue;
             } else if (member.isFailed()
                     || (halt != null && member.revision().equals(halt.revision()) && !member.isReady())) {
                 remove(member, Decision.Cause.FAILED);
@@ -108,6 +113,8 @@ final class PoolPlanner {
         for (Member member : staying) {
             if (Repairs.remedy(member, pool) == Repairs.Remedy.REBOOT && budgetLeft() > 0) {
                 reboots.add(member);
+            } else if (member.ailment() != null && member.has(Member.Trait.DO_NOT_DISRUPT)) {
+                obstacles.add(spared(member));
             }
         }
     }
@@ -130,12 +137,16 @@ final class PoolPlanner {
                 .filter(member -> !member.has(Member.Trait.DO_NOT_DISRUPT))
                 .toList();
         if (free.isEmpty()) {
-            obstacles.add(Verdict.waiting(
-                    "DoNotDisrupt",
-                    "waiting for the annotation " + Names.DO_NOT_DISRUPT + " or " + Names.PAUSED
-                            + " to be removed from Machine " + due.get(0).name() + " or its Node"));
+            obstacles.add(spared(due.get(0)));
         }
         return free;
+    }
+
+    private static Verdict spared(Member member) {
+        return Verdict.waiting(
+                "DoNotDisrupt",
+                "waiting for the annotation " + (member.has(Member.Trait.PAUSED) ? Names.PAUSED : Names.DO_NOT_DISRUPT)
+                        + " to be removed from Machine " + member.name() + " or its Node");
     }
 
     private void replace(List<Member> replaceable) {
@@ -183,7 +194,12 @@ final class PoolPlanner {
         int surge = Math.min(pool.surge(), trying ? 1 : replaceable);
         int missing = pool.replicas() + surge - staying.size();
         int count = Math.min(trying && !hasCanary() ? Math.max(1, missing) : missing, room());
-        count = Math.min(count, pool.batch() - count(member -> member.stage() == Member.Stage.UNLAUNCHED));
+        // The canary may be the cure for the machines that cannot launch.
+        count = Math.min(
+                count,
+                Math.max(
+                        trying && !hasCanary() ? 1 : 0,
+                        pool.batch() - count(member -> member.stage() == Member.Stage.UNLAUNCHED)));
         count = Math.min(count, allowedByBackoff());
         if (usual == null || count <= 0) {
             return List.of();
@@ -203,10 +219,11 @@ final class PoolPlanner {
     /** After a failure, one machine at a time until one of them is ready. */
     private int allowedByBackoff() {
         SetState.Failures failures = course.state().failures();
-        if (failures == null) {
+        if (failures == null || !failures.throttles(staying)) {
             return Integer.MAX_VALUE;
         }
-        return pool.now().isBefore(failures.retryAt()) || count(member -> member.index() >= failures.fromIndex()) > 0
+        return pool.now().isBefore(requireNonNull(failures.retryAt()))
+                        || count(member -> member.index() >= failures.fromIndex()) > 0
                 ? 0
                 : 1;
     }

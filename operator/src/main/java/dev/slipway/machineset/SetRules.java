@@ -4,6 +4,7 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.KubeletLimits;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetSpec;
+import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.node.NodeRules;
 import java.util.ArrayList;
@@ -32,6 +33,12 @@ public final class SetRules {
                         "must be a quantity, such as 1, 500m or 4Gi"));
             }
         });
+        String selected = Upkeep.selector(set)
+                .getOrDefault(Names.MACHINE_SET, set.getMetadata().getName());
+        if (!selected.equals(set.getMetadata().getName())) {
+            problems.add(new Problem(
+                    "spec.selector", "selects the Machines of MachineSet " + selected + "; remove the field"));
+        }
         if (spec.rolling().after().contains(set.getMetadata().getName())) {
             problems.add(new Problem("spec.rollout.after", "names this MachineSet itself; remove that entry"));
         }

@@ -7,6 +7,7 @@ import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.kube.Json;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
@@ -38,13 +39,26 @@ record SetState(
         stored = sorted(stored);
     }
 
-    record Halt(String revision, String why) {}
+    /** @param terms a digest of what the canary was held to */
+    record Halt(String revision, @Nullable String terms, String why) {}
 
     /**
      * @param wanted the revision that the spec stood for; an edit ends the backoff
      * @param fromIndex the first Machine made since the last failure
+     * @param retryAt null while the failures may be mere bad luck
      */
-    record Failures(String wanted, int rounds, int fromIndex, Instant retryAt, String last) {}
+    record Failures(
+            String wanted,
+            int rounds,
+            int fromIndex,
+            @Nullable Instant retryAt,
+            String last) {
+        /** Whether machines are made one at a time: so it is until one of them is ready. */
+        boolean throttles(Collection<Member> live) {
+            return retryAt != null
+                    && live.stream().noneMatch(member -> member.index() >= fromIndex && member.isReady());
+        }
+    }
 
     /** A damaged annotation counts as none: the Machines tell the rest. */
     static SetState of(MachineSet set) {
@@ -61,8 +75,7 @@ record SetState(
     private boolean isWhole() {
         return (halt == null || Stream.of(halt.revision(), halt.why()).allMatch(Objects::nonNull))
                 && (failures == null
-                        || Stream.of(failures.wanted(), failures.retryAt(), failures.last())
-                                .allMatch(Objects::nonNull));
+                        || Stream.of(failures.wanted(), failures.last()).allMatch(Objects::nonNull));
     }
 
     private static <V> Map<String, V> sorted(@Nullable Map<String, V> map) {

@@ -2,6 +2,7 @@ package dev.slipway.machineset;
 
 import dev.slipway.api.Formats;
 import dev.slipway.api.Verdict;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -51,13 +52,30 @@ final class Story {
                             + ". Mend or revert the edit, or change spec.rollout.trigger to try again" + kept(pool)));
         }
         SetState.Failures failures = state.failures();
-        if (failures == null || pool.live().stream().filter(Member::isReady).count() >= pool.replicas()) {
-            return Optional.empty();
+        Predicate<Member> upToDate = upToDate(pool, decision.course());
+        if (failures == null
+                || !failures.throttles(pool.live())
+                || pool.live().stream().filter(upToDate.and(Member::isReady)).count() >= pool.replicas()) {
+            return overdue(pool, upToDate);
         }
         return Optional.of(Verdict.stalled(
                 "MachinesFailing",
                 "new machines are failing, so one at a time is tried, the next not before " + failures.retryAt() + ". "
                         + failures.last() + kept(pool)));
+    }
+
+    /** Repair leaves such a node alone: a gate that no node can pass must not have working ones replaced. */
+    private static Optional<Verdict> overdue(Pool pool, Predicate<Member> upToDate) {
+        Instant oldest = pool.now().minus(pool.spec().rolling().readyWithin());
+        return pool.live().stream()
+                .filter(member ->
+                        member.stage() == Member.Stage.JOINED && !member.isReady() && member.ailment() == null)
+                .filter(upToDate.and(
+                        member -> pool.observedFrom(member.createdAt()).isBefore(oldest)))
+                .findFirst()
+                .map(member -> Verdict.stalled(
+                        "MachineNotReady",
+                        member.describe() + "; delete it to try another, or mend spec.rollout.readinessGates"));
     }
 
     private static Optional<Verdict> progress(Pool pool, Decision decision) {
@@ -92,6 +110,11 @@ final class Story {
         }
         if (awaited.isEmpty() && live.size() == pool.replicas() && !decision.changesMachines()) {
             return Optional.empty();
+        }
+        if (decision.obstacle() != null && leaving.isEmpty()) {
+            return Optional.of(Verdict.waiting(
+                    decision.obstacle().reason(),
+                    readiness(pool) + "; " + decision.obstacle().message()));
         }
         boolean ill = live.stream().anyMatch(member -> member.ailment() != null);
         String reason =

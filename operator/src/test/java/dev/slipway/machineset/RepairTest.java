@@ -2,6 +2,7 @@ package dev.slipway.machineset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
 import java.time.Duration;
@@ -127,5 +128,54 @@ class RepairTest {
 
         fleet.minutes(61);
         assertThat(fleet.world.cloud.running()).hasSize(5);
+    }
+
+    @Test
+    void aZoneWhoseMachinesNeverJoinDoesNotStopThePoolFromGrowing() {
+        Fleet fleet = new Fleet();
+        fleet.world.kubelets.boots = vm -> !vm.request.placement().zone().endsWith("b");
+        fleet.apply("w", "replicas: 6");
+        fleet.minutes(23);
+
+        assertThat(fleet.zones()).containsExactly("a", "a", "a", "c", "c", "c");
+    }
+
+    @Test
+    void machinesThatDieSoonAfterJoiningBackOff() {
+        Fleet fleet = Fleet.settled("replicas: 3");
+        for (int minute = 0; minute < 60; minute++) {
+            fleet.world.cloud.running().forEach(vm -> vm.state = Instance.State.TERMINATED);
+            fleet.minutes(1);
+        }
+
+        assertThat(fleet.world.cloud.vms).hasSizeLessThan(30);
+        assertThat(fleet.verdict().reason()).isEqualTo("MachinesFailing");
+    }
+
+    @Test
+    void aRestoreThatBringsNeitherStatusNorNodesTerminatesNothing() {
+        Fleet fleet = Fleet.settled("replicas: 4");
+        for (String name : fleet.names()) {
+            fleet.world.machines.edit(
+                    name, "{status: null, metadata: {creationTimestamp: '%s'}}".formatted(fleet.world.clock.instant()));
+            fleet.world.cluster.nodes.delete(name);
+        }
+        fleet.world.restart();
+        fleet.minutes(45);
+
+        assertThat(fleet.verdict().reason()).isEqualTo("TooManyUnhealthy");
+        assertThat(fleet.world.effects.log).doesNotContain("launch", "reboot", "terminate");
+    }
+
+    @Test
+    void namesTheAnnotationThatHoldsARepair() {
+        Fleet fleet = Fleet.settled("replicas: 3");
+        String ill = fleet.names().get(0);
+        fleet.annotateMachine(ill, Names.DO_NOT_DISRUPT, "'true'");
+        fleet.world.kubelets.report(ill, "False");
+        fleet.minutes(20);
+
+        assertThat(fleet.verdict().message()).contains(Names.DO_NOT_DISRUPT, ill);
+        assertThat(fleet.world.effects.log).doesNotContain("reboot", "terminate");
     }
 }

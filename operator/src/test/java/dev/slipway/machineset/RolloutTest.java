@@ -2,6 +2,8 @@ package dev.slipway.machineset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.cloud.Instance;
 import dev.slipway.sim.MemoryCloud;
 import java.time.Duration;
@@ -238,5 +240,56 @@ class RolloutTest {
 
         assertThat(fleet.names()).containsExactly("w-ndcv0");
         assertThat(fleet.status().revision()).isEqualTo("a12d8pw2af2wjkt-5e36f3rd");
+    }
+
+    @Test
+    void aCanaryThatTheCloudTakesIsTriedAgainButNotForEver() {
+        Fleet fleet = Fleet.settled("replicas: 2, rollout: {minReadyFor: 5m}");
+        fleet.useImage(NEW_IMAGE);
+        for (int losses = 0; losses < 3; losses++) {
+            fleet.minutes(2);
+            assertThat(fleet.verdict().reason()).isEqualTo("TryingCanary");
+            fleet.world.cloud.running().get(2).state = Instance.State.TERMINATED;
+        }
+        fleet.minutes(1);
+
+        assertThat(fleet.verdict().reason()).isEqualTo("RolloutHalted");
+    }
+
+    @Test
+    void mendingAGateTriesTheCanaryAgain() {
+        Fleet fleet = Fleet.settled("replicas: 1");
+        fleet.edit("rollout: {trigger: a, progressTimeout: 1m, readinessGates: {conditions: [{type: Mistyped}]}}");
+        fleet.awaitReason("RolloutHalted");
+        fleet.edit("rollout: {readinessGates: null}");
+        fleet.settle();
+
+        assertThat(fleet.world.cloud.vms).hasSize(3);
+    }
+
+    @Test
+    void troubleAfterTheCanaryIsReported() {
+        Fleet fleet = Fleet.settled("replicas: 3");
+        fleet.edit("rollout: {trigger: a, progressTimeout: 3m, readinessGates: {allocatable: {gpu: 1}}}");
+        fleet.minutes(1);
+        fleet.world.cluster.nodes.edit(fleet.names().get(3), "status: {allocatable: {gpu: '1'}}");
+        fleet.minutes(6);
+        assertThat(fleet.verdict().reason()).isEqualTo("MachineNotReady");
+
+        fleet.world.kubelets.boots = vm -> false;
+        fleet.edit("rollout: {readinessGates: null}");
+        fleet.minutes(25);
+        assertThat(fleet.verdict().reason()).isEqualTo("MachinesFailing");
+    }
+
+    @Test
+    void aPausedCanaryIsNeitherTimedOutNorDeleted() {
+        Fleet fleet = Fleet.settled("replicas: 1, rollout: {progressTimeout: 2m}");
+        fleet.useImage(Fleet.BAD_IMAGE);
+        fleet.minutes(1);
+        fleet.annotateMachine(fleet.names().get(1), Names.PAUSED, "'true'");
+        fleet.minutes(30);
+
+        assertThat(fleet.world.machines.all()).hasSize(2).noneMatch(Machine::isMarkedForDeletion);
     }
 }

@@ -216,6 +216,7 @@ class ScalingTest {
             disruption: {windows: [{schedule: soon, duration: 1h}]} | spec.disruption.windows[0].schedule
             rollout: {readinessGates: {allocatable: {gpu: lots}}} | allocatable[gpu]: must be a quantity
             rollout: {after: [w]} | spec.rollout.after
+            selector: {matchLabels: {slipway.dev/machine-set: original}} | spec.selector
             template: {spec: {nodeClassName: missing}} | spec.template.spec.nodeClassName
             template: {metadata: {labels: {a b: c}}, spec: {nodeClassName: general}} | spec.template.metadata.labels[a b]
             """)

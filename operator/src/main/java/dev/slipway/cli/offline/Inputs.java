@@ -1,15 +1,18 @@
 package dev.slipway.cli.offline;
 
+import dev.slipway.cli.manifest.Manifest;
 import dev.slipway.cli.manifest.Manifests;
 import dev.slipway.cli.schema.Definitions;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
 /** The files that a command is given. */
-final class Inputs {
+public final class Inputs {
     @Option(
             names = {"-f", "--filename"},
             required = true,
@@ -22,6 +25,12 @@ final class Inputs {
             names = {"-R", "--recursive"},
             description = "Read the directories below a directory too.")
     private boolean recursive;
+
+    /** Slipway's objects, ConfigMaps and Secrets. Empty, once it has said why, if any is invalid. */
+    public Optional<List<Manifest>> valid(PrintWriter err) {
+        Review review = review();
+        return review.report(err, this) ? Optional.of(review.manifests()) : Optional.empty();
+    }
 
     Review review() {
         Definitions definitions = new Definitions();

@@ -40,6 +40,7 @@ final class Review {
     private final List<NodeClassOf> classes = new ArrayList<>();
     private final List<MachineOf> machines = new ArrayList<>();
     private final GivenObjects objects;
+    private final List<Manifest> kept;
     private final int total;
     private int checked;
 
@@ -61,6 +62,7 @@ final class Review {
     Review(Manifests manifests, Definitions definitions) {
         this.findings = new ArrayList<>(manifests.findings());
         this.objects = new GivenObjects(manifests.kept());
+        this.kept = manifests.kept();
         this.total = manifests.count();
         for (Manifest manifest : manifests.kept()) {
             List<Problem> problems =
@@ -70,6 +72,10 @@ final class Review {
                     .sorted(Comparator.comparingInt(Finding::line))
                     .forEach(findings::add);
         }
+    }
+
+    List<Manifest> manifests() {
+        return kept;
     }
 
     List<NodeClassOf> classes() {

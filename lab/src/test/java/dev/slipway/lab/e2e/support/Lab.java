@@ -77,7 +77,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
     }
 
     /** For a test that boots real instances or starts processes. Too many of those at once would all miss their deadlines. */
-    void awaitProcessorTime() {
+    public void awaitProcessorTime() {
         if (!heavy) {
             HEAVY_TESTS.acquireUninterruptibly();
             heavy = true;

@@ -24,7 +24,7 @@ public final class Yaml {
     }
 
     /** Merges maps, and replaces anything else. */
-    static ObjectNode overlay(ObjectNode base, ObjectNode changes) {
+    public static ObjectNode overlay(ObjectNode base, ObjectNode changes) {
         changes.properties().forEach(change -> {
             if (base.get(change.getKey()) instanceof ObjectNode old && change.getValue() instanceof ObjectNode map) {
                 overlay(old, map);

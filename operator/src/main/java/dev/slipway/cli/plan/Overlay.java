@@ -1,0 +1,165 @@
+package dev.slipway.cli.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassStatus;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.kube.ConfigObjects;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.Snapshot;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lays manifests over the live objects, as {@code kubectl apply} and then the NodeClass controller would leave them. */
+public final class Overlay {
+    private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+    private final List<ObjectNode> manifests;
+
+    /** @param manifests valid, and each with its namespace */
+    public Overlay(List<ObjectNode> manifests) {
+        this.manifests = manifests;
+    }
+
+    Landscape on(Landscape live) {
+        List<MachineSet> sets = merge(live.sets(), MachineSet.class, List.of("replicas", "selector"));
+        List<String> zones = sets.stream()
+                .flatMap(set -> set.getSpec().chosenZones().stream())
+                .toList();
+        Snapshot<NodeClass> before = new Snapshot<>(live.classes());
+        List<NodeClass> classes = merge(live.classes(), NodeClass.class, List.of()).stream()
+                .map(nodeClass ->
+                        checked(nodeClass, before.get(Key.of(nodeClass)).orElse(null), zones))
+                .toList();
+        return new Landscape(
+                classes,
+                sets,
+                merge(live.machines(), Machine.class, List.of("providerID")),
+                merge(live.etcdClusters(), EtcdCluster.class, List.of("replicas")));
+    }
+
+    boolean names(HasMetadata object) {
+        return given(object.getKind()).anyMatch(manifest -> keyOf(manifest).equals(Key.of(object)));
+    }
+
+    /** The files' ConfigMaps and Secrets, and the cluster's where the files have none. */
+    ConfigObjects over(ConfigObjects live) {
+        return new ConfigObjects() {
+            @Override
+            public Optional<ConfigMap> configMap(Key key) {
+                return find(key, ConfigMap.class).or(() -> live.configMap(key));
+            }
+
+            @Override
+            public Optional<Secret> secret(Key key) {
+                return find(key, Secret.class).map(Overlay::stored).or(() -> live.secret(key));
+            }
+
+            @Override
+            public boolean create(Secret secret) {
+                throw new UnsupportedOperationException("a plan writes nothing");
+            }
+
+            @Override
+            public void deleteSecret(Key key) {
+                throw new UnsupportedOperationException("a plan writes nothing");
+            }
+        };
+    }
+
+    /** @param kept the fields of the spec that others write, and that stay when a file leaves them out */
+    private <T extends HasMetadata> List<T> merge(List<T> live, Class<T> type, List<String> kept) {
+        Map<Key, T> objects = new LinkedHashMap<>();
+        live.forEach(object -> objects.put(Key.of(object), object));
+        given(HasMetadata.getKind(type))
+                .forEach(manifest -> objects.compute(keyOf(manifest), (key, old) -> {
+                    ObjectNode merged = old == null ? manifest.deepCopy() : JSON.convertValue(old, ObjectNode.class);
+                    ObjectNode spec = manifest.withObjectProperty("spec").deepCopy();
+                    kept.stream()
+                            .filter(field -> merged.path("spec").has(field))
+                            .forEach(field ->
+                                    spec.putIfAbsent(field, merged.path("spec").get(field)));
+                    merged.set("spec", spec);
+                    ObjectNode metadata = merged.withObjectProperty("metadata");
+                    manifest.at("/metadata/annotations").forEachEntry(metadata.withObjectProperty("annotations")::set);
+                    if (old == null) {
+                        metadata.put("uid", "new")
+                                .put("generation", 1)
+                                .put("resourceVersion", "0")
+                                .put("creationTimestamp", Instant.EPOCH.toString());
+                    }
+                    return JSON.convertValue(merged, type);
+                }));
+        return List.copyOf(objects.values());
+    }
+
+    /** No cloud is asked, so a class whose references changed is taken to resolve, in every zone that a set names. */
+    private static NodeClass checked(NodeClass nodeClass, @Nullable NodeClass live, List<String> chosenZones) {
+        if (live != null && live.getSpec().equals(nodeClass.getSpec())) {
+            return live;
+        }
+        ResolvedClass resolved = live == null ? null : live.getStatus().resolved();
+        if (live == null || resolved == null || !cloudOf(live).equals(cloudOf(nodeClass))) {
+            Set<String> zones = new TreeSet<>(chosenZones);
+            zones.addAll(resolved == null ? List.of("any") : resolved.zones());
+            resolved = new ResolvedClass(
+                    "unknown",
+                    new ResolvedClass.Image("unknown", null, "amd64", List.of()),
+                    zones.stream()
+                            .map(zone -> new ResolvedClass.Subnet(zone, zone))
+                            .toList(),
+                    List.of(),
+                    List.of());
+        }
+        nodeClass.setStatus(new NodeClassStatus(nodeClass.getMetadata().getGeneration(), List.of(), resolved));
+        return nodeClass;
+    }
+
+    private static JsonNode cloudOf(NodeClass nodeClass) {
+        return ((ObjectNode) Json.tree(nodeClass.getSpec())).retain("aws", "gce", "azure");
+    }
+
+    private <T extends HasMetadata> Optional<T> find(Key key, Class<T> type) {
+        return given(HasMetadata.getKind(type))
+                .filter(manifest -> keyOf(manifest).equals(key))
+                .reduce((earlier, later) -> later)
+                .map(manifest -> JSON.convertValue(manifest, type));
+    }
+
+    private static Secret stored(Secret written) {
+        written.getStringData()
+                .forEach((key, text) ->
+                        written.getData().put(key, Base64.getEncoder().encodeToString(text.getBytes(UTF_8))));
+        return written;
+    }
+
+    private Stream<ObjectNode> given(String kind) {
+        return manifests.stream()
+                .filter(manifest -> manifest.path("kind").asText().equals(kind));
+    }
+
+    private static Key keyOf(JsonNode manifest) {
+        return new Key(
+                manifest.at("/metadata/namespace").asText(),
+                manifest.at("/metadata/name").asText());
+    }
+}

@@ -1,0 +1,81 @@
+package dev.slipway.cli.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/** A plan for people: in a terminal, or in a pull request. */
+public final class PlanText {
+    private static final int NAMED_AT_MOST = 10;
+
+    private PlanText() {}
+
+    public static String plain(List<Change> changes) {
+        StringBuilder text = new StringBuilder();
+        for (Change change : changes) {
+            text.append(change.object()).append('\n');
+            lines(change, UnaryOperator.identity())
+                    .forEach(line -> text.append("  ").append(line).append('\n'));
+            text.append('\n');
+        }
+        return text + summary(changes);
+    }
+
+    public static String markdown(List<Change> changes) {
+        StringBuilder text = new StringBuilder("### Slipway plan\n\n**" + summary(changes) + "**\n");
+        for (Change change : changes) {
+            text.append("\n#### `").append(change.object()).append("`\n\n");
+            lines(change, code -> "`" + code.replace('`', '\'') + "`")
+                    .forEach(line -> text.append("- ").append(line).append('\n'));
+        }
+        return text.toString().stripTrailing();
+    }
+
+    private static List<String> lines(Change change, UnaryOperator<String> code) {
+        List<String> lines = new ArrayList<>();
+        if (!change.replace().isEmpty()) {
+            lines.add("replace %d in %d %s: %s"
+                    .formatted(
+                            change.replace().size(),
+                            change.waves(),
+                            change.waves() == 1 ? "wave" : "waves",
+                            names(change.replace(), code)));
+            lines.add("because of " + names(change.because(), code));
+        }
+        if (!change.changeInPlace().isEmpty()) {
+            lines.add("change " + change.changeInPlace().size() + " in place: " + names(change.changeInPlace(), code));
+        }
+        if (change.add() > 0) {
+            lines.add("add " + change.add());
+        }
+        if (!change.remove().isEmpty()) {
+            lines.add("remove " + change.remove().size() + ": " + names(change.remove(), code));
+        }
+        change.notes().forEach(note -> lines.add("note: " + note));
+        return lines;
+    }
+
+    private static String names(List<String> names, UnaryOperator<String> code) {
+        return names.stream().limit(NAMED_AT_MOST).distinct().map(code).collect(Collectors.joining(", "))
+                + (names.size() > NAMED_AT_MOST ? " and " + (names.size() - NAMED_AT_MOST) + " more" : "");
+    }
+
+    private static String summary(List<Change> changes) {
+        if (changes.stream().noneMatch(Change::changesMachines)) {
+            return "No machine would change.";
+        }
+        return "%d to replace, %d to change in place, %d to add, %d to remove."
+                .formatted(
+                        changes.stream()
+                                .mapToInt(change -> change.replace().size())
+                                .sum(),
+                        changes.stream()
+                                .mapToInt(change -> change.changeInPlace().size())
+                                .sum(),
+                        changes.stream().mapToInt(Change::add).sum(),
+                        changes.stream()
+                                .mapToInt(change -> change.remove().size())
+                                .sum());
+    }
+}

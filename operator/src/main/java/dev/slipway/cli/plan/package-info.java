@@ -1,0 +1,5 @@
+/** Works out what applying some manifests would do to the machines. */
+@NullMarked
+package dev.slipway.cli.plan;
+
+import org.jspecify.annotations.NullMarked;

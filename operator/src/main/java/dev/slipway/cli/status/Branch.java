@@ -1,0 +1,158 @@
+package dev.slipway.cli.status;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.api.Condition;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdMember;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.kube.Json;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.CustomResource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object, and those that it made.
+ *
+ * @param state Ready, Reconciling or Stalled
+ * @param summary its figures, in a few words
+ * @param rollout present while a MachineSet has machines that are out of date
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Branch(
+        String kind,
+        String namespace,
+        String name,
+        String state,
+        String reason,
+        String message,
+        String summary,
+        @Nullable Progress rollout,
+        List<Branch> children) {
+
+    private static final List<String> KINDS =
+            List.of("NodeClass", "EtcdCluster", "EtcdRestore", "EtcdMember", "MachineSet", "Machine");
+
+    public record Progress(int upToDate, int desired) {}
+
+    /** An object whose parent is missing stands at the top. */
+    public static List<Branch> grow(List<? extends CustomResource<?, ?>> objects) {
+        Set<String> known = objects.stream().map(Branch::idOf).collect(Collectors.toSet());
+        Map<String, String> seats = new HashMap<>();
+        for (CustomResource<?, ?> object : objects) {
+            if (object instanceof EtcdMember member && member.getStatus().machineName() != null) {
+                seats.put(id(member, "Machine/" + member.getStatus().machineName()), idOf(member));
+            }
+        }
+        Map<String, List<CustomResource<?, ?>>> byParent = objects.stream()
+                .sorted(Comparator.comparing(
+                                (HasMetadata object) -> object.getMetadata().getNamespace())
+                        .thenComparing(object -> KINDS.indexOf(object.getKind()))
+                        .thenComparing(object -> object.getMetadata().getName()))
+                .collect(Collectors.groupingBy(object -> Optional.ofNullable(seats.get(idOf(object)))
+                        .or(() -> parentOf(object))
+                        .filter(known::contains)
+                        .orElse("")));
+        return under("", byParent);
+    }
+
+    public boolean isReady() {
+        return state.equals(Condition.READY) && children.stream().allMatch(Branch::isReady);
+    }
+
+    private static List<Branch> under(String parent, Map<String, List<CustomResource<?, ?>>> byParent) {
+        return byParent.getOrDefault(parent, List.of()).stream()
+                .map(object -> of(object, under(idOf(object), byParent)))
+                .toList();
+    }
+
+    private static Branch of(CustomResource<?, ?> object, List<Branch> children) {
+        JsonNode status = Json.tree(object.getStatus());
+        List<Condition> conditions = List.of(Json.read(status.path("conditions").toString(), Condition[].class)
+                .orElse(new Condition[0]));
+        Verdict verdict = Verdict.of(conditions)
+                .filter(unused -> status.path("observedGeneration").asLong()
+                        >= object.getMetadata().getGeneration())
+                .orElseGet(() -> Verdict.waiting("Unobserved", "waiting for the operator"));
+        Progress rollout = object instanceof MachineSet set
+                        && set.getStatus().upToDateReplicas() < set.getStatus().replicas()
+                ? new Progress(
+                        set.getStatus().upToDateReplicas(),
+                        requireNonNullElse(set.getSpec().replicas(), 0))
+                : null;
+        String state = switch (verdict.state()) {
+            case READY -> Condition.READY;
+            case RECONCILING -> Condition.RECONCILING;
+            case STALLED -> Condition.STALLED;
+        };
+        Key key = Key.of(object);
+        return new Branch(
+                object.getKind(),
+                key.namespace(),
+                key.name(),
+                state,
+                verdict.reason(),
+                verdict.message(),
+                summary(object, status),
+                rollout,
+                children);
+    }
+
+    private static String summary(CustomResource<?, ?> object, JsonNode status) {
+        if (object instanceof MachineSet set) {
+            return set.getStatus().readyReplicas() + "/"
+                    + requireNonNullElse(set.getSpec().replicas(), 0) + " ready";
+        }
+        if (object instanceof EtcdCluster && status.has("voters")) {
+            return status.path("healthyVoters").asInt() + "/"
+                    + status.path("voters").asInt() + " voters, can lose "
+                    + Math.max(0, status.path("failureTolerance").asInt());
+        }
+        return Stream.of(
+                        "/resolved/image/id",
+                        "/phase",
+                        "/role",
+                        "/instanceType",
+                        "/zone",
+                        "/kubernetesVersion",
+                        "/version")
+                .map(status::at)
+                .filter(JsonNode::isTextual)
+                .map(JsonNode::asText)
+                .filter(word -> !word.equals(Condition.READY))
+                .collect(Collectors.joining(" "));
+    }
+
+    /** Only a Machine follows its annotation, and never to another Machine, so that no edit can make a circle. */
+    private static Optional<String> parentOf(CustomResource<?, ?> object) {
+        JsonNode cluster =
+                object instanceof Machine ? null : Json.tree(object.getSpec()).get("etcdClusterName");
+        Optional<String> parent = object instanceof Machine
+                ? Optional.ofNullable(Names.annotation(object, Names.PARENT))
+                        .filter(name -> !name.startsWith("Machine/"))
+                : Optional.ofNullable(cluster).map(name -> "EtcdCluster/" + name.asText());
+        return parent.map(name -> id(object, name));
+    }
+
+    private static String idOf(HasMetadata object) {
+        return id(object, object.getKind() + "/" + object.getMetadata().getName());
+    }
+
+    private static String id(HasMetadata neighbour, String kindAndName) {
+        return neighbour.getMetadata().getNamespace() + "/" + kindAndName;
+    }
+}

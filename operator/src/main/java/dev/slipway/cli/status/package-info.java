@@ -1,0 +1,5 @@
+/** Shows Slipway's objects as a tree. */
+@NullMarked
+package dev.slipway.cli.status;
+
+import org.jspecify.annotations.NullMarked;

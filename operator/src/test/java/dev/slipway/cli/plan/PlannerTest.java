@@ -1,0 +1,115 @@
+package dev.slipway.cli.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.MachineSet;
+import dev.slipway.kube.Json;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each plan is held to what the real controllers then do in the simulation. */
+class PlannerTest {
+    private static final String SET =
+            "{metadata: {name: w, namespace: default}, spec: {replicas: 5, template: {spec: {nodeClassName: general}}}}";
+
+    private final World world = new World();
+
+    @BeforeEach
+    void haveAPool() {
+        world.sets.create(Yaml.read(MachineSet.class, SET));
+        world.run(Duration.ofMinutes(2));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {} | {} | No machine would change.
+            {} | {replicas: 8} | add 3
+            {} | {replicas: 2} | remove 3: w-
+            {} | {replicas: null, rollout: {maxSurge: 3}} | No machine would change.
+            {} | {template: {spec: {nodeLabels: {a: b}}}} | change 5 in place
+            {tags: {a: b}} | {} | change 5 in place
+            {} | {rollout: {trigger: now}} | replace 5 in 5 waves
+            {} | {rollout: {trigger: now, maxSurge: 2, maxUnavailable: 1}} | replace 5 in 3 waves
+            {} | {zones: [eu-west-1a, eu-west-1b]} | because of spec.zones
+            {aws: {image: {ssmParameter: /other}}, tags: {a: b}} | {} | because of NodeClass/general spec.aws.image.ssmParameter
+            {instanceTypes: [m6i.large]} | {template: {spec: {instanceTypes: [m7i.large, m6i.large]}}} | No machine would change.
+            {} | {replicas: 3, template: {spec: {capacityType: Spot}}} | because of spec.template.spec.capacityType
+            {} | {template: {spec: {kubernetesVersion: 1.99.0}}} | note: spec.template.spec.kubernetesVersion: waiting for the API server
+            """)
+    void predictsWhatTheControllersThenDo(String classEdit, String setEdit, String words) {
+        List<String> before = names();
+        Landscape live = landscape();
+        world.classes.edit("general", "spec: " + classEdit);
+        world.sets.edit("w", "spec: " + setEdit);
+        List<Change> plan = plan(live, false, world.classes.get("general"), world.sets.get("w"));
+        assertThat(PlanText.plain(plan)).contains(words);
+
+        world.run(Duration.ofMinutes(10));
+        List<String> going = plan.stream()
+                .flatMap(change -> Stream.concat(change.replace().stream(), change.remove().stream()))
+                .toList();
+        assertThat(before.stream().filter(name -> !names().contains(name))).containsExactlyInAnyOrderElementsOf(going);
+        assertThat(world.cloud.vms)
+                .hasSize(5
+                        + plan.stream()
+                                .mapToInt(change -> change.replace().size() + change.add())
+                                .sum());
+    }
+
+    @Test
+    void saysWhatARolloutWillWaitFor() {
+        Landscape live = landscape();
+        world.sets.edit("w", "spec: {rollout: {trigger: now, paused: true}}");
+
+        assertThat(PlanText.markdown(plan(live, false, world.sets.get("w"))))
+                .contains(
+                        "**5 to replace",
+                        "#### `MachineSet/w`",
+                        "- because of `spec.rollout.trigger`",
+                        "- note: waiting for spec.rollout.paused");
+    }
+
+    @Test
+    void aPruneRemovesWhatTheFilesLackUnlessItIsProtected() {
+        assertThat(plan(landscape(), true, Yaml.machine("lone", "")))
+                .extracting(change -> change.remove().size() + "/" + change.add())
+                .containsExactly("5/0", "0/1");
+
+        world.sets.edit("w", "spec: {deletionProtection: true}");
+        assertThat(PlanText.plain(plan(landscape(), true, world.classes.get("general"))))
+                .contains("deletionProtection keeps its machines");
+    }
+
+    private Landscape landscape() {
+        return new Landscape(world.classes.all(), world.sets.all(), world.machines.all(), List.of());
+    }
+
+    private List<Change> plan(Landscape live, boolean prune, HasMetadata... files) {
+        List<ObjectNode> manifests = Stream.of(files)
+                .map(file -> ((ObjectNode) Json.tree(file)).<ObjectNode>without("status"))
+                .toList();
+        return new Planner(
+                        live,
+                        new Overlay(manifests),
+                        world.cluster,
+                        world.cluster.nodes.all(),
+                        world.cluster.info().version(),
+                        world.clock)
+                .changes(prune);
+    }
+
+    private List<String> names() {
+        return world.machines.all().stream()
+                .map(machine -> machine.getMetadata().getName())
+                .toList();
+    }
+}

@@ -1,0 +1,64 @@
+package dev.slipway.cli.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.MachineSet;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.client.CustomResource;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class TreeTextTest {
+    private final World world = new World();
+
+    @Test
+    void showsARolloutAndWhatItWaitsFor() {
+        pool(2);
+        world.kubelets.boots = vm -> false;
+        world.sets.edit("w", "spec: {rollout: {trigger: now}}");
+        world.run(Duration.ofSeconds(10));
+
+        assertThat(draw().lines().map(line -> line.replaceAll(" +", " ")))
+                .satisfiesExactly(
+                        line -> assertThat(line).isEqualTo("NAME STATE SUMMARY WAITING FOR"),
+                        line -> assertThat(line).isEqualTo("NodeClass/general Ready ami-1"),
+                        line -> assertThat(line)
+                                .startsWith(
+                                        "MachineSet/w Reconciling 2/2 ready [##########----------] 1 up to date TryingCanary:"),
+                        line -> assertThat(line).startsWith("├─ Machine/w-"),
+                        line -> assertThat(line).startsWith("├─ Machine/w-"),
+                        line -> assertThat(line).startsWith("└─ Machine/w-"));
+        assertThat(draw()).contains("WaitingForNode: waiting for the kubelet");
+    }
+
+    @Test
+    void aLargePoolShowsOnlyItsUnreadyMachines() {
+        pool(15);
+        String ill = world.machines.all().get(7).getMetadata().getName();
+        world.kubelets.report(ill, "False");
+        world.run(Duration.ofSeconds(5));
+
+        assertThat(draw())
+                .containsOnlyOnce("Machine/")
+                .contains("├─ Machine/" + ill)
+                .containsPattern("└─ 14 more +14 ready");
+    }
+
+    private void pool(int replicas) {
+        world.sets.create(Yaml.read(
+                MachineSet.class,
+                "{metadata: {name: w, namespace: default}, spec: {replicas: %d, template: {spec: {nodeClassName: general}}}}"
+                        .formatted(replicas)));
+        world.run(Duration.ofMinutes(1));
+    }
+
+    private String draw() {
+        List<CustomResource<?, ?>> objects = new ArrayList<>(world.machines.all());
+        objects.addAll(world.sets.all());
+        objects.addAll(world.classes.all());
+        return TreeText.of(Branch.grow(objects), false, false);
+    }
+}
