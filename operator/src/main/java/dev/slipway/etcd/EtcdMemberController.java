@@ -38,10 +38,10 @@ public final class EtcdMemberController implements Controller {
         EtcdCluster cluster = world.clusters().get(clusterKey).orElse(null);
         boolean planned = cluster != null
                 && cluster.getSpec().mode() != EtcdClusterSpec.Membership.EXTERNAL
-                && cluster.hasFinalizer(Names.ETCD_FINALIZER);
+                && !cluster.isMarkedForDeletion();
         if (member.isMarkedForDeletion()
                 && member.hasFinalizer(Names.ETCD_FINALIZER)
-                && (!planned || cluster.isMarkedForDeletion())
+                && !planned
                 && !hasMachine(member)) {
             world.members().patch(member, new MergePatch().removeFinalizer(member, Names.ETCD_FINALIZER));
             return NOW_AND_THEN;

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Names;
 import dev.slipway.sim.Table;
+import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -149,6 +151,30 @@ class DisasterTest {
         assertThat(scene.world.cloud.running()).hasSize(3);
         assertThat(scene.world.cluster.secrets.get("main-etcd-ca").getFinalizers())
                 .isEmpty();
+    }
+
+    @Test
+    void orphaningASeatIsAWayOutEvenWithoutQuorum() {
+        Scene scene = Scene.ready("");
+        String survivor = scene.leader();
+        scene.followers().forEach(scene::kill);
+        scene.await("QuorumLost");
+        scene.api.members.edit(Host.seatOf(survivor), "metadata: {annotations: {slipway.dev/orphan: 'true'}}");
+        scene.api.members.delete(Host.seatOf(survivor));
+        assertThat(scene.await("UnclaimedInstances").message()).contains(survivor);
+        assertThat(scene.world.cloud.running()).hasSize(1);
+    }
+
+    @Test
+    void leavesAnothersSecretAloneAndStillRepairs() {
+        Scene scene = new Scene().apply("");
+        scene.world.cluster.secrets.create(Yaml.read(
+                Secret.class, "{metadata: {name: main-etcd-client, namespace: default}, data: {mine: eA==}}"));
+        assertThat(scene.await("NotPublished").message()).contains("main-etcd-client");
+        scene.kill(scene.leader());
+        scene.until(() -> Collections.frequency(scene.verbs(), "promote") == 3);
+        assertThat(scene.world.cluster.secrets.get("main-etcd-client").getData())
+                .containsOnlyKeys("mine");
     }
 
     @Test

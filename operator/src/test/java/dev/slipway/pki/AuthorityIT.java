@@ -42,6 +42,25 @@ class AuthorityIT {
     }
 
     @Test
+    void theManualsCommandsRenewAnExpiredCertificate() throws Exception {
+        Instant then = Instant.now().minusSeconds(7200);
+        Authority.Pair pair = Authority.create("a", then, then.plusSeconds(86_400));
+        Files.writeString(directory.resolve("tls.crt"), pair.certificate());
+        Files.writeString(directory.resolve("tls.key"), pair.key());
+        Authority.Pair old = Authority.read(pair, then)
+                .issue(new Authority.Leaf("peer", List.of("127.0.0.9"), then, then.plusSeconds(60)));
+        Files.writeString(directory.resolve("peer.crt"), old.certificate());
+        Files.writeString(directory.resolve("peer.key"), old.key());
+        for (String line : Files.readAllLines(Path.of("../docs/etcd.md"))) {
+            if (line.startsWith("openssl ")) {
+                openssl(line.replaceAll("^openssl | +#.*", ""));
+            }
+        }
+        assertThat(openssl("verify -CAfile tls.crt -purpose sslserver -verify_ip 127.0.0.9 peer.crt"))
+                .contains("OK");
+    }
+
+    @Test
     void saysWhatIsWrongWithAPair() {
         Instant now = Instant.now();
         Authority.Pair good = Authority.create("a", now, now.plusSeconds(600));

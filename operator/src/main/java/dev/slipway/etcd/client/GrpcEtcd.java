@@ -56,6 +56,13 @@ public final class GrpcEtcd implements EtcdClient {
     /** By their number in the protocol, from 1: jetcd's own enum lacks CORRUPT. */
     private static final List<Alarm.Kind> ALARMS = List.of(Alarm.Kind.NOSPACE, Alarm.Kind.CORRUPT);
 
+    /** Held, or the level would be collected with it. At INFO, gRPC tells of its own start-up in a format of its own. */
+    private static final java.util.logging.Logger GRPC_LOG = java.util.logging.Logger.getLogger("io.grpc");
+
+    static {
+        GRPC_LOG.setLevel(java.util.logging.Level.WARNING);
+    }
+
     private final ManagedChannel channel;
     private final KVGrpc.KVBlockingStub keys;
     private final ClusterGrpc.ClusterBlockingStub cluster;
