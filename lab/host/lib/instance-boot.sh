@@ -2,6 +2,7 @@
 # One boot of a real instance. The working directory is the instance's.
 
 IMAGES=$LAB/images
+IGNITION_CONFIG=/var/lib/lab/config.ign
 
 attach_network() {
   ip netns add "$NAME"
@@ -54,10 +55,9 @@ write_seed() {
   printf 'instance-id: %s\nlocal-hostname: %s\n' "$INSTANCE_ID" "$HOSTNAME" >"$seed/meta-data"
 }
 
-apply_ignition() {
+seed_ignition() {
   touch root/etc/cloud/cloud-init.disabled
-  gzip -dcf user-data | (exec_debian "$IMAGES/debian" --argv0 ignition-apply \
-    "$IMAGES/debian/unpacked/usr/lib/dracut/modules.d/30ignition/ignition" --offline --root "$PWD/root" -)
+  gzip -dcf user-data | install -D -m 600 /dev/stdin "root$IGNITION_CONFIG"
   # Ignition enables units by presets, which systemd applies only on a boot with no machine ID.
   rm -f root/etc/machine-id
 }
@@ -67,7 +67,7 @@ provision() {
   printf '127.0.0.1 localhost\n%s %s %s\n' "$ADDRESS" "$HOSTNAME" "${HOSTNAME%%.*}" >root/etc/hosts
   touch user-data
   if [[ $(gzip -dcf user-data | tr -d '[:space:]\0') == \{*\"ignition\"* ]]; then
-    apply_ignition
+    seed_ignition
   else
     write_seed root/var/lib/cloud/seed/nocloud
   fi
@@ -76,7 +76,7 @@ provision() {
 
 # Runs in a mount namespace of its own, so no mount outlives it. Exits with 133 when the instance reboots.
 boot() {
-  local disk binds=()
+  local disk binds=() init=(/usr/local/sbin/lab-init)
   [[ ${IMAGE:?} != vm ]] || boot_vm
   mount_root
   [[ -e disks/provisioned ]] || provision
@@ -88,11 +88,16 @@ boot() {
   mount -t tmpfs -o X-mount.mkdir tmpfs /run/systemd/nspawn
   # An overlay does not stack on an overlay, so containerd gets a plain directory.
   binds+=("--bind=${PWD//:/\\:}/disks/containerd:/var/lib/containerd")
+  # ignition-apply is made for containers and refuses to run on a host, so it runs inside, once, before systemd.
+  if [[ -e root$IGNITION_CONFIG ]]; then
+    binds+=("--bind-ro=${IMAGES//:/\\:}/debian/unpacked/usr/lib/dracut/modules.d/30ignition/ignition:/run/ignition-apply")
+    init=(/bin/sh -ec "/run/ignition-apply --offline $IGNITION_CONFIG; rm $IGNITION_CONFIG; exec ${init[0]}")
+  fi
   enter_cgroup cgroups
   SYSTEMD_SECCOMP=0 SYSTEMD_NSPAWN_API_VFS_WRITABLE=network SYSTEMD_NSPAWN_LOCK=0 \
     exec_debian "$IMAGES/debian" "$IMAGES/debian/unpacked/usr/bin/systemd-nspawn" --quiet --directory=root \
     --machine="$INSTANCE_ID" --hostname="$HOSTNAME" --register=no --keep-unit --settings=no \
     --capability=all --drop-capability=CAP_SYS_MODULE,CAP_SYS_TIME --network-namespace-path="/run/netns/$NAME" \
     --resolv-conf=off --timezone=off --link-journal=no --console=read-only --setenv=SYSTEMD_COLORS=0 \
-    "${binds[@]}" /usr/local/sbin/lab-init
+    "${binds[@]}" "${init[@]}"
 }
