@@ -26,7 +26,8 @@ exec_command() {
   (($# >= 2)) || die "usage: ./dev exec MACHINE COMMAND..."
   load_lab
   [[ $LAB_MODE == real ]] || die "this lab's instances are simulated, so they run no commands. Real ones need root."
-  id=$(cloud_command instances | jq -r --arg name "$machine" 'map(select(.machine == $name or .id == $name))[0].id // ""')
+  id=$(curl -fsS --noproxy '*' "$LAB_CLOUD_URL/lab/instances/" |
+    jq -r --arg name "$machine" 'map(select(.machine == $name or .id == $name))[0].id // ""')
   [[ $id ]] || die "the Machine $machine has no instance. ./dev cloud instances lists them."
   [[ -f $LAB/cloud/instances/$id/instance.env ]] || die "the instance of $machine is not a real one, so it runs no commands."
   exec "$HOST_DIR/instance" exec "$LAB/cloud/instances/$id" "${@:2}"
