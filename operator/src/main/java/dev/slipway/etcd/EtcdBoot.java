@@ -107,7 +107,7 @@ final class EtcdBoot {
                 .collect(Collectors.joining(" \\\n  "));
     }
 
-    private static String checked(String name, String value) {
+    static String checked(String name, String value) {
         String field = "spec.args[" + name + "]";
         if (!name.matches(FLAG)) {
             throw new InvalidInputException(field, "must be a flag's name without its dashes, such as snapshot-count");

@@ -41,12 +41,6 @@ public final class Drafts {
         if (unsupported.isPresent()) {
             return stalled("InvalidSpec", unsupported.get().toString());
         }
-        Optional<String> useless = RoleInputs.useless(spec);
-        if (useless.isPresent()) {
-            return stalled(
-                    "InvalidSpec",
-                    path + "." + useless.get() + ": a Machine of this role has no Node; remove the field");
-        }
         NodeClass nodeClass = classes.get(owner.sibling(spec.nodeClassName())).orElse(null);
         if (nodeClass == null) {
             return stalled(
@@ -100,7 +94,10 @@ public final class Drafts {
         return Optional.ofNullable(spec.clusterName())
                 .map(unused -> new Problem(
                         path + ".clusterName",
-                        "this release joins nodes only to the cluster that the operator runs in; remove the field"));
+                        "this release joins nodes only to the cluster that the operator runs in; remove the field"))
+                .or(() -> RoleInputs.useless(spec)
+                        .map(field -> new Problem(
+                                path + "." + field, "a Machine of this role has no Node; remove the field")));
     }
 
     private static Verdict unusable(NodeClass nodeClass, String path) {

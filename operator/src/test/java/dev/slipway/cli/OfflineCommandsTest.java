@@ -184,6 +184,27 @@ class OfflineCommandsTest {
     }
 
     @Test
+    void checksAnEtcdClusterAsItsControllersWould() throws IOException {
+        Result result = slipway("validate", "-f", file("""
+                apiVersion: slipway.dev/v1alpha1
+                kind: EtcdCluster
+                metadata: {name: main}
+                spec:
+                  version: 3.5.16
+                  template: {spec: {nodeClassName: general, nodeLabels: {a: b}}}
+                  args: {data-dir: /srv, snapshot-count: "5000"}
+                  backup: {schedule: "61 * * * *", s3: {bucket: backups}}
+                """));
+        assertThat(result.status()).isOne();
+        assertThat(result.err())
+                .contains(
+                        "a.yaml:6: error: EtcdCluster/main: spec.template.spec.nodeLabels: a Machine of this role has no Node",
+                        "a.yaml:7: error: EtcdCluster/main: spec.args[data-dir]: is Slipway's to set",
+                        "a.yaml:8: error: EtcdCluster/main: spec.backup.schedule: ")
+                .hasLineCount(3);
+    }
+
+    @Test
     void checksAMachineSetAsItsControllerWouldAndRendersItsTemplate() throws IOException {
         String set = CLASS + """
                 ---

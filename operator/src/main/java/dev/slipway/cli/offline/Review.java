@@ -1,6 +1,7 @@
 package dev.slipway.cli.offline;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.Guest;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.MachineSet;
@@ -15,6 +16,7 @@ import dev.slipway.cli.manifest.Manifests;
 import dev.slipway.cli.schema.Definitions;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.etcd.EtcdRules;
 import dev.slipway.kube.Json;
 import dev.slipway.machineset.SetRules;
 import dev.slipway.node.NodeRules;
@@ -124,6 +126,7 @@ final class Review {
                 case "NodeClass" -> checkClass(manifest, object);
                 case "Machine" -> checkMachine(manifest, spec(object, MachineSpec.class), "spec");
                 case "MachineSet" -> checkSet(manifest, object);
+                case "EtcdCluster" -> EtcdRules.check(spec(object, EtcdClusterSpec.class));
                 default -> List.of();
             };
         } catch (InvalidInputException e) {

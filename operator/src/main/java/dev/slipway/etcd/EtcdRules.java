@@ -1,0 +1,39 @@
+package dev.slipway.etcd;
+
+import dev.slipway.api.BackupSpec;
+import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Problem;
+import dev.slipway.api.Schedule;
+import dev.slipway.nodeclass.Drafts;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What can be found wrong with an EtcdCluster without asking any cluster or cloud. */
+public final class EtcdRules {
+    private EtcdRules() {}
+
+    public static List<Problem> check(EtcdClusterSpec cluster) {
+        List<Problem> problems = new ArrayList<>();
+        if (cluster.mode() != EtcdClusterSpec.Membership.EXTERNAL) {
+            Drafts.unsupported(Blueprint.machineSpec(cluster, null), Blueprint.TEMPLATE)
+                    .ifPresent(problems::add);
+            cluster.args().forEach((name, value) -> problems.addAll(refusalsOf(() -> EtcdBoot.checked(name, value))));
+        }
+        BackupSpec backup = cluster.backup();
+        if (backup != null && backup.schedule() != null) {
+            String schedule = backup.schedule();
+            problems.addAll(refusalsOf(() -> Schedule.parse(schedule, backup.timeZone(), "spec.backup")));
+        }
+        return problems;
+    }
+
+    private static List<Problem> refusalsOf(Runnable check) {
+        try {
+            check.run();
+            return List.of();
+        } catch (InvalidInputException e) {
+            return e.problems();
+        }
+    }
+}
