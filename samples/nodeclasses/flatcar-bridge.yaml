@@ -27,7 +27,7 @@ spec:
         [Service]
         Type=oneshot
         RemainAfterExit=yes
-        # NODE_NAME, NODE_ZONE and INSTANCE_TYPE, from the instance's metadata, are in /run/slipway/identity.env.
+        # With After=slipway-bootstrap.service, /run/slipway/identity.env gives NODE_NAME, NODE_ZONE and INSTANCE_TYPE.
         # KUBERNETES_VERSION, KUBERNETES_MIRROR and ARCH are here:
         EnvironmentFile=/etc/slipway/node.env
         ExecStart=/bin/bash /opt/bin/fetch kube-proxy

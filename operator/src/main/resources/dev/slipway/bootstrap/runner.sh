@@ -52,12 +52,13 @@ attempt() {
   set -e
 }
 
-# The lines and the words of the files that came from Secrets.
+# The lines, the words and the passwords in URLs of the files that came from Secrets.
 secret_texts() {
   local file
   [[ ! -f $STATE/handoff/secret-files ]] || while IFS= read -r file; do
     sed -E 's/[^[:print:]]/ /g; s/^ +| +$//g; $a'\\ "$ROOT$file" | grep .... || true
     grep -aoE "[^[:space:]=:,'\"]{6,}" "$ROOT$file" || true
+    sed -En 's|.*://[^:/]*:([[:graph:]]{4,})@.*|\1|p' "$ROOT$file" | grep . || true
   done <"$STATE/handoff/secret-files" 2>/dev/null
 }
 

@@ -302,6 +302,14 @@ class BootScriptTest {
     }
 
     @Test
+    void keepsThePasswordInASecretsUrlOffTheConsole() throws Exception {
+        machine.write("/var/lib/slipway/handoff/secret-files", "/etc/proxy\n");
+        machine.write("/etc/proxy", "https_proxy=http://agent:swordfish@proxy.example:3128\n");
+        inputs.identity = "echo 'swordfish was refused'\nexit 1\n";
+        failsAt("identity", 1, "[redacted] was refused");
+    }
+
+    @Test
     void quotesAKubeletThatKeepsExiting() throws Exception {
         machine.standIn("systemctl", "[ $1 != show ] || grep -c show \"$HOME/dev/calls\"");
         machine.standIn("journalctl", "echo 'E0101 10:00:00.1 7 run.go:72] \"command failed\" err=bad'; echo Stopped");

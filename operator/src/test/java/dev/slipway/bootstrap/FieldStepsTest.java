@@ -123,6 +123,17 @@ class FieldStepsTest {
     }
 
     @Test
+    void doesNotWaitForAUnitThatWaitsForTheBootScript() throws Exception {
+        machine.standIn(
+                "systemctl",
+                "[ \"$*\" != 'show --value -p After late.service' ] || echo basic.target slipway-bootstrap.service");
+        boots("units: [{name: late.service, state: Enabled}, {name: early.service, state: Enabled}]");
+        assertThat(machine.calls())
+                .contains("systemctl --no-block start late.service", "systemctl start early.service")
+                .doesNotContain("systemctl start late.service", "systemctl restart late.service");
+    }
+
+    @Test
     void givesTimeServersToTheImagesOwnDaemon() throws Exception {
         boots("ntp: {servers: [a, b]}");
         assertThat(machine.read("/etc/systemd/timesyncd.conf.d/zz-slipway.conf"))
