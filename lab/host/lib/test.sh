@@ -17,6 +17,7 @@ need_test_programs() {
   need_kubernetes_servers
   need_etcd
   need_moto
+  need_age
   need_shellcheck
   if can_use_apt || { is_root && have mmdebstrap; }; then
     need_real_instance_programs

@@ -8,6 +8,7 @@ ETCD_VERSION=3.5.16
 CONDA_ETCD_VERSION=3.4.16
 JDK_VERSION=17.0.15+6
 MAVEN_VERSION=3.9.9
+AGE_VERSION=1.3.1
 MOTO_VERSION=5.1.22
 SHELLCHECK_VERSION=0.11.0
 
@@ -131,6 +132,15 @@ fill_moto() {
 }
 
 need_moto() { tool "moto-$MOTO_VERSION" fill_moto; }
+
+need_age() {
+  if have micromamba; then
+    tool "age-$AGE_VERSION" from_conda "age=$AGE_VERSION"
+  elif ! have age; then
+    can_use_apt || die "install age with your package manager, or put micromamba on PATH."
+    apt_install age
+  fi
+}
 
 need_shellcheck() {
   if have micromamba; then

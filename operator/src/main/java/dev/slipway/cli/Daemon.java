@@ -153,7 +153,7 @@ final class Daemon {
                         events,
                         clock,
                         settings.nodeName())));
-        etcd.run(controllers, world, client);
+        etcd.run(controllers, world, client, settings.installation(), meters);
         machines.onChange(new BootMetrics(
                 meters,
                 name -> target.nodes()

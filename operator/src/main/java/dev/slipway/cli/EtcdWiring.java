@@ -2,15 +2,22 @@ package dev.slipway.cli;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
+import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Names;
+import dev.slipway.cloud.aws.S3Stores;
 import dev.slipway.etcd.EtcdClusterController;
 import dev.slipway.etcd.EtcdMemberController;
 import dev.slipway.etcd.EtcdSurroundings;
-import dev.slipway.etcd.Safekeeping;
+import dev.slipway.etcd.backup.Workshop;
 import dev.slipway.etcd.client.GrpcEtcd;
+import dev.slipway.etcd.external.ExternalController;
+import dev.slipway.etcd.restore.Custodian;
+import dev.slipway.etcd.restore.EtcdRestoreController;
+import dev.slipway.etcd.restore.Seeds;
 import dev.slipway.handoff.Supplies;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.ApiNamedObjects;
+import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controllers;
 import dev.slipway.kube.SdkReconciler;
 import dev.slipway.kube.Store;
@@ -24,13 +31,30 @@ import java.time.Duration;
 final class EtcdWiring {
     final Store<EtcdCluster> clusters;
     private final Store<EtcdMember> members;
+    private final Store<EtcdRestore> restores;
 
     EtcdWiring(Controllers controllers) {
         clusters = controllers.watch(EtcdCluster.class, new EtcdClusterReconciler(), Names.ETCD_FINALIZER);
         members = controllers.watch(EtcdMember.class, new EtcdMemberReconciler(), Names.ETCD_FINALIZER);
+        restores = controllers.watch(EtcdRestore.class, new EtcdRestoreReconciler(), null);
     }
 
-    void run(Controllers controllers, Surroundings shared, KubernetesClient client) {
+    void run(
+            Controllers controllers,
+            Surroundings shared,
+            KubernetesClient client,
+            String installation,
+            MeterRegistry meters) {
+        ConfigObjects objects = new ApiConfigObjects(client);
+        Workshop shop = new Workshop(
+                installation,
+                new S3Stores(),
+                objects,
+                Threads.lane("snapshots", 6),
+                shared.events(),
+                meters,
+                shared.clock());
+        Seeds seeds = new Seeds(shop);
         EtcdSurroundings world = new EtcdSurroundings(
                 clusters,
                 members,
@@ -39,15 +63,18 @@ final class EtcdWiring {
                 new ApiNamedObjects(client),
                 shared.drafts(),
                 shared.revisions(),
-                new Supplies(new ApiConfigObjects(client)),
+                new Supplies(objects),
                 shared.clouds(),
                 (url, tls) -> new GrpcEtcd(url, tls),
                 Threads::lane,
-                Safekeeping.NONE,
+                new Custodian(shop, clusters, restores, seeds),
                 shared.events(),
                 shared.clock(),
                 shared.entropy());
-        controllers.run(clusters, new EtcdClusterController(world, key -> Duration.ofMinutes(10)));
+        controllers.run(clusters, new EtcdClusterController(world, new ExternalController(world, objects)));
+        controllers.run(
+                restores,
+                new EtcdRestoreController(restores, clusters, shared.machines(), seeds, shop, shared.entropy()));
         controllers.run(members, new EtcdMemberController(world));
     }
 
@@ -60,4 +87,6 @@ final class EtcdWiring {
     private static final class EtcdClusterReconciler extends SdkReconciler.Finalizing<EtcdCluster> {}
 
     private static final class EtcdMemberReconciler extends SdkReconciler.Finalizing<EtcdMember> {}
+
+    private static final class EtcdRestoreReconciler extends SdkReconciler<EtcdRestore> {}
 }

@@ -1,7 +1,6 @@
 package dev.slipway.etcd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.EtcdMember;
@@ -12,6 +11,8 @@ import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.backup.Backups;
+import dev.slipway.etcd.backup.Source;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.nodeclass.Draft;
@@ -75,7 +76,7 @@ final class ClusterObserver {
         Safekeeping.Seed seed = ledger.clusterID() == null
                 ? world.safekeeping().seed(family.cluster())
                 : new Safekeeping.Seed(null, "");
-        Safekeeping.Report backups = world.safekeeping()
+        Backups.Report backups = world.safekeeping()
                 .tend(
                         family.cluster(),
                         source(family, survey, keys.tls()),
@@ -83,10 +84,9 @@ final class ClusterObserver {
         Situation.Obstacles obstacles = new Situation.Obstacles(
                 census.gap(),
                 refusal.orElse(seed.waiting()),
-                refusal.orElse(
-                        backups.holdsRoll() == null
-                                ? null
-                                : Verdict.waiting("WaitingForSnapshot", backups.holdsRoll())));
+                refusal.orElse(backups.holdsRoll()
+                        .map(why -> Verdict.waiting("WaitingForSnapshot", why))
+                        .orElse(null)));
         Instant now = world.clock().instant();
         Situation situation =
                 new Situation(now, goal(family), ledger, seats, hosts, survey, memory.recall(survey, now), obstacles);
@@ -202,26 +202,10 @@ final class ClusterObserver {
         return wanted ? Digests.base36(Digests.sha256(orders.getBytes(UTF_8)), 10) : null;
     }
 
-    /** A follower, to spare the leader. Under a corruption alarm there is no telling whose data to keep. */
-    private Safekeeping.@Nullable Source source(Family family, Survey survey, ClientTls tls) {
-        return survey.serving()
-                .filter(probe -> survey.alarms(EtcdClient.Alarm.Kind.CORRUPT).isEmpty())
-                .min(Comparator.comparing(
-                        probe -> survey.leads(requireNonNull(probe.status()).memberId())))
-                .map(probe -> {
-                    EtcdClient.Status status = requireNonNull(probe.status());
-                    Safekeeping.Snapshotter snapshotter = out -> {
-                        try (EtcdClient client = world.dialer().dial(probe.url(), tls)) {
-                            client.snapshot(out);
-                        }
-                    };
-                    return new Safekeeping.Source(
-                            status.clusterId(),
-                            status.version(),
-                            status.revision(),
-                            snapshotter,
-                            List.of(family.cluster().caSecret().name()));
-                })
-                .orElse(null);
+    private @Nullable Source source(Family family, Survey survey, ClientTls tls) {
+        return Sources.choose(
+                survey,
+                url -> world.dialer().dial(url, tls),
+                List.of(family.cluster().caSecret().name()));
     }
 }

@@ -97,7 +97,7 @@ final class ClusterReporter {
                         ? cluster.getStatus().caExpiresAt()
                         : seen.authority().expiry().toString(),
                 clientExpiry.map(Instant::toString).orElse(cluster.getStatus().clientCertificateExpiresAt()),
-                cluster.getStatus().backup());
+                seen == null ? cluster.getStatus().backup() : seen.backups().status());
     }
 
     private static EtcdMemberStatus seat(EtcdMember seat, Situation seen, Verdict ofCluster) {

@@ -55,6 +55,7 @@ final class EtcdBoot {
                 List.of(new Additions.Service("etcd.service", unit)),
                 List.of(
                         new Additions.Script("etcd-install", settings + INSTALL),
+                        new Additions.Script("etcd-restore", settings + resource("restore-snapshot.sh")),
                         new Additions.Script("etcd", settings + START)),
                 List.of(
                         new Additions.MadeKey(MemberFiles.PEER, PKI + "peer.key"),

@@ -1,5 +1,6 @@
 package dev.slipway.etcd;
 
+import dev.slipway.etcd.backup.Backups;
 import dev.slipway.pki.Authority;
 import java.util.Map;
 
@@ -10,4 +11,4 @@ record Observation(
         Authority authority,
         Map<String, Blueprint> blueprints,
         String restoreEnvironment,
-        Safekeeping.Report backups) {}
+        Backups.Report backups) {}

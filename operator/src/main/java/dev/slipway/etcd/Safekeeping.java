@@ -2,9 +2,8 @@ package dev.slipway.etcd;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Verdict;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.time.Duration;
+import dev.slipway.etcd.backup.Backups;
+import dev.slipway.etcd.backup.Source;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,17 +14,6 @@ public interface Safekeeping {
 
     /** @param environment the text of the first member's restore.env; empty for a cluster that starts with no data */
     record Seed(@Nullable Verdict waiting, String environment) {}
-
-    record Source(
-            String clusterID, String etcdVersion, long revision, Snapshotter snapshot, List<String> keySecretNames) {}
-
-    interface Snapshotter {
-        /** Blocks. */
-        void writeTo(OutputStream out) throws IOException;
-    }
-
-    /** @param holdsRoll why a roll must wait */
-    record Report(@Nullable String holdsRoll, Duration lookAgain) {}
 
     /** While present, nothing is changed. */
     default Optional<Verdict> halt(EtcdCluster cluster) {
@@ -38,11 +26,11 @@ public interface Safekeeping {
     }
 
     /**
-     * @param source null without quorum
+     * @param source null when no member can give a snapshot
      * @param rollId names what the members are to be rolled to; null while none is out of date
      */
-    default Report tend(EtcdCluster cluster, @Nullable Source source, @Nullable String rollId) {
-        return new Report(null, Rest.SETTLED);
+    default Backups.Report tend(EtcdCluster cluster, @Nullable Source source, @Nullable String rollId) {
+        return new Backups.Report(null, Optional.empty(), Rest.SETTLED);
     }
 
     /** Deletion protection holds these too. */

@@ -30,7 +30,13 @@ class CrdFilesTest {
             .build();
 
     static List<Class<? extends HasMetadata>> kinds() {
-        return List.of(NodeClass.class, Machine.class, MachineSet.class, EtcdCluster.class, EtcdMember.class);
+        return List.of(
+                NodeClass.class,
+                Machine.class,
+                MachineSet.class,
+                EtcdCluster.class,
+                EtcdMember.class,
+                EtcdRestore.class);
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import dev.slipway.api.CapacityType;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.etcd.backup.Backups;
 import dev.slipway.etcd.backup.Source;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.MemoryEtcd;
@@ -64,10 +65,14 @@ class MembershipTest {
         Set<String> taken = new HashSet<>();
         scene.api.safekeeping = new Safekeeping() {
             @Override
-            public Report tend(EtcdCluster cluster, Source source, String rollId) {
+            public Backups.Report tend(EtcdCluster cluster, Source source, String rollId) {
                 Optional.ofNullable(rollId).ifPresent(asked::add);
-                return new Report(
-                        rollId == null || taken.contains(rollId) ? null : "waiting for a snapshot", Rest.SOON);
+                return new Backups.Report(
+                        null,
+                        Optional.ofNullable(rollId)
+                                .filter(id -> !taken.contains(id))
+                                .map(id -> "waiting for a snapshot"),
+                        Rest.SOON);
             }
         };
         scene.world.restart();

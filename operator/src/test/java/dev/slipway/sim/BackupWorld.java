@@ -67,7 +67,7 @@ public final class BackupWorld implements Events {
         var backups = new Backups(
                 new Workshop("test", bucket, cluster, jobs::add, this, meters, clock),
                 store,
-                (key, name) -> inUse.contains(name.toString()));
+                name -> inUse.contains(name.toString()));
         worker = () -> store.work(key -> {
             EtcdCluster seen = store.get(key).orElseThrow();
             report = backups.pass(seen, source, roll);

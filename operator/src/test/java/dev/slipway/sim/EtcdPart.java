@@ -2,12 +2,18 @@ package dev.slipway.sim;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
+import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Key;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.etcd.EtcdClusterController;
 import dev.slipway.etcd.EtcdMemberController;
 import dev.slipway.etcd.EtcdSurroundings;
 import dev.slipway.etcd.Safekeeping;
+import dev.slipway.etcd.backup.Workshop;
+import dev.slipway.etcd.external.ExternalController;
+import dev.slipway.etcd.restore.Custodian;
+import dev.slipway.etcd.restore.EtcdRestoreController;
+import dev.slipway.etcd.restore.Seeds;
 import dev.slipway.handoff.Supplies;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.MergePatch;
@@ -16,6 +22,7 @@ import dev.slipway.machine.Surroundings;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -29,10 +36,12 @@ public final class EtcdPart implements NamedObjects {
     public final Table<EtcdMember> members;
     public final Table<Service> services;
     public final Table<EndpointSlice> slices;
+    public final Table<EtcdRestore> restores;
+    public final MemoryBucket bucket;
     public final MemoryEtcd servers;
 
-    /** Read at the next restart. */
-    public Safekeeping safekeeping = Safekeeping.NONE;
+    /** In place of the real one. Read at the next restart. */
+    public Safekeeping safekeeping;
 
     public Duration seesMachinesLateBy = Duration.ZERO;
 
@@ -46,6 +55,8 @@ public final class EtcdPart implements NamedObjects {
         this.clock = clock;
         clusters = new Table<>(EtcdCluster.class, clock);
         members = new Table<>(EtcdMember.class, clock);
+        restores = new Table<>(EtcdRestore.class, clock);
+        bucket = new MemoryBucket(effects);
         services = new Table<>(Service.class, clock);
         slices = new Table<>(EndpointSlice.class, clock);
         servers = new MemoryEtcd(cloud, claimants, effects, clock);
@@ -56,6 +67,10 @@ public final class EtcdPart implements NamedObjects {
         var memberStore = new MemoryStore<>(members, effects, clock);
         // A new process starts with a full cache.
         Instant started = clock.instant();
+        var restoreStore = new MemoryStore<>(restores, effects, clock);
+        var shop = new Workshop(
+                "test", bucket, cluster, lanes.open("snapshots", 1), shared.events(), new SimpleMeterRegistry(), clock);
+        var seeds = new Seeds(shop);
         var world = new EtcdSurroundings(
                 clusterStore,
                 memberStore,
@@ -73,14 +88,17 @@ public final class EtcdPart implements NamedObjects {
                 shared.clouds(),
                 (url, tls) -> new MemoryEtcdClient(servers, url, tls),
                 lanes,
-                safekeeping,
+                safekeeping == null ? new Custodian(shop, clusterStore, restoreStore, seeds) : safekeeping,
                 shared.events(),
                 clock,
                 shared.entropy());
-        Controller clusterController = new EtcdClusterController(world, key -> Duration.ofHours(1));
+        Controller clusterController = new EtcdClusterController(world, new ExternalController(world, cluster));
+        Controller restoreController =
+                new EtcdRestoreController(restoreStore, clusterStore, shared.machines(), seeds, shop, shared.entropy());
         Controller memberController = new EtcdMemberController(world);
         return () -> {
             boolean worked = clusterStore.work(clusterController);
+            worked |= restoreStore.work(restoreController);
             return memberStore.work(memberController) || worked;
         };
     }

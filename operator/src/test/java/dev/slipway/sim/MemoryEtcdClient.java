@@ -1,6 +1,5 @@
 package dev.slipway.sim;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.etcd.client.ClientTls;
@@ -41,7 +40,12 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
     @Override
     public List<Member> members() {
         return quorum().servers.stream()
-                .map(server -> new Member(server.id, server.name(), List.of(server.peerUrl), List.of(), server.learner))
+                .map(server -> new Member(
+                        server.id,
+                        server.name(),
+                        List.of(server.peerUrl),
+                        server.vm == null ? List.of() : List.of(server.peerUrl.replace(":2380", ":2379")),
+                        server.learner))
                 .toList();
     }
 
@@ -119,7 +123,7 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
 
     @Override
     public void snapshot(OutputStream out) throws IOException {
-        out.write(("revision " + groupOf(self()).revision).getBytes(UTF_8));
+        out.write(Snapshots.of(status().clusterId()));
     }
 
     @Override

@@ -47,7 +47,7 @@ final class BackupMetrics {
     }
 
     private Meters register(Key key) {
-        Tags tags = Tags.of("namespace", key.namespace(), "cluster", key.name());
+        Tags tags = Tags.of("namespace", key.namespace(), "etcd_cluster", key.name());
         return new Meters(
                 Gauge.builder("slipway.etcd.backup.age", () -> age(key))
                         .description("Since the last backup began; since the EtcdCluster was made, if it has none")

@@ -28,7 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +46,7 @@ public final class Backups {
     private final Events events;
     private final InstantSource clock;
     private final BackupMetrics metrics;
-    private final BiPredicate<Key, BackupName> inUse;
+    private final Predicate<BackupName> inUse;
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
     /** @param holdsRoll what the roll waits for, until a backup for it exists */
@@ -61,8 +61,8 @@ public final class Backups {
         }
     }
 
-    /** @param inUse whether a restore in that cluster's namespace is about to read a backup */
-    public Backups(Workshop shop, Store<EtcdCluster> clusters, BiPredicate<Key, BackupName> inUse) {
+    /** @param inUse whether something is about to start from a backup */
+    public Backups(Workshop shop, Store<EtcdCluster> clusters, Predicate<BackupName> inUse) {
         this.installation = shop.installation();
         this.clusters = clusters;
         this.jobs = new BackupJobs(shop.archives(), shop.objects(), shop.clock());
@@ -131,9 +131,11 @@ public final class Backups {
             wait = Duration.between(now, due.isAfter(now) && due.isBefore(surveyAt) ? due : surveyAt);
         }
         if (source == null && !due.isAfter(now)) {
-            problems.add("a backup is due, but no member answers");
+            problems.add("a backup is due, but no member can give a snapshot");
         }
-        Stream.of(failure, known.warning()).filter(Objects::nonNull).forEach(problems::add);
+        Stream.of(failure, known.warning() != null ? known.warning() : checkRecipients(spec))
+                .filter(Objects::nonNull)
+                .forEach(problems::add);
         String trouble = problems.isEmpty() ? null : String.join("; ", problems);
         return new Report(status(seen, trouble), hold(BackupPlanner.holdsRoll(seen, now), failure), wait);
     }
@@ -159,7 +161,7 @@ public final class Backups {
     private BackupJobs.Outcome take(EtcdCluster cluster, BackupJobs.Order order, Source source, @Nullable String roll) {
         Key key = Key.of(cluster);
         try {
-            BackupJobs.Outcome outcome = jobs.take(order, source, roll, name -> inUse.test(key, name));
+            BackupJobs.Outcome outcome = jobs.take(order, source, roll, inUse);
             events.normal(
                     cluster,
                     "BackedUp",
@@ -178,6 +180,15 @@ public final class Backups {
         } catch (InvalidInputException e) {
             problems.add(Problem.describe(e.problems()));
             return null;
+        }
+    }
+
+    private static @Nullable String checkRecipients(BackupSpec spec) {
+        try {
+            var unused = SealedKeys.writers(spec.keyRecipients());
+            return null;
+        } catch (InvalidInputException e) {
+            return Problem.describe(e.problems());
         }
     }
 

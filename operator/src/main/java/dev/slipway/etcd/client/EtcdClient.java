@@ -2,7 +2,9 @@ package dev.slipway.etcd.client;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,11 @@ public interface EtcdClient extends AutoCloseable {
 
     /** The members as of some moment during the call. So an answer also proves that this member is in touch with a quorum. */
     List<Member> members();
+
+    /** When the certificate that the member showed in {@link #status} expires. Empty without TLS. */
+    default Optional<Instant> certificateExpiry() {
+        return Optional.empty();
+    }
 
     /** Costs an entry in the log. */
     List<Alarm> alarms();

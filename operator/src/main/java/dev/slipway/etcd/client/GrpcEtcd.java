@@ -38,8 +38,10 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,7 @@ public final class GrpcEtcd implements EtcdClient {
         GRPC_LOG.setLevel(java.util.logging.Level.WARNING);
     }
 
+    private final ServerCertificate certificate = new ServerCertificate();
     private final ManagedChannel channel;
     private final KVGrpc.KVBlockingStub keys;
     private final ClusterGrpc.ClusterBlockingStub cluster;
@@ -78,7 +81,7 @@ public final class GrpcEtcd implements EtcdClient {
                 .build();
         keys = KVGrpc.newBlockingStub(channel);
         cluster = ClusterGrpc.newBlockingStub(channel);
-        maintenance = MaintenanceGrpc.newBlockingStub(channel);
+        maintenance = MaintenanceGrpc.newBlockingStub(channel).withInterceptors(certificate);
     }
 
     @Override
@@ -123,6 +126,11 @@ public final class GrpcEtcd implements EtcdClient {
                         List.copyOf(member.getClientURLsList()),
                         member.getIsLearner()))
                 .toList();
+    }
+
+    @Override
+    public Optional<Instant> certificateExpiry() {
+        return certificate.expiry();
     }
 
     @Override

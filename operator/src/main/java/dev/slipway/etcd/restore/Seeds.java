@@ -13,6 +13,7 @@ import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Backoff;
 import dev.slipway.cloud.ObjectStore;
+import dev.slipway.etcd.Safekeeping.Seed;
 import dev.slipway.etcd.backup.Archive;
 import dev.slipway.etcd.backup.BackupException;
 import dev.slipway.etcd.backup.BackupName;
@@ -42,18 +43,6 @@ public final class Seeds {
     private final Workshop shop;
     private final Map<Wanted, Check> checks = new HashMap<>();
 
-    public sealed interface Seed {}
-
-    public record NotYet(Verdict verdict) implements Seed {}
-
-    /** @param environment for the script on the first member; empty for a cluster that starts with no data */
-    public record Ready(String environment) implements Seed {
-        @Override
-        public String toString() {
-            return "Ready[hidden]";
-        }
-    }
-
     private record Wanted(String namespace, S3Location location, String path, SnapshotSource source) {}
 
     private record Verified(
@@ -81,7 +70,7 @@ public final class Seeds {
             return prepare(cluster, restore.get().spec().snapshot(), "spec.snapshot", wake);
         }
         SnapshotSource initial = cluster.getSpec().initialSnapshot();
-        return initial == null ? new Ready("") : prepare(cluster, initial, "spec.initialSnapshot", wake);
+        return initial == null ? new Seed(null, "") : prepare(cluster, initial, "spec.initialSnapshot", wake);
     }
 
     /** @param field where the source is in its object */
@@ -111,14 +100,15 @@ public final class Seeds {
             check.call.start(shop.lane(), () -> sign(wanted, signed), wake);
         }
         if (signed != null && now.isBefore(signed.at().plus(GIVE_OUT_FOR))) {
-            return mismatch(signed.snapshot(), version).orElseGet(() -> new Ready(environment(signed, now)));
+            return mismatch(signed.snapshot(), version).orElseGet(() -> new Seed(null, environment(signed, now)));
         }
-        return new NotYet(
+        return new Seed(
                 state.error() == null
                         ? Verdict.waiting(
                                 "VerifyingSnapshot", "reading and verifying " + location.url() + source.label())
                         : Verdict.stalled(
-                                "SnapshotUnusable", String.valueOf(state.error().getMessage())));
+                                "SnapshotUnusable", String.valueOf(state.error().getMessage())),
+                "");
     }
 
     private Signed sign(Wanted wanted, @Nullable Signed before) {
@@ -186,6 +176,6 @@ public final class Seeds {
     }
 
     private static Seed invalid(String message) {
-        return new NotYet(Verdict.stalled("SnapshotUnusable", message));
+        return new Seed(Verdict.stalled("SnapshotUnusable", message), "");
     }
 }

@@ -176,7 +176,7 @@ class BackupsTest {
 
         world.source = null;
         world.request("too late");
-        assertThat(world.status().failureMessage()).contains("no member answers");
+        assertThat(world.status().failureMessage()).contains("no member can give");
     }
 
     @Test
@@ -199,6 +199,8 @@ class BackupsTest {
     @Test
     void badInputIsNamedAndCostsNoData() {
         var world = new BackupWorld("schedule: hourly, keep: 1, keyRecipients: [age1typo]");
+        world.run(MOMENT);
+        assertThat(world.status().failureMessage()).contains("spec.backup.keyRecipients[0]");
         world.request("one");
         world.request("two");
         assertThat(world.status().failureMessage())

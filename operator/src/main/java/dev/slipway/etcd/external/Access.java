@@ -1,0 +1,82 @@
+package dev.slipway.etcd.external;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.ExternalEtcd;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.kube.ConfigObjects;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.io.ByteArrayInputStream;
+import java.net.URL;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code spec.external}, checked, with what its Secret holds. */
+record Access(
+        List<String> endpoints,
+        @Nullable ClientTls tls,
+        @Nullable Instant caExpiry,
+        @Nullable Instant clientExpiry) {
+    private static final String URL = "https?://[^/?#@\\s]+:[0-9]{1,5}";
+    private static final String SECRET_FIELD = "spec.external.clientSecretName";
+
+    /** @throws InvalidInputException naming the field that is wrong */
+    static Access of(EtcdCluster cluster, ConfigObjects objects) {
+        ExternalEtcd spec = requireNonNull(cluster.getSpec().external(), "the schema requires it");
+        List<String> endpoints = spec.endpoints().stream()
+                .map(url -> url.strip().replaceFirst("/$", ""))
+                .toList();
+        for (int i = 0; i < endpoints.size(); i++) {
+            if (!isUrl(endpoints.get(i))) {
+                throw new InvalidInputException(
+                        "spec.external.endpoints[" + i + "]",
+                        "must be one URL with a port, such as https://10.0.0.5:2379");
+            }
+        }
+        if (spec.clientSecretName() == null) {
+            if (endpoints.stream().anyMatch(url -> url.startsWith("https:"))) {
+                throw new InvalidInputException(
+                        SECRET_FIELD, "is needed for https; name a Secret with ca.crt, tls.crt and tls.key");
+            }
+            return new Access(endpoints, null, null, null);
+        }
+        Key key = Key.of(cluster).sibling(spec.clientSecretName());
+        Secret secret = objects.secret(key)
+                .orElseThrow(
+                        () -> new InvalidInputException(SECRET_FIELD, "there is no Secret " + key + "; create it"));
+        var tls = new ClientTls(text(secret, "ca.crt"), text(secret, "tls.crt"), text(secret, "tls.key"));
+        return new Access(endpoints, tls, expiry(tls.authority(), "ca.crt"), expiry(tls.certificate(), "tls.crt"));
+    }
+
+    static boolean isUrl(String text) {
+        return text.matches(URL);
+    }
+
+    private static String text(Secret secret, String name) {
+        String encoded = secret.getData().get(name);
+        if (encoded == null) {
+            throw new InvalidInputException(SECRET_FIELD, "the Secret " + Key.of(secret) + " needs the key " + name);
+        }
+        return new String(Base64.getDecoder().decode(encoded), UTF_8);
+    }
+
+    private static Instant expiry(String pem, String name) {
+        try {
+            return ((X509Certificate) CertificateFactory.getInstance("X.509")
+                            .generateCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8))))
+                    .getNotAfter()
+                    .toInstant();
+        } catch (CertificateException e) {
+            throw new InvalidInputException(SECRET_FIELD, "its " + name + " must be a certificate in PEM");
+        }
+    }
+}

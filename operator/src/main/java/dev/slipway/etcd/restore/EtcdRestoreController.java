@@ -1,0 +1,219 @@
+package dev.slipway.etcd.restore;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdRestore;
+import dev.slipway.api.EtcdRestoreStatus;
+import dev.slipway.api.EtcdRestoreStatus.Phase;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import dev.slipway.api.Problem;
+import dev.slipway.api.Verdict;
+import dev.slipway.etcd.Ledger;
+import dev.slipway.etcd.backup.Workshop;
+import dev.slipway.kube.Controller;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.StaleException;
+import dev.slipway.kube.Store;
+import dev.slipway.pki.Digests;
+import dev.slipway.pki.Entropy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Takes {@link RestorePlanner}'s steps. It reaches the cluster's own controller only through the cluster's annotations. */
+public final class EtcdRestoreController implements Controller {
+    private static final int STEPS_PER_PASS = 16;
+    private static final Duration NOW_AND_THEN = Duration.ofSeconds(5);
+    private static final Duration SETTLED = Duration.ofMinutes(10);
+
+    private final Store<EtcdRestore> restores;
+    private final Store<EtcdCluster> clusters;
+    private final Store<Machine> machines;
+    private final Seeds seeds;
+    private final Workshop shop;
+    private final Entropy entropy;
+
+    public EtcdRestoreController(
+            Store<EtcdRestore> restores,
+            Store<EtcdCluster> clusters,
+            Store<Machine> machines,
+            Seeds seeds,
+            Workshop shop,
+            Entropy entropy) {
+        this.restores = restores;
+        this.clusters = clusters;
+        this.machines = machines;
+        this.seeds = seeds;
+        this.shop = shop;
+        this.entropy = entropy;
+        clusters.onChange(cluster -> wakeAllIn(cluster.getMetadata().getNamespace()));
+        machines.onChange(machine -> {
+            if (Names.annotation(machine, Names.RETIRED) != null) {
+                wakeAllIn(machine.getMetadata().getNamespace());
+            }
+        });
+    }
+
+    @Override
+    public Duration reconcile(Key key) {
+        for (int steps = 0; steps < STEPS_PER_PASS; steps++) {
+            EtcdRestore restore = restores.get(key).orElse(null);
+            // The cluster remembers only its latest restore, and may be gone by now.
+            if (restore == null || restore.getStatus().phase() == Phase.COMPLETED) {
+                return SETTLED;
+            }
+            Optional<RestorePlanner.Rest> rest;
+            try {
+                rest = advance(restore);
+            } catch (InvalidInputException e) {
+                rest = Optional.of(stay(restore, Verdict.stalled("InvalidSpec", Problem.describe(e.problems()))));
+            }
+            if (rest.isPresent()) {
+                report(restore, rest.get());
+                return NOW_AND_THEN;
+            }
+        }
+        return Duration.ofMillis(100);
+    }
+
+    /** Takes one step, or says why there is none. */
+    private Optional<RestorePlanner.Rest> advance(EtcdRestore restore) {
+        Key clusterKey = Key.of(restore).sibling(restore.getSpec().etcdClusterName());
+        EtcdCluster cluster = clusters.get(clusterKey).orElse(null);
+        if (cluster == null) {
+            return Optional.of(RestorePlanner.refuse(
+                    "ClusterNotFound",
+                    "spec.etcdClusterName: there is no EtcdCluster " + clusterKey
+                            + "; to make one from a snapshot, give it spec.initialSnapshot"));
+        }
+        RestorePlanner.Plan plan = RestorePlanner.next(observe(restore, cluster, machines.all()));
+        if (plan instanceof RestorePlanner.Restart) {
+            // The cache may lack a Machine, or still show one as stopped.
+            plan = RestorePlanner.next(observe(restore, cluster, machines.live(clusterKey.namespace(), name -> true)));
+        }
+        if (plan instanceof RestorePlanner.Rest rest) {
+            return Optional.of(rest);
+        }
+        if (Names.isSet(restore, Names.PAUSED) || Names.isSet(cluster, Names.PAUSED)) {
+            return Optional.of(stay(
+                    restore,
+                    Verdict.waiting(
+                            "Paused",
+                            "waiting for the annotation " + Names.PAUSED
+                                    + " to be removed from this and its EtcdCluster")));
+        }
+        if (plan instanceof RestorePlanner.Claim claim) {
+            return claim(restore, cluster, claim.record());
+        }
+        take(plan, restore, cluster);
+        return Optional.empty();
+    }
+
+    private RestorePlanner.Snapshot observe(EtcdRestore restore, EtcdCluster cluster, List<Machine> all) {
+        Key key = Key.of(restore);
+        Optional<RestoreRecord> record = RestoreRecord.of(cluster);
+        return new RestorePlanner.Snapshot(
+                restore,
+                cluster,
+                Ledger.of(cluster).map(Ledger::clusterID).orElse(null),
+                record.orElse(null),
+                record.flatMap(held -> restores.get(key.sibling(held.name())).filter(held::isFor))
+                        .isPresent(),
+                all.stream()
+                        .filter(machine -> machine.getMetadata().getNamespace().equals(key.namespace())
+                                && cluster.asParent().equals(Names.annotation(machine, Names.PARENT)))
+                        .toList());
+    }
+
+    private Optional<RestorePlanner.Rest> claim(EtcdRestore restore, EtcdCluster cluster, RestoreRecord record) {
+        Verdict waiting = seeds.prepare(
+                        cluster, record.spec().snapshot(), "spec.snapshot", () -> restores.wake(Key.of(restore)))
+                .waiting();
+        if (waiting != null) {
+            return Optional.of(new RestorePlanner.Rest(Phase.PENDING, waiting, null));
+        }
+        if (shop.objects().secret(cluster.caSecret()).isEmpty()) {
+            return Optional.of(RestorePlanner.refuse(
+                    "KeysMissing",
+                    "the Secret " + cluster.caSecret().name() + " is gone, and a restore makes no new keys;"
+                            + " apply the keys.json that slipway backup fetch --identity writes"));
+        }
+        clusters.patch(cluster, record.patch());
+        shop.events()
+                .normal(
+                        restore,
+                        "Verified",
+                        "the snapshot is whole; stopping cluster "
+                                + record.spec().replacesClusterID());
+        return Optional.empty();
+    }
+
+    private void take(RestorePlanner.Plan step, EtcdRestore restore, EtcdCluster cluster) {
+        if (step instanceof RestorePlanner.Retire retire) {
+            // No lock on the cluster covers this write, and a stale cache could have it stop the restored cluster.
+            requireCurrent(cluster);
+            machines.patch(
+                    retire.machine(),
+                    new MergePatch()
+                            .annotation(Names.RETIRED, restore.getSpec().replacesClusterID())
+                            .annotation(Names.STOP, "true"));
+        } else if (step instanceof RestorePlanner.Restart restart) {
+            // etcd derives the cluster's ID from the token.
+            Ledger fresh = Ledger.restarted(cluster, Digests.base36(entropy.bytes(16), 16));
+            clusters.patch(cluster, fresh.writeTo(restart.record().patch()));
+            shop.events().normal(restore, "Stopped", "the old instances are off; starting from the snapshot");
+        } else if (step instanceof RestorePlanner.Save save) {
+            clusters.patch(cluster, save.record().patch());
+        } else {
+            Machine machine = ((RestorePlanner.Discard) step).machine();
+            if (Names.annotation(machine, Names.ETCD_HOOK) != null) {
+                machines.patch(machine, new MergePatch().annotation(Names.ETCD_HOOK, null));
+            }
+            machines.delete(machine);
+        }
+    }
+
+    private void requireCurrent(EtcdCluster cached) {
+        if (!clusters.live(Key.of(cached)).flatMap(RestoreRecord::of).equals(RestoreRecord.of(cached))) {
+            throw new StaleException(Key.of(cached) + " has changed");
+        }
+    }
+
+    private static RestorePlanner.Rest stay(EtcdRestore restore, Verdict verdict) {
+        EtcdRestoreStatus status = restore.getStatus();
+        return new RestorePlanner.Rest(requireNonNullElse(status.phase(), Phase.PENDING), verdict, status.clusterID());
+    }
+
+    private void report(EtcdRestore restore, RestorePlanner.Rest rest) {
+        long generation = restore.getMetadata().getGeneration();
+        Verdict verdict = rest.verdict();
+        var status = new EtcdRestoreStatus(
+                generation,
+                verdict.toConditions(
+                        restore.getStatus().conditions(),
+                        generation,
+                        shop.clock().instant()),
+                rest.phase(),
+                rest.clusterID());
+        if (status.equals(restore.getStatus())) {
+            return;
+        }
+        restores.writeStatus(restore, status);
+        if (verdict.state() == Verdict.State.STALLED) {
+            shop.events().warning(restore, verdict.reason(), verdict.message());
+        } else if (verdict.state() == Verdict.State.READY) {
+            shop.events().normal(restore, verdict.reason(), verdict.message());
+        }
+    }
+
+    private void wakeAllIn(String namespace) {
+        restores.all().stream()
+                .map(Key::of)
+                .filter(key -> key.namespace().equals(namespace))
+                .forEach(restores::wake);
+    }
+}

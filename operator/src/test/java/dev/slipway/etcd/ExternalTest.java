@@ -1,0 +1,127 @@
+package dev.slipway.etcd;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdClusterStatus;
+import dev.slipway.api.EtcdMember;
+import dev.slipway.api.EtcdMemberStatus;
+import dev.slipway.api.EtcdRestore;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.sim.Yaml;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A cluster that Slipway made and then forgot stands in for somebody else's. */
+class ExternalTest {
+    private static final String HOOK = Names.PRE_TERMINATE_HOOK + "external-etcd-watched";
+
+    private final Scene scene = Scene.ready("");
+
+    @BeforeEach
+    void watchThroughOneEndpoint() {
+        scene.api.clusters.create(Yaml.read(EtcdCluster.class, """
+                metadata: {name: watched, namespace: default}
+                spec:
+                  membership: External
+                  external: {endpoints: ["%s/"], clientSecretName: main-etcd-client}
+                  backup: {schedule: "@daily", s3: {bucket: backups}}
+                """.formatted(
+                        scene.cluster().getStatus().endpoints().get(0))));
+        // Nobody repairs it, and only the watcher's hooks hold its Machines.
+        scene.api.clusters.edit("main", "metadata: {finalizers: null}");
+        scene.api.clusters.delete("main");
+        scene.voters()
+                .forEach(name -> scene.world.machines.edit(
+                        name,
+                        "metadata: {annotations: {%s: null, %s: null}}".formatted(Names.ETCD_HOOK, Names.PARENT)));
+        scene.allowTermination();
+        await("Healthy");
+    }
+
+    private EtcdClusterStatus status() {
+        return scene.api.clusters.get("watched").getStatus();
+    }
+
+    private Verdict await(String reason) {
+        scene.world.runUntil(() -> Verdict.of(status().conditions())
+                .filter(verdict -> verdict.reason().equals(reason))
+                .isPresent());
+        return Verdict.of(status().conditions()).orElseThrow();
+    }
+
+    private List<EtcdMemberStatus> members() {
+        return scene.api.members.all().stream()
+                .filter(member -> member.getSpec().etcdClusterName().equals("watched"))
+                .map(EtcdMember::getStatus)
+                .toList();
+    }
+
+    @Test
+    void findsEveryMemberBacksUpAndThenWritesNothing() {
+        assertThat(status().failureTolerance()).isEqualTo(1);
+        assertThat(status().leader()).isEqualTo("watched." + scene.leader());
+        assertThat(members())
+                .extracting(EtcdMemberStatus::machineName)
+                .containsExactlyInAnyOrderElementsOf(scene.voters());
+        scene.world.runUntil(
+                () -> status().backup() != null && status().backup().lastBackupName() != null);
+
+        scene.api.members.delete(status().leader());
+        scene.world.run(Duration.ofSeconds(30));
+        assertThat(members()).hasSize(3);
+
+        scene.world.effects.log.clear();
+        scene.world.restart();
+        scene.world.run(Duration.ofMinutes(2));
+        assertThat(scene.world.effects.log).isEmpty();
+        assertThat(scene.etcd.log).isEmpty();
+    }
+
+    @Test
+    void ofAllMachinesDeletedAtOnceOneGoesAndTheNextWhenItsMemberIsRemoved() {
+        List<String> machines = scene.voters();
+        scene.world.invariant = () -> assertThat(scene.group().hasQuorum()).isTrue();
+        machines.forEach(scene.world.machines::delete);
+        await("DeletionHeld");
+        scene.world.run(Duration.ofSeconds(30));
+        scene.world.restart();
+        scene.world.run(Duration.ofSeconds(30));
+        assertThat(scene.world.cloud.running()).hasSize(2);
+        assertThat(await("DeletionHeld").message()).contains("2 of 3 voters are healthy", "would leave 1 of 3");
+
+        scene.group().servers.removeIf(server -> !server.name().equals(machines.get(2)));
+        scene.world.runUntil(() -> scene.world.machines.all().size() == 1);
+        assertThat(members()).hasSize(1);
+    }
+
+    @Test
+    void keepsItsMembersAndHooksWhileNothingAnswers() {
+        scene.etcd.unseen.addAll(scene.voters());
+        await("NoQuorum");
+        assertThat(members()).hasSize(3).noneMatch(EtcdMemberStatus::healthy);
+        assertThat(scene.world.machines.all()).allMatch(machine -> Names.annotation(machine, HOOK) != null);
+
+        scene.api.clusters.edit("watched", "spec: {deletionProtection: false}");
+        scene.api.clusters.delete("watched");
+        scene.world.runUntil(() -> scene.api.clusters.all().isEmpty());
+        assertThat(members()).isEmpty();
+        assertThat(scene.world.machines.all()).allMatch(machine -> Names.annotation(machine, HOOK) == null);
+    }
+
+    @Test
+    void isNeverRestored() {
+        scene.api.restores.create(Yaml.read(EtcdRestore.class, """
+                metadata: {name: r, namespace: default}
+                spec: {etcdClusterName: watched, replacesClusterID: '%s', snapshot: {file: x}}
+                """.formatted(status().clusterID())));
+        scene.world.run(Duration.ofSeconds(2));
+        assertThat(Verdict.of(scene.api.restores.get("r").getStatus().conditions()))
+                .get()
+                .extracting(Verdict::reason)
+                .isEqualTo("ExternalCluster");
+    }
+}

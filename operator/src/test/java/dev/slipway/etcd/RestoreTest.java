@@ -1,0 +1,224 @@
+package dev.slipway.etcd;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.EtcdRestore;
+import dev.slipway.api.EtcdRestoreStatus.Phase;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.sim.MemoryEtcd;
+import dev.slipway.sim.Snapshots;
+import dev.slipway.sim.Yaml;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
+class RestoreTest {
+    private static final String BACKUP = "backup: {schedule: '0 0 * * *', s3: {bucket: backups}}";
+
+    private Scene scene;
+    private MemoryEtcd.Group old;
+    private String backup;
+
+    private void haveABackup(String spec) {
+        scene = Scene.ready(BACKUP + ", " + spec);
+        old = scene.group();
+        scene.world.runUntil(() -> !scene.api.bucket.backups().isEmpty());
+        backup = scene.api.bucket.backups().get(0);
+        scene.world.invariant = this::checkTheOldClusterIsOffAndKept;
+    }
+
+    private void loseQuorum() {
+        haveABackup("");
+        scene.followers().forEach(scene::kill);
+        scene.await("QuorumLost");
+    }
+
+    private void checkTheOldClusterIsOffAndKept() {
+        if (scene.group() != old) {
+            assertThat(old.servers)
+                    .as("old members, once a new cluster runs")
+                    .noneMatch(server -> server.vm.state.isAlive());
+        }
+        if (scene.group() == old
+                || scene.group().voters().size() < scene.cluster().getSpec().size()) {
+            assertThat(old.servers)
+                    .as("old members, until the new cluster is whole")
+                    .anyMatch(server -> !server.vm.state.isEnding());
+        }
+    }
+
+    private void apply(String name, String id, String backupName) {
+        scene.api.restores.create(Yaml.read(EtcdRestore.class, """
+                metadata: {name: %s, namespace: default}
+                spec: {etcdClusterName: main, replacesClusterID: '%s', snapshot: {backupName: %s}}
+                """.formatted(name, id, backupName)));
+    }
+
+    private Verdict await(String name, String reason) {
+        Supplier<Optional<Verdict>> verdict =
+                () -> Verdict.of(scene.api.restores.get(name).getStatus().conditions());
+        scene.world.runUntil(() ->
+                verdict.get().filter(found -> found.reason().equals(reason)).isPresent());
+        return verdict.get().orElseThrow();
+    }
+
+    private void assertRestored(String name, String from) {
+        await(name, "Restored");
+        scene.settle();
+        assertThat(scene.api.restores.get(name).getStatus().clusterID())
+                .isEqualTo(scene.group().id)
+                .isNotEqualTo(old.id);
+        assertSeededFrom(from);
+    }
+
+    private void assertSeededFrom(String from) {
+        List<String> seeds = scene.group().servers.stream()
+                .map(server -> scene.world.claimants.received(server.vm).get("/etc/etcd/restore.env"))
+                .toList();
+        assertThat(seeds.get(0))
+                .contains(Base64.getEncoder().encodeToString(("memory:" + from + "/snapshot.db").getBytes(UTF_8)));
+        assertThat(seeds.stream().skip(1)).allMatch(String::isEmpty);
+    }
+
+    @Test
+    void restoresOnceWithTheSameCa() {
+        loseQuorum();
+        String authority =
+                scene.world.cluster.secrets.get("main-etcd-ca").getData().toString();
+        apply("r", old.id, backup);
+        assertRestored("r", backup);
+        assertThat(scene.world.cluster.secrets.get("main-etcd-ca").getData()).hasToString(authority);
+
+        scene.api.restores.edit("r", "status: null");
+        await("r", "Restored");
+        apply("again", old.id, backup);
+        assertThat(await("again", "ClusterIDMismatch").message()).contains(scene.group().id, "nothing was changed");
+        scene.assertFrozenFor(Duration.ofMinutes(1));
+        assertThat(scene.api.bucket.backups()).hasSize(2).contains(backup);
+    }
+
+    @Test
+    void aCrashAtAnyMomentStillGivesOneNewCluster() {
+        int moment = 0;
+        for (; ; moment += 2) {
+            haveABackup("replicas: 1");
+            apply("r", old.id, backup);
+            // Dying before an effect is dying after the one before it.
+            scene.world.effects.crashAt(moment + 1);
+            assertRestored("r", backup);
+            assertThat(scene.etcd.groups).as("crash at %d", moment).hasSize(2);
+            if (scene.world.effects.crashIsPending()) {
+                break;
+            }
+        }
+        assertThat(moment).isGreaterThan(20);
+    }
+
+    @Test
+    void startsNothingUntilTheCloudConfirmsTheStop() {
+        loseQuorum();
+        scene.world.cloud.readsFail = true;
+        apply("r", old.id, backup);
+        await("r", "StoppingMachines");
+        scene.world.run(Duration.ofMinutes(5));
+        assertThat(scene.world.cloud.vms).hasSize(3);
+        assertThat(scene.api.restores.get("r").getStatus().phase()).isEqualTo(Phase.STOPPING);
+
+        scene.world.cloud.readsFail = false;
+        assertRestored("r", backup);
+    }
+
+    @Test
+    void changesNothingForADamagedSnapshotOrMissingKeys() {
+        haveABackup("deletionProtection: false");
+        byte[] snapshot = scene.api.bucket.objects.get(backup + "/snapshot.db");
+        snapshot[5000] ^= 1;
+        apply("r", old.id, backup);
+        assertThat(await("r", "SnapshotUnusable").message()).contains("is damaged");
+
+        scene.world.cluster.secrets.delete("main-etcd-ca");
+        snapshot[5000] ^= 1;
+        await("r", "KeysMissing");
+        assertThat(Names.annotation(scene.cluster(), Names.RESTORE)).isNull();
+        assertThat(old.servers).allMatch(scene.etcd::isUp);
+    }
+
+    @Test
+    void refusesAReleaseThatCannotRaiseTheRevision() {
+        haveABackup("replicas: 1, version: 3.4.16");
+        apply("r", old.id, backup);
+        assertThat(await("r", "SnapshotUnusable").message()).contains("3.4.27");
+
+        scene.kill(scene.leader());
+        scene.world.invariant = () -> {};
+        scene.edit("spec: {version: 3.5.16}");
+        assertRestored("r", backup);
+    }
+
+    @Test
+    void stopsASurvivorThatSomebodyDeletedMeanwhile() {
+        loseQuorum();
+        scene.world.machines.all().forEach(machine -> scene.world.machines.delete(Family.name(machine)));
+        scene.api.members.delete("main-0");
+        apply("r", old.id, backup);
+        assertRestored("r", backup);
+    }
+
+    @Test
+    void anotherTakesOverFromOneThatIsStuckOnceThatIsDeleted() {
+        haveABackup("replicas: 1");
+        scene.edit("metadata: {annotations: {slipway.dev/backup-request: second}}");
+        scene.world.runUntil(() -> scene.api.bucket.backups().size() == 2);
+        String second = scene.api.bucket.backups().get(1);
+        scene.etcd.starts = vm -> false;
+        apply("stuck", old.id, backup);
+        scene.await("Bootstrapping");
+        scene.world.run(Duration.ofSeconds(30));
+        apply("r", old.id, second);
+        await("r", "AnotherRestore");
+
+        scene.api.restores.delete("stuck");
+        await("r", "WaitingForCluster");
+        scene.etcd.starts = vm -> vm.state.isAlive();
+        assertRestored("r", second);
+    }
+
+    @Test
+    void aBackupThatARestoreWaitsForIsNotPruned() {
+        haveABackup("replicas: 1");
+        scene.edit("spec: {backup: {keep: 1}}");
+        apply("r", "123", backup);
+        scene.edit("metadata: {annotations: {slipway.dev/backup-request: second}}");
+        scene.world.run(Duration.ofSeconds(30));
+        assertThat(scene.api.bucket.backups()).hasSize(2);
+    }
+
+    @Test
+    void anInitialSnapshotIsAwaitedAndThenIgnored() {
+        scene = new Scene().apply("initialSnapshot: {file: old/snapshot.db, s3: {bucket: backups}}");
+        assertThat(scene.await("SnapshotUnusable").message()).contains("s3://backups/old/snapshot.db does not exist");
+        scene.world.run(Duration.ofMinutes(2));
+        assertThat(scene.etcd.groups).isEmpty();
+
+        scene.api.bucket.objects.put("old/snapshot.db", Snapshots.of("data"));
+        scene.settle();
+        assertSeededFrom("old");
+        scene.edit("spec: {initialSnapshot: {file: other.db}}").assertFrozenFor(Duration.ofMinutes(1));
+        assertThat(scene.verdict().state()).isEqualTo(Verdict.State.READY);
+    }
+
+    @Test
+    void aRollBeginsWithABackup() {
+        haveABackup("replicas: 1");
+        scene.world.invariant = () -> {};
+        scene.etcd.beforeChange =
+                change -> assertThat(scene.api.bucket.backups()).hasSize(2);
+        scene.edit("spec: {quota: 4Gi}").settle();
+        assertThat(scene.verbs()).contains("add", "remove");
+    }
+}
