@@ -13,7 +13,7 @@ import java.util.TreeMap;
 final class DiskFragment {
     private static final String FIELD = "spec.dataDisks";
     private static final String IN_USE =
-            "/(var|var/lib|opt)|/(bin|boot|dev|etc|lib|lib64|proc|run|sbin|sys|usr|opt/slipway|var/lib/slipway)(/.*)?";
+            "/(var|var/lib|opt)|/(bin|boot|dev|etc|lib|lib64|proc|run|sbin|sys|usr|var/run|var/lock|opt/slipway|var/lib/slipway)(/.*)?";
     private static final String WRITABLE_ON_CORE_OS = "/(var|opt|home|srv|mnt)(/.*)?";
 
     private DiskFragment() {}
@@ -83,6 +83,7 @@ final class DiskFragment {
                 disk.mountOptions(),
                 "[a-z][\\w.:=/@+-]*",
                 "one mount option, such as noatime or commit=30");
-        return options.isEmpty() ? "defaults" : String.join(",", options);
+        check.require(!options.contains("noauto"), field + ".mountOptions", "noauto would leave the disk unmounted after a reboot; remove it");
+ return options.isEmpty() ? "defaults" : String.join(",", options);
     }
 }

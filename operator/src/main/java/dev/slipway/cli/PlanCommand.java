@@ -13,7 +13,7 @@ import dev.slipway.cli.plan.Change;
 import dev.slipway.cli.plan.Landscape;
 import dev.slipway.cli.plan.Overlay;
 import dev.slipway.cli.plan.PlanText;
-import dev.slipway.cli.plan.Planner;
+import dev.slipway.cli.plan.Comparison;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -110,7 +110,7 @@ final class PlanCommand implements Callable<Integer> {
 
         KubernetesVersion server =
                 KubernetesVersion.parse(client.getKubernetesVersion().getGitVersion());
-        return new Planner(
+        return new Comparison(
                         live,
                         new Overlay(objects),
                         new ApiConfigObjects(client),

@@ -70,6 +70,8 @@ class FieldsTest {
             staticPods: [{name: a, content: '{kind: Pod}'}]                  | staticPods[0] | strict JSON
             staticPods: [{name: a, contentFrom: SECRET}]                     | staticPods[0] | one Pod
             dataDisks: [{name: a, size: 1Gi, mountPath: /var}]               | dataDisks[0].mountPath | is using
+            dataDisks: [{name: a, size: 1Gi, mountPath: /var/run}]           | dataDisks[0].mountPath | is using
+            dataDisks: [{name: a, size: 1Gi, mountPath: /d, mountOptions: [noauto]}] | dataDisks[0].mountOptions | remove it
             dataDisks: [{name: a, size: 1Gi, mountPath: data}]               | dataDisks[0].mountPath | absolute
             dataDisks: [{name: a, size: 1Gi, mountPath: /d}], os: FedoraCoreOS | dataDisks[0].mountPath | under /var
             dataDisks: [{name: a, size: 1Gi, mountPath: /d}], files: [{path: /d, content: x}] | dataDisks[0].mountPath | spec.files

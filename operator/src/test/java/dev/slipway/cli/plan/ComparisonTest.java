@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each plan is held to what the real controllers then do in the simulation. */
-class PlannerTest {
+class ComparisonTest {
     private static final String SET =
             "{metadata: {name: w, namespace: default}, spec: {replicas: 5, template: {spec: {nodeClassName: general}}}}";
 
@@ -97,7 +97,7 @@ class PlannerTest {
         List<ObjectNode> manifests = Stream.of(files)
                 .map(file -> ((ObjectNode) Json.tree(file)).<ObjectNode>without("status"))
                 .toList();
-        return new Planner(
+        return new Comparison(
                         live,
                         new Overlay(manifests),
                         world.cluster,

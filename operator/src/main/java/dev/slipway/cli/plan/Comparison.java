@@ -34,7 +34,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the live objects with what the manifests would make of them. It reads, and never writes. */
-public final class Planner {
+public final class Comparison {
     private static final Set<String> FIXED_AT_LAUNCH = Set.of(
             "nodeClassName",
             "role",
@@ -52,7 +52,7 @@ public final class Planner {
     private final Snapshot<NodeClass> plannedClasses;
     private final Forecaster forecaster;
 
-    public Planner(
+    public Comparison(
             Landscape live,
             Overlay overlay,
             ConfigObjects contents,
