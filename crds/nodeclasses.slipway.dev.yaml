@@ -137,17 +137,79 @@ spec:
                 - "subnets"
                 type: "object"
               azure:
-                description: "Reserved for Azure. This release has no provider for it: the class stalls."
+                description: "Launch on Azure."
                 properties:
+                  acceleratedNetworking:
+                    description: "Turns on accelerated networking. Defaults to false."
+                    type: "boolean"
+                  image:
+                    description: "The image to boot: by urn or by id."
+                    properties:
+                      id:
+                        description: "The ID of a managed image, or of an image in a private, shared or community gallery. Without a version, the newest is taken."
+                        maxLength: 512
+                        minLength: 1
+                        type: "string"
+                      urn:
+                        description: "A marketplace image, as PUBLISHER:OFFER:SKU:VERSION. The version may be latest."
+                        maxLength: 512
+                        minLength: 1
+                        type: "string"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - message: "set exactly one of urn and id"
+                      rule: "has(self.urn) != has(self.id)"
+                  ipForwarding:
+                    description: "Lets a VM send from addresses that are not its own, as routed pod networks need. Defaults to false."
+                    type: "boolean"
                   location:
                     description: "The location, such as westeurope."
+                    maxLength: 32
+                    pattern: "^[a-z][a-z0-9]+$"
                     type: "string"
+                  managedIdentityIDs:
+                    description: "The resource IDs of user-assigned managed identities for the VMs."
+                    items:
+                      type: "string"
+                    maxItems: 16
+                    type: "array"
                   resourceGroup:
-                    description: "The resource group."
+                    description: "The resource group for the VMs, their network interfaces and their disks. It must exist."
+                    maxLength: 90
+                    pattern: "^[A-Za-z0-9_.()-]*[A-Za-z0-9_()-]$"
                     type: "string"
+                  securityGroupID:
+                    description: "The resource ID of a network security group for the interfaces, besides their subnet's."
+                    maxLength: 512
+                    minLength: 1
+                    type: "string"
+                  subnetIDs:
+                    description: "The resource IDs of the subnets to launch in. Each spans all the zones."
+                    items:
+                      type: "string"
+                    maxItems: 16
+                    minItems: 1
+                    type: "array"
                   subscriptionID:
                     description: "The subscription's ID."
+                    maxLength: 36
+                    pattern: "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
                     type: "string"
+                  trustedLaunch:
+                    description: "Turns on Trusted Launch, with Secure Boot and a virtual TPM. Defaults to false."
+                    type: "boolean"
+                  zones:
+                    description: "The zones to launch in, such as westeurope-1. Defaults to every zone that offers one of the instance types. The location's own name stands for no zone."
+                    items:
+                      type: "string"
+                    maxItems: 8
+                    type: "array"
+                required:
+                - "image"
+                - "location"
+                - "resourceGroup"
+                - "subnetIDs"
+                - "subscriptionID"
                 type: "object"
               bootstrapFormat:
                 description: "The format of the user data. Follows os when left out."
@@ -301,7 +363,7 @@ spec:
                       maxLength: 16
                       type: "string"
                     type:
-                      description: "The cloud's disk type. Defaults to gp3 on AWS."
+                      description: "The cloud's disk type. Defaults to gp3 on AWS and StandardSSD_LRS on Azure."
                       maxLength: 64
                       minLength: 1
                       type: "string"
@@ -648,7 +710,7 @@ spec:
                     maxLength: 16
                     type: "string"
                   type:
-                    description: "The cloud's disk type. Defaults to gp3 on AWS."
+                    description: "The cloud's disk type. Defaults to gp3 on AWS and StandardSSD_LRS on Azure."
                     maxLength: 64
                     minLength: 1
                     type: "string"

@@ -76,13 +76,14 @@ provision() {
 
 # Runs in a mount namespace of its own, so no mount outlives it. Exits with 133 when the instance reboots.
 boot() {
-  local disk binds=() init=(/usr/local/sbin/lab-init)
+  local disk device binds=() init=(/usr/local/sbin/lab-init)
   [[ ${IMAGE:?} != vm ]] || boot_vm
   mount_root
   [[ -e disks/provisioned ]] || provision
   for disk in ${DATA_DISKS:-}; do
-    truncate --size "${disk#*:}G" "disks/${disk%:*}.img"
-    binds+=("--bind=$(losetup --find --show "disks/${disk%:*}.img"):/dev/${disk%:*}")
+    device=${disk%:*}
+    truncate --size "${disk#*:}G" "disks/${device##*/}.img"
+    binds+=("--bind=$(losetup --find --show "disks/${device##*/}.img"):/dev/$device")
   done
   # nspawn leaves directories here when it is killed.
   mount -t tmpfs -o X-mount.mkdir tmpfs /run/systemd/nspawn

@@ -7,6 +7,18 @@ DUMMY_CLOUD_ENVIRONMENT=(
   AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null AWS_EC2_METADATA_DISABLED=true NO_GCE_CHECK=true
 )
 
+# A workload identity, as Azure's webhook would give the pod, whose authority is the lab's own.
+find_azure() {
+  local url
+  url=$(curl --disable -fsS --noproxy '*' "$LAB_CLOUD_URL/lab/azure/url")
+  curl --disable -fsS --noproxy '*' "$LAB_CLOUD_URL/lab/azure/ca.crt" >"$PKI/azure.crt"
+  echo lab >"$PKI/azure-token"
+  AZURE_ENVIRONMENT=(
+    AZURE_TENANT_ID=lab AZURE_CLIENT_ID=lab "AZURE_FEDERATED_TOKEN_FILE=$PKI/azure-token" "AZURE_CA_FILE=$PKI/azure.crt"
+    "AZURE_AUTHORITY_HOST=$url" "AZURE_RESOURCE_MANAGER_ENDPOINT=$url" "AZURE_RESOURCE_MANAGER_AUDIENCE=$url"
+  )
+}
+
 install_api() {
   kube apply --server-side --force-conflicts -f "$ROOT/crds" -f "$ROOT/deploy/rbac" -f "$ROOT/deploy/policy" >/dev/null
   kube wait --for condition=Established -f "$ROOT/crds" >/dev/null
@@ -16,15 +28,17 @@ install_api() {
 start_operator() {
   local token flag flags=() defaults=(
     --installation=lab --namespaces=default "--listen=$LAB_OPERATOR_ADDRESS"
-    "--aws-metadata-url=http://$LAB_CLOUD_ADDRESS" --leader-election-namespace=slipway-system
+    "--aws-metadata-url=http://$LAB_CLOUD_ADDRESS" "--azure-metadata-url=http://$LAB_CLOUD_ADDRESS"
+    --leader-election-namespace=slipway-system
   )
   for flag in "${defaults[@]}"; do
     [[ " $* " == *" ${flag%%=*}"[\ =]* ]] || flags+=("$flag")
   done
   token=$(kube create token slipway --namespace slipway-system --duration 8760h)
   kubeconfig "https://$LAB_API_ADDRESS" "token: $token" >"$PKI/operator.conf"
+  find_azure
   start_inside operator env KUBECONFIG="$PKI/operator.conf" AWS_ENDPOINT_URL="http://$LAB_CLOUD_ADDRESS" \
-    "${DUMMY_CLOUD_ENVIRONMENT[@]}" SLIPWAY_JAVA_OPTS="${SLIPWAY_JAVA_OPTS:-}" \
+    "${DUMMY_CLOUD_ENVIRONMENT[@]}" "${AZURE_ENVIRONMENT[@]}" SLIPWAY_JAVA_OPTS="${SLIPWAY_JAVA_OPTS:-}" \
     sh "$LAB/dist/slipway/bin/slipway" run "${flags[@]}" "$@"
   await_daemon operator http_ok "$LAB_OPERATOR_URL/readyz"
 }
@@ -68,7 +82,7 @@ slipway_command() {
     load_lab
     cloud=$LAB_CLOUD_URL cluster=("KUBECONFIG=$LAB/kubeconfig")
   fi
-  unset "${!AWS_@}" "${!KUBERNETES_@}"
+  unset "${!AWS_@}" "${!AZURE_@}" "${!KUBERNETES_@}"
   exec env "${cluster[@]}" AWS_ENDPOINT_URL="$cloud" "${DUMMY_CLOUD_ENVIRONMENT[@]}" \
     sh "$ROOT/operator/target/slipway/bin/slipway" "$@"
 }

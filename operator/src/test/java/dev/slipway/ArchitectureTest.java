@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
     private static final List<List<String>> LAYERS_FROM_THE_TOP = List.of(
@@ -47,21 +49,23 @@ class ArchitectureTest {
         classes().should().resideInAnyPackage(packages(above.stream())).check(PRODUCT);
     }
 
-    @Test
-    void onlyItsProviderKnowsACloudsSdk() {
+    @ParameterizedTest
+    @CsvSource({"aws, software.amazon..", "azure, com.azure.."})
+    void onlyItsProviderKnowsACloudsSdk(String cloud, String sdk) {
+        String provider = "dev.slipway.cloud." + cloud + "..";
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.slipway.cloud.aws..")
+                .resideOutsideOfPackage(provider)
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("software.amazon..")
+                .resideInAPackage(sdk)
                 .check(PRODUCT);
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.slipway.cloud.aws..", "dev.slipway.cli..")
+                .resideOutsideOfPackages(provider, "dev.slipway.cli..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("dev.slipway.cloud.aws..")
+                .resideInAPackage(provider)
                 .check(PRODUCT);
     }
 

@@ -8,6 +8,8 @@ import dev.slipway.lab.admin.AdminApi;
 import dev.slipway.lab.aws.AwsFace;
 import dev.slipway.lab.aws.Catalog;
 import dev.slipway.lab.aws.GuestMetadata;
+import dev.slipway.lab.azure.AzureFace;
+import dev.slipway.lab.azure.AzureMetadata;
 import dev.slipway.lab.core.Backends;
 import dev.slipway.lab.core.Cloud;
 import dev.slipway.lab.fault.CallGate;
@@ -20,6 +22,8 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +40,7 @@ public final class LabServer implements AutoCloseable {
     private final Simulator simulator;
     private final Cloud cloud;
     private final CallGate gate;
+    private final AzureFace azure;
 
     /** Without a launcher every instance is simulated. */
     public record Settings(
@@ -65,7 +70,12 @@ public final class LabServer implements AutoCloseable {
         var aws = new AwsFace(cloud, catalog, gate, clock, settings.stateDir().resolve("s3"));
         serve("/", aws);
         serve(GuestMetadata.PREFIX, new GuestMetadata(cloud, clock));
-        serve(AdminApi.PREFIX, new AdminApi(cloud, faults, gate, catalog, aws.actions()));
+        azure = new AzureFace(cloud, gate, clock, settings.listen().getAddress(), threads);
+        serve(AzureFace.PREFIX, azure);
+        serve(AzureMetadata.PREFIX, new AzureMetadata(cloud));
+        Set<String> actions = new TreeSet<>(aws.actions());
+        actions.addAll(azure.actions());
+        serve(AdminApi.PREFIX, new AdminApi(cloud, faults, gate, catalog, actions));
         serve(
                 Mirror.PREFIX,
                 new Mirror(requireNonNullElse(
@@ -94,6 +104,7 @@ public final class LabServer implements AutoCloseable {
     public void close() {
         gate.release(false);
         server.stop(0);
+        azure.close();
         threads.shutdownNow();
         cloud.close();
         simulator.close();

@@ -22,7 +22,9 @@ public record DataDisk(
         @Required @Size(max = 16) @JsonPropertyDescription("The size, such as 100Gi.")
         String size,
 
-        @Size(min = 1, max = 64) @JsonPropertyDescription("The cloud's disk type. Defaults to gp3 on AWS.") @Nullable
+        @Size(min = 1, max = 64)
+        @JsonPropertyDescription("The cloud's disk type. Defaults to gp3 on AWS and StandardSSD_LRS on Azure.")
+        @Nullable
         String type,
 
         @Size(min = 1, max = 1024)

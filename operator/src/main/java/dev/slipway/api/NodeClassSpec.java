@@ -29,7 +29,7 @@ public record NodeClassSpec(
         @Nullable
         GceSpec gce,
 
-        @JsonPropertyDescription("Reserved for Azure. This release has no provider for it: the class stalls.") @Nullable
+        @JsonPropertyDescription("Launch on Azure.") @Nullable
         AzureSpec azure,
 
         @JsonPropertyDescription(

@@ -15,5 +15,7 @@ public record RootDisk(
         @Size(max = 16) @JsonPropertyDescription("The size, such as 50Gi. Defaults to the image's own.") @Nullable
         String size,
 
-        @Size(min = 1, max = 64) @JsonPropertyDescription("The cloud's disk type. Defaults to gp3 on AWS.") @Nullable
+        @Size(min = 1, max = 64)
+        @JsonPropertyDescription("The cloud's disk type. Defaults to gp3 on AWS and StandardSSD_LRS on Azure.")
+        @Nullable
         String type) {}

@@ -4,10 +4,8 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.bootstrap.ConsoleText;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.machine.Consoles;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +36,7 @@ final class ConsoleCommand implements Callable<Integer> {
     public Integer call() {
         return cluster.run(command, client -> {
             Clouds clouds = new Clouds(
-                    List.of(new AwsProvider(AwsProvider.DEFAULT_METADATA_URL, 1, new CompositeMeterRegistry())),
+                    Providers.withDefaults(),
                     "console",
                     InstantSource.system(),
                     (lane, threads) -> Runnable::run,

@@ -6,7 +6,6 @@ import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.ApiErrors;
@@ -47,7 +46,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
@@ -110,7 +108,7 @@ final class Daemon {
             log.warn(Admission.AUTO_APPROVAL_WARNING);
         }
         Clouds clouds = new Clouds(
-                List.of(new AwsProvider(settings.awsMetadataUrl(), settings.cloudRateScale(), meters)),
+                settings.providers().create(settings.cloudRateScale(), meters),
                 settings.installation(),
                 clock,
                 Threads::lane,

@@ -1,6 +1,5 @@
 package dev.slipway.cli;
 
-import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.target.Overrides;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
@@ -13,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -83,12 +83,8 @@ final class RunCommand implements Callable<Integer> {
             description = "The cluster's DNS domain (default: from the cluster).")
     private @Nullable String clusterDomain;
 
-    @Option(
-            names = "--aws-metadata-url",
-            defaultValue = AwsProvider.DEFAULT_METADATA_URL,
-            paramLabel = "URL",
-            description = "Where an EC2 instance finds its own metadata (default: ${DEFAULT-VALUE}).")
-    private String awsMetadataUrl;
+    @Mixin
+    private Providers providers = new Providers();
 
     @Option(
             names = "--cloud-rate-scale",
@@ -139,7 +135,9 @@ final class RunCommand implements Callable<Integer> {
         require(
                 apiServer == null || apiServer.matches("https://\\S+"),
                 "--api-server must be a URL such as https://api.example:6443");
-        require(awsMetadataUrl.matches("https?://\\S+"), "--aws-metadata-url must be an http or https URL");
+        providers
+                .metadataUrls()
+                .forEach((flag, url) -> require(url.matches("https?://\\S+"), flag + " must be an http or https URL"));
         require(
                 clusterDns.stream().allMatch(org.bouncycastle.util.IPAddress::isValid),
                 "--cluster-dns must be IP addresses, separated by commas");
@@ -149,7 +147,7 @@ final class RunCommand implements Callable<Integer> {
                 listenAddress(),
                 leaderElectionNamespace,
                 new Overrides(apiServer, clusterCa(), List.copyOf(clusterDns), clusterDomain),
-                awsMetadataUrl,
+                providers,
                 cloudRateScale,
                 nodeName);
     }

@@ -12,6 +12,6 @@ record Settings(
         InetSocketAddress listen,
         @Nullable String leaderElectionNamespace,
         Overrides overrides,
-        String awsMetadataUrl,
+        Providers providers,
         double cloudRateScale,
         @Nullable String nodeName) {}

@@ -10,12 +10,12 @@ import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
+import dev.slipway.cli.Providers;
 import dev.slipway.cli.manifest.Finding;
 import dev.slipway.cli.manifest.Manifest;
 import dev.slipway.cli.manifest.Manifests;
 import dev.slipway.cli.schema.Definitions;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.etcd.EtcdRules;
 import dev.slipway.kube.Json;
 import dev.slipway.machineset.SetRules;
@@ -25,7 +25,6 @@ import dev.slipway.nodeclass.Contents;
 import dev.slipway.nodeclass.Drafts;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.PrintWriter;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -47,7 +46,7 @@ final class Review {
     private int checked;
 
     private final Clouds clouds = new Clouds(
-            List.of(new AwsProvider(AwsProvider.DEFAULT_METADATA_URL, 1, new CompositeMeterRegistry())),
+            Providers.withDefaults(),
             "offline",
             InstantSource.system(),
             (name, threads) -> {

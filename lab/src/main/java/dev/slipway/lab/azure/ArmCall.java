@@ -1,0 +1,62 @@
+package dev.slipway.lab.azure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.lab.http.Reply;
+import java.net.URI;
+import java.net.URLDecoder;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One request to the resource manager, from a principal that has signed in. */
+record ArmCall(Principal principal, String origin, URI uri, JsonNode body) {
+    String path() {
+        return uri.getPath();
+    }
+
+    /** The resource that an action, or an extension such as its tags, belongs to. */
+    String target() {
+        return path().replaceFirst(
+                        "(?i)/(restart|deallocate|retrieveBootDiagnosticsData|providers/Microsoft\\.(Resources|Authorization)/.*)$",
+                        "");
+    }
+
+    Optional<String> parameter(String name) {
+        return Stream.of(requireNonNullElse(uri.getRawQuery(), "").split("&", -1))
+                .map(pair -> URLDecoder.decode(pair, UTF_8))
+                .filter(pair -> pair.startsWith(name + "="))
+                .map(pair -> pair.substring(name.length() + 1))
+                .findFirst();
+    }
+
+    /** Later pages go on from an ID, so that a deletion between two pages hides nothing. */
+    Reply page(List<? extends JsonNode> all, int size) {
+        String after = parameter("$skiptoken")
+                .map(token -> new String(HexFormat.of().parseHex(token), UTF_8))
+                .orElse("");
+        List<? extends JsonNode> rest = all.stream()
+                .filter(item -> key(item).compareTo(after) > 0)
+                .sorted(Comparator.comparing(ArmCall::key))
+                .toList();
+        ObjectNode page = Documents.object();
+        page.putArray("value").addAll(rest.subList(0, Math.min(size, rest.size())));
+        if (rest.size() > size) {
+            page.put(
+                    "nextLink",
+                    origin + uri.getRawPath() + "?" + uri.getRawQuery().replaceFirst("&(\\$|%24)skiptoken=\\w+", "")
+                            + "&%24skiptoken="
+                            + HexFormat.of().formatHex(key(rest.get(size - 1)).getBytes(UTF_8)));
+        }
+        return Documents.reply(200, page);
+    }
+
+    private static String key(JsonNode item) {
+        return item.path("name").asText();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.slipway.lab.azure;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A network interface or a disk. */
+final class Part {
+    final String id;
+    final ObjectNode document;
+    final Map<String, String> tags = Documents.caseless();
+    /** An interface is being provisioned until then. */
+    Instant readyAt = Instant.EPOCH;
+    /** A refused VM keeps its claim on an interface until then. */
+    Instant reservedUntil = Instant.EPOCH;
+
+    boolean deleteWithVm;
+
+    @Nullable
+    Vm vm;
+
+    Part(String id, ObjectNode document, Map<String, String> tags) {
+        this.id = id;
+        this.document = document;
+        this.tags.putAll(tags);
+    }
+
+    boolean isHidden() {
+        return vm != null && vm.isHidden();
+    }
+
+    ObjectNode json() {
+        ObjectNode json = Documents.resource(id).setAll(document.deepCopy());
+        tags.forEach(json.putObject("tags")::put);
+        return json;
+    }
+}

@@ -1,0 +1,139 @@
+package dev.slipway.lab.azure;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.lab.core.Instance;
+import dev.slipway.lab.http.Reply;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The calls on network interfaces and disks. */
+record PartActions(Subscription subscription, Estate estate, Operations operations, InstantSource clock) {
+    Reply putNic(ArmCall call) {
+        JsonNode body = call.body();
+        Documents.requireOnly(body, "location", "tags", "properties");
+        Documents.requireOnly(
+                body.path("properties"),
+                "ipConfigurations",
+                "networkSecurityGroup",
+                "enableIPForwarding",
+                "enableAcceleratedNetworking");
+        if (!Documents.name(call.path()).matches("[A-Za-z0-9]([\\w.-]{0,78}\\w)?")) {
+            throw new ArmError(
+                    400,
+                    "InvalidResourceName",
+                    "The name can be up to 80 characters long, and must begin and end with a word character.");
+        }
+        ArmError.require(
+                body.at("/properties/ipConfigurations").size() == 1
+                        && body.at("/properties/ipConfigurations/0").hasNonNull("name"),
+                "The network interface must have one named IP configuration.");
+        String subnet =
+                body.at("/properties/ipConfigurations/0/properties/subnet/id").asText();
+        link(call, subnet, subnet.replaceFirst("/subnets/[^/]+$", ""), "virtualNetworks/subnets");
+        JsonNode group = body.at("/properties/networkSecurityGroup/id");
+        if (!group.isMissingNode()) {
+            link(call, group.asText(), group.asText(), "networkSecurityGroups");
+        }
+        Part nic = new Part(subscription.canonical(call.path()), (ObjectNode) body, Documents.tags(body.path("tags")));
+        nic.readyAt = clock.instant().plus(Vm.OPERATION_TIME);
+        Part earlier = estate.nics.put(nic.id, nic);
+        if (earlier != null) {
+            nic.vm = earlier.vm;
+            nic.deleteWithVm = earlier.deleteWithVm;
+            nic.reservedUntil = earlier.reservedUntil;
+        }
+        return operations.started(
+                Documents.reply(earlier == null ? 201 : 200, nic(nic)),
+                call,
+                () -> clock.instant().isAfter(nic.readyAt),
+                Optional::empty);
+    }
+
+    private void link(ArmCall call, String id, String located, String type) {
+        call.principal().needLinked("Microsoft.Network/" + type + "/join/action", id);
+        if (subscription
+                .find(id)
+                .flatMap(found -> subscription.find(located))
+                .filter(found -> found.path("location").equals(call.body().path("location")))
+                .isEmpty()) {
+            throw new ArmError(
+                    400,
+                    "InvalidResourceReference",
+                    "Resource %s was not found. Please make sure that the referenced resource exists, and that both resources are in the same region."
+                            .formatted(id));
+        }
+    }
+
+    Reply getNic(ArmCall call) {
+        return Documents.reply(
+                200,
+                nic(Optional.ofNullable(estate.nics.get(call.path()))
+                        .orElseThrow(() -> ArmError.notFound(call.path()))));
+    }
+
+    List<ObjectNode> listNics(ArmCall call) {
+        return Estate.under(estate.nics, call.path())
+                .filter(nic -> !nic.isHidden())
+                .map(this::nic)
+                .toList();
+    }
+
+    /** Unlike Azure, the lab gives an interface its address only with its VM. */
+    private ObjectNode nic(Part nic) {
+        ObjectNode json = nic.json();
+        ObjectNode properties = json.withObjectProperty("properties")
+                .put("provisioningState", clock.instant().isAfter(nic.readyAt) ? "Succeeded" : "Updating");
+        if (nic.vm != null) {
+            properties.putObject("virtualMachine").put("id", nic.vm.id);
+            nic.vm
+                    .instance()
+                    .map(Instance::address)
+                    .ifPresent(address -> properties
+                            .withObject("/ipConfigurations/0/properties")
+                            .put("privateIPAddress", address));
+        }
+        return json;
+    }
+
+    Reply deleteNic(ArmCall call) {
+        Part nic = estate.nics.get(call.path());
+        if (nic != null && nic.vm != null) {
+            throw new ArmError(
+                    400,
+                    "NicInUse",
+                    "Network Interface " + nic.id + " is used by existing resource " + nic.vm.id + ".");
+        }
+        if (nic != null && clock.instant().isBefore(nic.reservedUntil)) {
+            throw new ArmError(
+                    400,
+                    "NicReservedForAnotherVm",
+                    "Nic(s) in request is reserved for another Virtual Machine for 180 seconds. Please provide another nic(s) or retry after 180 seconds.");
+        }
+        return remove(estate.nics, call);
+    }
+
+    List<ObjectNode> listDisks(ArmCall call) {
+        return Estate.under(estate.disks, call.path())
+                .filter(disk -> !disk.isHidden())
+                .map(disk -> disk.vm == null ? disk.json() : disk.json().put("managedBy", disk.vm.id))
+                .toList();
+    }
+
+    Reply deleteDisk(ArmCall call) {
+        Part disk = estate.disks.get(call.path());
+        if (disk != null && disk.vm != null) {
+            throw new ArmError(
+                    409,
+                    "OperationNotAllowed",
+                    "Disk " + Documents.name(disk.id) + " is attached to VM " + disk.vm.id + ".");
+        }
+        return remove(estate.disks, call);
+    }
+
+    private Reply remove(Map<String, Part> parts, ArmCall call) {
+        return parts.remove(call.path()) == null ? Documents.empty(204) : operations.accepted(call, () -> true);
+    }
+}

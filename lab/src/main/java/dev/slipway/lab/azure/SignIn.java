@@ -1,0 +1,87 @@
+package dev.slipway.lab.azure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.lab.http.Reply;
+import java.net.URLDecoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The token endpoint. Every application's secret, and the federated token that it trusts, is {@code lab}. */
+final class SignIn {
+    static final String TOKEN_PATH = "/lab/oauth2/v2.0/token";
+
+    private static final String KEY = "lab";
+    private static final int TOKEN_SECONDS = 3600;
+
+    private final Map<String, Principal> principals = new ConcurrentHashMap<>();
+    private final Map<String, String> clientsByToken = new ConcurrentHashMap<>();
+    private final Set<String> demanded = ConcurrentHashMap.newKeySet();
+
+    SignIn() {
+        register("lab", List.of("*"), List.of());
+    }
+
+    void register(String client, List<String> allowed, List<String> excepted) {
+        principals.put(client, new Principal(client, allowed, excepted, demanded));
+    }
+
+    Set<String> demanded() {
+        return new TreeSet<>(demanded);
+    }
+
+    Reply token(String body, String origin) {
+        Map<String, String> form = Stream.of(body.split("&", -1))
+                .map(pair -> (pair + "=").split("=", -1))
+                .collect(Collectors.toMap(
+                        pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8), (first, second) -> first));
+        String client = form.getOrDefault("client_id", "");
+        if (!principals.containsKey(client)) {
+            return refuse(
+                    400,
+                    "unauthorized_client",
+                    "AADSTS700016: Application with identifier '" + client + "' was not found in the directory.");
+        }
+        if (!KEY.equals(form.getOrDefault("client_secret", form.get("client_assertion")))) {
+            return refuse(401, "invalid_client", "AADSTS7000215: Invalid client secret provided.");
+        }
+        if (!List.of(form.getOrDefault("scope", "").split(" ", -1)).contains(origin + "/.default")) {
+            return refuse(400, "invalid_resource", "AADSTS500011: The resource principal was not found in the tenant.");
+        }
+        String token = UUID.randomUUID().toString();
+        clientsByToken.put(token, client);
+        return Documents.reply(
+                200,
+                Documents.object()
+                        .put("token_type", "Bearer")
+                        .put("expires_in", TOKEN_SECONDS)
+                        .put("access_token", token));
+    }
+
+    private static Reply refuse(int status, String error, String words) {
+        return Documents.reply(
+                status,
+                Documents.object()
+                        .put("error", error)
+                        .put(
+                                "error_description",
+                                "%s Trace ID: %s Correlation ID: %s Timestamp: 2026-01-01 00:00:00Z"
+                                        .formatted(words, UUID.randomUUID(), UUID.randomUUID())));
+    }
+
+    Principal caller(@Nullable String authorization) {
+        return Optional.ofNullable(authorization)
+                .filter(header -> header.startsWith("Bearer "))
+                .map(header -> clientsByToken.get(header.substring("Bearer ".length())))
+                .map(principals::get)
+                .orElseThrow(() -> new ArmError(401, "InvalidAuthenticationToken", "The access token is invalid."));
+    }
+}

@@ -1,0 +1,62 @@
+# What the lab's subscription holds, by resource ID. A key that starts with ~ is under /subscriptions/ID.
+# `boots` is the lab's own: what an image's version boots into.
+~/resourceGroups/Lab: {location: westeurope}
+~/resourceGroups/Shared: {location: westeurope}
+~/resourceGroups/Shared/providers/Microsoft.Network/virtualNetworks/lab: {location: westeurope}
+~/resourceGroups/Shared/providers/Microsoft.Network/virtualNetworks/lab/subnets/nodes: {properties: {addressPrefix: 10.77.0.0/16}}
+~/resourceGroups/Shared/providers/Microsoft.Network/virtualNetworks/remote: {location: westcentralus}
+~/resourceGroups/Shared/providers/Microsoft.Network/virtualNetworks/remote/subnets/nodes: {properties: {addressPrefix: 10.77.0.0/16}}
+~/resourceGroups/Shared/providers/Microsoft.Network/networkSecurityGroups/nodes: {location: westeurope}
+~/resourceGroups/Shared/providers/Microsoft.ManagedIdentity/userAssignedIdentities/nodes: {location: westeurope}
+
+~/resourceGroups/Shared/providers/Microsoft.Compute/images/golden:
+  boots: DEAD
+  location: westeurope
+  properties: {hyperVGeneration: V1, storageProfile: {osDisk: {osType: Linux, osState: Generalized, diskSizeGB: 30}, dataDisks: []}}
+~/resourceGroups/Shared/providers/Microsoft.Compute/galleries/lab/images/node: &definition
+  location: westeurope
+  properties: {osType: Linux, osState: Generalized, hyperVGeneration: V2, architecture: x64}
+~/resourceGroups/Shared/providers/Microsoft.Compute/galleries/lab/images/node/versions/1.9.0: &version
+  boots: NODE
+  properties:
+    provisioningState: Succeeded
+    publishingProfile: {excludeFromLatest: false, targetRegions: [{name: West Europe}]}
+    storageProfile: {osDiskImage: {sizeInGB: 30}}
+~/resourceGroups/Shared/providers/Microsoft.Compute/galleries/lab/images/node/versions/1.10.0: *version
+~/resourceGroups/Shared/providers/Microsoft.Compute/galleries/lab/images/node/versions/2.0.0:
+  boots: NODE
+  properties:
+    provisioningState: Succeeded
+    publishingProfile: {excludeFromLatest: true, targetRegions: [{name: West Europe}]}
+    storageProfile: {osDiskImage: {sizeInGB: 30}}
+~/resourceGroups/Shared/providers/Microsoft.Compute/galleries/lab/images/node/versions/3.0.0:
+  boots: NODE
+  properties:
+    provisioningState: Succeeded
+    publishingProfile: {excludeFromLatest: false, targetRegions: [{name: East US}]}
+    storageProfile: {osDiskImage: {sizeInGB: 30}}
+
+# These are in every location.
+/communityGalleries/lab-0001/images/dead: &published
+  properties: {osType: Linux, osState: Generalized, hyperVGeneration: V2, architecture: x64}
+/communityGalleries/lab-0001/images/dead/versions/1.0.0: &publishedVersion
+  boots: DEAD
+  properties: {excludeFromLatest: false, storageProfile: {osDiskImage: {diskSizeGB: 30}}}
+/sharedGalleries/0001-LAB/images/dead: *published
+/sharedGalleries/0001-LAB/images/dead/versions/1.0.0: *publishedVersion
+/publishers/Lab/artifacttypes/vmimage/offers/debian/skus/node/versions/12.9.1:
+  boots: NODE
+  properties: &linux {hyperVGeneration: V2, architecture: x64, osDiskImage: {operatingSystem: Linux, sizeInGb: 30}, dataDiskImages: []}
+/publishers/Lab/artifacttypes/vmimage/offers/debian/skus/node/versions/12.10.1: {boots: NODE, properties: *linux}
+/publishers/Lab/artifacttypes/vmimage/offers/debian/skus/stock/versions/12.10.1: {boots: STOCK, properties: *linux}
+/publishers/Lab/artifacttypes/vmimage/offers/debian/skus/simulated/versions/12.10.1: {boots: SIMULATED, properties: *linux}
+/publishers/Lab/artifacttypes/vmimage/offers/debian/skus/dead/versions/12.10.1: {boots: DEAD, properties: *linux}
+/publishers/Lab/artifacttypes/vmimage/offers/debian/skus/arm/versions/12.10.1:
+  boots: SIMULATED
+  properties: {hyperVGeneration: V2, architecture: Arm64, osDiskImage: {operatingSystem: Linux}, dataDiskImages: []}
+/publishers/Lab/artifacttypes/vmimage/offers/sold/skus/dead/versions/1.0.0:
+  boots: DEAD
+  properties: {hyperVGeneration: V2, osDiskImage: {operatingSystem: Linux}, plan: {publisher: lab, product: sold, name: dead}}
+/publishers/Lab/artifacttypes/vmimage/offers/windows/skus/server/versions/1.0.0:
+  boots: DEAD
+  properties: {hyperVGeneration: V2, osDiskImage: {operatingSystem: Windows}}

@@ -1,0 +1,171 @@
+package dev.slipway.cloud.azure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.azure.core.credential.TokenCredential;
+import com.azure.core.http.HttpClient;
+import com.azure.core.http.policy.FixedDelayOptions;
+import com.azure.core.http.policy.RetryOptions;
+import com.azure.core.management.AzureEnvironment;
+import com.azure.core.util.Configuration;
+import com.azure.identity.AadCredentialBuilderBase;
+import com.azure.identity.ClientCertificateCredentialBuilder;
+import com.azure.identity.ClientSecretCredentialBuilder;
+import com.azure.identity.ManagedIdentityCredentialBuilder;
+import com.azure.identity.WorkloadIdentityCredentialBuilder;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudSecret;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/**
+ * An identity, and the cloud that it belongs to. Both come from one place, the operator's environment or one Secret, so
+ * a class cannot send the operator's identity anywhere.
+ *
+ * <p>The SDK's default chain is not used: it would probe the metadata address, and quietly act as the operator's node.
+ *
+ * @param endpoint the resource manager's URL, with no slash at its end
+ * @param audience what tokens for the resource manager are issued for
+ */
+record Access(TokenCredential credential, HttpClient http, String endpoint, String audience) {
+    private static final String TENANT = "AZURE_TENANT_ID";
+    private static final String CLIENT = "AZURE_CLIENT_ID";
+    private static final String SECRET = "AZURE_CLIENT_SECRET";
+    private static final String CERTIFICATE = "AZURE_CLIENT_CERTIFICATE";
+    private static final String AUTHORITY = "AZURE_AUTHORITY_HOST";
+    private static final String ENDPOINT = "AZURE_RESOURCE_MANAGER_ENDPOINT";
+    private static final String AUDIENCE = "AZURE_RESOURCE_MANAGER_AUDIENCE";
+    private static final String TOKEN_FILE = "AZURE_FEDERATED_TOKEN_FILE";
+    private static final String CHOICE = "AZURE_TOKEN_CREDENTIALS";
+    private static final String MANAGED_IDENTITY = "ManagedIdentityCredential";
+
+    private static final Map<String, AzureEnvironment> CLOUDS_BY_AUTHORITY = Map.of(
+            "https://login.microsoftonline.com", AzureEnvironment.AZURE,
+            "https://login.microsoftonline.us", AzureEnvironment.AZURE_US_GOVERNMENT,
+            "https://login.chinacloudapi.cn", AzureEnvironment.AZURE_CHINA,
+            "https://login.partner.microsoftonline.cn", AzureEnvironment.AZURE_CHINA);
+
+    /** The environment and a Secret use the same names. */
+    private record Settings(
+            Function<String, Optional<String>> values, BiFunction<String, String, CloudException> invalid) {
+        Optional<String> get(String name) {
+            return values.apply(name);
+        }
+
+        String id(String name) {
+            return get(name)
+                    .filter(id -> id.matches("[A-Za-z0-9][A-Za-z0-9.-]*"))
+                    .orElseThrow(() -> invalid.apply(name, "is missing, or is not an ID"));
+        }
+
+        Optional<String> url(String name) {
+            return get(name).map(url -> {
+                if (!url.matches("https://[A-Za-z0-9.-]+(:\\d{1,5})?/*")) {
+                    throw invalid.apply(name, "must be an https URL with no path");
+                }
+                return url.replaceFirst("/+$", "").toLowerCase(Locale.ROOT);
+            });
+        }
+
+        String authority() {
+            return url(AUTHORITY).orElse("https://login.microsoftonline.com");
+        }
+
+        HttpClient http(String name, Optional<String> serverCa) {
+            try {
+                return Transport.trusting(serverCa.orElse(null));
+            } catch (GeneralSecurityException | IOException e) {
+                throw invalid.apply(name, "must hold PEM certificates");
+            }
+        }
+    }
+
+    static Access of(CloudSecret secret) {
+        Settings settings = new Settings(secret::get, secret::invalid);
+        HttpClient http = settings.http("ca.crt", secret.get("ca.crt"));
+        return reaching(
+                settings,
+                http,
+                byKey(settings, http, secret.get(CERTIFICATE))
+                        .orElseThrow(() -> secret.invalid(SECRET, "is missing; add it, or " + CERTIFICATE)));
+    }
+
+    static Access ofOperator(Map<String, String> environment) {
+        Settings settings = new Settings(
+                name -> Optional.ofNullable(environment.get(name))
+                        .map(String::strip)
+                        .filter(value -> !value.isEmpty()),
+                (name, why) -> AzureErrors.noCredentials("the operator's " + name + " " + why, null));
+        HttpClient http = settings.http("AZURE_CA_FILE", file(settings, "AZURE_CA_FILE"));
+        TokenCredential credential = settings.get(TOKEN_FILE)
+                .<TokenCredential>map(path -> application(new WorkloadIdentityCredentialBuilder(), settings, http)
+                        .tokenFilePath(path)
+                        .build())
+                .or(() -> byKey(settings, http, file(settings, CERTIFICATE + "_PATH")))
+                .or(() -> settings.get(CHOICE)
+                        .filter(MANAGED_IDENTITY::equalsIgnoreCase)
+                        .map(chosen -> new ManagedIdentityCredentialBuilder()
+                                .clientId(settings.get(CLIENT).orElse(null))
+                                .httpClient(http)
+                                .build()))
+                .orElseThrow(() -> AzureErrors.noCredentials(
+                        "the operator has no identity; give it a workload identity, or set spec.credentials.secretName",
+                        null));
+        return reaching(settings, http, credential);
+    }
+
+    private static Optional<String> file(Settings settings, String name) {
+        return settings.get(name).map(path -> {
+            try {
+                return Files.readString(Path.of(path));
+            } catch (IOException e) {
+                throw settings.invalid().apply(name, "names a file that cannot be read as text");
+            }
+        });
+    }
+
+    private static Optional<TokenCredential> byKey(Settings settings, HttpClient http, Optional<String> certificate) {
+        return settings.get(SECRET)
+                .<TokenCredential>map(key -> application(new ClientSecretCredentialBuilder(), settings, http)
+                        .clientSecret(key)
+                        .build())
+                .or(() -> certificate.map(pem -> application(new ClientCertificateCredentialBuilder(), settings, http)
+                        .pemCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8)))
+                        .build()));
+    }
+
+    private static <B extends AadCredentialBuilderBase<B>> B application(
+            B builder, Settings settings, HttpClient http) {
+        // Discovery would ask the public cloud about a sovereign or private authority.
+        return builder.configuration(Configuration.NONE)
+                .tenantId(settings.id(TENANT))
+                .clientId(settings.id(CLIENT))
+                .authorityHost(settings.authority())
+                .disableInstanceDiscovery()
+                .retryOptions(new RetryOptions(new FixedDelayOptions(1, Duration.ofMillis(200))))
+                .httpClient(Transport.onlyTo(settings.authority(), http));
+    }
+
+    private static Access reaching(Settings settings, HttpClient http, TokenCredential credential) {
+        Optional<String> wellKnown = Optional.ofNullable(CLOUDS_BY_AUTHORITY.get(settings.authority()))
+                .map(cloud -> cloud.getResourceManagerEndpoint().replaceFirst("/+$", ""));
+        String endpoint = settings.url(ENDPOINT)
+                .or(() -> wellKnown)
+                .orElseThrow(() -> settings.invalid()
+                        .apply(ENDPOINT, "is missing; an authority that is not Microsoft's needs it"));
+        return new Access(
+                credential,
+                http,
+                endpoint,
+                settings.get(AUDIENCE).or(() -> wellKnown).orElse(endpoint));
+    }
+}

@@ -1,0 +1,225 @@
+package dev.slipway.cloud.azure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.azure.core.credential.AccessToken;
+import com.azure.core.credential.TokenRequestContext;
+import com.azure.core.http.HttpHeaderName;
+import com.azure.core.http.HttpMethod;
+import com.azure.core.http.HttpRequest;
+import com.azure.core.http.HttpResponse;
+import com.azure.core.util.Context;
+import com.azure.json.JsonProviders;
+import com.azure.json.JsonReader;
+import com.azure.json.JsonSerializable;
+import com.azure.json.JsonToken;
+import com.azure.json.ReadValueCallback;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Azure Resource Manager, reached only through {@link CloudCalls}, in the SDK's models.
+ *
+ * <p>The SDK's generated clients are left out. They wait for operations and fetch pages out of the rate limiter's sight,
+ * follow links to any host with the token, and build a proxy for each of some 200 resource types.
+ */
+final class Arm {
+    static final ReadValueCallback<JsonReader, JsonNode> TREE = reader -> Arm.JSON.valueToTree(reader.readUntyped());
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Pattern PATH = Pattern.compile("(/" + AzureChecks.SEGMENT + ")+(\\?.*)?");
+    private static final Duration TOKEN_MARGIN = Duration.ofMinutes(5);
+    private static final int LONGEST_ERROR = 64 << 10;
+
+    private final Access access;
+    private final CloudCalls calls;
+    private @Nullable AccessToken token;
+
+    private interface Reply<T> {
+        T read(HttpResponse response) throws IOException;
+    }
+
+    Arm(Access access, CloudCalls calls) {
+        this.access = access;
+        this.calls = calls;
+    }
+
+    <T> T read(AzureAction action, String path, ReadValueCallback<JsonReader, T> model) {
+        return call(action, url(action, path), null, response -> parse(response, model));
+    }
+
+    /** Empty when Azure says that there is no such thing. */
+    <T> Optional<T> find(AzureAction action, String path, ReadValueCallback<JsonReader, T> model) {
+        try {
+            return Optional.of(read(action, path, model));
+        } catch (CloudException e) {
+            if (e.kind() == CloudException.Kind.NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    <T> T put(AzureAction action, String path, JsonSerializable<?> body, ReadValueCallback<JsonReader, T> model) {
+        return call(action, url(action, path), body, response -> parse(response, model));
+    }
+
+    /** Does not wait for the operation. Returns the HTTP status. */
+    int change(AzureAction action, String path, @Nullable JsonSerializable<?> body) {
+        return call(action, url(action, path), body, response -> {
+            response.getBodyAsInputStreamSync().transferTo(OutputStream.nullOutputStream());
+            return response.getStatusCode();
+        });
+    }
+
+    private record Page<T>(List<T> items, @Nullable String nextLink) {}
+
+    /** All pages, or an exception. Only what is wanted is kept, one item at a time. An empty page ends nothing. */
+    <T> List<T> list(AzureAction action, String path, ReadValueCallback<JsonReader, T> model, Predicate<T> wanted) {
+        List<T> all = new ArrayList<>();
+        Set<String> seen = new HashSet<>();
+        for (String url = url(action, path); seen.add(url); ) {
+            Page<T> page =
+                    call(action, url, null, response -> parse(response, reader -> page(action, reader, model, wanted)));
+            all.addAll(page.items());
+            if (page.nextLink() == null || page.nextLink().isEmpty()) {
+                return all;
+            }
+            // The link may name the public host when the endpoint is private, and the token must not go there.
+            url = access.endpoint() + "/"
+                    + page.nextLink().replaceFirst("^[a-z]+://[^/]*/", "").replace(" ", "%20");
+        }
+        throw AzureErrors.oddReply(action, "repeats a page");
+    }
+
+    private static <T> Page<T> page(
+            AzureAction action, JsonReader reader, ReadValueCallback<JsonReader, T> model, Predicate<T> wanted)
+            throws IOException {
+        List<T> items = null;
+        String nextLink = null;
+        while (reader.nextToken() == JsonToken.FIELD_NAME) {
+            String field = reader.getFieldName();
+            if (reader.nextToken() == JsonToken.START_ARRAY && field.equals("value")) {
+                items = new ArrayList<>();
+                while (reader.nextToken() != JsonToken.END_ARRAY) {
+                    Optional.of(model.read(reader)).filter(wanted).ifPresent(items::add);
+                }
+            } else if (field.equals("nextLink")) {
+                nextLink = reader.getString();
+            } else {
+                reader.skipChildren();
+            }
+        }
+        if (items == null) {
+            throw AzureErrors.oddReply(action, "is not a list");
+        }
+        return new Page<>(items, nextLink);
+    }
+
+    /** For a link that carries its own signature: no token is sent, and no message quotes it. */
+    <T> Optional<T> download(AzureAction action, String link, Function<InputStream, T> reader) {
+        if (!link.matches("https://[\\w.:-]+/[\\w./%?&=:+-]*")) {
+            throw AzureErrors.oddReply(action, "has no https link");
+        }
+        return calls.call(action, () -> {
+            try (HttpResponse response = access.http().sendSync(new HttpRequest(HttpMethod.GET, link), Context.NONE)) {
+                if (response.getStatusCode() != 200 && response.getStatusCode() != 404) {
+                    throw answer(response);
+                }
+                return Optional.of(response)
+                        .filter(found -> found.getStatusCode() == 200)
+                        .map(found -> reader.apply(found.getBodyAsInputStreamSync()));
+            }
+        });
+    }
+
+    private String url(AzureAction action, String path) {
+        if (!PATH.matcher(path).matches()) {
+            throw AzureErrors.failure(
+                    CloudException.Kind.CONFIGURATION, action, "InvalidName", path + " is not a resource ID");
+        }
+        return access.endpoint() + path + (path.contains("?") ? "&" : "?") + "api-version=" + action.apiVersion();
+    }
+
+    private <T> T call(AzureAction action, String url, @Nullable JsonSerializable<?> body, Reply<T> reply) {
+        return calls.call(action, () -> {
+            HttpRequest request = new HttpRequest(HttpMethod.valueOf(action.method()), url)
+                    .setHeader(HttpHeaderName.AUTHORIZATION, "Bearer " + token())
+                    .setHeader(HttpHeaderName.USER_AGENT, "slipway")
+                    .setHeader(HttpHeaderName.ACCEPT, "application/json");
+            try {
+                if (body != null) {
+                    request.setHeader(HttpHeaderName.CONTENT_TYPE, "application/json")
+                            .setBody(body.toJsonBytes());
+                }
+                try (HttpResponse response = access.http().sendSync(request, Context.NONE)) {
+                    if (response.getStatusCode() / 100 != 2) {
+                        throw answer(response);
+                    }
+                    return reply.read(response);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    private static <T> T parse(HttpResponse response, ReadValueCallback<JsonReader, T> model) throws IOException {
+        try (InputStream body = response.getBodyAsInputStreamSync();
+                JsonReader reader = JsonProviders.createReader(body)) {
+            if (reader.nextToken() == null) {
+                throw new IOException("the reply is empty");
+            }
+            T value = model.read(reader);
+            // A connection is used again only once its reply has been read to the end.
+            body.transferTo(OutputStream.nullOutputStream());
+            return value;
+        }
+    }
+
+    private static AzureErrors.Answer answer(HttpResponse response) {
+        JsonNode error;
+        try {
+            error = JSON.readTree(response.getBodyAsInputStreamSync().readNBytes(LONGEST_ERROR))
+                    .path("error");
+        } catch (IOException e) {
+            error = JSON.missingNode();
+        }
+        String seconds = requireNonNullElse(response.getHeaderValue(HttpHeaderName.RETRY_AFTER), "");
+        return new AzureErrors.Answer(
+                response.getStatusCode(),
+                error.path("code").asText(),
+                error.path("message").asText(),
+                Duration.ofSeconds(seconds.matches("\\d{1,9}") ? Long.parseLong(seconds) : 0));
+    }
+
+    private synchronized String token() {
+        if (token == null
+                || token.getExpiresAt().toInstant().isBefore(Instant.now().plus(TOKEN_MARGIN))) {
+            try {
+                token = access.credential()
+                        .getTokenSync(new TokenRequestContext().addScopes(access.audience() + "/.default"));
+            } catch (RuntimeException e) {
+                throw AzureErrors.noCredentials(AzureErrors.rootWords(e), e);
+            }
+        }
+        return token.getToken();
+    }
+}

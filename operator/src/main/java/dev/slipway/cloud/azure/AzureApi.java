@@ -1,0 +1,130 @@
+package dev.slipway.cloud.azure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.azure.resourcemanager.compute.fluent.models.RetrieveBootDiagnosticsDataResultInner;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.cloud.CloudApi;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.LaunchRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One location of one resource group. An instance's ID is its VM's name. */
+final class AzureApi implements CloudApi {
+    private static final int CONSOLE_BYTES = 64 << 10;
+
+    private final Arm arm;
+    private final Group group;
+    private final Images images;
+    private final Sizes sizes;
+    private final Parts parts;
+    private final Census census;
+    private final Launches launches;
+
+    AzureApi(Arm arm, Group group, InstantSource clock) {
+        this.arm = arm;
+        this.group = group;
+        this.images = new Images(arm, group);
+        this.sizes = new Sizes(arm, group, clock);
+        this.parts = new Parts(arm, group);
+        this.census = new Census(parts, group, clock);
+        this.launches = new Launches(arm, group, parts, images, clock);
+    }
+
+    /** Every URL names the subscription, so other credentials are refused, and never answered for another. */
+    @Override
+    public String account() {
+        return group.subscription();
+    }
+
+    @Override
+    public ResolvedClass resolve(NodeClassSpec spec) {
+        return new Resolution(arm, group, spec).resolve(images, sizes);
+    }
+
+    @Override
+    public List<ResolvedClass.InstanceType> instanceTypes(List<String> names) {
+        return names.stream()
+                .distinct()
+                .flatMap(name -> sizes.find(name).filter(size -> size.name().equals(name)).stream())
+                .map(Sizes.Size::type)
+                .toList();
+    }
+
+    @Override
+    public Instance launch(LaunchRequest request) {
+        return launches.advance(request);
+    }
+
+    @Override
+    public List<Instance> list(String installation) {
+        return census.list(installation);
+    }
+
+    @Override
+    public List<Instance> describe(Collection<String> instanceIds) {
+        return census.describe(instanceIds);
+    }
+
+    @Override
+    public void terminate(String instanceId) {
+        parts.delete(instanceId);
+    }
+
+    @Override
+    public void reboot(String instanceId) {
+        arm.change(AzureAction.RESTART_VM, group.vm(instanceId) + "/restart", null);
+    }
+
+    /** A VM that is only powered off is still billed. */
+    @Override
+    public void stop(String instanceId) {
+        arm.change(AzureAction.DEALLOCATE_VM, group.vm(instanceId) + "/deallocate", null);
+    }
+
+    @Override
+    public void retag(String instanceId, Map<String, String> put, Set<String> remove) {
+        parts.retag(instanceId, put, remove);
+    }
+
+    @Override
+    public String console(String instanceId) {
+        String link = arm.read(
+                        AzureAction.GET_CONSOLE,
+                        group.vm(instanceId) + "/retrieveBootDiagnosticsData?sasUriExpirationTimeInMinutes=5",
+                        RetrieveBootDiagnosticsDataResultInner::fromJson)
+                .serialConsoleLogBlobUri();
+        return link == null
+                ? ""
+                : arm.download(AzureAction.GET_CONSOLE, link, AzureApi::tail).orElse("");
+    }
+
+    /** The log is a page blob, padded with zeros. */
+    private static String tail(InputStream log) {
+        StringBuilder text = new StringBuilder();
+        try (Reader reader = new InputStreamReader(log, UTF_8)) {
+            char[] chunk = new char[CONSOLE_BYTES];
+            for (int count; (count = reader.read(chunk)) >= 0; ) {
+                text.append(new String(chunk, 0, count).replace("\0", ""));
+                text.delete(0, Math.max(0, text.length() - CONSOLE_BYTES));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    /** The JDK's client closes its connections once nothing refers to it. */
+    @Override
+    public void close() {}
+}

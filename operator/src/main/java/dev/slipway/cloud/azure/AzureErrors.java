@@ -1,0 +1,150 @@
+package dev.slipway.cloud.azure;
+
+import dev.slipway.cloud.CloudAction;
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudException.Kind;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts Azure's failures. Any kind but {@code UNKNOWN_OUTCOME} says that nothing happened, so it is given only to an
+ * answer that has one of Azure's codes: a proxy's 404 proves nothing absent.
+ */
+final class AzureErrors implements CloudCalls.Errors {
+    private static final int LONGEST_MESSAGE = 600;
+    private static final Pattern PER_REQUEST = Pattern.compile(
+            "(?i)\\s*(trace|correlation|request|tracking) ?id\\W+[0-9a-f-]{36}['.]*|\\s*timestamp\\W+[\\d-]+[ T][\\d:.]+Z");
+    private static final Set<String> NO_ROOM = Set.of(
+            "AllocationFailed",
+            "ZonalAllocationFailed",
+            "OverconstrainedAllocationRequest",
+            "OverconstrainedZonalAllocationRequest",
+            "SkuNotAvailable",
+            "SubnetIsFull");
+    private static final Set<String> NO_ACCESS =
+            Set.of("SubscriptionNotFound", "ReadOnlyDisabledSubscription", "DisabledSubscription");
+    private static final Set<String> BUSY = Set.of("AnotherOperationInProgress", "RetryableError");
+    private static final Set<String> LASTING_CONFLICTS = Set.of(
+            "OperationNotAllowed",
+            "MissingSubscriptionRegistration",
+            "ScopeLocked",
+            "ResourceGroupBeingDeleted",
+            "InvalidResourceLocation",
+            "RequestDisallowedByPolicy",
+            "InvalidParameter");
+
+    /** An HTTP error. The code is empty when the body was not Azure's. */
+    static final class Answer extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private final int status;
+        private final String code;
+        private final Duration retryAfter;
+
+        Answer(int status, String code, String words, Duration retryAfter) {
+            super(words);
+            this.status = status;
+            this.code = code;
+            this.retryAfter = retryAfter;
+        }
+    }
+
+    @Override
+    public CloudException sort(CloudAction action, RuntimeException failure) {
+        if (!(failure instanceof Answer answer)) {
+            return new CloudException(
+                    Kind.UNKNOWN_OUTCOME, "NoAnswer", action.apiName() + ": " + rootWords(failure), failure);
+        }
+        String code = answer.code.isEmpty() ? "HTTP " + answer.status : answer.code;
+        return failure(kind(action, answer), action, code, String.valueOf(answer.getMessage()));
+    }
+
+    private static Kind kind(CloudAction action, Answer answer) {
+        if (answer.status == 429 || BUSY.contains(answer.code)) {
+            return Kind.THROTTLED;
+        }
+        Optional<Kind> shortage = shortage(answer.code, String.valueOf(answer.getMessage()));
+        if (shortage.isPresent()) {
+            return shortage.get();
+        }
+        if (answer.code.isEmpty() || answer.code.equals("PropertyChangeNotAllowed")) {
+            return Kind.UNKNOWN_OUTCOME;
+        }
+        if (NO_ACCESS.contains(answer.code)) {
+            return Kind.CREDENTIALS;
+        }
+        if (LASTING_CONFLICTS.contains(answer.code)) {
+            return Kind.CONFIGURATION;
+        }
+        return switch (answer.status) {
+            case 400 -> Kind.CONFIGURATION;
+            case 401, 403 -> Kind.CREDENTIALS;
+            case 404 ->
+                action == AzureAction.CREATE_VM || action == AzureAction.CREATE_NIC
+                        ? Kind.CONFIGURATION
+                        : Kind.NOT_FOUND;
+            default -> Kind.UNKNOWN_OUTCOME;
+        };
+    }
+
+    private static Optional<Kind> shortage(String code, String words) {
+        // For a lack of cores, only the message says that it is about quota.
+        if (code.endsWith("QuotaExceeded")
+                || (code.equals("OperationNotAllowed")
+                        && words.toLowerCase(Locale.ROOT).contains("quota"))) {
+            return Optional.of(Kind.QUOTA);
+        }
+        return NO_ROOM.contains(code) ? Optional.of(Kind.CAPACITY) : Optional.empty();
+    }
+
+    /** A creation that Azure accepted, and then failed. */
+    static CloudException failedCreation(AzureAction action, String code, String words) {
+        return failure(shortage(code, words).orElse(Kind.CONFIGURATION), action, code, words)
+                .asOutcome();
+    }
+
+    @Override
+    public Duration retryAfter(RuntimeException failure) {
+        return failure instanceof Answer answer ? answer.retryAfter : Duration.ZERO;
+    }
+
+    static CloudException oddReply(AzureAction action, String how) {
+        return failure(Kind.UNKNOWN_OUTCOME, action, "OddReply", "the reply " + how);
+    }
+
+    static CloudException noCredentials(String why, @Nullable Throwable cause) {
+        return new CloudException(Kind.CREDENTIALS, "NoCredentials", "cannot sign in to Azure: " + why, cause);
+    }
+
+    static CloudException failure(Kind kind, AzureAction action, String code, String words) {
+        return failure(kind, (CloudAction) action, code, words);
+    }
+
+    private static CloudException failure(Kind kind, CloudAction action, String code, String words) {
+        return new CloudException(
+                kind, code, action.apiName() + ": " + code + (words.isBlank() ? "" : ": " + steady(words)), null);
+    }
+
+    static String rootWords(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return root.getClass().getSimpleName() + (root.getMessage() == null ? "" : ": " + steady(root.getMessage()));
+    }
+
+    /** Without what differs from one request to the next, since the words go into a status. */
+    static String steady(String words) {
+        String text = PER_REQUEST
+                .matcher(words)
+                .replaceAll("")
+                .replaceAll("\\s+", " ")
+                .strip();
+        return text.length() <= LONGEST_MESSAGE ? text : text.substring(0, LONGEST_MESSAGE) + "...";
+    }
+}

@@ -1,0 +1,99 @@
+package dev.slipway.cloud.azure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.Guest;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.cloud.CloudApi;
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.CloudSecret;
+import dev.slipway.cloud.Connection;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Azure. Nothing that this class uses before {@link #connect} may name a type of the SDK, which is slow to load. */
+public final class AzureProvider implements CloudProvider {
+    public static final String DEFAULT_METADATA_URL = "http://169.254.169.254";
+    static final String NAME = "azure";
+
+    private static final int CUSTOM_DATA_LIMIT = 65_535;
+    private static final Pattern PROVIDER_ID = Pattern.compile(
+            "(?i)azure:/+subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\\.Compute/virtualMachines/([^/]+)");
+
+    private final Guest guest;
+    private final Map<String, String> environment;
+    private final double rateScale;
+    private final MeterRegistry meters;
+
+    /**
+     * @param environment the process's, which holds the operator's own identity
+     * @param rateScale multiplies Azure's default request rates
+     */
+    public AzureProvider(String metadataUrl, Map<String, String> environment, double rateScale, MeterRegistry meters) {
+        List<String> devices = IntStream.range(0, 16)
+                .mapToObj(lun -> "/dev/disk/azure/scsi1/lun" + lun)
+                .toList();
+        this.guest = new Guest(
+                CUSTOM_DATA_LIMIT,
+                script("identity.sh"),
+                metadataUrl.replaceFirst("/+$", ""),
+                new Guest.Disks(devices, script("find-disk.sh")));
+        this.environment = environment;
+        this.rateScale = rateScale;
+        this.meters = meters;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Connection> connection(NodeClassSpec spec) {
+        return Optional.ofNullable(spec.azure()).map(azure -> Group.of(azure).connection());
+    }
+
+    @Override
+    public List<Problem> check(NodeClassSpec spec) {
+        return AzureChecks.problems(spec);
+    }
+
+    @Override
+    public Guest guest(NodeClassSpec spec) {
+        return guest;
+    }
+
+    @Override
+    public Optional<String> instanceId(String providerId) {
+        Matcher match = PROVIDER_ID.matcher(providerId);
+        return match.matches() ? Optional.of(match.group(1)) : Optional.empty();
+    }
+
+    @Override
+    public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
+        CloudCalls calls = new CloudCalls(NAME, new AzureErrors(), rateScale, meters);
+        Access access = secret == null ? Access.ofOperator(environment) : Access.of(secret);
+        return new AzureApi(new Arm(access, calls), Group.of(connection), InstantSource.system());
+    }
+
+    private static String script(String name) {
+        try (InputStream script = requireNonNull(AzureProvider.class.getResourceAsStream(name))) {
+            return new String(script.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.slipway.cloud.azure;
+
+import dev.slipway.api.AzureSpec;
+import dev.slipway.cloud.Connection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One location's share of one resource group. Azure ignores case, and provider IDs are in lower case. */
+record Group(String subscription, String name, String location) {
+    private static final String SUBSCRIPTION = "subscription";
+    private static final String GROUP = "resourceGroup";
+
+    Group {
+        subscription = subscription.toLowerCase(Locale.ROOT);
+        name = name.toLowerCase(Locale.ROOT);
+    }
+
+    static Group of(AzureSpec spec) {
+        return new Group(spec.subscriptionID(), spec.resourceGroup(), spec.location());
+    }
+
+    static Group of(Connection connection) {
+        Map<String, String> scope = connection.scope();
+        return new Group(scope.getOrDefault(SUBSCRIPTION, ""), scope.getOrDefault(GROUP, ""), connection.region());
+    }
+
+    Connection connection() {
+        return new Connection(AzureProvider.NAME, location, Map.of(SUBSCRIPTION, subscription, GROUP, name));
+    }
+
+    String id() {
+        return "/subscriptions/" + subscription + "/resourceGroups/" + name;
+    }
+
+    /** Where the subscription's own views of the compute service are. */
+    String compute() {
+        return "/subscriptions/" + subscription + "/providers/Microsoft.Compute";
+    }
+
+    String vms() {
+        return id() + "/providers/Microsoft.Compute/virtualMachines";
+    }
+
+    String nics() {
+        return id() + "/providers/Microsoft.Network/networkInterfaces";
+    }
+
+    String disks() {
+        return id() + "/providers/Microsoft.Compute/disks";
+    }
+
+    String vm(String vmName) {
+        return vms() + "/" + vmName;
+    }
+
+    String nic(String vmName) {
+        return nics() + "/" + PartNames.nic(vmName);
+    }
+
+    String disk(String diskName) {
+        return disks() + "/" + diskName;
+    }
+
+    /** Some replies give a location's display name, such as West Europe. */
+    boolean isAt(@Nullable String place) {
+        return place != null && place.replace(" ", "").equalsIgnoreCase(location);
+    }
+
+    /** Zones go by their Kubernetes names; the location's own name means none. */
+    String zone(@Nullable List<String> numbers) {
+        return numbers == null || numbers.isEmpty() ? location : location + "-" + numbers.get(0);
+    }
+
+    @Nullable
+    List<String> zoneNumbers(String zone) {
+        return zone.equals(location) ? null : List.of(zone.substring(zone.lastIndexOf('-') + 1));
+    }
+}

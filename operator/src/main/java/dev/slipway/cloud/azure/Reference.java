@@ -1,0 +1,56 @@
+package dev.slipway.cloud.azure;
+
+import dev.slipway.api.AzureSpec;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A resource that a class names by its ID. */
+record Reference(Kind kind, String field, String id) {
+    enum Kind {
+        SUBNET(
+                "Microsoft.Network/virtualNetworks/NAME/subnets/NAME",
+                "Microsoft.Network/virtualNetworks/subnets/join/action"),
+        SECURITY_GROUP(
+                "Microsoft.Network/networkSecurityGroups/NAME", "Microsoft.Network/networkSecurityGroups/join/action"),
+        IDENTITY(
+                "Microsoft.ManagedIdentity/userAssignedIdentities/NAME",
+                "Microsoft.ManagedIdentity/userAssignedIdentities/assign/action");
+
+        private final String path;
+        private final String permission;
+
+        Kind(String path, String permission) {
+            this.path = path;
+            this.permission = permission;
+        }
+
+        String form() {
+            return "/subscriptions/ID/resourceGroups/NAME/providers/" + path;
+        }
+
+        /** What Azure demands, on the resource, of whoever launches with it. */
+        String permission() {
+            return permission;
+        }
+    }
+
+    static List<Reference> of(AzureSpec azure) {
+        List<Reference> all = new ArrayList<>();
+        addEach(all, Kind.SUBNET, "spec.azure.subnetIDs", azure.subnetIDs());
+        if (azure.securityGroupID() != null) {
+            all.add(new Reference(Kind.SECURITY_GROUP, "spec.azure.securityGroupID", azure.securityGroupID()));
+        }
+        addEach(all, Kind.IDENTITY, "spec.azure.managedIdentityIDs", azure.managedIdentityIDs());
+        return all;
+    }
+
+    private static void addEach(List<Reference> all, Kind kind, String field, List<String> ids) {
+        for (int i = 0; i < ids.size(); i++) {
+            all.add(new Reference(kind, field + "[" + i + "]", ids.get(i)));
+        }
+    }
+
+    boolean isWellFormed() {
+        return id.matches("(?i)" + AzureChecks.IN_GROUP + kind.path.replace("NAME", AzureChecks.SEGMENT));
+    }
+}

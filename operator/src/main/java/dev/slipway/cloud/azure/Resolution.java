@@ -1,0 +1,226 @@
+package dev.slipway.cloud.azure;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.api.AzureSpec;
+import dev.slipway.api.DataDisk;
+import dev.slipway.api.Formats;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.api.RootDisk;
+import dev.slipway.cloud.CloudException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One look at all of a class's references, which reports every wrong one at once. */
+final class Resolution {
+    private final Arm arm;
+    private final Group group;
+    private final NodeClassSpec spec;
+    private final AzureSpec azure;
+    private final List<Problem> problems = new ArrayList<>();
+
+    Resolution(Arm arm, Group group, NodeClassSpec spec) {
+        this.arm = arm;
+        this.group = group;
+        this.spec = spec;
+        this.azure = requireNonNull(spec.azure());
+    }
+
+    ResolvedClass resolve(Images images, Sizes sizes) {
+        checking("spec.azure.resourceGroup", () -> {
+            get(AzureAction.GET_GROUP, group.id());
+            requirePermissions(group.id(), Permissions.IN_GROUP);
+            return group;
+        });
+        for (Reference reference : Reference.of(azure)) {
+            checking(reference.field(), () -> check(reference));
+        }
+        String urn = azure.image().urn();
+        Images.Found image = checking(
+                        urn == null ? "spec.azure.image.id" : "spec.azure.image.urn",
+                        () -> images.find(
+                                urn == null ? requireNonNull(azure.image().id()) : urn))
+                .orElse(null);
+        if (image != null) {
+            checkRootDisk(image);
+        }
+        List<ResolvedClass.InstanceType> types =
+                checking("spec.instanceTypes", () -> types(sizes, image)).orElse(List.of());
+        List<String> zones = types.isEmpty() ? List.of() : zones(types);
+        if (image == null || !problems.isEmpty()) {
+            throw new InvalidInputException(problems);
+        }
+        return new ResolvedClass(
+                group.subscription(),
+                new ResolvedClass.Image(image.name().toString(), null, image.architecture(), List.of()),
+                zones.stream()
+                        .flatMap(zone -> azure.subnetIDs().stream()
+                                .distinct()
+                                .sorted()
+                                .map(id -> new ResolvedClass.Subnet(id, zone)))
+                        .toList(),
+                Stream.ofNullable(azure.securityGroupID()).toList(),
+                types);
+    }
+
+    /** Blames the field for what only the class's author, or whoever assigns roles, can mend. */
+    private <T> Optional<T> checking(String field, Supplier<T> lookup) {
+        try {
+            return Optional.of(lookup.get());
+        } catch (CloudException e) {
+            if (e.kind() != CloudException.Kind.CONFIGURATION
+                    && e.kind() != CloudException.Kind.NOT_FOUND
+                    && !e.code().equals("AuthorizationFailed")) {
+                throw e;
+            }
+            problems.add(new Problem(field, e.getMessage()));
+            return Optional.empty();
+        }
+    }
+
+    private Reference check(Reference reference) {
+        String id = reference.id();
+        switch (reference.kind()) {
+            case SUBNET -> {
+                JsonNode network = getHere(AzureAction.GET_NETWORK, id.replaceFirst("/[^/]+/[^/]+$", ""));
+                List<JsonNode> subnets =
+                        network.at("/properties/subnets").valueStream().toList();
+                if (subnets.stream()
+                        .noneMatch(subnet -> subnet.path("id").asText().equalsIgnoreCase(id))) {
+                    throw wrong("the network has no such subnet; it has "
+                            + subnets.stream()
+                                    .map(subnet -> subnet.path("name").asText())
+                                    .sorted()
+                                    .toList());
+                }
+            }
+            case SECURITY_GROUP -> getHere(AzureAction.GET_SECURITY_GROUP, id);
+            case IDENTITY -> get(AzureAction.GET_IDENTITY, id);
+        }
+        requirePermissions(id, List.of(reference.kind().permission()));
+        return reference;
+    }
+
+    private JsonNode get(AzureAction action, String id) {
+        return arm.read(action, id, Arm.TREE);
+    }
+
+    private JsonNode getHere(AzureAction action, String id) {
+        JsonNode resource = get(action, id);
+        String location = resource.path("location").asText();
+        if (!group.isAt(location)) {
+            throw wrong(
+                    "%s is in %s; use one in %s".formatted(resource.path("name").asText(), location, group.location()));
+        }
+        return resource;
+    }
+
+    private void requirePermissions(String scope, List<String> needed) {
+        List<String> missing = Permissions.missing(arm, scope, needed);
+        if (!missing.isEmpty()) {
+            throw wrong(
+                    "the credentials lack " + String.join(", ", missing) + " on it; assign a role that allows that");
+        }
+    }
+
+    private static CloudException wrong(String why) {
+        return new CloudException(CloudException.Kind.CONFIGURATION, "WrongReference", why, null);
+    }
+
+    private void checkRootDisk(Images.Found image) {
+        String size = spec.rootDisk() == null ? null : spec.rootDisk().size();
+        if (size != null && Formats.gibibytes(size) < image.rootGibibytes()) {
+            problems.add(new Problem(
+                    "spec.rootDisk.size",
+                    "is smaller than the image; use at least " + image.rootGibibytes() + "Gi, or leave it out"));
+        }
+    }
+
+    private List<ResolvedClass.InstanceType> types(Sizes sizes, Images.@Nullable Found image) {
+        List<ResolvedClass.InstanceType> types = new ArrayList<>();
+        for (int i = 0; i < spec.instanceTypes().size(); i++) {
+            String name = spec.instanceTypes().get(i);
+            Optional<Sizes.Size> size = sizes.find(name);
+            String fault = size.isEmpty()
+                    ? "is not a size in " + group.location() + "; correct or remove it"
+                    : misfit(name, size.get(), image);
+            if (fault != null) {
+                problems.add(new Problem("spec.instanceTypes[" + i + "]", name + " " + fault));
+            }
+            size.map(Sizes.Size::type).filter(type -> !types.contains(type)).ifPresent(types::add);
+        }
+        return types;
+    }
+
+    private @Nullable String misfit(String name, Sizes.Size size, Images.@Nullable Found image) {
+        if (!name.equals(size.name())) {
+            return "must be spelt " + size.name() + ", as its Nodes' label will be";
+        }
+        if (image != null && !size.type().architecture().equals(image.architecture())) {
+            return "is %s but the image is %s; choose a size and an image of one architecture"
+                    .formatted(size.type().architecture(), image.architecture());
+        }
+        if (image != null
+                && !size.capabilities().getOrDefault("HyperVGenerations", "V1").contains(image.generation())) {
+            return "cannot boot a Hyper-V generation " + image.generation() + " image; choose another size or image";
+        }
+        boolean premium = Stream.concat(
+                        Stream.ofNullable(spec.rootDisk()).map(RootDisk::type),
+                        spec.dataDisks().stream().map(DataDisk::type))
+                .anyMatch(type -> type != null && type.startsWith("Premium"));
+        if (premium && !size.has("PremiumIO")) {
+            return "takes no premium disks; choose another size or disk type";
+        }
+        if (spec.dataDisks().size() > size.number("MaxDataDiskCount")) {
+            return "takes at most " + size.capability("MaxDataDiskCount") + " data disks; choose a larger size";
+        }
+        if (Boolean.TRUE.equals(azure.acceleratedNetworking()) && !size.has("AcceleratedNetworkingEnabled")) {
+            return "has no accelerated networking; choose another size, or unset spec.azure.acceleratedNetworking";
+        }
+        if (Boolean.TRUE.equals(azure.trustedLaunch())
+                && (size.has("TrustedLaunchDisabled")
+                        || (image != null && !image.generation().equals("V2")))) {
+            return "has no Trusted Launch with this image; choose a generation 2 image and size, or unset spec.azure.trustedLaunch";
+        }
+        return null;
+    }
+
+    /** One size that a zone lacks is no fault, since the others stand in for it. */
+    private List<String> zones(List<ResolvedClass.InstanceType> types) {
+        List<String> offered = types.stream()
+                .flatMap(type -> type.zones().stream())
+                .distinct()
+                .sorted()
+                .toList();
+        if (offered.isEmpty()) {
+            problems.add(new Problem(
+                    "spec.instanceTypes",
+                    "this subscription may use none of them in " + group.location()
+                            + "; add another size, or ask Azure for access"));
+            return offered;
+        }
+        for (int i = 0; i < azure.zones().size(); i++) {
+            if (!offered.contains(azure.zones().get(i))) {
+                problems.add(new Problem(
+                        "spec.azure.zones[" + i + "]",
+                        azure.zones().get(i) + " offers none of the instance types; use one of " + offered));
+            }
+        }
+        if (!azure.zones().isEmpty()) {
+            return azure.zones().stream().distinct().sorted().toList();
+        }
+        return offered.size() == 1
+                ? offered
+                : offered.stream()
+                        .filter(zone -> !zone.equals(group.location()))
+                        .toList();
+    }
+}
