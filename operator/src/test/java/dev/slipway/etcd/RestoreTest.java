@@ -189,6 +189,35 @@ class RestoreTest {
     }
 
     @Test
+    void theOldIdIsSpentOnceANewClusterServesEvenIfItsRestoreWasDeleted() {
+        haveABackup("replicas: 1");
+        apply("deleted", old.id, backup);
+        await("deleted", "WaitingForCluster");
+        scene.api.restores.delete("deleted");
+        scene.await("Healthy");
+        apply("r", old.id, backup);
+        await("r", "ClusterIDMismatch");
+
+        apply("deleted", old.id, backup);
+        assertRestored("deleted", backup);
+        assertThat(scene.etcd.groups).hasSize(2);
+    }
+
+    @Test
+    void removingTheRecordNeverGivesAnEmptyCluster() {
+        haveABackup("replicas: 1");
+        apply("deleted", old.id, backup);
+        await("deleted", "WaitingForCluster");
+        scene.api.restores.delete("deleted");
+        scene.edit("metadata: {annotations: {slipway.dev/restore: null}}").await("RestoreAbandoned");
+        scene.world.run(Duration.ofMinutes(1));
+        assertThat(scene.etcd.groups).hasSize(1);
+
+        apply("r", old.id, backup);
+        assertRestored("r", backup);
+    }
+
+    @Test
     void aBackupThatARestoreWaitsForIsNotPruned() {
         haveABackup("replicas: 1");
         scene.edit("spec: {backup: {keep: 1}}");

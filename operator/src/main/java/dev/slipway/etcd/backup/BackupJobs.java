@@ -77,6 +77,12 @@ final class BackupJobs {
                 warnings.add("the last backup has no keys, so none was pruned: " + e.getMessage());
                 mayPrune = false;
             }
+            if (!source.quorum()) {
+                archive.latest(order.lineage(), clock.instant())
+                        .filter(earlier -> earlier.revision() > source.revision())
+                        .ifPresent(earlier -> warnings.add("the last backup is of a member that had fallen behind; "
+                                + earlier.name() + " has newer data"));
+            }
             Manifest manifest = add(archive, order, source, roll, keys.orElse(null));
             try {
                 if (mayPrune) {

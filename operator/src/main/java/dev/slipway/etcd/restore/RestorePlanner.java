@@ -12,6 +12,7 @@ import dev.slipway.api.Verdict;
 import dev.slipway.etcd.restore.RestoreRecord.Stage;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,14 +81,12 @@ final class RestorePlanner {
         }
         RestoreRecord unfinished =
                 seen.record() == null || seen.record().stage() == Stage.RESTORED ? null : seen.record();
-        boolean takesOver =
-                unfinished != null && isSame(unfinished.spec().replacesClusterID(), spec.replacesClusterID());
-        if (!takesOver && (seen.clusterID() == null || !isSame(seen.clusterID(), spec.replacesClusterID()))) {
+        if (replaceable(seen, unfinished).noneMatch(id -> isSame(id, spec.replacesClusterID()))) {
             return refuse(
                     "ClusterIDMismatch",
                     "spec.replacesClusterID is " + spec.replacesClusterID() + ", but " + cluster
                             + (seen.clusterID() == null
-                                    ? " has never bootstrapped; give it spec.initialSnapshot instead"
+                                    ? " has no ID, nor is that one being restored; a new cluster takes spec.initialSnapshot"
                                     : " has the ID " + seen.clusterID() + "; nothing was changed"));
         }
         if (unfinished != null && seen.holderExists()) {
@@ -97,6 +96,18 @@ final class RestorePlanner {
                             + "; delete that to let this take over");
         }
         return new Claim(new RestoreRecord(seen.restore().getMetadata().getName(), spec, Stage.STOPPING, null));
+    }
+
+    /** The old ID counts only until a new cluster serves: from then on it may hold writes that nobody asked to lose. */
+    private static Stream<String> replaceable(Snapshot seen, @Nullable RestoreRecord unfinished) {
+        if (seen.clusterID() != null) {
+            return Stream.of(seen.clusterID());
+        }
+        return unfinished != null
+                ? Stream.of(unfinished.spec().replacesClusterID())
+                : seen.machines().stream()
+                        .flatMap(machine -> Stream.ofNullable(Names.annotation(machine, Names.RETIRED)))
+                        .filter(id -> id.matches("[0-9a-f]{1,16}"));
     }
 
     private static Plan stop(Snapshot seen, RestoreRecord record) {

@@ -7,12 +7,14 @@ import dev.slipway.api.BackupSpec;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.api.Key;
+import dev.slipway.api.Names;
 import dev.slipway.api.S3Location;
 import dev.slipway.api.SnapshotSource;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Backoff;
 import dev.slipway.cloud.ObjectStore;
+import dev.slipway.etcd.Ledger;
 import dev.slipway.etcd.Safekeeping.Seed;
 import dev.slipway.etcd.backup.Archive;
 import dev.slipway.etcd.backup.BackupException;
@@ -68,6 +70,16 @@ public final class Seeds {
         Optional<RestoreRecord> restore = RestoreRecord.of(cluster);
         if (restore.isPresent()) {
             return prepare(cluster, restore.get().spec().snapshot(), "spec.snapshot", wake);
+        }
+        if (Ledger.of(cluster)
+                .filter(ledger -> ledger.origin() == Ledger.Origin.RESTORED)
+                .isPresent()) {
+            return new Seed(
+                    Verdict.stalled(
+                            "RestoreAbandoned",
+                            "a restore has stopped the old members, and its annotation " + Names.RESTORE
+                                    + " is gone; apply an EtcdRestore for the old cluster ID again"),
+                    "");
         }
         SnapshotSource initial = cluster.getSpec().initialSnapshot();
         return initial == null ? new Seed(null, "") : prepare(cluster, initial, "spec.initialSnapshot", wake);
