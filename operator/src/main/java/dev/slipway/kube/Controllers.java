@@ -1,7 +1,6 @@
 package dev.slipway.kube;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
@@ -12,7 +11,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.Cloner;
-import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -24,7 +22,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +35,7 @@ public final class Controllers {
     private final WatchProbe probe;
     private final MeterRegistry meters;
     private final Operator operator;
+    private final @Nullable Leadership leadership;
     private final Map<Store<?>, Controller> controllers = new ConcurrentHashMap<>();
     private final List<SdkStore<?>> stores = new ArrayList<>();
     private volatile boolean started;
@@ -54,22 +52,17 @@ public final class Controllers {
         this.namespaces = namespaces;
         this.probe = probe;
         this.meters = meters;
+        Leadership leadership = leaseNamespace == null ? null : new Leadership(client, leaseNamespace, leaseName);
+        this.leadership = leadership;
         this.operator = new Operator(settings -> {
             settings.withKubernetesClient(client)
+                    .withCloseClientOnStop(false)
                     .withConcurrentReconciliationThreads(THREADS)
                     .withUseSSAToPatchPrimaryResource(false)
                     .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
                     .withResourceCloner(new SharingCloner(client.getKubernetesSerialization()));
-            if (leaseNamespace != null) {
-                // A new identity for each start: a restarted process must not inherit its predecessor's lease.
-                settings.withLeaderElectionConfiguration(
-                        LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(leaseName)
-                                .withLeaseNamespace(leaseNamespace)
-                                .withIdentity(requireNonNullElse(System.getenv("HOSTNAME"), "slipway") + "_"
-                                        + UUID.randomUUID())
-                                // Despite its name, the only way to exit on losing the Lease: with build(), a deposed
-                                // leader carries on.
-                                .buildForTest(true));
+            if (leadership != null) {
+                settings.withLeaderElectionConfiguration(leadership.configuration());
             }
         });
     }
@@ -123,7 +116,11 @@ public final class Controllers {
     }
 
     public void stop() {
-        operator.stop();
+        if (leadership == null) {
+            operator.stop();
+        } else {
+            leadership.resignAfter(operator::stop);
+        }
     }
 
     private <T extends HasMetadata> Duration pass(Class<T> type, Store<T> store, Key key) {

@@ -38,13 +38,17 @@ public final class SideOperator extends OperatorProcess {
 
     /** Returns once it is ready. */
     public SideOperator start() throws IOException {
+        return startFrom(RunningLab.STATE.resolve("dist/slipway"));
+    }
+
+    public SideOperator startFrom(Path home) throws IOException {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
         String cloud = RunningLab.get().url("LAB_CLOUD_URL").toString();
         ProcessBuilder builder = new ProcessBuilder(
                         "sh",
-                        RunningLab.STATE.resolve("dist/slipway/bin/slipway").toString(),
+                        home.resolve("bin/slipway").toString(),
                         "run",
                         "--installation=" + installation,
                         "--namespaces=" + installation,
@@ -75,6 +79,16 @@ public final class SideOperator extends OperatorProcess {
         if (process != null) {
             process.destroyForcibly().onExit().join();
         }
+    }
+
+    /** Sends SIGTERM, and waits for the process to end. */
+    public void stop() {
+        process.destroy();
+        awaitExit();
+    }
+
+    public void awaitExit() {
+        Waits.eventually(() -> assertThat(isAlive()).as("the operator runs").isFalse());
     }
 
     public void freeze() {
