@@ -259,6 +259,47 @@
           </execution>
         </executions>
       </plugin>
+      <!-- These two are bound to no phase. docs/install.md has their commands. -->
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <configuration>
+          <descriptors>
+            <descriptor>src/assembly/archive.xml</descriptor>
+          </descriptors>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
+        <version>3.5.2</version>
+        <configuration>
+          <from>
+            <image>gcr.io/distroless/java17-debian12:nonroot</image>
+          </from>
+          <containerizingMode>packaged</containerizingMode>
+          <container>
+            <mainClass>dev.slipway.cli.Main</mainClass>
+            <user>65532:65532</user>
+            <ports>
+              <port>8080</port>
+            </ports>
+            <!-- Those of bin/slipway, but that the heap follows the container's memory limit. -->
+            <jvmFlags>
+              <jvmFlag>-XX:+UseSerialGC</jvmFlag>
+              <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
+              <jvmFlag>-Xms48m</jvmFlag>
+              <jvmFlag>-XX:MaxRAMPercentage=50</jvmFlag>
+              <jvmFlag>-Xmn24m</jvmFlag>
+              <jvmFlag>-Xss512k</jvmFlag>
+              <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
+            </jvmFlags>
+          </container>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

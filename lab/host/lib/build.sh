@@ -58,4 +58,5 @@ copy_is_current() { diff -rq "$ROOT/$1" "$LAB/dist/${1##*/}" &>/dev/null; }
 generate_command() {
   rm -rf "$ROOT/operator/target/classes/META-INF/fabric8"
   maven --quiet -Dquick --projects operator test -Dtest=CrdFilesTest -Dgenerate
+  generate_manifests
 }

@@ -18,6 +18,8 @@ need_test_programs() {
   need_etcd
   need_moto
   need_age
+  need_helm
+  need_kustomize
   need_shellcheck
   if can_use_apt || { is_root && have mmdebstrap; }; then
     need_real_instance_programs

@@ -20,7 +20,7 @@ public final class Dev {
                 .toList());
     }
 
-    static String program(List<String> command) {
+    public static String program(List<String> command) {
         try {
             // Not a pipe, which a daemon that the command starts could hold open.
             Path output = Files.createTempFile("slipway-e2e", ".out");

@@ -156,7 +156,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
         cleanups.push(cleanup);
     }
 
-    void onFailure(Supplier<String> description) {
+    public void onFailure(Supplier<String> description) {
         evidence.add(0, description);
     }
 
