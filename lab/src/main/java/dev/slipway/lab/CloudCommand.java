@@ -59,6 +59,13 @@ final class CloudCommand {
         print(cloud().kill(machine));
     }
 
+    @Command(
+            description =
+                    "Sends EC2's notice of a spot interruption, or else of maintenance. The instance keeps running.")
+    void warn(@Parameters(paramLabel = "MACHINE") String machine) throws IOException {
+        print(cloud().warn(machine));
+    }
+
     @Command(description = "Powers a machine's instance off.")
     void stop(@Parameters(paramLabel = "MACHINE") String machine) throws IOException {
         print(cloud().stop(machine));

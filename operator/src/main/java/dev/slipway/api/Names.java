@@ -51,6 +51,9 @@ public final class Names {
     /** On a Machine: the last value of {@link #REBOOT} that was acted on. */
     public static final String REBOOTED = "slipway.dev/rebooted";
 
+    /** On a Machine: the cloud is taking its instance away, so drain and replace it. The value says why. */
+    public static final String INTERRUPTED = "slipway.dev/interrupted";
+
     public static final String MACHINE_FINALIZER = "slipway.dev/machine";
 
     /** On a Node: the name of its Machine. The cluster autoscaler reads this and the next. */

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.CapacityType;
 import dev.slipway.api.KubeletSpec;
+import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Step.Stage;
 import java.util.Base64;
@@ -101,6 +103,22 @@ final class KubeletFragment {
         if (!inputs.join().clusterDns().isEmpty()) {
             tree.preset(List.of("clusterDNS"), inputs.join().clusterDns());
         }
+        if (needsGracefulShutdown(inputs.spec())) {
+            // Within the 30 seconds that the least generous cloud allows.
+            tree.preset(List.of("shutdownGracePeriod"), "25s")
+                    .preset(List.of("shutdownGracePeriodCriticalPods"), "10s");
+        }
         return tree;
+    }
+
+    /** The kubelet refuses to start with some mixtures of these settings, so the user's replace all of Slipway's. */
+    private static boolean needsGracefulShutdown(NodeClassSpec spec) {
+        ObjectNode config =
+                requireNonNullElse(spec.kubelet(), KubeletSpec.DEFAULT).config();
+        boolean decided = config != null
+                && (config.path("featureGates").has("GracefulNodeShutdown")
+                        || config.propertyStream()
+                                .anyMatch(field -> field.getKey().startsWith("shutdownGracePeriod")));
+        return !decided && spec.capacityType() != null && spec.capacityType() != CapacityType.ON_DEMAND;
     }
 }

@@ -20,6 +20,7 @@ import dev.slipway.kube.ServerClock;
 import dev.slipway.kube.Store;
 import dev.slipway.kube.WatchProbe;
 import dev.slipway.machine.MachineController;
+import dev.slipway.machine.Orphans;
 import dev.slipway.machine.Parents;
 import dev.slipway.machine.Surroundings;
 import dev.slipway.machineset.MachineSetController;
@@ -135,7 +136,7 @@ final class Daemon {
         Revisions revisions = new Revisions(objects, entropy);
         Handoffs handoffs = new Handoffs(target, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects);
         Surroundings world = new Surroundings(
-                machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs);
+                machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs, objects);
         controllers.run(classes, new NodeClassController(classes, contents, clouds, events, clock));
         controllers.run(machines, new MachineController(world, parents));
         controllers.run(
@@ -165,6 +166,9 @@ final class Daemon {
         Threads.repeat("set metrics", Duration.ofSeconds(5), new SetMetrics(meters, sets::all)::refresh);
         new JvmMemoryMetrics().bindTo(meters);
         Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);
+        Orphans orphans = new Orphans(
+                world, sets, new Orphans.Policy(settings.namespaces(), settings.deleteOrphansAfter()), meters);
+        Threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
         Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);
         return controllers;
     }

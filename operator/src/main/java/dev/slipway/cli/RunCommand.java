@@ -1,11 +1,13 @@
 package dev.slipway.cli;
 
+import dev.slipway.api.Formats;
 import dev.slipway.target.Overrides;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -102,6 +104,13 @@ final class RunCommand implements Callable<Integer> {
     private String logFormat;
 
     @Option(
+            names = "--delete-orphans-after",
+            paramLabel = "DURATION",
+            description =
+                    "Terminate instances that have had no Machine for this long, such as 24h (default: only report them).")
+    private @Nullable String deleteOrphansAfter;
+
+    @Option(
             names = "--node-name",
             paramLabel = "NODE",
             description = "The Node that the operator's pod runs on. A MachineSet takes it last.")
@@ -149,6 +158,7 @@ final class RunCommand implements Callable<Integer> {
                 new Overrides(apiServer, clusterCa(), List.copyOf(clusterDns), clusterDomain),
                 providers,
                 cloudRateScale,
+                orphanGrace(),
                 nodeName);
     }
 
@@ -159,6 +169,17 @@ final class RunCommand implements Callable<Integer> {
         int port = Integer.parseInt(listen.substring(colon + 1));
         require(port <= 65535, "--listen must have a port up to 65535");
         return colon == 0 ? new InetSocketAddress(port) : new InetSocketAddress(listen.substring(0, colon), port);
+    }
+
+    private @Nullable Duration orphanGrace() {
+        if (deleteOrphansAfter == null) {
+            return null;
+        }
+        require(
+                deleteOrphansAfter.matches("\\d{1,5}[hm]")
+                        && Formats.duration(deleteOrphansAfter).toMinutes() >= 10,
+                "--delete-orphans-after must be minutes or hours, such as 24h, and at least 10m");
+        return Formats.duration(deleteOrphansAfter);
     }
 
     private @Nullable String clusterCa() {

@@ -2,6 +2,7 @@ package dev.slipway.cli;
 
 import dev.slipway.target.Overrides;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,4 +15,5 @@ record Settings(
         Overrides overrides,
         Providers providers,
         double cloudRateScale,
+        @Nullable Duration deleteOrphansAfter,
         @Nullable String nodeName) {}

@@ -18,6 +18,7 @@ public final class Account {
     private final InstantSource clock;
     private final Inventory inventory = new Inventory();
     private final InventoryReader reader;
+    private final Notices notices;
     private final Executor launches;
     private final Executor changes;
     private final Executor reads;
@@ -41,6 +42,8 @@ public final class Account {
         this.consoles = lanes.open(connection + " console", 2);
         this.reader = new InventoryReader(
                 this::api, installation, inventory, clock, lanes.open(connection + " inventory", 1), wake);
+        this.notices =
+                new Notices(this::api, installation, inventory, clock, lanes.open(connection + " notices", 1), wake);
     }
 
     public CloudProvider provider() {
@@ -82,6 +85,10 @@ public final class Account {
         return session.current().resolve(spec);
     }
 
+    public Notices notices() {
+        return notices;
+    }
+
     public Shortages shortages() {
         return shortages;
     }
@@ -121,6 +128,7 @@ public final class Account {
 
     void tick() {
         reader.tick();
+        notices.tick();
     }
 
     void close() {

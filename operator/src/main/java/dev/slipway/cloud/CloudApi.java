@@ -53,6 +53,14 @@ public interface CloudApi extends AutoCloseable {
     /** The end of the serial console; empty when there is none yet. */
     String console(String instanceId);
 
+    /** May wait a while for one. A cloud that gives no warning through its API has none. */
+    default List<Notice> notices(String installation) {
+        return List.of();
+    }
+
+    /** @param notices some of those that one call returned */
+    default void acknowledge(List<Notice> notices) {}
+
     @Override
     void close();
 }

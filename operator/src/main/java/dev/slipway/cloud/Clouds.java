@@ -99,6 +99,11 @@ public final class Clouds {
                 .account();
     }
 
+    /** Those in use. Asking keeps none of them open. */
+    public List<Account> accounts() {
+        return accounts.values().stream().map(Use::account).toList();
+    }
+
     private Account open(Connection connection) {
         return new Account(
                 provider(connection.cloud()).orElseThrow(),

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +106,31 @@ public final class Inventory {
             }
         }
         return children;
+    }
+
+    /** What the latest listing showed of this installation, but for what is on its way out. */
+    public synchronized List<Instance> listed(String installation) {
+        return entries.values().stream()
+                .filter(entry -> !entry.absent && !entry.seenAt.isBefore(coverage.listedAt()))
+                .flatMap(entry -> Stream.ofNullable(entry.instance))
+                .filter(instance -> !instance.state().isEnding()
+                        && instance.identity() != null
+                        && instance.identity().installation().equals(installation))
+                .toList();
+    }
+
+    /** Empty for an instance that is another's, or on its way out. */
+    synchronized Optional<Key> machineOf(String id) {
+        Entry entry = entries.get(id);
+        if (entry == null
+                || entry.absent
+                || (entry.instance != null && entry.instance.state().isEnding())) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(entry.asker)
+                .or(() -> Optional.ofNullable(entry.instance)
+                        .map(Instance::identity)
+                        .map(Identity::machine));
     }
 
     /** Has the instance read every few seconds for a while, in one batch with all the others that are followed. */

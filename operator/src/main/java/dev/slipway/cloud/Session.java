@@ -7,10 +7,10 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.Collection;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ final class Session {
     private final Connection connection;
     private final Clouds.Secrets secrets;
     private final InstantSource clock;
-    private final Map<CloudApi, Instant> retiring = new IdentityHashMap<>();
+    private final SortedMap<Instant, CloudApi> retiring = new TreeMap<>();
     private @Nullable CloudApi api;
     private @Nullable CloudSecret secret;
     private @Nullable CloudException trouble;
@@ -71,7 +71,7 @@ final class Session {
             if (!found.equals(secret)) {
                 CloudApi next = provider.connect(connection, found);
                 if (api != null) {
-                    retiring.put(api, clock.instant().plus(RETIRE_AFTER));
+                    retiring.put(clock.instant().plus(RETIRE_AFTER), api);
                 }
                 api = next;
                 secret = found;
@@ -101,13 +101,9 @@ final class Session {
     }
 
     private void closeRetired(Instant now) {
-        List<CloudApi> due = retiring.keySet().stream()
-                .filter(old -> !now.isBefore(requireNonNull(retiring.get(old))))
-                .toList();
-        due.forEach(old -> {
-            retiring.remove(old);
-            old.close();
-        });
+        Collection<CloudApi> due = retiring.headMap(now).values();
+        due.forEach(CloudApi::close);
+        due.clear();
     }
 
     synchronized void close() {

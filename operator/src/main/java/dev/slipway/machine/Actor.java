@@ -60,6 +60,8 @@ final class Actor {
             stop(machine, stop, memory);
         } else if (step instanceof Step.Reboot reboot) {
             reboot(machine, reboot);
+        } else if (step instanceof Step.Interrupt interrupt) {
+            interrupt(machine, interrupt);
         } else if (step instanceof Step.Evict evict) {
             evict(machine, evict.pods(), memory);
         } else if (step instanceof Step.Terminate terminate) {
@@ -176,6 +178,16 @@ final class Actor {
                             return true;
                         },
                         () -> world.machines().wake(Key.of(machine)));
+    }
+
+    /** The replacement should not be bought where the cloud is short. */
+    private void interrupt(Machine machine, Step.Interrupt step) {
+        LaunchRecord launch = step.launch();
+        if (launch.placement().spot()) {
+            world.clouds().account(launch.connection()).shortages().note(launch.placement());
+        }
+        world.machines().patch(machine, new MergePatch().annotation(Names.INTERRUPTED, step.words()));
+        world.events().warning(machine, InterruptionPlanner.INTERRUPTED, step.words());
     }
 
     private void evict(Machine machine, List<Pod> pods, Memory memory) {

@@ -77,6 +77,10 @@ final class LifePlanner {
         if (sighting.lookup() instanceof Lookup.Gone gone) {
             return fail(sighting, "InstanceGone", instance + " " + gone.why());
         }
+        Optional<Step> loss = InterruptionPlanner.loss(seen.machine(), sighting);
+        if (loss.isPresent()) {
+            return loss.get();
+        }
         if (sighting.isInPieces()) {
             return fail(sighting, "InstanceGone", "only parts of " + instance + " are left");
         }
@@ -276,7 +280,12 @@ final class LifePlanner {
 
     /** The Node of a vanished instance goes at once, so that its pods can start elsewhere. */
     private static Plan failed(Sighting sighting, LaunchRecord.Cause failure) {
-        if (sighting.node() != null && sighting.lookup() instanceof Lookup.Gone) {
+        boolean reclaimed = failure.reason().equals(InterruptionPlanner.INTERRUPTED)
+                && sighting.lookup()
+                        .present()
+                        .filter(found -> found.state() == Instance.State.STOPPED)
+                        .isPresent();
+        if (sighting.node() != null && (reclaimed || sighting.lookup() instanceof Lookup.Gone)) {
             return new Step.DeleteNode(sighting.node());
         }
         String cure = failure.reason().equals("InstanceGone")

@@ -1,5 +1,6 @@
 package dev.slipway.machine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.InvalidInputException;
@@ -27,6 +28,7 @@ public final class MachineController implements Controller {
     private final Parents parents;
     private final Observer observer;
     private final Actor actor;
+    private final KeptMarks marks;
     private final Reporter reporter;
     private final Consoles consoles;
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
@@ -37,6 +39,7 @@ public final class MachineController implements Controller {
         this.world = world;
         this.observer = new Observer(world, claims);
         this.actor = new Actor(world, claims);
+        this.marks = new KeptMarks(world);
         this.reporter = new Reporter(world);
         this.consoles = new Consoles(world);
         world.machines().onChange(machine -> {
@@ -76,12 +79,15 @@ public final class MachineController implements Controller {
                 return Optional.of(Rest.SOON);
             } else if (isPaused(machine)) {
                 rest = paused(machine);
+            } else if (plan instanceof Step.Release && isOrphaning(machine) && !marks.mark(machine, sighting, memory)) {
+                return Optional.of(Rest.SOON);
             } else {
                 actor.take((Step) plan, machine, memory);
                 return plan instanceof Step.Release ? Optional.of(Rest.SETTLED) : Optional.empty();
             }
         } catch (InvalidInputException e) {
             if (sighting == null && isOrphaning(machine) && !isPaused(machine)) {
+                marks.mark(machine, null, memory);
                 actor.take(new Step.Release(null, "it was orphaned"), machine, memory);
                 return Optional.of(Rest.SETTLED);
             }
@@ -157,8 +163,18 @@ public final class MachineController implements Controller {
         if (launch.instance() == null && launch.failure() == null && !launch.isRefused()) {
             return SendPlanner.next(observer.sending(machine, sighting, memory), now);
         }
+        Optional<String> notice = observer.notice(machine, launch);
+        // One that is being deleted is marked too, so that its replacement need not wait for it.
+        Optional<Step> interruption = InterruptionPlanner.mark(machine, sighting, notice);
+        if (interruption.isPresent()) {
+            return interruption.get();
+        }
         if (machine.isMarkedForDeletion()) {
             return DeletionPlanner.next(observer.deleting(machine, sighting, memory), now);
+        }
+        if (InterruptionPlanner.needsDrain(machine, sighting)) {
+            return InterruptionPlanner.drain(
+                    machine, observer.draining(machine, requireNonNull(sighting.node()), Instant.EPOCH, memory), now);
         }
         return launch.isRefused()
                 ? PreparePlanner.next(observer.preparing(machine, launch), now)

@@ -21,6 +21,7 @@ final class Memory {
     final String uid;
     private @Nullable Attempt attempt;
     private @Nullable Stopping stopping;
+    private @Nullable BackgroundCall<Boolean> keeping;
     private @Nullable BackgroundCall<Map<String, String>> retag;
     final BackgroundCall<DrainPlanner.Pass> evictions;
     private @Nullable BackgroundCall<BootLog> console;
@@ -99,6 +100,13 @@ final class Memory {
         return terminations.entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, entry -> entry.getValue().state()));
+    }
+
+    BackgroundCall<Boolean> keeping() {
+        if (keeping == null) {
+            keeping = new BackgroundCall<>(clock);
+        }
+        return keeping;
     }
 
     BackgroundCall<Map<String, String>> retag() {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.HandoffStatus;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.bootstrap.Additions;
@@ -17,6 +18,7 @@ import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Inventory;
 import dev.slipway.cloud.Lookup;
+import dev.slipway.cloud.Notices;
 import dev.slipway.cloud.Placement;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.node.Admission;
@@ -231,24 +233,41 @@ final class Observer {
         if (sighting == null || !DeletionPlanner.needsDrain(machine, sighting)) {
             return new DeletionPlanner.Snapshot(machine, sighting, null);
         }
-        Node node = requireNonNull(sighting.node());
+        return new DeletionPlanner.Snapshot(
+                machine,
+                sighting,
+                draining(machine, requireNonNull(sighting.node()), DeletionPlanner.deletedAt(machine), memory));
+    }
+
+    /** @param since the earliest time that the drain's deadlines may count from */
+    DrainPlanner.Snapshot draining(Machine machine, Node node, Instant since, Memory memory) {
         String name = node.getMetadata().getName();
         Workloads workloads = world.target().workloads();
         BackgroundCall.State<DrainPlanner.Pass> evictions = memory.evictions.state();
         List<Pod> pods = DrainPlanner.isCordoned(node) ? workloads.podsOn(name) : List.of();
         List<String> volumes = workloads.attachedVolumes(
                 name, pods.stream().filter(DrainPlanner::stays).toList());
-        return new DeletionPlanner.Snapshot(
-                machine,
-                sighting,
-                new DrainPlanner.Snapshot(
-                        node,
-                        DeletionPlanner.deletedAt(machine),
-                        machine.getSpec().deadlines(),
-                        pods,
-                        volumes,
-                        requireNonNullElse(evictions.result(), DrainPlanner.Pass.NONE),
-                        evictions.running()));
+        return new DrainPlanner.Snapshot(
+                node,
+                since,
+                machine.getSpec().deadlines(),
+                pods,
+                volumes,
+                requireNonNullElse(evictions.result(), DrainPlanner.Pass.NONE),
+                evictions.running());
+    }
+
+    /** The words of a notice that is not yet on the Machine. One that is, or that comes too late, is let go. */
+    Optional<String> notice(Machine machine, LaunchRecord launch) {
+        LaunchRecord.Binding binding = launch.instance();
+        if (binding == null) {
+            return Optional.empty();
+        }
+        Notices notices = world.clouds().account(launch.connection()).notices();
+        if (Names.isSet(machine, Names.INTERRUPTED) || launch.failure() != null) {
+            notices.recorded(binding.id());
+        }
+        return notices.unrecorded(binding.id());
     }
 
     static Key classOf(Machine machine) {

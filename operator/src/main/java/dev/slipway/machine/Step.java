@@ -49,6 +49,9 @@ sealed interface Step extends Plan {
     /** @param request the value of the annotation that asks for it */
     record Reboot(LaunchRecord launch, String instanceId, String request) implements Step {}
 
+    /** Marks the Machine as one whose instance the cloud is taking away. */
+    record Interrupt(LaunchRecord launch, String words) implements Step {}
+
     record Evict(List<Pod> pods) implements Step {}
 
     /** @param warning what was not waited for, if anything */

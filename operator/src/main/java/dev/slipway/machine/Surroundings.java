@@ -4,6 +4,7 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.handoff.Handoffs;
+import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
@@ -23,4 +24,5 @@ public record Surroundings(
         Events events,
         InstantSource clock,
         Entropy entropy,
-        Handoffs handoffs) {}
+        Handoffs handoffs,
+        ConfigObjects objects) {}

@@ -33,7 +33,7 @@ record Course(@Nullable String wanted, SetState state) {
         SetState.Halt halt = before.halt();
         if (wanted != null) {
             List<Member> candidates = live.stream()
-                    .filter(member -> member.revision().equals(wanted))
+                    .filter(member -> member.revision().equals(wanted) && !member.has(Member.Trait.INTERRUPTED))
                     .toList();
             if (candidates.stream().anyMatch(pool.available())) {
                 good = wanted;

@@ -24,6 +24,7 @@ record Decision(
     enum Cause {
         SCALE_IN("the pool is scaling in"),
         FAILED("it has failed"),
+        INTERRUPTED("the cloud is taking its instance away"),
         UNWANTED("it has not launched, and another zone or revision is wanted"),
         UNHEALTHY("it stayed unhealthy"),
         STALE("it is out of date");

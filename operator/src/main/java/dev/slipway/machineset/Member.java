@@ -32,7 +32,7 @@ record Member(
         JOINED,
         /** It never got a Node, and never will. */
         FAILED_TO_BOOT,
-        /** Its instance is gone. */
+        /** Its instance is gone, or is about to be. */
         LOST,
         DELETING,
         /** Deleted, but held for debugging. */
@@ -45,7 +45,9 @@ record Member(
         DO_NOT_DISRUPT,
         /** Deleting it would not finish, and would hold the budget. */
         PAUSED,
-        HOSTS_OPERATOR
+        HOSTS_OPERATOR,
+        /** The cloud is taking it away, which says nothing of its revision and spends none of the budget. */
+        INTERRUPTED
     }
 
     /** @param patience how long it must last before it is repaired */

@@ -32,14 +32,15 @@ final class Members {
                 .flatMap(ready -> Formats.time(ready.lastTransitionTime()))
                 .orElse(createdAt);
         Member.Stage stage = stage(machine, verdict);
-        Member.Ailment ailment = stage == Member.Stage.JOINED || status.phase() == MachinePhase.UNHEALTHY
-                ? NodeChecks.ailment(
-                                spec.repairing(),
-                                node,
-                                status.phase() == MachinePhase.UNHEALTHY ? verdict : null,
-                                verdictSince)
-                        .orElse(null)
-                : null;
+        Member.Ailment ailment =
+                stage == Member.Stage.JOINED || (status.phase() == MachinePhase.UNHEALTHY && stage != Member.Stage.LOST)
+                        ? NodeChecks.ailment(
+                                        spec.repairing(),
+                                        node,
+                                        status.phase() == MachinePhase.UNHEALTHY ? verdict : null,
+                                        verdictSince)
+                                .orElse(null)
+                        : null;
         Instant readySince = null;
         if (stage == Member.Stage.JOINED && node != null && verdict.state() == Verdict.State.READY) {
             RolloutSpec.ReadinessGates gates = spec.rolling().gates();
@@ -73,6 +74,9 @@ final class Members {
         if (machine.isMarkedForDeletion()) {
             return Names.annotation(machine, Upkeep.KEEP_HOOK) == null ? Member.Stage.DELETING : Member.Stage.KEPT;
         }
+        if (Names.isSet(machine, Names.INTERRUPTED)) {
+            return Member.Stage.LOST;
+        }
         if (status.phase() == MachinePhase.FAILED
                 && (status.nodeRef() != null || verdict.reason().equals("InstanceGone"))) {
             return Member.Stage.LOST;
@@ -102,6 +106,9 @@ final class Members {
         }
         if (node != null && node.getMetadata().getName().equals(operatorNode)) {
             traits.add(Member.Trait.HOSTS_OPERATOR);
+        }
+        if (Names.isSet(machine, Names.INTERRUPTED)) {
+            traits.add(Member.Trait.INTERRUPTED);
         }
         return traits;
     }

@@ -18,7 +18,8 @@ import java.util.function.Predicate;
  *
  * <p>It holds three limits. No create takes the Machines, those being deleted included, above replicas plus surge. No
  * replacement takes the available ones below replicas less maxUnavailable. And repair, rollout and expiry together never
- * start on a machine while surge plus maxUnavailable machines are already being deleted or rebooted.
+ * start on a machine while surge plus maxUnavailable machines are already being deleted or rebooted. Machines that the
+ * cloud has interrupted count towards neither the first nor the last.
  */
 final class PoolPlanner {
     private final Pool pool;
@@ -91,6 +92,8 @@ final class PoolPlanner {
                 return;
             } else if (member.has(Member.Trait.PAUSED)) {
                 continue;
+            } else if (member.has(Member.Trait.INTERRUPTED)) {
+                remove(member, Decision.Cause.INTERRUPTED);
             } else if (member.isFailed()
                     || (halt != null && member.revision().equals(halt.revision()) && !member.isReady())) {
                 remove(member, Decision.Cause.FAILED);
@@ -240,7 +243,7 @@ final class PoolPlanner {
                             + " runs the operator, which has no other node to move to; add one, or allow a surge"));
             return false;
         }
-        return deleting() == 0 || victim.has(Member.Trait.MARKED);
+        return deleting(member -> true) == 0 || victim.has(Member.Trait.MARKED);
     }
 
     private void remove(Member member, Decision.Cause cause) {
@@ -259,10 +262,17 @@ final class PoolPlanner {
     }
 
     private int deleting() {
+        return deleting(member -> !member.has(Member.Trait.INTERRUPTED));
+    }
+
+    private int deleting(Predicate<Member> counted) {
         return (int) (pool.members().stream()
                         .filter(member -> member.stage() == Member.Stage.DELETING)
+                        .filter(counted)
                         .count()
-                + removals.stream().filter(removal -> !removal.keep()).count());
+                + removals.stream()
+                        .filter(removal -> !removal.keep() && counted.test(removal.member()))
+                        .count());
     }
 
     private int room() {

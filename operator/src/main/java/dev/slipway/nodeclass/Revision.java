@@ -12,6 +12,7 @@ import dev.slipway.api.Taint;
 import dev.slipway.bootstrap.Additions;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.Connection;
+import dev.slipway.kube.Json;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * launchable whatever becomes of its NodeClass and of the Secrets that this names.
  *
  * @param id {@code INPUTS-FLOATING}: see {@link RevisionHash}
- * @param spec the part of the class that the role uses, with ConfigMap content inline
+ * @param spec the part of the class that the role uses, with ConfigMap content inline and the Machine's capacity type
  * @param kubernetesVersion null for a role that has no kubelet
  */
 public record Revision(
@@ -52,7 +53,14 @@ public record Revision(
             NodeClassSpec inlined,
             ResolvedClass resolved,
             @Nullable KubernetesVersion version) {
-        NodeClassSpec used = RoleInputs.of(machine, inlined);
+        NodeClassSpec used = RoleInputs.of(
+                machine,
+                machine.capacityType() == null
+                        ? inlined
+                        : Json.edit(
+                                inlined,
+                                NodeClassSpec.class,
+                                tree -> tree.set("capacityType", Json.tree(machine.capacityType()))));
         return new Revision(
                 RevisionHash.inputs(machine, written) + "-"
                         + RevisionHash.floating(RoleInputs.of(machine, written), used, resolved, version),

@@ -18,7 +18,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CloudCallsTest {
-    private record Action(String apiName, boolean isRead, int burst, int perSecond) implements CloudAction {}
+    private record Action(String apiName, boolean isRead, int burst, int perSecond) implements CloudAction {
+        @Override
+        public String pool() {
+            return isRead ? "reads" : apiName;
+        }
+    }
 
     private static final Action READ = new Action("List", true, 100, 20);
     private static final Action LAUNCH = new Action("Launch", false, 5, 2);
@@ -173,5 +178,14 @@ class CloudCallsTest {
                 .tags("cloud", "test", "action", "Launch", "outcome", outcome)
                 .counter()
                 .count();
+    }
+
+    @Test
+    void retryAfterPausesTheWholePoolButNoTermination() {
+        retryAfter = Duration.ofSeconds(30);
+        attemptsUntilFailure(READ, Kind.THROTTLED);
+
+        assertThat(millisFor(calls, new Action("Terminate", false, 100, 5), 10)).isZero();
+        assertThat(millisFor(calls, new Action("Get", true, 100, 20), 1)).isGreaterThanOrEqualTo(30_000);
     }
 }

@@ -28,6 +28,7 @@ class OwnershipTest {
         world.machines.edit("first", "metadata: {annotations: {slipway.dev/orphan: 'true'}}");
         world.machines.delete("first");
         world.runUntil(() -> world.machines.all().isEmpty());
+        world.effects.log.clear();
         world.classes.edit("general", "spec: {tags: {a: b}}");
         world.restart();
         world.machines.create(copy);

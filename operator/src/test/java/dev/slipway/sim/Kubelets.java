@@ -41,7 +41,10 @@ public final class Kubelets {
 
     void step() {
         for (MemoryCloud.Vm vm : cloud.running()) {
-            if (!joined.contains(vm.id) && boots.test(vm) && !clock.instant().isBefore(vm.launchedAt.plus(bootTime))) {
+            if (!joined.contains(vm.id)
+                    && !vm.view().isIncomplete()
+                    && boots.test(vm)
+                    && !clock.instant().isBefore(vm.launchedAt.plus(bootTime))) {
                 join(vm);
             }
         }

@@ -14,6 +14,7 @@ import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.Notice;
 import dev.slipway.cloud.aws.AwsProvider;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -50,6 +51,20 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     public Supplier<String> addresses = () -> "127.0.0.2";
 
     public int closings;
+
+    /** Above zero, a launch is an operation, and deleted instances are not listed, as on GCE and Azure. */
+    public Duration operationTime = Duration.ZERO;
+
+    /** Decides how each operation ends; null lets it succeed. A failure leaves parts behind. */
+    public Function<LaunchRequest, CloudException.Kind> outcome = request -> null;
+
+    /** Each is delivered every ten seconds until it is acknowledged. */
+    public final List<Notice> queue = new ArrayList<>();
+
+    /** The Secret of each connection that was made; null for the operator's own identity. */
+    public final List<CloudSecret> connections = new ArrayList<>();
+
+    private final Map<Notice, Instant> redeliveries = new HashMap<>();
 
     private final CloudProvider aws = new AwsProvider("http://127.0.0.1:1", 1, new SimpleMeterRegistry());
     private final Effects effects;
@@ -89,7 +104,8 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
                     null,
                     request.placement(),
                     launchedAt,
-                    List.of(new Address("InternalIP", address)));
+                    List.of(new Address("InternalIP", address)),
+                    tags.containsKey(Instance.KEPT_TAG));
         }
     }
 
@@ -106,6 +122,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     public Vm start(LaunchRequest request) {
         Vm vm = new Vm("i-%017x".formatted(vms.size() + 1), request, clock.instant());
         vm.address = addresses.get();
+        vm.state = operationTime.isZero() ? vm.state : Instance.State.INCOMPLETE;
         vms.add(vm);
         return vm;
     }
@@ -129,6 +146,14 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
                                     .equals(request.placement().zone()))
                     .findFirst()
                     .orElseGet(() -> start(request));
+            CloudException.Kind ending = outcome.apply(request);
+            if (vm.state == Instance.State.INCOMPLETE && clock.instant().isBefore(vm.launchedAt.plus(operationTime))) {
+                throw CloudException.inProgress("the operation is running");
+            } else if (ending != null) {
+                throw failure(ending).asOutcome();
+            } else if (vm.state == Instance.State.INCOMPLETE) {
+                vm.state = Instance.State.RUNNING;
+            }
             if (!vm.request.equals(request) || vm.state == Instance.State.TERMINATED) {
                 throw failure(CloudException.Kind.LAUNCH_ID_USED);
             }
@@ -142,12 +167,40 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
 
     @Override
     public List<Instance> list(String installation) {
-        return visible().filter(vm -> !vm.untagged).map(Vm::view).toList();
+        return visible()
+                .filter(vm -> !vm.untagged && !isForgotten(vm))
+                .map(Vm::view)
+                .toList();
     }
 
     @Override
     public List<Instance> describe(Collection<String> instanceIds) {
-        return visible().filter(vm -> instanceIds.contains(vm.id)).map(Vm::view).toList();
+        return visible()
+                .filter(vm -> instanceIds.contains(vm.id))
+                .map(vm -> isForgotten(vm) ? Instance.notFound(vm.id) : vm.view())
+                .toList();
+    }
+
+    private boolean isForgotten(Vm vm) {
+        return !operationTime.isZero() && vm.state == Instance.State.TERMINATED;
+    }
+
+    public void warn(String instanceId) {
+        queue.add(new Notice(List.of(instanceId), "two minutes left", instanceId));
+    }
+
+    @Override
+    public List<Notice> notices(String installation) {
+        List<Notice> due = queue.stream()
+                .filter(notice -> !clock.instant().isBefore(redeliveries.getOrDefault(notice, Instant.EPOCH)))
+                .toList();
+        due.forEach(notice -> redeliveries.put(notice, clock.instant().plusSeconds(10)));
+        return due;
+    }
+
+    @Override
+    public void acknowledge(List<Notice> notices) {
+        queue.removeAll(notices);
     }
 
     @Override
@@ -274,6 +327,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
 
     @Override
     public CloudApi connect(Connection connection, CloudSecret secret) {
+        connections.add(secret);
         return this;
     }
 }

@@ -12,6 +12,7 @@ import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
 import dev.slipway.machine.MachineController;
+import dev.slipway.machine.Orphans;
 import dev.slipway.machine.Parents;
 import dev.slipway.machine.Surroundings;
 import dev.slipway.machineset.MachineSetController;
@@ -23,6 +24,8 @@ import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Entropy;
 import dev.slipway.target.Target;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -31,6 +34,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** The real controllers over an in-memory API, cloud and kubelets, on a virtual clock and one thread. */
@@ -58,9 +62,15 @@ public final class World implements Events {
     /** Read at the next restart. */
     public String operatorNode;
 
+    /** Likewise. */
+    public Duration deleteOrphansAfter;
+
+    public final MeterRegistry meters = new SimpleMeterRegistry();
+
     private final Random random = new Random(1);
     private final Deque<Runnable> calls = new ArrayDeque<>();
     private Clouds clouds;
+    private Orphans orphans;
     private Drafts drafts;
     private List<BooleanSupplier> workers;
 
@@ -92,10 +102,14 @@ public final class World implements Events {
                 this,
                 clock,
                 entropy,
-                new Handoffs(target, leases.connect(), cluster));
+                new Handoffs(target, leases.connect(), cluster),
+                cluster);
         drafts = surroundings.drafts();
         Controller classController = new NodeClassController(classStore, contents, clouds, this, clock);
         var setStore = new MemoryStore<>(sets, effects, clock);
+        meters.clear();
+        orphans =
+                new Orphans(surroundings, setStore, new Orphans.Policy(Set.of("default"), deleteOrphansAfter), meters);
         Controller machineController =
                 new MachineController(surroundings, new Parents().add(MachineSet.class, setStore));
         Controller setController = new MachineSetController(new SetSurroundings(
@@ -167,6 +181,9 @@ public final class World implements Events {
         etcd.servers.step();
         try {
             clouds.tick();
+            if (now.getEpochSecond() % 30 == 0) {
+                orphans.sweep();
+            }
             for (int passes = 0; pass(); passes++) {
                 assertThat(passes).as("the controllers spin").isLessThan(PASSES_PER_SECOND_AT_MOST);
                 invariant.run();

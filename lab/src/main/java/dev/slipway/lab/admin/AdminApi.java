@@ -78,6 +78,7 @@ public final class AdminApi implements HttpHandler {
                                 named(name).reduce((older, newer) -> newer).orElseThrow(() -> noInstance(name))),
                         UTF_8);
             case "POST kill" -> each(name, cloud::kill);
+            case "POST warn" -> each(name, cloud::warn);
             case "POST stop" -> each(name, cloud::stop);
             case "POST start" -> each(name, cloud::start);
             case "GET faults" -> faults.list();

@@ -83,6 +83,11 @@ public final class LabCloud {
         return call("POST", "kill", machine, "", INSTANCES);
     }
 
+    /** Sends the cloud's notice that it will take the machine's instance away. */
+    public List<InstanceSummary> warn(String machine) {
+        return call("POST", "warn", machine, "", INSTANCES);
+    }
+
     public List<InstanceSummary> stop(String machine) {
         return call("POST", "stop", machine, "", INSTANCES);
     }

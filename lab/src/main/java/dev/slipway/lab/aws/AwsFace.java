@@ -27,6 +27,7 @@ public final class AwsFace implements HttpHandler {
     private final Cloud cloud;
     private final CallGate gate;
     private final Ec2 ec2;
+    private final Sqs sqs;
     private final S3Face s3;
     private final Map<String, Service> services;
 
@@ -35,13 +36,20 @@ public final class AwsFace implements HttpHandler {
         this.cloud = cloud;
         this.gate = gate;
         this.ec2 = new Ec2(cloud, catalog, clock);
-        this.services = Map.of("ec2", ec2, "sts", new Sts(), "ssm", new Ssm(catalog));
+        this.sqs = new Sqs(clock);
+        this.services = Map.of("ec2", ec2, "sts", new Sts(), "ssm", new Ssm(catalog), "sqs", sqs);
+        cloud.onWarning(instance -> {
+            if (instance.launch().placement().cloud().equals(Catalog.CLOUD)) {
+                sqs.warn(instance);
+            }
+        });
     }
 
     public Set<String> actions() {
         Set<String> actions = new TreeSet<>(ec2.actions());
         actions.addAll(List.of(Sts.ACTION, Sts.ASSUME_ROLE, Ssm.ACTION));
         actions.addAll(S3Face.ACTIONS);
+        actions.addAll(Sqs.ACTIONS);
         return actions;
     }
 

@@ -17,6 +17,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -34,6 +36,7 @@ public final class Cloud implements AutoCloseable {
     private final InstantSource clock;
     private final Timers timers = new Timers("cloud", 1);
     private final Addresses addresses = new Addresses();
+    private final List<Consumer<Instance>> warnings = new CopyOnWriteArrayList<>();
     private final Map<String, Life> lives = new ConcurrentSkipListMap<>();
     private final Map<String, Instance> byAddress = new ConcurrentHashMap<>();
 
@@ -137,6 +140,15 @@ public final class Cloud implements AutoCloseable {
     /** Takes an instance away behind its owner's back. */
     public void kill(Instance instance) {
         life(instance).terminate(instance.launch().spot() ? Cause.PREEMPTED : Cause.REQUESTED);
+    }
+
+    /** Announces that an instance will be taken away, in the clouds that do. */
+    public void warn(Instance instance) {
+        warnings.forEach(face -> face.accept(instance));
+    }
+
+    public void onWarning(Consumer<Instance> face) {
+        warnings.add(face);
     }
 
     public void stop(Instance instance) {

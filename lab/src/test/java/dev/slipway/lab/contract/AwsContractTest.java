@@ -11,12 +11,17 @@ import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.Notice;
 import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.lab.TestCloud;
 import dev.slipway.lab.aws.Catalog;
+import dev.slipway.lab.fault.Fault;
+import dev.slipway.lab.fault.FaultKind;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -107,6 +112,7 @@ class AwsContractTest extends ProviderContract {
 
     @Override
     protected void makeRemainingCalls() {
+        driver.api.acknowledge(List.of(noticeAbout(driver.request("maintained"))));
         driver.api.resolve(
                 spec(classYaml().replace("id: " + TestCloud.DEAD_IMAGE, "ssmParameter: " + Catalog.IMAGE_PARAMETER)));
         try (CloudApi api = assuming("default")) {
@@ -123,6 +129,39 @@ class AwsContractTest extends ProviderContract {
             });
         }
         assertThat(lab.admin.calls()).containsOnlyKeys("AssumeRole");
+    }
+
+    @Test
+    void aSpotWarningIsDeliveredUntilItIsAcknowledged() {
+        Notice notice = noticeAbout(driver.request(Driver.INSTALLATION, "warned", 1, true));
+        assertThat(notice.words()).isEqualTo("EC2 Spot Instance Interruption Warning");
+        lab.skip(Duration.ofSeconds(11));
+        List<Notice> again = driver.api.notices(Driver.INSTALLATION);
+        assertThat(again).extracting(Notice::instanceIds).containsExactly(notice.instanceIds());
+
+        driver.api.acknowledge(again);
+
+        lab.skip(Duration.ofSeconds(11));
+        lab.admin.warn("warned");
+        assertThat(driver.api.notices(Driver.INSTALLATION)).hasSize(1);
+    }
+
+    @Test
+    void anAccountWithoutAQueueIsNotAskedAgainAndAgain() {
+        lab.admin.inject(Fault.of(FaultKind.ERROR).onAction("GetQueueUrl").withCode("QueueDoesNotExist"));
+
+        assertThat(driver.api.notices(Driver.INSTALLATION)).isEmpty();
+        assertThat(driver.api.notices(Driver.INSTALLATION)).isEmpty();
+
+        assertThat(lab.admin.calls()).containsExactly(Map.entry("GetQueueUrl", 1L));
+    }
+
+    private Notice noticeAbout(LaunchRequest request) {
+        String id = driver.launch(request).id();
+        lab.admin.warn(id);
+        List<Notice> notices = driver.api.notices(Driver.INSTALLATION);
+        assertThat(notices).extracting(Notice::instanceIds).containsExactly(List.of(id));
+        return notices.get(0);
     }
 
     private CloudApi assuming(String namespace) {

@@ -187,7 +187,7 @@ public abstract class ProviderContract {
 
         // The inventory asks twice before it believes that an instance was not found.
         lab.admin.inject(Fault.of(FaultKind.OMIT).times(1));
-        assertThat(driver.isGone(id) && driver.isGone(id)).isFalse();
+        assertThat(List.of(driver.isGone(id), driver.isGone(id))).contains(false);
         assertThat(lab.admin.details()).hasSize(1);
     }
 

@@ -14,6 +14,9 @@ enum AwsAction implements CloudAction {
     DESCRIBE_INSTANCE_TYPE_OFFERINGS("ec2", "DescribeInstanceTypeOfferings", 100, 20),
     DESCRIBE_INSTANCES("ec2", "DescribeInstances", 100, 20),
     GET_CONSOLE_OUTPUT("ec2", "GetConsoleOutput", 100, 20),
+    GET_QUEUE_URL("sqs", "GetQueueUrl", 100, 20),
+    RECEIVE_MESSAGE("sqs", "ReceiveMessage", 100, 20),
+    DELETE_MESSAGE_BATCH("sqs", "DeleteMessageBatch", 100, 20),
     RUN_INSTANCES("ec2", "RunInstances", 5, 2),
     TERMINATE_INSTANCES("ec2", "TerminateInstances", 100, 5),
     REBOOT_INSTANCES("ec2", "RebootInstances", 50, 5),
@@ -34,7 +37,7 @@ enum AwsAction implements CloudAction {
     }
 
     String permission() {
-        return service + ":" + apiName;
+        return service + ":" + apiName.replaceFirst("Batch$", "");
     }
 
     @Override

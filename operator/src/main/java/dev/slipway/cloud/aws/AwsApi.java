@@ -8,6 +8,7 @@ import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.Notice;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
@@ -26,9 +27,11 @@ final class AwsApi implements CloudApi {
     static final int INSTANCES_PER_PAGE = 250;
 
     private final AwsClients aws;
+    private final EventQueue events;
 
     AwsApi(AwsClients aws) {
         this.aws = aws;
+        this.events = new EventQueue(aws);
     }
 
     @Override
@@ -141,6 +144,16 @@ final class AwsApi implements CloudApi {
                     .output();
             return output == null ? "" : new String(Base64.getMimeDecoder().decode(output), UTF_8);
         });
+    }
+
+    @Override
+    public List<Notice> notices(String installation) {
+        return events.receive(installation);
+    }
+
+    @Override
+    public void acknowledge(List<Notice> notices) {
+        events.delete(notices);
     }
 
     @Override

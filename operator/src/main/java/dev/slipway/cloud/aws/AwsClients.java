@@ -25,6 +25,7 @@ import software.amazon.awssdk.http.urlconnection.ProxyConfiguration;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.ec2.Ec2Client;
+import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.ssm.SsmClient;
 import software.amazon.awssdk.services.sts.StsClient;
 
@@ -49,6 +50,7 @@ final class AwsClients implements AutoCloseable {
     private final Ec2Client ec2;
     private final SsmClient ssm;
     private final StsClient sts;
+    private final SqsClient sqs;
     private volatile @Nullable Caller caller;
 
     static AwsClients connect(Connection connection, AwsProvider.@Nullable Endpoint endpoint, CloudCalls calls) {
@@ -70,6 +72,7 @@ final class AwsClients implements AutoCloseable {
                 .build();
         this.ec2 = configure(Ec2Client.builder(), url).build();
         this.ssm = configure(SsmClient.builder(), url).build();
+        this.sqs = configure(SqsClient.builder(), url).build();
         this.sts = configure(StsClient.builder(), url).build();
         Connection.Credentials named = connection.credentials();
         this.credentials = named == null || named.role() == null
@@ -144,6 +147,10 @@ final class AwsClients implements AutoCloseable {
         return calls.call(action, () -> request.apply(ssm));
     }
 
+    <T> T sqs(AwsAction action, Function<SqsClient, T> request) {
+        return calls.call(action, () -> request.apply(sqs));
+    }
+
     /** Fetches the page that a token names; null names the first. */
     interface PageRequest<P> {
         P fetch(Ec2Client ec2, @Nullable String token);
@@ -174,6 +181,7 @@ final class AwsClients implements AutoCloseable {
         ec2.close();
         ssm.close();
         sts.close();
+        sqs.close();
         http.close();
         if (source instanceof DefaultCredentialsProvider chain) {
             chain.close();

@@ -65,6 +65,8 @@ final class AwsErrors implements CloudCalls.Errors {
                     "SecurityGroupsPerInterfaceLimitExceeded",
                     "EncryptedVolumesNotSupported",
                     "VolumeTypeNotAvailableInZone",
+                    "QueueDoesNotExist",
+                    "AWS.SimpleQueueService.NonExistentQueue",
                     "ParameterNotFound",
                     "ParameterVersionNotFound"),
             Kind.CREDENTIALS,

@@ -1,0 +1,124 @@
+package dev.slipway.cloud.aws;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Notice;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
+import software.amazon.awssdk.services.sqs.model.Message;
+
+/** The queue {@code slipway-INSTALLATION}, to which EventBridge sends EC2's warnings. An account need not have one. */
+final class EventQueue {
+    private static final Logger log = LoggerFactory.getLogger(EventQueue.class);
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Duration LOOK_AGAIN_AFTER = Duration.ofMinutes(5);
+    private static final int MOST_PER_CALL = 10;
+    private static final int WAIT_SECONDS = 20;
+    private static final int REDELIVER_AFTER_SECONDS = 10;
+
+    private final AwsClients aws;
+    private @Nullable String url;
+    private Instant nextLook = Instant.EPOCH;
+
+    EventQueue(AwsClients aws) {
+        this.aws = aws;
+    }
+
+    synchronized List<Notice> receive(String installation) {
+        if (url == null && !Instant.now().isBefore(nextLook)) {
+            url = find("slipway-" + installation);
+        }
+        String queue = url;
+        if (queue == null) {
+            return List.of();
+        }
+        try {
+            return aws
+                    .sqs(
+                            AwsAction.RECEIVE_MESSAGE,
+                            sqs -> sqs.receiveMessage(request -> request.queueUrl(queue)
+                                    .maxNumberOfMessages(MOST_PER_CALL)
+                                    .waitTimeSeconds(WAIT_SECONDS)
+                                    .visibilityTimeout(REDELIVER_AFTER_SECONDS)))
+                    .messages()
+                    .stream()
+                    .map(EventQueue::read)
+                    .toList();
+        } catch (CloudException e) {
+            url = e.kind() == CloudException.Kind.CONFIGURATION ? null : queue;
+            throw e;
+        }
+    }
+
+    /** What fails to be deleted is delivered again, and deleted then. */
+    synchronized void delete(List<Notice> notices) {
+        String queue = url;
+        List<DeleteMessageBatchRequestEntry> entries = IntStream.range(0, notices.size())
+                .mapToObj(index -> DeleteMessageBatchRequestEntry.builder()
+                        .id(Integer.toString(index))
+                        .receiptHandle(notices.get(index).receipt())
+                        .build())
+                .toList();
+        if (queue != null) {
+            aws.sqs(
+                    AwsAction.DELETE_MESSAGE_BATCH,
+                    sqs -> sqs.deleteMessageBatch(
+                            request -> request.queueUrl(queue).entries(entries)));
+        }
+    }
+
+    private @Nullable String find(String name) {
+        try {
+            return aws.sqs(AwsAction.GET_QUEUE_URL, sqs -> sqs.getQueueUrl(request -> request.queueName(name)))
+                    .queueUrl();
+        } catch (CloudException e) {
+            if (nextLook.equals(Instant.EPOCH)) {
+                log.info(
+                        "No interruption notices in {} until the queue {} can be read: {}",
+                        aws.region(),
+                        name,
+                        e.getMessage());
+            }
+            nextLook = Instant.now().plus(LOOK_AGAIN_AFTER);
+            return null;
+        }
+    }
+
+    static Notice read(Message message) {
+        JsonNode event = parse(message.body());
+        JsonNode detail = event.path("detail");
+        String type = event.path("detail-type").asText();
+        if (type.equals("EC2 Spot Instance Interruption Warning")) {
+            return new Notice(List.of(detail.path("instance-id").asText()), type, message.receiptHandle());
+        }
+        // Health also reports a change that is over or called off.
+        boolean maintenance = type.equals("AWS Health Event")
+                && detail.path("service").asText().equals("EC2")
+                && detail.path("eventTypeCategory").asText().equals("scheduledChange")
+                && !detail.path("statusCode").asText().equals("closed");
+        return maintenance
+                ? new Notice(
+                        detail.path("affectedEntities").findValuesAsText("entityValue"),
+                        AwsErrors.steady(
+                                type + ": " + detail.path("eventTypeCode").asText()),
+                        message.receiptHandle())
+                : new Notice(List.of(), type, message.receiptHandle());
+    }
+
+    private static JsonNode parse(String body) {
+        try {
+            return JSON.readTree(body);
+        } catch (JsonProcessingException e) {
+            return MissingNode.getInstance();
+        }
+    }
+}

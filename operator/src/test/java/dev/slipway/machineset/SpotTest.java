@@ -1,0 +1,69 @@
+package dev.slipway.machineset;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.cloud.Instance;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SpotTest {
+    private static final String POOL = "replicas: 8, rollout: {maxSurge: 1, maxUnavailable: 0},"
+            + " template: {spec: {nodeClassName: general, capacityType: Spot}}";
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 20})
+    void halfOfAPoolInterruptedInMidRolloutIsReplacedAtOnceAndTheRolloutEnds(int operationSeconds) {
+        Fleet fleet = Fleet.settled(POOL);
+        World world = fleet.world;
+        world.cloud.operationTime = Duration.ofSeconds(operationSeconds);
+        fleet.useImage("ami-0abc0002");
+        world.runUntil(() -> fleet.ready().size() == 9 && Collections.frequency(fleet.images(), "ami-0abc0002") == 2);
+        List<MemoryCloud.Vm> victims = world.cloud.running().subList(5, 9);
+        // Their drains cannot finish, so nothing may wait for them.
+        world.cluster.evictionRefusal = "no budget";
+        victims.forEach(vm -> world.cluster.pods.create(Yaml.read(
+                Pod.class,
+                "metadata: {name: on-%1$s, namespace: default}\nspec: {nodeName: %1$s}".formatted(vm.machine()))));
+
+        world.cloud.warn(victims.get(0).id);
+        world.cloud.warn(victims.get(3).id);
+        victims.get(1).state = Instance.State.STOPPED;
+        victims.get(2).state = Instance.State.TERMINATED;
+        world.run(Duration.ofSeconds(30 + operationSeconds));
+
+        assertThat(fleet.ready()).hasSizeGreaterThanOrEqualTo(8);
+        assertThat(world.cluster.nodes.get(victims.get(0).machine()).getSpec().getUnschedulable())
+                .isTrue();
+        assertThat(world.verdict(victims.get(3).machine()).reason()).isEqualTo("DrainBlocked");
+
+        fleet.trough = Integer.MAX_VALUE;
+        world.run(Duration.ofSeconds(60));
+        victims.forEach(vm -> vm.state = Instance.State.TERMINATED);
+        fleet.settle();
+
+        assertThat(fleet.images()).hasSize(8).containsOnly("ami-0abc0002");
+        assertThat(fleet.trough).isEqualTo(8);
+        assertThat(world.cluster.nodes.all()).hasSize(8);
+        assertThat(world.cloud.queue).isEmpty();
+    }
+
+    @Test
+    void anInterruptedCanaryDoesNotHaltTheRollout() {
+        Fleet fleet = Fleet.settled("replicas: 2, template: {spec: {nodeClassName: general, capacityType: Spot}}");
+        fleet.useImage("ami-0abc0002");
+        fleet.world.runUntil(() -> fleet.ready().size() == 3);
+
+        fleet.world.cloud.vms.get(2).state = Instance.State.TERMINATED;
+        fleet.settle();
+
+        assertThat(fleet.images()).containsExactly("ami-0abc0002", "ami-0abc0002");
+    }
+}
