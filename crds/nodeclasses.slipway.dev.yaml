@@ -363,7 +363,7 @@ spec:
                       maxLength: 16
                       type: "string"
                     type:
-                      description: "The cloud's disk type. Defaults to gp3 on AWS and StandardSSD_LRS on Azure."
+                      description: "The cloud's disk type. Defaults to gp3 on AWS, pd-balanced or hyperdisk-balanced on GCE, and StandardSSD_LRS on Azure."
                       maxLength: 64
                       minLength: 1
                       type: "string"
@@ -480,14 +480,134 @@ spec:
                 maxItems: 256
                 type: "array"
               gce:
-                description: "Reserved for Google Compute Engine. This release has no provider for it: the class stalls."
+                description: "Launch on Google Compute Engine."
                 properties:
+                  accelerator:
+                    description: "GPUs to attach, for N1 types. Types such as G2 and A2 come with theirs."
+                    properties:
+                      count:
+                        description: "How many each instance gets."
+                        minimum: 1.0
+                        type: "integer"
+                      type:
+                        description: "The accelerator type, such as nvidia-tesla-t4."
+                        maxLength: 63
+                        pattern: "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        type: "string"
+                    required:
+                    - "count"
+                    - "type"
+                    type: "object"
+                  canIPForward:
+                    description: "Lets instances send and receive packets for pods' addresses, as routes to pod CIDRs need. Defaults to false."
+                    type: "boolean"
+                  diskEncryptionKey:
+                    description: "The Cloud KMS key for all disks, as projects/P/locations/L/keyRings/R/cryptoKeys/K. Defaults to Google's own."
+                    maxLength: 512
+                    pattern: "^projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+$"
+                    type: "string"
+                  externalIP:
+                    description: "Gives each instance an ephemeral public address. Defaults to false."
+                    type: "boolean"
+                  image:
+                    description: "The image to boot: by name, or the newest of a family."
+                    properties:
+                      family:
+                        description: "An image family, such as ubuntu-2404-lts-amd64. Its newest image that is not deprecated is taken."
+                        maxLength: 63
+                        pattern: "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        type: "string"
+                      name:
+                        description: "An image's name."
+                        maxLength: 63
+                        pattern: "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        type: "string"
+                      project:
+                        description: "The project that has the image, such as ubuntu-os-cloud. Defaults to the class's."
+                        maxLength: 128
+                        pattern: "^([a-z][-a-z0-9.]*:)?[a-z][-a-z0-9]*[a-z0-9]$"
+                        type: "string"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - message: "set exactly one of name and family"
+                      rule: "has(self.name) != has(self.family)"
+                  metadata:
+                    additionalProperties:
+                      type: "string"
+                    description: "Instance metadata, such as enable-oslogin. Values are strings. The user data's keys are reserved."
+                    maxProperties: 64
+                    type: "object"
+                  network:
+                    description: "The name of the VPC network. Defaults to the subnetwork's, or else to default."
+                    maxLength: 63
+                    pattern: "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"
+                    type: "string"
+                  networkProject:
+                    description: "The host project of a Shared VPC. Defaults to project."
+                    maxLength: 128
+                    pattern: "^([a-z][-a-z0-9.]*:)?[a-z][-a-z0-9]*[a-z0-9]$"
+                    type: "string"
+                  networkTags:
+                    description: "Network tags, by which firewall rules and routes select the instances."
+                    items:
+                      type: "string"
+                    maxItems: 64
+                    type: "array"
                   project:
-                    description: "The project's ID."
+                    description: "The ID of the project to launch in, not its name or number."
+                    maxLength: 128
+                    pattern: "^([a-z][-a-z0-9.]*:)?[a-z][-a-z0-9]*[a-z0-9]$"
                     type: "string"
                   region:
                     description: "The region, such as europe-west1."
+                    maxLength: 40
+                    pattern: "^[a-z]+(-[a-z]+)+[0-9]+$"
                     type: "string"
+                  serviceAccount:
+                    description: "The identity that the instances run as. Without it they have none."
+                    properties:
+                      email:
+                        description: "The service account's email address."
+                        maxLength: 254
+                        pattern: "^[-a-z0-9._]+@[-a-z0-9.]+$"
+                        type: "string"
+                      scopes:
+                        description: "OAuth scopes, as URLs. Defaults to cloud-platform, which leaves access to the account's roles."
+                        items:
+                          type: "string"
+                        maxItems: 32
+                        type: "array"
+                    required:
+                    - "email"
+                    type: "object"
+                  shieldedVM:
+                    description: "Shielded VM options. The image must be UEFI-compatible."
+                    properties:
+                      integrityMonitoring:
+                        description: "Compares each boot's measurements with the first's. Needs virtualTPM, and defaults to its value."
+                        type: "boolean"
+                      secureBoot:
+                        description: "Boots only signed kernels and modules. Defaults to false."
+                        type: "boolean"
+                      virtualTPM:
+                        description: "Gives the instance a virtual TPM. Defaults to true."
+                        type: "boolean"
+                    type: "object"
+                  subnetwork:
+                    description: "The name of the subnetwork. Defaults to the network's only one in the region."
+                    maxLength: 63
+                    pattern: "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"
+                    type: "string"
+                  zones:
+                    description: "The zones to launch in, such as europe-west1-b. Defaults to the region's."
+                    items:
+                      type: "string"
+                    maxItems: 16
+                    type: "array"
+                required:
+                - "image"
+                - "project"
+                - "region"
                 type: "object"
               hardening:
                 description: "A hardening profile, and audit rules."
@@ -710,7 +830,7 @@ spec:
                     maxLength: 16
                     type: "string"
                   type:
-                    description: "The cloud's disk type. Defaults to gp3 on AWS and StandardSSD_LRS on Azure."
+                    description: "The cloud's disk type. Defaults to gp3 on AWS, pd-balanced or hyperdisk-balanced on GCE, and StandardSSD_LRS on Azure."
                     maxLength: 64
                     minLength: 1
                     type: "string"

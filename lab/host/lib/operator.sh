@@ -5,6 +5,7 @@
 DUMMY_CLOUD_ENVIRONMENT=(
   AWS_ACCESS_KEY_ID=lab AWS_SECRET_ACCESS_KEY=lab AWS_REGION=eu-west-1
   AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null AWS_EC2_METADATA_DISABLED=true NO_GCE_CHECK=true
+  GOOGLE_APPLICATION_CREDENTIALS=/dev/null
 )
 
 # A workload identity, as Azure's webhook would give the pod, whose authority is the lab's own.
@@ -19,6 +20,14 @@ find_azure() {
   )
 }
 
+# A service account's key, whose tokens come from the lab's cloud.
+make_google_key() (
+  umask 077
+  [[ -s $PKI/gce.json ]] || openssl genpkey -algorithm RSA 2>/dev/null | jq -Rs --arg url "http://$LAB_CLOUD_ADDRESS/gce/token" '{
+    type: "service_account", client_id: "1", client_email: "operator@slipway-lab.iam.gserviceaccount.com",
+    private_key_id: "1", private_key: ., token_uri: $url}' >"$PKI/gce.json"
+)
+
 install_api() {
   kube apply --server-side --force-conflicts -f "$ROOT/crds" -f "$ROOT/deploy/rbac" -f "$ROOT/deploy/policy" >/dev/null
   kube wait --for condition=Established -f "$ROOT/crds" >/dev/null
@@ -29,6 +38,7 @@ start_operator() {
   local token flag flags=() defaults=(
     --installation=lab --namespaces=default "--listen=$LAB_OPERATOR_ADDRESS"
     "--aws-metadata-url=http://$LAB_CLOUD_ADDRESS" "--azure-metadata-url=http://$LAB_CLOUD_ADDRESS"
+    "--gce-metadata-url=http://$LAB_CLOUD_ADDRESS" "--gce-endpoint=http://$LAB_CLOUD_ADDRESS/gce/"
     --leader-election-namespace=slipway-system
   )
   for flag in "${defaults[@]}"; do
@@ -37,9 +47,10 @@ start_operator() {
   token=$(kube create token slipway --namespace slipway-system --duration 8760h)
   kubeconfig "https://$LAB_API_ADDRESS" "token: $token" >"$PKI/operator.conf"
   find_azure
+  make_google_key
   start_inside operator env KUBECONFIG="$PKI/operator.conf" AWS_ENDPOINT_URL="http://$LAB_CLOUD_ADDRESS" \
     "${DUMMY_CLOUD_ENVIRONMENT[@]}" "${AZURE_ENVIRONMENT[@]}" SLIPWAY_JAVA_OPTS="${SLIPWAY_JAVA_OPTS:-}" \
-    sh "$LAB/dist/slipway/bin/slipway" run "${flags[@]}" "$@"
+    GOOGLE_APPLICATION_CREDENTIALS="$PKI/gce.json" sh "$LAB/dist/slipway/bin/slipway" run "${flags[@]}" "$@"
   await_daemon operator http_ok "$LAB_OPERATOR_URL/readyz"
 }
 

@@ -50,7 +50,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"aws, software.amazon..", "azure, com.azure.."})
+    @CsvSource({"aws, software.amazon..", "gce, com.google.api..", "gce, com.google.auth..", "azure, com.azure.."})
     void onlyItsProviderKnowsACloudsSdk(String cloud, String sdk) {
         String provider = "dev.slipway.cloud." + cloud + "..";
         noClasses()

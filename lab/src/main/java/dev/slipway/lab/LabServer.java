@@ -14,6 +14,8 @@ import dev.slipway.lab.core.Backends;
 import dev.slipway.lab.core.Cloud;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.Faults;
+import dev.slipway.lab.gce.GceFace;
+import dev.slipway.lab.gce.GceMetadata;
 import dev.slipway.lab.http.Mirror;
 import dev.slipway.lab.real.Launcher;
 import dev.slipway.lab.simulated.Simulator;
@@ -73,7 +75,10 @@ public final class LabServer implements AutoCloseable {
         azure = new AzureFace(cloud, gate, clock, settings.listen().getAddress(), threads);
         serve(AzureFace.PREFIX, azure);
         serve(AzureMetadata.PREFIX, new AzureMetadata(cloud));
+        serve(GceFace.PREFIX, new GceFace(cloud, gate, clock));
+        serve(GceMetadata.PREFIX, new GceMetadata(cloud));
         Set<String> actions = new TreeSet<>(aws.actions());
+        actions.addAll(GceFace.actions());
         actions.addAll(azure.actions());
         serve(AdminApi.PREFIX, new AdminApi(cloud, faults, gate, catalog, actions));
         serve(

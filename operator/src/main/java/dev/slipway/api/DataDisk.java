@@ -23,7 +23,8 @@ public record DataDisk(
         String size,
 
         @Size(min = 1, max = 64)
-        @JsonPropertyDescription("The cloud's disk type. Defaults to gp3 on AWS and StandardSSD_LRS on Azure.")
+        @JsonPropertyDescription(
+                "The cloud's disk type. Defaults to gp3 on AWS, pd-balanced or hyperdisk-balanced on GCE, and StandardSSD_LRS on Azure.")
         @Nullable
         String type,
 

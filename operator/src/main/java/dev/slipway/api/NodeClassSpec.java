@@ -24,9 +24,7 @@ public record NodeClassSpec(
         @JsonPropertyDescription("Launch on Amazon EC2. Set exactly one of aws, gce and azure.") @Nullable
         AwsSpec aws,
 
-        @JsonPropertyDescription(
-                "Reserved for Google Compute Engine. This release has no provider for it: the class stalls.")
-        @Nullable
+        @JsonPropertyDescription("Launch on Google Compute Engine.") @Nullable
         GceSpec gce,
 
         @JsonPropertyDescription("Launch on Azure.") @Nullable

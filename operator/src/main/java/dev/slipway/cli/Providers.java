@@ -3,10 +3,14 @@ package dev.slipway.cli;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.cloud.azure.AzureProvider;
+import dev.slipway.cloud.gce.GceProvider;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The clouds of this release, with their flags. */
@@ -16,6 +20,18 @@ public final class Providers {
             paramLabel = "URL",
             description = "Where an EC2 instance finds its own metadata (default: ${DEFAULT-VALUE}).")
     private String awsMetadataUrl = AwsProvider.DEFAULT_METADATA_URL;
+
+    @Option(
+            names = "--gce-metadata-url",
+            paramLabel = "URL",
+            description = "Where a GCE instance finds its own metadata (default: ${DEFAULT-VALUE}).")
+    private String gceMetadataUrl = GceProvider.DEFAULT_METADATA_URL;
+
+    @Option(
+            names = "--gce-endpoint",
+            paramLabel = "URL",
+            description = "The Compute Engine API's address, such as a private endpoint (default: Google's).")
+    private @Nullable URI gceEndpoint;
 
     @Option(
             names = "--azure-metadata-url",
@@ -31,11 +47,22 @@ public final class Providers {
     List<CloudProvider> create(double rateScale, MeterRegistry meters) {
         return List.of(
                 new AwsProvider(awsMetadataUrl, rateScale, meters),
+                new GceProvider(gceMetadataUrl, gceEndpoint, rateScale, meters),
                 new AzureProvider(azureMetadataUrl, System.getenv(), rateScale, meters));
     }
 
     /** By the name of the flag. */
-    Map<String, String> metadataUrls() {
-        return Map.of("--aws-metadata-url", awsMetadataUrl, "--azure-metadata-url", azureMetadataUrl);
+    Map<String, String> urls() {
+        Map<String, String> urls = new TreeMap<>(Map.of(
+                "--aws-metadata-url",
+                awsMetadataUrl,
+                "--gce-metadata-url",
+                gceMetadataUrl,
+                "--azure-metadata-url",
+                azureMetadataUrl));
+        if (gceEndpoint != null) {
+            urls.put("--gce-endpoint", gceEndpoint.toString());
+        }
+        return urls;
     }
 }

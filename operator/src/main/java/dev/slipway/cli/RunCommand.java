@@ -145,7 +145,7 @@ final class RunCommand implements Callable<Integer> {
                 apiServer == null || apiServer.matches("https://\\S+"),
                 "--api-server must be a URL such as https://api.example:6443");
         providers
-                .metadataUrls()
+                .urls()
                 .forEach((flag, url) -> require(url.matches("https?://\\S+"), flag + " must be an http or https URL"));
         require(
                 clusterDns.stream().allMatch(org.bouncycastle.util.IPAddress::isValid),

@@ -22,7 +22,7 @@ public final class ClassChecks {
     static List<Problem> of(NodeClassSpec spec, Secrets secrets, Clouds clouds) {
         Optional<CloudProvider> provider = clouds.provider(spec);
         if (provider.isEmpty()) {
-            return List.of(new Problem("spec.gce", "this release has no provider for that cloud; use aws or azure"));
+            return List.of(new Problem("spec", "set exactly one of aws, gce and azure"));
         }
         List<Problem> problems = new ArrayList<>(provider.get().check(spec));
         problems.addAll(Bootstrap.check(spec, secrets, provider.get().guest(spec)));

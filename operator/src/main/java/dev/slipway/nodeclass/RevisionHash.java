@@ -90,6 +90,8 @@ public final class RevisionHash {
                 "subnets",
                 Json.tree(resolved.subnets().stream()
                         .map(ResolvedClass.Subnet::id)
+                        // A regional subnet is listed once for each zone, and a new zone must replace no machine.
+                        .distinct()
                         .sorted()
                         .toList()));
         floating.set(

@@ -70,6 +70,7 @@ public final class SideOperator extends OperatorProcess {
                         "AWS_SHARED_CREDENTIALS_FILE", "/dev/null",
                         "AWS_EC2_METADATA_DISABLED", "true",
                         "NO_GCE_CHECK", "true"));
+        builder.environment().put("GOOGLE_APPLICATION_CREDENTIALS", "/dev/null");
         process = builder.start();
         Waits.eventually(() -> assertThat(get("/readyz").status()).as("/readyz").isEqualTo(200));
         return this;

@@ -1,0 +1,203 @@
+package dev.slipway.lab.gce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.core.Instance;
+import dev.slipway.lab.fault.CallGate;
+import dev.slipway.lab.fault.RateLimit;
+import dev.slipway.lab.http.Reply;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Serves Compute Engine under {@code /gce/compute/v1/}, tokens at {@code /gce/token}, and the lab's say over IAM. */
+public final class GceFace implements HttpHandler {
+    public static final String PREFIX = "/gce/";
+
+    private static final String API = "compute/v1/";
+    private static final String ROLES = "roles/";
+    private static final String USED = "permissions-used/";
+
+    private final Cloud cloud;
+    private final CallGate gate;
+    private final Iam iam;
+    private final ZoneOperations operations;
+    private final Disks disks;
+    private final Vms vms;
+
+    public GceFace(Cloud cloud, CallGate gate, InstantSource clock) {
+        this.cloud = cloud;
+        this.gate = gate;
+        this.iam = new Iam(clock);
+        this.operations = new ZoneOperations(clock);
+        this.disks = new Disks(cloud);
+        this.vms = new Vms(cloud, disks);
+    }
+
+    public static Collection<String> actions() {
+        return Routes.actions();
+    }
+
+    @Override
+    public void handle(HttpExchange exchange) throws IOException {
+        // Closing an exchange that has sent nothing drops the connection.
+        try (exchange) {
+            Optional<Reply> reply = answer(exchange);
+            if (reply.isPresent()) {
+                reply.get().send(exchange);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Optional<Reply> answer(HttpExchange exchange) throws IOException, InterruptedException {
+        String path = exchange.getRequestURI().getPath().substring(PREFIX.length());
+        String body = body(exchange);
+        if (path.equals("token")) {
+            return Optional.of(iam.issueToken(Routes.form(body)));
+        }
+        if (path.startsWith(USED)) {
+            return Optional.of(Reply.text(200, String.join("\n", iam.usedBy(path.substring(USED.length())))));
+        }
+        if (path.startsWith(ROLES) && exchange.getRequestMethod().equals("PUT")) {
+            iam.grantOnly(path.substring(ROLES.length()), body.lines().collect(Collectors.toSet()));
+            return Optional.of(Reply.text(200, ""));
+        }
+        Optional<GceRequest> request;
+        try {
+            request = path.startsWith(API)
+                    ? Routes.read(
+                            exchange.getRequestMethod(),
+                            path.substring(API.length()),
+                            Routes.form(exchange.getRequestURI().getRawQuery()),
+                            Documents.JSON.readTree(body))
+                    : Optional.empty();
+        } catch (JsonProcessingException e) {
+            return Optional.of(new GceError(400, "parseError", "Invalid JSON payload received.").reply());
+        }
+        return request.isEmpty()
+                ? Optional.of(Reply.text(404, "Not Found"))
+                : gate.pass(
+                        new GceCall(request.get(), exchange.getRequestHeaders().getFirst("Authorization")));
+    }
+
+    private static String body(HttpExchange exchange) throws IOException {
+        byte[] sent = exchange.getRequestBody().readAllBytes();
+        if (!"gzip".equals(exchange.getRequestHeaders().getFirst("Content-Encoding"))) {
+            return new String(sent, UTF_8);
+        }
+        try (var unzipped = new GZIPInputStream(new ByteArrayInputStream(sent))) {
+            return new String(unzipped.readAllBytes(), UTF_8);
+        }
+    }
+
+    private ObjectNode dispatch(GceRequest request) {
+        boolean zonal = !Set.of("regions", "subnetworks", "networks", "images").contains(request.collection())
+                && !request.action().endsWith(".aggregatedList");
+        if (zonal && !GceCatalog.ZONES.contains(request.location())) {
+            throw GceError.invalid("zone", request.location(), "Unknown zone.");
+        }
+        return switch (request.action()) {
+            case "instances.get" -> vms.get(request);
+            case "instances.list", "instances.aggregatedList" -> vms.list(request);
+            case "instances.getSerialPortOutput" -> vms.serialPort(request);
+            case "instances.insert" -> operations.begin(request, vms::insert);
+            case "instances.delete" -> operations.begin(request, vms::delete);
+            case "instances.stop" -> operations.begin(request, vms::stop);
+            case "instances.reset" -> operations.begin(request, vms::reset);
+            case "instances.setLabels" -> operations.begin(request, vms::setLabels);
+            case "instances.setDiskAutoDelete" ->
+                operations.begin(request, same -> disks.setAutoDelete(vms.named(same), same));
+            case "disks.list", "disks.aggregatedList" -> disks.list(request);
+            case "disks.delete" -> operations.begin(request, disks::delete);
+            case "disks.setLabels" -> operations.begin(request, disks::setLabels);
+            case "zoneOperations.get", "zoneOperations.wait" -> operations.get(request);
+            default -> GceCatalog.get(request);
+        };
+    }
+
+    private final class GceCall implements CallGate.Call<Reply> {
+        private final GceRequest request;
+        private final @Nullable String authorization;
+
+        GceCall(GceRequest request, @Nullable String authorization) {
+            this.request = request;
+            this.authorization = authorization;
+        }
+
+        @Override
+        public String account() {
+            return request.project();
+        }
+
+        @Override
+        public String action() {
+            return request.action();
+        }
+
+        @Override
+        public List<String> machines() {
+            return switch (request.collection()) {
+                case "zoneOperations" ->
+                    operations.targetOf(request).flatMap(cloud::find).map(Instance::machine).stream()
+                            .toList();
+                case "instances" ->
+                    Stream.of(machineOf(request))
+                            .filter(name -> !name.isEmpty())
+                            .toList();
+                default -> List.of();
+            };
+        }
+
+        /** 1,500 a minute. */
+        @Override
+        public RateLimit rateLimit() {
+            return new RateLimit(100, 25);
+        }
+
+        @Override
+        public Reply perform() {
+            try {
+                iam.authorize(authorization, request);
+                FieldMask mask = FieldMask.parse(request.parameter("fields").orElse(""));
+                return Documents.reply(200, mask.select(dispatch(request)));
+            } catch (GceError error) {
+                return error.reply();
+            }
+        }
+
+        @Override
+        public Reply throttled() {
+            return new GceError(
+                            403,
+                            "rateLimitExceeded",
+                            "Quota exceeded for quota metric 'Queries' and limit 'Queries per minute' of service 'compute.googleapis.com'.")
+                    .reply();
+        }
+
+        @Override
+        public Reply failed(String code, @Nullable Integer status) {
+            return GceError.injected(code, status).reply();
+        }
+    }
+
+    private String machineOf(GceRequest request) {
+        return request.name().isEmpty()
+                ? LabelSet.machine(request.body().path("labels"))
+                : cloud.find(request.name()).map(Instance::machine).orElse("");
+    }
+}

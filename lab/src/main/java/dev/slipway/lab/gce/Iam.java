@@ -1,0 +1,132 @@
+package dev.slipway.lab.gce;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.lab.http.Reply;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Service accounts, their tokens and their permissions. Any key is taken, since the lab has no public half to check it
+ * with. An account has every permission in its own project and in the shared ones, until it is given a role.
+ */
+final class Iam {
+    private static final Duration TOKEN_LIFE = Duration.ofHours(1);
+    private static final Pattern EMAIL = Pattern.compile("([a-z0-9-]+)@([a-z0-9-]+)\\.iam\\.gserviceaccount\\.com");
+
+    private final InstantSource clock;
+    private final Map<String, Token> tokens = new ConcurrentHashMap<>();
+    private final Map<String, Set<String>> roles = new ConcurrentHashMap<>();
+    private final Map<String, Set<String>> used = new ConcurrentHashMap<>();
+
+    private record Token(String account, String project, Instant expiry) {}
+
+    Iam(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    /** An account called {@code deleted} gets none. */
+    Reply issueToken(Map<String, String> form) throws IOException {
+        String[] jwt = form.getOrDefault("assertion", "").split("\\.", -1);
+        if (!"urn:ietf:params:oauth:grant-type:jwt-bearer".equals(form.get("grant_type")) || jwt.length != 3) {
+            return refusal("unsupported_grant_type", "Invalid grant_type");
+        }
+        JsonNode claims = Documents.JSON.readTree(Base64.getUrlDecoder().decode(jwt[1]));
+        Matcher email = EMAIL.matcher(claims.path("iss").asText());
+        if (!email.matches() || email.group(1).equals("deleted")) {
+            return refusal("invalid_grant", "Invalid grant: account not found");
+        }
+        if (!claims.path("scope").asText().matches(".*/auth/(cloud-platform|compute)( .*)?")) {
+            return refusal("invalid_scope", "Invalid OAuth scope or ID token audience provided.");
+        }
+        String token = "ya29." + UUID.randomUUID();
+        tokens.put(
+                "Bearer " + token,
+                new Token(email.group(1), email.group(2), clock.instant().plus(TOKEN_LIFE)));
+        return Documents.reply(
+                200,
+                Documents.object()
+                        .put("access_token", token)
+                        .put("token_type", "Bearer")
+                        .put("expires_in", TOKEN_LIFE.toSeconds()));
+    }
+
+    private static Reply refusal(String code, String description) {
+        return Documents.reply(400, Documents.object().put("error", code).put("error_description", description));
+    }
+
+    void grantOnly(String account, Set<String> permissions) {
+        roles.put(account, permissions);
+    }
+
+    /** Every permission that the account's calls have needed. */
+    Set<String> usedBy(String account) {
+        return new TreeSet<>(used.getOrDefault(account, Set.of()));
+    }
+
+    void authorize(@Nullable String authorization, GceRequest request) {
+        Token token = tokens.get(requireNonNullElse(authorization, ""));
+        if (token == null || clock.instant().isAfter(token.expiry())) {
+            throw new GceError(401, "authError", "Request had invalid authentication credentials.");
+        }
+        boolean member = List.of(token.project(), GceCatalog.IMAGE_PROJECT, GceCatalog.HOST_PROJECT)
+                .contains(request.project());
+        Set<String> role = roles.get(token.account());
+        for (String permission : needed(request)) {
+            if (!member || (role != null && !role.contains(permission))) {
+                throw new GceError(
+                        403,
+                        "forbidden",
+                        "Required '" + permission + "' permission for 'projects/" + request.project() + "'");
+            }
+            used.computeIfAbsent(token.account(), unused -> ConcurrentHashMap.newKeySet())
+                    .add(permission);
+        }
+    }
+
+    private static List<String> needed(GceRequest request) {
+        return switch (request.action()) {
+            case "instances.aggregatedList", "disks.aggregatedList" ->
+                List.of("compute." + request.collection() + ".list");
+            case "zoneOperations.wait" -> List.of("compute.zoneOperations.get");
+            case "instances.insert" -> neededToInsert(request.body());
+            default -> List.of("compute." + request.action());
+        };
+    }
+
+    /** An insert needs a permission for each of these fields that it sets. */
+    private static List<String> neededToInsert(JsonNode body) {
+        List<String> needed = new ArrayList<>(List.of("compute.instances.create"));
+        new TreeMap<>(Map.of(
+                        "/disks/0/initializeParams", "disks.create",
+                        "/disks/0/initializeParams/sourceImage", "images.useReadOnly",
+                        "/disks/0/initializeParams/labels", "disks.setLabels",
+                        "/labels", "instances.setLabels",
+                        "/metadata", "instances.setMetadata",
+                        "/tags", "instances.setTags",
+                        "/serviceAccounts", "instances.setServiceAccount",
+                        "/networkInterfaces/0/subnetwork", "subnetworks.use",
+                        "/networkInterfaces/0/accessConfigs", "subnetworks.useExternalIp"))
+                .forEach((field, permission) -> {
+                    if (!body.at(field).isMissingNode()) {
+                        needed.add("compute." + permission);
+                    }
+                });
+        return needed;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.slipway.lab.gce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Which method of the API a URL is. */
+final class Routes {
+    private static final Pattern PATH =
+            Pattern.compile("projects/([^/]+)/(?:(?:zones|regions)/([^/]+)|(global|aggregated))(.*)");
+    private static final Pattern NAME = Pattern.compile("^(/\\w+(?:/family(?=/))?)/([^/]+)");
+
+    private static final Map<String, String> ACTIONS = Map.ofEntries(
+            Map.entry("GET regions", "regions.get"),
+            Map.entry("GET regions/subnetworks/*", "subnetworks.get"),
+            Map.entry("GET global/networks/*", "networks.get"),
+            Map.entry("GET global/images/*", "images.get"),
+            Map.entry("GET global/images/family/*", "images.getFromFamily"),
+            Map.entry("GET zones/machineTypes/*", "machineTypes.get"),
+            Map.entry("GET zones/diskTypes/*", "diskTypes.get"),
+            Map.entry("GET zones/acceleratorTypes/*", "acceleratorTypes.get"),
+            Map.entry("GET zones/operations/*", "zoneOperations.get"),
+            Map.entry("POST zones/operations/*/wait", "zoneOperations.wait"),
+            Map.entry("GET aggregated/instances", "instances.aggregatedList"),
+            Map.entry("GET zones/instances", "instances.list"),
+            Map.entry("POST zones/instances", "instances.insert"),
+            Map.entry("GET zones/instances/*", "instances.get"),
+            Map.entry("DELETE zones/instances/*", "instances.delete"),
+            Map.entry("POST zones/instances/*/stop", "instances.stop"),
+            Map.entry("POST zones/instances/*/reset", "instances.reset"),
+            Map.entry("POST zones/instances/*/setLabels", "instances.setLabels"),
+            Map.entry("POST zones/instances/*/setDiskAutoDelete", "instances.setDiskAutoDelete"),
+            Map.entry("GET zones/instances/*/serialPort", "instances.getSerialPortOutput"),
+            Map.entry("GET aggregated/disks", "disks.aggregatedList"),
+            Map.entry("GET zones/disks", "disks.list"),
+            Map.entry("DELETE zones/disks/*", "disks.delete"),
+            Map.entry("POST zones/disks/*/setLabels", "disks.setLabels"));
+
+    private Routes() {}
+
+    static Collection<String> actions() {
+        return ACTIONS.values();
+    }
+
+    static Optional<GceRequest> read(String method, String path, Map<String, String> query, JsonNode body) {
+        Matcher parts = PATH.matcher(path);
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        Matcher name = NAME.matcher(parts.group(4));
+        String resource = name.find() ? name.group(2) : "";
+        String route = method + " " + path.split("/", 4)[2] + name.replaceFirst("$1/*");
+        return Optional.ofNullable(ACTIONS.get(route))
+                .map(action -> new GceRequest(
+                        action,
+                        parts.group(1),
+                        requireNonNullElse(parts.group(2), parts.group(3)),
+                        resource,
+                        query,
+                        body));
+    }
+
+    static Map<String, String> form(@Nullable String encoded) {
+        Map<String, String> values = new TreeMap<>();
+        for (String pair : requireNonNullElse(encoded, "").split("&", -1)) {
+            String[] sides = pair.split("=", 2);
+            if (sides.length == 2) {
+                values.put(java.net.URLDecoder.decode(sides[0], UTF_8), java.net.URLDecoder.decode(sides[1], UTF_8));
+            }
+        }
+        return values;
+    }
+}

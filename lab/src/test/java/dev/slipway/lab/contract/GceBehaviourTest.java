@@ -1,0 +1,390 @@
+package dev.slipway.lab.contract;
+
+import static dev.slipway.lab.contract.Driver.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.slipway.api.Address;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudException.Kind;
+import dev.slipway.cloud.CloudSecret;
+import dev.slipway.cloud.Identity;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.gce.GceProvider;
+import dev.slipway.lab.TestCloud;
+import dev.slipway.lab.admin.InstanceDetail;
+import dev.slipway.lab.e2e.support.Yaml;
+import dev.slipway.lab.fault.Fault;
+import dev.slipway.lab.fault.FaultKind;
+import dev.slipway.lab.fault.FaultStatus;
+import dev.slipway.lab.gce.GceCatalog;
+import dev.slipway.lab.gce.TestProject;
+import dev.slipway.lab.http.Reply;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the GCE provider does beyond the contract that all providers share. */
+class GceBehaviourTest {
+    @RegisterExtension
+    final TestCloud lab = new TestCloud();
+
+    @Test
+    void resolvesAFamilyANetworkAndTheZonesThatHaveTheGpus() {
+        ResolvedClass resolved = driver(
+                        "gce: {subnetwork: null, accelerator: {type: nvidia-tesla-t4, count: 2}}, instanceTypes: [n1-standard-4]")
+                .resolved();
+
+        assertThat(resolved.image().id()).isEqualTo("projects/lab-images/global/images/lab-dead-v2");
+        assertThat(resolved.zones()).isEqualTo(GceCatalog.ZONES);
+        assertThat(resolved.subnets().get(0).id())
+                .isEqualTo("projects/slipway-lab/regions/europe-west1/subnetworks/default");
+        assertThat(resolved.instanceTypes())
+                .containsExactly(new ResolvedClass.InstanceType(
+                        "n1-standard-4", "amd64", 4, 15360, 2, GceCatalog.ZONES.subList(0, 2)));
+    }
+
+    @Test
+    void namesEachWrongReference() {
+        """
+        gce: {region: europe-west99}                                  | spec.gce.region: regions.get: notFound
+        gce: {zones: [europe-west1-b, europe-west1-a]}                | spec.gce.zones[1]: europe-west1 has no zone europe-west1-a
+        gce: {image: {family: none}, subnetwork: none}                | images/family/none' was not found; correct it, or its project; spec.gce.subnetwork:
+        gce: {image: {family: null, name: lab-node-v0}}               | spec.gce.image: lab-node-v0 is OBSOLETE
+        gce: {image: {family: null, name: lab-dead-v1}, shieldedVM: {}} | spec.gce.shieldedVM: the image lab-dead-v1 is not UEFI
+        gce: {network: default}                                       | spec.gce.network: the subnetwork nodes is in the network lab
+        gce: {network: lab, subnetwork: null}                         | spec.gce.subnetwork: the network lab has several in europe-west1 (nodes, services)
+        gce: {accelerator: {type: nvidia-none, count: 1}}             | spec.gce.accelerator.type: nvidia-none is not offered
+        gce: {accelerator: {type: nvidia-tesla-t4, count: 8}}         | spec.gce.accelerator.count: an instance takes at most 4
+        gce: {accelerator: {type: nvidia-tesla-t4, count: 1}}         | spec.instanceTypes[0]: n2-standard-2 takes no accelerator
+        instanceTypes: [n2-standard-2, t2a-standard-2]                | spec.instanceTypes[1]: t2a-standard-2 is arm64
+        rootDisk: {size: 5Gi}                                         | spec.rootDisk.size: is smaller than the image
+        rootDisk: {type: gp3}                                         | spec.rootDisk.type: gp3 is not offered
+        dataDisks: [{name: data, size: 1Gi}]                          | spec.dataDisks[0].size: must be from 10Gi
+        """.lines().map(line -> line.split(" +\\| ", 2)).forEach(
+                row -> assertThatThrownBy(driver(row[0])::resolved, row[0])
+                        .isInstanceOf(InvalidInputException.class)
+                        .hasMessageContaining(row[1]));
+    }
+
+    @Test
+    void namesAMissingPermissionAndTheFieldThatNeedsIt() {
+        project().grantOnly("operator", Set.of("compute.regions.get"));
+
+        assertThat(failureOf(driver("")::resolved, Kind.CREDENTIALS))
+                .hasMessageStartingWith("spec.gce.image.family: ")
+                .hasMessageContaining("Required 'compute.images.getFromFamily' permission");
+    }
+
+    @Test
+    void sendsEveryFieldOfTheClass() {
+        Driver driver = driver("""
+                gce: {networkProject: lab-network, canIPForward: true, shieldedVM: {secureBoot: true}, metadata: {enable-oslogin: 'TRUE'},
+                      accelerator: {type: nvidia-tesla-t4, count: 2}, diskEncryptionKey: projects/p/locations/l/keyRings/r/cryptoKeys/k},
+                instanceTypes: [n1-standard-4], rootDisk: {size: 50Gi, type: pd-ssd}""");
+
+        Instance instance = driver.launch(driver.request(Driver.INSTALLATION, "full", 1, true));
+
+        InstanceDetail made = lab.admin.details().get(0);
+        assertThat(made.request())
+                .containsEntry(
+                        "networkInterfaces.0.subnetwork", "projects/lab-network/regions/europe-west1/subnetworks/nodes")
+                .containsEntry("canIpForward", "true")
+                .containsEntry("tags.items.0", "nodes")
+                .containsEntry("serviceAccounts.0.scopes.0", "https://www.googleapis.com/auth/cloud-platform")
+                .containsEntry("shieldedInstanceConfig.enableSecureBoot", "true")
+                .containsEntry("shieldedInstanceConfig.enableVtpm", "true")
+                .containsEntry("guestAccelerators.0.acceleratorCount", "2")
+                .containsEntry("metadata.items.0.key", "enable-oslogin")
+                .containsEntry("scheduling.instanceTerminationAction", "DELETE")
+                .containsEntry(
+                        "disks.1.diskEncryptionKey.kmsKeyName", "projects/p/locations/l/keyRings/r/cryptoKeys/k");
+        assertThat(made.volumes())
+                .extracting(volume -> volume.type() + " " + volume.sizeGiB())
+                .containsExactly("pd-ssd 50", "pd-balanced 10");
+        assertThat(instance.addresses()).extracting(Address::type).contains("InternalIP", "ExternalIP");
+    }
+
+    @Test
+    void launchesTypesThatOnlyAMachineNamesWithTheirOwnDisksAndMaintenance() {
+        Driver driver = driver("");
+        for (String type : List.of("g2-standard-4", "n4-standard-2", "e2-small")) {
+            LaunchRequest usual = driver.request(type);
+            var placement = new dev.slipway.cloud.Placement(
+                    usual.placement().zone(), usual.placement().subnet(), type, false);
+
+            assertThat(driver.launch(new LaunchRequest(
+                                    usual.identity(),
+                                    usual.spec(),
+                                    usual.resolved(),
+                                    placement,
+                                    usual.tags(),
+                                    usual.userDataBase64()))
+                            .placement())
+                    .isEqualTo(placement);
+        }
+    }
+
+    @Test
+    void theLargestLaunchFitsAndKeepsItsIdentity() throws IOException {
+        Driver driver = driver("dataDisks: "
+                + IntStream.range(0, 16)
+                        .mapToObj(i -> "{name: d" + i + ", size: 10Gi}")
+                        .toList());
+        LaunchRequest usual = driver.request("large");
+        String name = "0" + ".a".repeat(126);
+        var identity = new Identity(
+                Driver.INSTALLATION,
+                new Key("n".repeat(63), name),
+                "EtcdMember/" + name,
+                usual.identity().launchId());
+        Map<String, String> tags = IntStream.range(0, 49).boxed().collect(Collectors.toMap(i -> "tag" + i, i -> ""));
+        byte[] binary = new byte[provider().guest(usual.spec()).userDataLimit()];
+        Arrays.fill(binary, (byte) 0x8b);
+
+        String id = driver.launch(new LaunchRequest(
+                        identity,
+                        usual.spec(),
+                        usual.resolved(),
+                        usual.placement(),
+                        tags,
+                        Base64.getEncoder().encodeToString(binary)))
+                .id();
+        driver.api.retag(id, Map.of(Instance.KEPT_TAG, "true"), Set.of());
+
+        assertThat(driver.awaitListed(id, Instance::kept).identity()).isEqualTo(identity);
+        assertThat(lab.admin.details(name).get(0).userDataSize()).isEqualTo(binary.length);
+        assertThat(project()
+                        .compute()
+                        .disks()
+                        .list(GceCatalog.PROJECT, usual.placement().zone())
+                        .execute()
+                        .getItems())
+                .hasSize(17)
+                .allMatch(disk -> disk.getLabels().containsKey(Instance.KEPT_TAG));
+    }
+
+    @Test
+    void aForgottenRequestIdAndAFullQuotaStillGiveTheFirstInstance() {
+        Driver first = driver("");
+        LaunchRequest request = first.request("slow");
+        String id = first.launch(request).id();
+        lab.skip(Duration.ofMinutes(20));
+
+        assertThat(driver("").launch(request).id()).isEqualTo(id);
+        lab.admin.inject(Fault.of(FaultKind.ERROR).onAction("instances.insert").withCode("quotaExceeded"));
+        assertThat(driver("").launch(request).id()).isEqualTo(id);
+        assertThat(lab.admin.details()).hasSize(1);
+    }
+
+    @Test
+    void aLaunchWhoseInstanceHasGoneIsNotMadeAgain() {
+        Driver driver = driver("");
+        LaunchRequest request = driver.request("gone");
+        driver.remove(driver.launch(request).id());
+
+        failureOf(() -> driver("").launch(request), Kind.LAUNCH_ID_USED);
+        assertThat(lab.admin.details()).hasSize(1);
+    }
+
+    @Test
+    void anInstanceIsIncompleteUntilItsOperationEndsAndAFailedPollIsNoRefusal() {
+        Driver driver = driver("");
+        FaultStatus late = lab.admin.inject(Fault.of(FaultKind.LATE_FAILURE).lasting(Duration.ofHours(1)));
+        LaunchRequest request = driver.request("pending");
+        failureOf(() -> driver.api.launch(request), Kind.IN_PROGRESS);
+        lab.admin.clear(late);
+
+        Instance pending = driver.list().get(0);
+        assertThat(pending.isIncomplete()).isTrue();
+        driver.api.terminate(pending.id());
+        lab.admin.inject(
+                Fault.of(FaultKind.ERROR).onAction("zoneOperations.get").withCode("quotaExceeded"));
+        assertThat(failureOf(() -> driver.api.launch(request), Kind.THROTTLED).isOutcome())
+                .isFalse();
+        assertThat(lab.admin.calls("instances.insert")).isEqualTo(1);
+    }
+
+    @Test
+    void lateFailuresAreSortedAndCarryGooglesWords() {
+        Driver stranger = driver("gce: {serviceAccount: {email: other@slipway-lab.iam.gserviceaccount.com}}");
+        assertThat(failureOf(() -> stranger.launch(stranger.request("denied")), Kind.CREDENTIALS))
+                .hasMessageContaining("iam.serviceAccountUser");
+
+        Driver driver = driver("");
+        for (String code : List.of("IP_SPACE_EXHAUSTED", "PREEMPTED")) {
+            lab.admin.inject(Fault.of(FaultKind.LATE_FAILURE)
+                    .withCode(code)
+                    .lasting(Duration.ofMillis(50))
+                    .times(1));
+            LaunchRequest request = driver.request("late-" + code.length());
+            assertThat(failureOf(() -> driver.launch(request), Kind.CAPACITY))
+                    .hasMessageContaining(code)
+                    .matches(failure -> ((CloudException) failure).isOutcome());
+        }
+    }
+
+    @Test
+    void aDeletionThatFailsLateIsReportedAndBegunAgain() {
+        Driver driver = driver("");
+        String id = driver.launch(driver.request("stubborn")).id();
+        lab.admin.inject(Fault.of(FaultKind.IGNORE_TERMINATE).times(1));
+        driver.api.terminate(id);
+
+        assertThatThrownBy(() -> driver.api.terminate(id))
+                .hasMessage(
+                        "instances.delete: INTERNAL_ERROR: Internal error. Please try again or contact Google Support");
+        soon().until(() -> driver.isGone(id));
+    }
+
+    @Test
+    void readsAZonesInstancesInOneCall() {
+        Driver driver = driver("");
+        List<String> ids = Stream.of("a", "b", "c")
+                .map(name -> driver.launch(driver.request(name)).id())
+                .toList();
+        long gets = lab.admin.calls("instances.get");
+
+        assertThat(driver.api.describe(ids)).hasSize(3);
+        assertThat(lab.admin.calls("instances.list")).isEqualTo(1);
+        assertThat(lab.admin.calls("instances.get")).isEqualTo(gets);
+    }
+
+    @Test
+    void aRefusedTokenIsReplacedAndADeletedAccountSaysSo() {
+        Driver driver = driver("");
+        assertThat(driver.list()).isEmpty();
+        lab.skip(Duration.ofHours(2));
+        failureOf(driver::list, Kind.CREDENTIALS);
+        assertThat(driver.list()).isEmpty();
+
+        assertThat(failureOf(driver("", project().secret("deleted"))::list, Kind.CREDENTIALS))
+                .hasMessageContaining("invalid_grant: Invalid grant: account not found");
+    }
+
+    @Test
+    void aSecretHoldsAServiceAccountsKeyAndNoOtherKindOfCredential() {
+        String external = """
+                {"type": "external_account", "audience": "a", "subject_token_type": "t", "token_url": "%stoken",
+                 "credential_source": {"file": "%s"}}""".formatted(project().endpoint(), lab.directory.resolve("token"));
+        for (String json : List.of(
+                external, "{\"private_key\": hunter2", project().key("operator").replace("BEGIN", "hunter2"))) {
+            assertThat(failureOf(() -> driver("", Map.of("credentials.json", json)), Kind.CREDENTIALS))
+                    .hasMessageContaining("credentials.json must be a service account's key")
+                    .hasNoCause()
+                    .hasMessageNotContaining("hunter2");
+        }
+    }
+
+    @Test
+    void aReplyThatIsNotGooglesProvesNothingAbsent() throws IOException {
+        var reply = new AtomicReference<Reply>();
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        proxy.createContext("/", exchange -> reply.get().send(exchange));
+        proxy.start();
+        try {
+            Driver driver = driver(
+                    "",
+                    Map.of(
+                            "credentials.json",
+                            project().key("operator"),
+                            "endpoint",
+                            "http://127.0.0.1:" + proxy.getAddress().getPort()));
+            for (Reply odd : List.of(
+                    Reply.of(200, "application/json", "{}"),
+                    Reply.text(404, "private page"),
+                    Reply.text(302, "").with("Location", lab.url() + "/lab/healthz"))) {
+                reply.set(odd);
+                assertThat(failureOf(() -> driver.api.describe(List.of("europe-west1-b/one")), Kind.UNKNOWN_OUTCOME))
+                        .hasMessageNotContaining("private");
+                failureOf(() -> driver.api.list(Driver.INSTALLATION), Kind.UNKNOWN_OUTCOME);
+            }
+            String partial = "{\"kind\": \"compute#instanceAggregatedList\", \"unreachables\": [\"zones/%s\"]}";
+            reply.set(Reply.of(200, "application/json", partial.formatted("europe-west1-c")));
+            assertThat(failureOf(() -> driver.api.list(Driver.INSTALLATION), Kind.UNKNOWN_OUTCOME))
+                    .hasMessageContaining("europe-west1-c");
+            reply.set(Reply.of(200, "application/json", partial.formatted("europe-west10-c")));
+            assertThat(driver.list()).isEmpty();
+        } finally {
+            proxy.stop(0);
+        }
+    }
+
+    @Test
+    void findsWhatGceWouldRefuseWithoutAskingIt() {
+        NodeClassSpec spec = spec("""
+                gce: {zones: [us-east1-b], networkTags: [Web], metadata: {user-data: x, a.b: x}, serviceAccount: {scopes: [compute]},
+                      shieldedVM: {virtualTPM: false, integrityMonitoring: true}},
+                instanceTypes: [m7i.large], rootDisk: {type: local-ssd}, tags: {Team: a, owner: a.b, slipway-machine: a, équipe: ''}""");
+
+        assertThat(provider().check(spec))
+                .extracting(Problem::field)
+                .containsExactlyInAnyOrder(
+                        "spec.gce.zones[0]",
+                        "spec.gce.networkTags[0]",
+                        "spec.gce.metadata[user-data]",
+                        "spec.gce.metadata[a.b]",
+                        "spec.gce.serviceAccount.scopes[0]",
+                        "spec.gce.shieldedVM.integrityMonitoring",
+                        "spec.instanceTypes[0]",
+                        "spec.rootDisk.type",
+                        "spec.tags[Team]",
+                        "spec.tags[owner]",
+                        "spec.tags[slipway-machine]");
+    }
+
+    private static CloudException failureOf(Runnable call, Kind kind) {
+        CloudException failure = catchThrowableOfType(CloudException.class, call::run);
+        assertThat(failure).isNotNull();
+        assertThat(failure.kind()).as(failure.getMessage()).isEqualTo(kind);
+        return failure;
+    }
+
+    private TestProject project() {
+        return new TestProject(lab.url());
+    }
+
+    private GceProvider provider() {
+        return new GceProvider(lab.url().toString(), project().endpoint(), 1000, new SimpleMeterRegistry());
+    }
+
+    private static NodeClassSpec spec(String changes) {
+        return ProviderContract.spec(Yaml.overlay(Yaml.parse(GceContractTest.CLASS), Yaml.parse("{" + changes + "}"))
+                .toString());
+    }
+
+    private Driver driver(String changes) {
+        return driver(changes, project().secret("operator"));
+    }
+
+    private Driver driver(String changes, Map<String, String> secret) {
+        NodeClassSpec spec = spec(changes);
+        return new Driver(
+                provider()
+                        .connect(
+                                provider().connection(spec).orElseThrow(),
+                                new CloudSecret(new Key("default", "cloud"), secret)),
+                spec);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.slipway.lab.e2e;
+
+import static dev.slipway.lab.e2e.support.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassStatus;
+import dev.slipway.lab.admin.InstanceDetail;
+import dev.slipway.lab.core.State;
+import dev.slipway.lab.e2e.support.Dev;
+import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.TestEtcd;
+import dev.slipway.lab.e2e.support.TestMachine;
+import dev.slipway.lab.e2e.support.Yaml;
+import dev.slipway.lab.fault.Fault;
+import dev.slipway.lab.fault.FaultKind;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Machines of the class lab-gce, under the operator's own identity. */
+class GceIT extends EndToEnd {
+    private static final String SIMULATED = "gce: {image: {family: lab-simulated}}";
+
+    @ParameterizedTest
+    @ValueSource(strings = {"CloudInit", "Ignition"})
+    void aRealKubeletJoinsWithGcesProviderIdAndItsDataDisk(String format) {
+        lab.assumeRealInstances();
+        TestMachine machine = lab.machine()
+                .createOf(nodeClass("bootstrapFormat: %s, dataDisks: [{name: data, size: 10Gi, mountPath: /data}]"
+                        .formatted(format)))
+                .awaitReady();
+
+        InstanceDetail instance = machine.onlyInstance();
+        assertThat(instance.real()).isTrue();
+        assertThat(instance.userData()).startsWith(format.equals("Ignition") ? "{" : "#cloud-config");
+        assertThat(machine.node().getSpec().getProviderID())
+                .isEqualTo("gce://slipway-lab/" + instance.zone() + "/" + instance.id());
+        assertThat(machine.node().getMetadata().getLabels())
+                .containsEntry("topology.kubernetes.io/zone", instance.zone())
+                .containsEntry("topology.kubernetes.io/region", "europe-west1")
+                .containsEntry("node.kubernetes.io/instance-type", "n2-standard-2");
+        assertThat(Dev.run("exec", machine.name(), "findmnt", "-no", "FSTYPE", "/data"))
+                .contains("ext4");
+    }
+
+    @Test
+    void aSpotLaunchThatFailsLateFallsBackToOnDemandAndAPreemptedInstanceIsNotReplacedInPlace() {
+        HasMetadata spotFirst = nodeClass(SIMULATED + ", capacityType: SpotFirst, instanceTypes: [e2-small]");
+        TestMachine preempted = lab.machine().createOf(spotFirst);
+        TestMachine fallback = lab.machine();
+        fallback.suffer(Fault.of(FaultKind.LATE_FAILURE).onSpot(true));
+        preempted.awaitReady();
+        fallback.createOf(spotFirst);
+
+        assertThat(preempted.onlyInstance().spot()).isTrue();
+        lab.cloud().kill(preempted.name());
+
+        fallback.awaitReady();
+        assertThat(fallback.launched())
+                .hasSizeGreaterThan(1)
+                .filteredOn(each -> each.state() != State.TERMINATED)
+                .singleElement()
+                .matches(each -> !each.spot());
+        preempted.awaitPhase(MachinePhase.FAILED).onlyInstance();
+    }
+
+    @Test
+    void aClassShowsWhatIsWrongAndThenWhatResolved() {
+        HasMetadata created = nodeClass("gce: {subnetwork: nodse}");
+        Supplier<NodeClassStatus> status = () -> lab.kube()
+                .resources(NodeClass.class)
+                .withName(created.getMetadata().getName())
+                .get()
+                .getStatus();
+        eventually(() -> assertThat(status.get().conditions().toString())
+                .contains("spec.gce.subnetwork", "subnetworks/nodse' was not found"));
+
+        lab.patch(created, "spec: {gce: {subnetwork: nodes, zones: [europe-west1-c]}}");
+
+        eventually(() -> assertThat(status.get().resolved()).isNotNull());
+        assertThat(status.get().resolved().image().name()).isEqualTo("lab-node-v1");
+        assertThat(status.get().resolved().zones()).containsExactly("europe-west1-c");
+    }
+
+    @Test
+    @org.junit.jupiter.api.Tag("long")
+    void anEtcdClusterForms() {
+        TestEtcd etcd = new TestEtcd(lab)
+                .create("{template: {spec: {nodeClassName: lab-gce}}}")
+                .awaitReady(3);
+
+        assertThat(etcd.instances())
+                .hasSize(3)
+                .allMatch(instance -> instance.cloud().equals("gce"));
+        assertThat(etcd.etcdctl("put", "cloud", "gce")).contains("OK");
+    }
+
+    private HasMetadata nodeClass(String changes) {
+        return lab.create(Yaml.overlay(
+                Yaml.sample("quickstart/nodeclass-gce.yaml"),
+                Yaml.parse("{metadata: {name: %s}, spec: {%s}}".formatted(lab.name("class"), changes))));
+    }
+}

@@ -1,0 +1,81 @@
+package dev.slipway.cloud.gce;
+
+import dev.slipway.cloud.CloudAction;
+
+/** Every call that Slipway makes to Compute Engine. The role in deploy/gce follows this list. */
+enum GceAction implements CloudAction {
+    GET_REGION("regions.get", Pool.LOOKUPS),
+    GET_IMAGE("images.get", Pool.LOOKUPS),
+    GET_IMAGE_FROM_FAMILY("images.getFromFamily", Pool.LOOKUPS),
+    GET_NETWORK("networks.get", Pool.LOOKUPS),
+    GET_SUBNETWORK("subnetworks.get", Pool.LOOKUPS),
+    GET_MACHINE_TYPE("machineTypes.get", Pool.LOOKUPS),
+    GET_DISK_TYPE("diskTypes.get", Pool.LOOKUPS),
+    GET_ACCELERATOR_TYPE("acceleratorTypes.get", Pool.LOOKUPS),
+    GET_INSTANCE("instances.get", Pool.READS),
+    GET_SERIAL_PORT_OUTPUT("instances.getSerialPortOutput", Pool.READS),
+    LIST_INSTANCES("instances.list", Pool.LISTS),
+    LIST_ALL_INSTANCES("instances.aggregatedList", Pool.LISTS),
+    LIST_DISKS("disks.list", Pool.LISTS),
+    LIST_ALL_DISKS("disks.aggregatedList", Pool.LISTS),
+    GET_OPERATION("zoneOperations.get", Pool.OPERATIONS),
+    AWAIT_OPERATION("zoneOperations.wait", Pool.OPERATIONS),
+    INSERT_INSTANCE("instances.insert", Pool.CHANGES),
+    LABEL_INSTANCE("instances.setLabels", Pool.CHANGES),
+    LABEL_DISK("disks.setLabels", Pool.CHANGES),
+    RESET_INSTANCE("instances.reset", Pool.REMOVALS),
+    STOP_INSTANCE("instances.stop", Pool.REMOVALS),
+    DELETE_INSTANCE("instances.delete", Pool.REMOVALS),
+    DELETE_DISK("disks.delete", Pool.REMOVALS);
+
+    /** GCE counts groups of methods by the minute. Two pools that share a group stay under 1,500 together. */
+    private enum Pool {
+        LOOKUPS(10),
+        READS(10),
+        LISTS(10),
+        OPERATIONS(20),
+        CHANGES(10),
+        REMOVALS(10);
+
+        private final int perSecond;
+
+        Pool(int perSecond) {
+            this.perSecond = perSecond;
+        }
+    }
+
+    private static final int BURST = 100;
+
+    private final String apiName;
+    private final Pool pool;
+
+    GceAction(String apiName, Pool pool) {
+        this.apiName = apiName;
+        this.pool = pool;
+    }
+
+    @Override
+    public String apiName() {
+        return apiName;
+    }
+
+    @Override
+    public boolean isRead() {
+        return pool != Pool.CHANGES && pool != Pool.REMOVALS;
+    }
+
+    @Override
+    public int burst() {
+        return BURST;
+    }
+
+    @Override
+    public int perSecond() {
+        return pool.perSecond;
+    }
+
+    @Override
+    public String pool() {
+        return pool.name();
+    }
+}

@@ -1,0 +1,132 @@
+package dev.slipway.cloud.gce;
+
+import com.google.api.client.http.HttpRequest;
+import com.google.api.client.http.javanet.NetHttpTransport;
+import com.google.api.client.json.GenericJson;
+import com.google.api.client.json.gson.GsonFactory;
+import com.google.api.services.compute.Compute;
+import com.google.api.services.compute.ComputeRequest;
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The SDK for one project and region, with timeouts and rate limits, and with neither retries nor redirects. */
+final class GceClient {
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
+
+    private final String project;
+    private final String region;
+    private final GceCredentials credentials;
+    private final CloudCalls calls;
+    private final Compute compute;
+
+    interface Request<T> {
+        ComputeRequest<T> of(Compute compute) throws IOException;
+    }
+
+    interface PageRequest<T> {
+        ComputeRequest<T> of(Compute compute, @Nullable String pageToken) throws IOException;
+    }
+
+    GceClient(String project, String region, @Nullable URI endpoint, GceCredentials credentials, CloudCalls calls) {
+        this.project = project;
+        this.region = region;
+        this.credentials = credentials;
+        this.calls = calls;
+        Compute.Builder builder = new Compute.Builder(
+                        new NetHttpTransport(), GsonFactory.getDefaultInstance(), this::prepare)
+                .setApplicationName("slipway");
+        this.compute = (endpoint == null ? builder : builder.setRootUrl(endpoint.toString())).build();
+    }
+
+    private void prepare(HttpRequest request) {
+        request.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis())
+                .setReadTimeout((int) READ_TIMEOUT.toMillis())
+                .setNumberOfRetries(0)
+                .setFollowRedirects(false)
+                // At its finer levels the SDK logs bodies, and those hold join tokens.
+                .setLoggingEnabled(false)
+                .setUnsuccessfulResponseHandler((sent, reply, mayRetry) -> {
+                    if (reply.getStatusCode() == 401) {
+                        credentials.wereRefused();
+                    }
+                    return false;
+                });
+        credentials
+                .headers(URI.create(compute.getRootUrl()))
+                .forEach((name, values) -> request.getHeaders().put(name, new ArrayList<>(values)));
+    }
+
+    String project() {
+        return project;
+    }
+
+    String region() {
+        return region;
+    }
+
+    boolean hasZone(String zone) {
+        return zone.startsWith(region + "-");
+    }
+
+    /** Every reply names its kind. The SDK would read any other JSON, such as a proxy's, as an empty list. */
+    <T extends GenericJson> T call(GceAction action, Request<T> request) {
+        return calls.call(action, () -> {
+            try {
+                T reply = request.of(compute).setPrettyPrint(false).execute();
+                if (reply == null || !(reply.get("kind") instanceof String kind && kind.startsWith("compute#"))) {
+                    throw GceErrors.oddReply(action, "is not Compute Engine's");
+                }
+                return reply;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    <T extends GenericJson> Optional<T> find(GceAction action, Request<T> request) {
+        try {
+            return Optional.of(call(action, request));
+        } catch (CloudException e) {
+            if (e.kind() == CloudException.Kind.NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** All pages, or an exception. */
+    <T extends GenericJson> void eachPage(GceAction action, PageRequest<T> request, Consumer<T> take) {
+        Set<String> seen = new HashSet<>();
+        String next = null;
+        do {
+            String token = next;
+            T page = call(action, api -> request.of(api, token));
+            take.accept(page);
+            next = page.get("nextPageToken") instanceof String more && !more.isEmpty() ? more : null;
+            if (next != null && !seen.add(next)) {
+                throw GceErrors.oddReply(action, "repeats a page");
+            }
+        } while (next != null);
+    }
+
+    /** The name at the end of a resource's URL. */
+    static String nameIn(@Nullable String url) {
+        return url == null ? "" : url.substring(url.lastIndexOf('/') + 1);
+    }
+
+    /** A resource's URL from {@code projects/} on, which is the same on every endpoint. */
+    static String pathIn(@Nullable String url) {
+        return url == null ? "" : url.substring(url.indexOf("/projects/") + 1);
+    }
+}

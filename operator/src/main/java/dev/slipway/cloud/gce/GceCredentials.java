@@ -1,0 +1,127 @@
+package dev.slipway.cloud.gce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.api.client.http.HttpResponseException;
+import com.google.api.client.json.GenericJson;
+import com.google.api.client.json.gson.GsonFactory;
+import com.google.auth.oauth2.GoogleCredentials;
+import com.google.auth.oauth2.ServiceAccountCredentials;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudSecret;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Access tokens, from a Secret's service account key or from the operator's own identity. */
+final class GceCredentials {
+    static final String CLOUD_PLATFORM = "https://www.googleapis.com/auth/cloud-platform";
+
+    private static final String KEY = "credentials.json";
+
+    private @Nullable GoogleCredentials credentials;
+    private volatile boolean refused;
+
+    private GceCredentials(@Nullable GoogleCredentials credentials) {
+        this.credentials = credentials;
+    }
+
+    /** They are looked for at the first call, since that may ask the metadata server. */
+    static GceCredentials ofOperator() {
+        return new GceCredentials(null);
+    }
+
+    /** Only a key is taken: the other kinds of credential file name files, programs and URLs for the operator to read. */
+    static GceCredentials of(CloudSecret secret) {
+        byte[] json = secret.require(KEY).getBytes(UTF_8);
+        try {
+            return new GceCredentials(ServiceAccountCredentials.fromStream(new ByteArrayInputStream(json))
+                    .createWithCustomRetryStrategy(false)
+                    .createScoped(CLOUD_PLATFORM));
+        } catch (IOException | RuntimeException mayQuoteTheKey) {
+            throw secret.invalid(KEY, "must be a service account's key in JSON, with \"type\": \"service_account\"");
+        }
+    }
+
+    /** A failure here means that the call was not sent. */
+    Map<String, List<String>> headers(URI target) {
+        GoogleCredentials current = find();
+        try {
+            if (refused) {
+                current.refresh();
+                refused = false;
+            }
+            return current.getRequestMetadata(target);
+        } catch (IOException e) {
+            throw noToken(e);
+        }
+    }
+
+    /** The next call gets a new token. */
+    void wereRefused() {
+        refused = true;
+    }
+
+    private synchronized GoogleCredentials find() {
+        if (credentials == null) {
+            try {
+                credentials = GoogleCredentials.getApplicationDefault().createScoped(CLOUD_PLATFORM);
+            } catch (IOException | IllegalArgumentException e) {
+                throw new CloudException(
+                        CloudException.Kind.CREDENTIALS,
+                        "NoCredentials",
+                        "the operator has no Google credentials; give it a workload identity or GOOGLE_APPLICATION_CREDENTIALS, or set spec.credentials.secretName",
+                        e);
+            }
+        }
+        return credentials;
+    }
+
+    private static CloudException noToken(IOException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof HttpResponseException reply) {
+                boolean passing = reply.getStatusCode() == 429 || reply.getStatusCode() >= 500;
+                return new CloudException(
+                        passing ? CloudException.Kind.THROTTLED : CloudException.Kind.CREDENTIALS,
+                        "NoToken",
+                        "the credentials got no access token: " + words(reply),
+                        failure);
+            }
+        }
+        boolean unreachable = Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> cause instanceof java.net.SocketException
+                        || cause instanceof java.net.SocketTimeoutException
+                        || cause instanceof java.net.UnknownHostException);
+        return unreachable
+                ? new CloudException(
+                        CloudException.Kind.THROTTLED,
+                        "NoToken",
+                        "the server that issues access tokens could not be reached",
+                        failure)
+                : new CloudException(
+                        CloudException.Kind.CREDENTIALS,
+                        "NoToken",
+                        "the credentials got no access token; check the key, or the operator's workload identity",
+                        failure);
+    }
+
+    /** Only OAuth's own fields: the address may be a Secret's, and its reply is not for that Secret's author to read. */
+    private static String words(HttpResponseException reply) {
+        try {
+            GenericJson error = GsonFactory.getDefaultInstance()
+                    .fromString(requireNonNullElse(reply.getContent(), "{}"), GenericJson.class);
+            return error.get("error") instanceof String code
+                            && error.get("error_description") instanceof String description
+                    ? code + ": " + description
+                    : "HTTP " + reply.getStatusCode();
+        } catch (IOException | IllegalArgumentException notJson) {
+            return "HTTP " + reply.getStatusCode();
+        }
+    }
+}

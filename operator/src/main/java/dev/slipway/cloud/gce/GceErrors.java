@@ -1,0 +1,144 @@
+package dev.slipway.cloud.gce;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.api.client.googleapis.json.GoogleJsonError;
+import com.google.api.client.googleapis.json.GoogleJsonResponseException;
+import com.google.api.client.http.HttpResponseException;
+import com.google.api.services.compute.model.Operation;
+import dev.slipway.cloud.CloudAction;
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudException.Kind;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts Compute Engine's errors. A reply gives its reason in camel case, and an operation gives the same in capitals. */
+final class GceErrors implements CloudCalls.Errors {
+    private static final Set<String> THROTTLES = Set.of(
+            "ratelimitexceeded",
+            "userratelimitexceeded",
+            "servinglimitexceeded",
+            "resourceoperationrateexceeded",
+            "concurrentoperationsquotaexceeded");
+    private static final Set<String> SHORTAGES = Set.of(
+            "zoneresourcepoolexhausted",
+            "zoneresourcepoolexhaustedwithdetails",
+            "resourcepoolexhausted",
+            "ipspaceexhausted",
+            "ipspaceexhaustedwithdetails",
+            "preempted");
+    private static final Set<String> DENIALS = Set.of("permissionserror", "serviceaccountaccessdenied");
+
+    @Override
+    public CloudException sort(CloudAction action, RuntimeException failure) {
+        if (!(failure.getCause() instanceof HttpResponseException reply)) {
+            Throwable cause = failure instanceof UncheckedIOException ? requireNonNull(failure.getCause()) : failure;
+            return new CloudException(
+                    Kind.UNKNOWN_OUTCOME,
+                    "NoReply",
+                    action.apiName() + ": no usable reply: " + cause.getClass().getSimpleName(),
+                    failure);
+        }
+        int status = reply.getStatusCode();
+        GoogleJsonError error = reply instanceof GoogleJsonResponseException json ? json.getDetails() : null;
+        if (error == null || error.getMessage() == null) {
+            // It may be a proxy's, so not even a 404 says anything about an instance.
+            Kind kind = status == 401 ? Kind.CREDENTIALS : status == 429 ? Kind.THROTTLED : Kind.UNKNOWN_OUTCOME;
+            return new CloudException(kind, "HTTP" + status, action.apiName() + ": HTTP " + status, failure);
+        }
+        String code = Stream.ofNullable(error.getErrors())
+                .flatMap(List::stream)
+                .map(GoogleJsonError.ErrorInfo::getReason)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse("HTTP" + status);
+        return sorted(action, status, code, error.getMessage(), failure);
+    }
+
+    @Override
+    public Duration retryAfter(RuntimeException failure) {
+        String seconds = failure.getCause() instanceof HttpResponseException reply
+                ? reply.getHeaders().getRetryAfter()
+                : null;
+        return seconds != null && seconds.matches("\\d{1,6}")
+                ? Duration.ofSeconds(Long.parseLong(seconds))
+                : Duration.ZERO;
+    }
+
+    /** @param action the one that began the operation */
+    static Optional<CloudException> failure(GceAction action, Operation operation) {
+        if (operation.getError() == null) {
+            return Optional.empty();
+        }
+        List<Operation.Error.Errors> errors =
+                requireNonNullElse(operation.getError().getErrors(), List.of());
+        String code = errors.stream()
+                .map(Operation.Error.Errors::getCode)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse("OperationFailed");
+        String words = errors.stream()
+                .map(Operation.Error.Errors::getMessage)
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(" "));
+        return Optional.of(
+                sorted(action, requireNonNullElse(operation.getHttpErrorStatusCode(), 500), code, words, null));
+    }
+
+    static CloudException oddReply(GceAction action, String what) {
+        return new CloudException(Kind.UNKNOWN_OUTCOME, "OddReply", action.apiName() + ": the reply " + what, null);
+    }
+
+    /** Another operation has the resource, or it is switched off. */
+    static boolean isNotReady(CloudException failure) {
+        return plain(failure.code()).equals("resourcenotready");
+    }
+
+    private static CloudException sorted(
+            CloudAction action, int status, String code, String words, @Nullable Throwable cause) {
+        // An internal error's reference number is new each time, and would make the status change for ever.
+        String steady = words.replaceAll(" ?\\(Code: '[^']*'\\)", "").strip().replaceFirst("\\.$", "");
+        return new CloudException(
+                kind(action, status, plain(code), words), code, action.apiName() + ": " + code + ": " + steady, cause);
+    }
+
+    private static Kind kind(CloudAction action, int status, String code, String words) {
+        boolean launching = action == GceAction.INSERT_INSTANCE;
+        if (status == 429 || THROTTLES.contains(code)) {
+            return Kind.THROTTLED;
+        }
+        if (code.equals("quotaexceeded")) {
+            return launching ? Kind.QUOTA : Kind.THROTTLED;
+        }
+        if (launching && (SHORTAGES.contains(code) || words.contains("failed to start due to preemption"))) {
+            return Kind.CAPACITY;
+        }
+        if (status == 401 || status == 403 || DENIALS.contains(code)) {
+            return Kind.CREDENTIALS;
+        }
+        if (launching && code.endsWith("alreadyexists")) {
+            return Kind.LAUNCH_ID_USED;
+        }
+        if (status == 404 && !launching) {
+            // A project that is misspelt, or being deleted, says nothing of the instances in it.
+            return words.matches(".*'projects/[^/']+' was not found.*") ? Kind.CREDENTIALS : Kind.NOT_FOUND;
+        }
+        return status >= 400 && status < 500 && status != 408 && status != 499
+                ? Kind.CONFIGURATION
+                : Kind.UNKNOWN_OUTCOME;
+    }
+
+    private static String plain(String code) {
+        return code.replace("_", "").toLowerCase(Locale.ROOT);
+    }
+}

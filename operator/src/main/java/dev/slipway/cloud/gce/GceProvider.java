@@ -1,0 +1,93 @@
+package dev.slipway.cloud.gce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.Guest;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
+import dev.slipway.cloud.CloudApi;
+import dev.slipway.cloud.CloudProvider;
+import dev.slipway.cloud.CloudSecret;
+import dev.slipway.cloud.Connection;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Google Compute Engine. Nothing that this class uses before {@link #connect} may name a type of the SDK. */
+public final class GceProvider implements CloudProvider {
+    public static final String DEFAULT_METADATA_URL = "http://169.254.169.254";
+
+    static final String NAME = "gce";
+    static final String PROJECT = "project";
+
+    /** A metadata value holds 256 KiB, and gzipped user data goes into it in base64. */
+    private static final int USER_DATA_LIMIT = 256 * 1024 / 4 * 3;
+
+    private static final Pattern PROVIDER_ID = Pattern.compile("gce://[^/]+/([a-z0-9-]+/[a-z0-9-]+)");
+
+    private final Guest guest;
+    private final @Nullable URI endpoint;
+    private final double rateScale;
+    private final MeterRegistry meters;
+
+    /** @param endpoint the API's address, in place of Google's */
+    public GceProvider(String metadataUrl, @Nullable URI endpoint, double rateScale, MeterRegistry meters) {
+        this.guest = new Guest(
+                USER_DATA_LIMIT,
+                script("identity.sh"),
+                metadataUrl.replaceFirst("/+$", ""),
+                new Guest.Disks(DiskPlan.DEVICES, script("find-disk.sh")));
+        this.endpoint = endpoint;
+        this.rateScale = rateScale;
+        this.meters = meters;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<Connection> connection(NodeClassSpec spec) {
+        return Optional.ofNullable(spec.gce())
+                .map(gce -> new Connection(NAME, gce.region(), Map.of(PROJECT, gce.project())));
+    }
+
+    @Override
+    public List<Problem> check(NodeClassSpec spec) {
+        return GceCheck.problems(spec);
+    }
+
+    @Override
+    public Guest guest(NodeClassSpec spec) {
+        return guest;
+    }
+
+    @Override
+    public Optional<String> instanceId(String providerId) {
+        Matcher match = PROVIDER_ID.matcher(providerId);
+        return match.matches() ? Optional.of(match.group(1)) : Optional.empty();
+    }
+
+    @Override
+    public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
+        return GceApi.connect(connection, secret, endpoint, rateScale, meters);
+    }
+
+    private static String script(String name) {
+        try (InputStream script = requireNonNull(GceProvider.class.getResourceAsStream(name))) {
+            return new String(script.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
