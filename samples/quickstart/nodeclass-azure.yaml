@@ -1,0 +1,38 @@
+# The same machines on the lab's Azure. `./dev up` applies this.
+apiVersion: slipway.dev/v1alpha1
+kind: NodeClass
+metadata:
+  name: lab-azure
+spec:
+  azure:
+    subscriptionID: 00000000-0000-4000-8000-0000000001ab
+    resourceGroup: Lab
+    location: westeurope
+    image: {urn: "Lab:debian:node:latest"}
+    subnetIDs:
+      - /subscriptions/00000000-0000-4000-8000-0000000001ab/resourceGroups/Shared/providers/Microsoft.Network/virtualNetworks/lab/subnets/nodes
+    managedIdentityIDs:
+      - /subscriptions/00000000-0000-4000-8000-0000000001ab/resourceGroups/Shared/providers/Microsoft.ManagedIdentity/userAssignedIdentities/nodes
+  instanceTypes: [Standard_D2s_v5, Standard_D2as_v5]
+  os: Debian
+
+  # The rest is only for the lab, whose instances are containers with no way out to the internet.
+  downloads:
+    kubernetesMirror: http://10.77.0.1:7080/mirror/kubernetes
+    cniMirror: http://10.77.0.1:7080/mirror/cni
+    cniVersion: 1.8.0
+    etcdMirror: http://10.77.0.1:7080/mirror/etcd
+  containerd:
+    sandboxImage: lab.local/pause:1
+    config:
+      plugins:
+        io.containerd.grpc.v1.cri:
+          # A container may not lower its OOM score.
+          restrict_oom_score_adj: true
+          # Stands in for a network add-on: a bridge on the node's pod CIDR.
+          cni: {conf_template: /etc/containerd/lab-cni.template}
+  kubelet:
+    config:
+      # The disk is the host's, and a full one must not cost the node its pods or its only copy of an image.
+      imageGCHighThresholdPercent: 100
+      evictionHard: {memory.available: 100Mi, nodefs.available: 0%, nodefs.inodesFree: 0%, imagefs.available: 0%}
