@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -21,6 +22,10 @@ public final class Dev {
     }
 
     public static String program(List<String> command) {
+        return program(command, Duration.ofMinutes(3));
+    }
+
+    static String program(List<String> command, Duration limit) {
         try {
             // Not a pipe, which a daemon that the command starts could hold open.
             Path output = Files.createTempFile("slipway-e2e", ".out");
@@ -31,7 +36,7 @@ public final class Dev {
                     .start();
             try {
                 process.getOutputStream().close();
-                boolean succeeded = process.waitFor(3, TimeUnit.MINUTES) && process.exitValue() == 0;
+                boolean succeeded = process.waitFor(limit.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0;
                 String text = RunningLab.read(output);
                 assertThat(succeeded)
                         .withFailMessage("%s failed:%n%s", command, text)

@@ -71,6 +71,11 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
         return new LabOperator(this);
     }
 
+    /** A value from {@code .lab/env}. */
+    public String setting(String name) {
+        return running.env.getProperty(name);
+    }
+
     public void assumeRealInstances() {
         assumeTrue("real".equals(running.env.getProperty("LAB_MODE")), "needs real instances, which need root");
         awaitProcessorTime();
@@ -95,8 +100,13 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
     }
 
     public TestMachine machineIn(String namespace) {
+        return machineNamed(namespace, name("machine"));
+    }
+
+    /** For the rare test whose Machine must have a certain name. */
+    public TestMachine machineNamed(String namespace, String name) {
         ensureSimulatedClass(namespace);
-        return new TestMachine(this, namespace, name("machine"));
+        return new TestMachine(this, namespace, name);
     }
 
     /** A MachineSet that does not exist yet. */
