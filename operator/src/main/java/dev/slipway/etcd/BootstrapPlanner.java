@@ -21,9 +21,10 @@ final class BootstrapPlanner {
         if (ledger.origin() == Ledger.Origin.FOUND) {
             return find(seen);
         }
-        // The ledger is older than its Machines, as after a restore of the API server.
+        // The ledger is older than its Machines, as after a restore of the API server. One without facts was adopted.
         if (seen.hosts().stream()
-                .anyMatch(host -> host.stage() == Host.Stage.SUPPLIED && !ledger.isChanging(host.name()))) {
+                .anyMatch(host -> host.facts() == null
+                        || (host.stage() == Host.Stage.SUPPLIED && !ledger.isChanging(host.name())))) {
             return new Step.Write(ledger.found(), null);
         }
         Optional<Step> chore = SeatPlanner.next(seen).or(() -> MachinePlanner.next(seen));

@@ -2,6 +2,7 @@ package dev.slipway.etcd;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.CredentialsSpec;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
@@ -39,6 +40,15 @@ final class Holds {
         if (protecting) {
             wanted.addAll(
                     List.of(cluster.caSecret().name(), cluster.clientSecret().name()));
+            // Without these, the instances could never be terminated.
+            classes.stream()
+                    .flatMap(name -> world
+                            .classes()
+                            .get(family.key().sibling(name))
+                            .map(found -> found.getSpec().credentials())
+                            .map(CredentialsSpec::secretName)
+                            .stream())
+                    .forEach(wanted::add);
             wanted.addAll(world.safekeeping().secretsInUse(cluster));
         }
         // Secrets are never listed, so their names are stored before they are held, and until they are let go.

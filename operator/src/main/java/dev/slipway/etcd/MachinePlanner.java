@@ -56,6 +56,9 @@ final class MachinePlanner {
     private static Optional<Step> release(Situation seen) {
         return outsiders(seen)
                 .filter(host -> host.isDeleted() && host.held())
+                // Before the bootstrap, only the Machine's own status can tell that it never ran etcd, and a restore
+                // drops that.
+                .filter(host -> seen.survey().hasQuorum() || host.presence() == Host.Presence.DRAINED)
                 .findFirst()
                 .map(host -> new Step.Release(host.name()));
     }

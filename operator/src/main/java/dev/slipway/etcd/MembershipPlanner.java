@@ -38,6 +38,12 @@ final class MembershipPlanner {
         List<Ledger.Entry> voters = seen.ledger().voters();
         int wanted =
                 requireNonNullElse(seen.goal().replicas(), seen.wantedSeats().size());
+        // Short of voters, one that has been replaced is worth keeping until the empty seat's machine has joined.
+        if (voters.size() <= wanted
+                && seen.newcomers().stream()
+                        .anyMatch(host -> seen.holder(host.seat()).isEmpty())) {
+            return Optional.empty();
+        }
         boolean shrinks = wanted > 0 && voters.size() > wanted;
         return voters.stream()
                 .filter(voter -> !seen.isPaused(voter.machine()))
@@ -70,14 +76,12 @@ final class MembershipPlanner {
                         Corruption.blames(seen.survey(), voter.id()) ? "its data is corrupt" : "it is down"));
     }
 
-    /** One that may yet come back keeps its vote until its successor has booted: removing it sooner gains nothing. */
+    /** One that may yet come back keeps its vote until a new machine is waiting to join: removing it sooner gains nothing. */
     private static boolean isGivenUp(Situation seen, Ledger.Entry voter) {
         boolean unwanted = seen.isReplaced(voter)
                 || !seen.isSeatWanted(voter.machine())
                 || seen.host(voter.machine()).filter(Host::isDeleted).isPresent();
-        boolean awaited = seen.newcomer(Host.seatOf(voter.machine()))
-                .filter(host -> host.stage() == Host.Stage.WAITING)
-                .isPresent();
+        boolean awaited = seen.newcomers().stream().anyMatch(host -> host.stage() == Host.Stage.WAITING);
         Standing standing = seen.standing(voter);
         return standing == Standing.LOST
                 || (standing == Standing.OVERDUE && awaited)

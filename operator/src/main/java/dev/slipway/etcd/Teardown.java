@@ -59,6 +59,11 @@ final class Teardown {
             String names = family.everyMachine().stream().map(Family::name).collect(Collectors.joining(", "));
             return Optional.of(Rest.waiting("Deleting", "waiting for the Machines to be gone: " + names, Rest.SETTLED));
         }
+        Census census = Census.take(world, family);
+        Verdict gap = census.gap();
+        if (!orphaning && isAuthorityOwn(cluster) && gap != null && gap.state() == Verdict.State.RECONCILING) {
+            return Optional.of(new Rest(gap, Rest.SOON));
+        }
         if (holds.keep(family, false, memory)) {
             return Optional.empty();
         }
@@ -68,7 +73,7 @@ final class Teardown {
             }
         }
         // Instances that stay, orphaned now or earlier, can be adopted only with the same CA.
-        Census census = Census.take(world, family);
+
         if (!orphaning && census.unclaimed().isEmpty()) {
             deleteOwn(cluster, EndpointSlice.class, cluster.service());
             deleteOwn(cluster, Service.class, cluster.service());

@@ -91,6 +91,29 @@ class DisasterTest {
     }
 
     @Test
+    void adoptsUnderALedgerFromBeforeTheBootstrap() {
+        Scene scene = new Scene().apply("");
+        scene.await("WaitingForMachine");
+        String early = Names.annotation(scene.cluster(), Names.ETCD_LEDGER);
+        scene.settle();
+        erase(scene.api.members);
+        erase(scene.world.machines);
+        scene.edit("{status: null, metadata: {annotations: {slipway.dev/etcd: '%s'}}}".formatted(early));
+        scene.world.restart();
+        scene.await("UnclaimedInstances");
+        scene.edit("metadata: {annotations: {slipway.dev/adopt: 'true'}}").settle();
+        assertThat(scene.etcd.groups).hasSize(1);
+    }
+
+    @Test
+    void holdsTheClassesCloudCredentials() {
+        Scene scene = Scene.ready("replicas: 1");
+        scene.world.cluster.secrets.create(Yaml.read(Secret.class, "metadata: {name: cloud, namespace: default}"));
+        scene.world.classes.edit("general", "spec: {credentials: {secretName: cloud}}");
+        scene.until(() -> scene.world.cluster.secrets.get("cloud").hasFinalizer(Names.ETCD_IN_USE + "main"));
+    }
+
+    @Test
     void startsOnAnotherMachineOnlyWhenTheFirstNeverServedAndIsGone() {
         Scene scene = new Scene().apply("template: {spec: {joinTimeout: 2m}}");
         scene.etcd.starts = vm -> false;

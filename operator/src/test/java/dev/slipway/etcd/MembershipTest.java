@@ -169,6 +169,17 @@ class MembershipTest {
     }
 
     @Test
+    void aDeadMemberThatCannotBeReplacedDoesNotBlockAnothersSuccessor() {
+        Scene scene = Scene.ready("replicas: 5");
+        List<String> followers = scene.followers();
+        scene.api.members.edit(Host.seatOf(followers.get(0)), "spec: {nodeClassName: missing}");
+        scene.etcd.cutOff.add(followers.get(0));
+        scene.kill(followers.get(1));
+        scene.until(() -> scene.verbs().contains("promote"));
+        assertThat(scene.verbs()).containsExactly("remove", "remove", "add", "promote");
+    }
+
+    @Test
     void withdrawsAStoredRemovalThatHasBecomeUnsafe() {
         Scene scene = Scene.ready("");
         scene.edit("spec: {replicas: 1}").await("RemovingMember");
