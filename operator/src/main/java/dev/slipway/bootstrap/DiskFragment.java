@@ -83,7 +83,10 @@ final class DiskFragment {
                 disk.mountOptions(),
                 "[a-z][\\w.:=/@+-]*",
                 "one mount option, such as noatime or commit=30");
-        check.require(!options.contains("noauto"), field + ".mountOptions", "noauto would leave the disk unmounted after a reboot; remove it");
- return options.isEmpty() ? "defaults" : String.join(",", options);
+        check.require(
+                !options.contains("noauto"),
+                field + ".mountOptions",
+                "noauto would leave the disk unmounted after a reboot; remove it");
+        return options.isEmpty() ? "defaults" : String.join(",", options);
     }
 }
