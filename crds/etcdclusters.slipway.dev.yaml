@@ -73,6 +73,33 @@ spec:
               backup:
                 description: "Snapshots to object storage: on a schedule, on request, and before each roll."
                 properties:
+                  azureBlob:
+                    description: "The backups go to Azure Blob storage."
+                    properties:
+                      account:
+                        description: "The storage account's name."
+                        maxLength: 24
+                        pattern: "^[a-z0-9]{3,24}$"
+                        type: "string"
+                      container:
+                        description: "The container's name. It must exist."
+                        maxLength: 63
+                        pattern: "^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$"
+                        type: "string"
+                      credentialsSecretName:
+                        description: "A Secret with AZURE_STORAGE_KEY, or with AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET; and optionally AZURE_STORAGE_SERVICE_ENDPOINT and the server's ca.crt. Defaults to the operator's own identity."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      prefix:
+                        description: "The folder within the container, such as main/. Defaults to the top."
+                        maxLength: 512
+                        pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
+                        type: "string"
+                    required:
+                    - "account"
+                    - "container"
+                    type: "object"
                   keep:
                     description: "How many of this cluster's backups to keep. Defaults to 24."
                     maximum: 1000.0
@@ -85,7 +112,7 @@ spec:
                     maxItems: 8
                     type: "array"
                   s3:
-                    description: "Where the backups go."
+                    description: "The backups go to S3, or to a server that speaks its protocol."
                     properties:
                       bucket:
                         description: "The bucket's name. It must exist."
@@ -129,13 +156,13 @@ spec:
                     maxLength: 64
                     minLength: 1
                     type: "string"
-                required:
-                - "s3"
                 type: "object"
                 x-kubernetes-validations:
                 - fieldPath: ".keyRecipients"
                   message: "must be public keys, which begin with age1, as age-keygen -y prints them"
                   rule: "!has(self.keyRecipients) || self.keyRecipients.all(key, key.startsWith('age1'))"
+                - message: "set exactly one of s3 and azureBlob"
+                  rule: "has(self.s3) != has(self.azureBlob)"
               deletionProtection:
                 default: true
                 description: "While true, deleting the cluster or its namespace leaves the machines running, and keeps the Secrets and classes in use."
@@ -161,6 +188,33 @@ spec:
               initialSnapshot:
                 description: "The data that the cluster starts with. It is read once, at bootstrap; a running cluster takes an EtcdRestore."
                 properties:
+                  azureBlob:
+                    description: "Where it is in Azure Blob storage."
+                    properties:
+                      account:
+                        description: "The storage account's name."
+                        maxLength: 24
+                        pattern: "^[a-z0-9]{3,24}$"
+                        type: "string"
+                      container:
+                        description: "The container's name. It must exist."
+                        maxLength: 63
+                        pattern: "^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$"
+                        type: "string"
+                      credentialsSecretName:
+                        description: "A Secret with AZURE_STORAGE_KEY, or with AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET; and optionally AZURE_STORAGE_SERVICE_ENDPOINT and the server's ca.crt. Defaults to the operator's own identity."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      prefix:
+                        description: "The folder within the container, such as main/. Defaults to the top."
+                        maxLength: 512
+                        pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
+                        type: "string"
+                    required:
+                    - "account"
+                    - "container"
+                    type: "object"
                   backupName:
                     description: "A backup that Slipway took, as slipway backup list names it."
                     maxLength: 128
@@ -173,7 +227,7 @@ spec:
                     pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
                     type: "string"
                   s3:
-                    description: "Where it is. Defaults to the EtcdCluster's spec.backup.s3."
+                    description: "Where it is in S3. Without s3 or azureBlob, it is where the EtcdCluster's spec.backup says."
                     properties:
                       bucket:
                         description: "The bucket's name. It must exist."
@@ -211,6 +265,8 @@ spec:
                 x-kubernetes-validations:
                 - message: "set exactly one of backupName and file"
                   rule: "has(self.backupName) != has(self.file)"
+                - message: "set at most one of s3 and azureBlob"
+                  rule: "!has(self.s3) || !has(self.azureBlob)"
               membership:
                 default: "Managed"
                 description: "Managed: Slipway makes the EtcdMembers. Manual: you write them. External: the cluster is only watched."

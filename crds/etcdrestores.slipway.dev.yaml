@@ -56,6 +56,33 @@ spec:
               snapshot:
                 description: "The snapshot to restore."
                 properties:
+                  azureBlob:
+                    description: "Where it is in Azure Blob storage."
+                    properties:
+                      account:
+                        description: "The storage account's name."
+                        maxLength: 24
+                        pattern: "^[a-z0-9]{3,24}$"
+                        type: "string"
+                      container:
+                        description: "The container's name. It must exist."
+                        maxLength: 63
+                        pattern: "^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$"
+                        type: "string"
+                      credentialsSecretName:
+                        description: "A Secret with AZURE_STORAGE_KEY, or with AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET; and optionally AZURE_STORAGE_SERVICE_ENDPOINT and the server's ca.crt. Defaults to the operator's own identity."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      prefix:
+                        description: "The folder within the container, such as main/. Defaults to the top."
+                        maxLength: 512
+                        pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
+                        type: "string"
+                    required:
+                    - "account"
+                    - "container"
+                    type: "object"
                   backupName:
                     description: "A backup that Slipway took, as slipway backup list names it."
                     maxLength: 128
@@ -68,7 +95,7 @@ spec:
                     pattern: "^([-A-Za-z0-9_=+:@][-A-Za-z0-9_=+:@.]*(/|$))*$"
                     type: "string"
                   s3:
-                    description: "Where it is. Defaults to the EtcdCluster's spec.backup.s3."
+                    description: "Where it is in S3. Without s3 or azureBlob, it is where the EtcdCluster's spec.backup says."
                     properties:
                       bucket:
                         description: "The bucket's name. It must exist."
@@ -106,6 +133,8 @@ spec:
                 x-kubernetes-validations:
                 - message: "set exactly one of backupName and file"
                   rule: "has(self.backupName) != has(self.file)"
+                - message: "set at most one of s3 and azureBlob"
+                  rule: "!has(self.s3) || !has(self.azureBlob)"
             required:
             - "etcdClusterName"
             - "replacesClusterID"

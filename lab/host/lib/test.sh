@@ -104,6 +104,7 @@ test_only() {
     fi
   done
   need_test_programs
+  if [[ $* == *Azurite* ]]; then need_azurite; fi
   if [[ $module == lab ]] && ! lab_is_running; then start_test_lab; fi
   if [[ $qemu && -e $LAB/images ]]; then need_vm_image; fi
   rm -rf "$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports
@@ -117,7 +118,10 @@ test_command() {
   need_maven
   case $* in
     '') test_everything -DexcludedGroups=long,qemu ;;
-    --long) test_everything -DexcludedGroups=qemu ;;
+    --long)
+      need_azurite
+      test_everything -DexcludedGroups=qemu
+      ;;
     -* | *' -'*) die "usage: ./dev test [--long | NAME...]" ;;
     *) test_only "$@" ;;
   esac

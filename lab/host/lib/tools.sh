@@ -10,6 +10,7 @@ JDK_VERSION=17.0.15+6
 MAVEN_VERSION=3.9.9
 AGE_VERSION=1.3.1
 MOTO_VERSION=5.1.22
+AZURITE_VERSION=3.37.0
 SHELLCHECK_VERSION=0.11.0
 
 # tool NAME FILLER [ARGUMENT...]
@@ -141,6 +142,25 @@ need_age() {
     apt_install age
   fi
 }
+
+fill_azurite() {
+  local node
+  if have npm && (($(node --print 'parseInt(process.versions.node)') >= 20)); then
+    node=$(command -v node)
+  else
+    have micromamba || die "the tests need Node.js 20 or later, with npm. Install it, or put micromamba on PATH."
+    from_conda "$1/node" nodejs=22
+    node=../node/bin/node
+  fi
+  PATH=$1/node/bin:$PATH quietly npm install --prefix "$1" --ignore-scripts --no-audit --no-fund "azurite@$AZURITE_VERSION"
+  mkdir "$1/bin"
+  ln -s "$node" "$1/bin/azurite-node"
+  # shellcheck disable=SC2016 # The script expands these.
+  printf '#!/bin/sh\n%s\n' 'exec "${0%/*}/azurite-node" "${0%/*}/../node_modules/.bin/azurite-blob" "$@"' >"$1/bin/azurite-blob"
+  chmod +x "$1/bin/azurite-blob"
+}
+
+need_azurite() { tool "azurite-$AZURITE_VERSION" fill_azurite; }
 
 need_shellcheck() {
   if have micromamba; then

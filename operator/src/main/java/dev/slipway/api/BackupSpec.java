@@ -1,12 +1,12 @@
 package dev.slipway.api;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
-import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.keyRecipients) || self.keyRecipients.all(key, key.startsWith('age1'))",
         message = "must be public keys, which begin with age1, as age-keygen -y prints them",
         fieldPath = ".keyRecipients")
+@ValidationRule(value = "has(self.s3) != has(self.azureBlob)", message = "set exactly one of s3 and azureBlob")
 public record BackupSpec(
         @Size(min = 1, max = 128)
         @JsonPropertyDescription(
@@ -35,8 +36,11 @@ public record BackupSpec(
         @Nullable
         Integer keep,
 
-        @Required @JsonPropertyDescription("Where the backups go.")
+        @JsonPropertyDescription("The backups go to S3, or to a server that speaks its protocol.") @Nullable
         S3Location s3,
+
+        @JsonPropertyDescription("The backups go to Azure Blob storage.") @Nullable
+        BlobLocation azureBlob,
 
         @Size(max = 8)
         @JsonPropertyDescription(
@@ -49,5 +53,9 @@ public record BackupSpec(
 
     public int backupsToKeep() {
         return requireNonNullElse(keep, 24);
+    }
+
+    public StorageLocation location() {
+        return s3 != null ? s3 : requireNonNull(azureBlob);
     }
 }

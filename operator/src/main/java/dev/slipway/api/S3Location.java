@@ -44,7 +44,8 @@ public record S3Location(
         @JsonPropertyDescription(
                 "A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and the server's ca.crt. Defaults to the operator's own credentials, which are never sent to an endpoint.")
         @Nullable
-        String credentialsSecretName) {
+        String credentialsSecretName)
+        implements StorageLocation {
 
     public static final String BUCKET = "^[a-z0-9][-a-z0-9.]{1,61}[a-z0-9]$";
     public static final String REGION = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
@@ -55,11 +56,7 @@ public record S3Location(
     public static final String ENDPOINT_CURE =
             "is needed with endpoint: the operator's own credentials go only to its own S3";
 
-    /** Empty, or ending in a slash. */
-    public String folder() {
-        return prefix == null || prefix.isEmpty() ? "" : prefix.replaceFirst("/?$", "/");
-    }
-
+    @Override
     public String url() {
         return "s3://" + bucket + "/" + folder();
     }

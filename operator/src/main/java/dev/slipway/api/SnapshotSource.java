@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @ValidationRule(value = "has(self.backupName) != has(self.file)", message = "set exactly one of backupName and file")
+@ValidationRule(value = "!has(self.s3) || !has(self.azureBlob)", message = "set at most one of s3 and azureBlob")
 public record SnapshotSource(
         @Size(max = 128)
         @Pattern(SnapshotSource.BACKUP_NAME)
@@ -24,12 +25,21 @@ public record SnapshotSource(
         @Nullable
         String file,
 
-        @JsonPropertyDescription("Where it is. Defaults to the EtcdCluster's spec.backup.s3.") @Nullable
-        S3Location s3) {
+        @JsonPropertyDescription(
+                "Where it is in S3. Without s3 or azureBlob, it is where the EtcdCluster's spec.backup says.")
+        @Nullable
+        S3Location s3,
+
+        @JsonPropertyDescription("Where it is in Azure Blob storage.") @Nullable
+        BlobLocation azureBlob) {
 
     public static final String BACKUP_NAME = "^[a-z0-9][-a-z0-9.]*-[0-9]{8}T[0-9]{6}Z-[a-z0-9]{8}$";
 
     public String label() {
         return backupName != null ? backupName : requireNonNull(file);
+    }
+
+    public @Nullable StorageLocation location() {
+        return s3 != null ? s3 : azureBlob;
     }
 }

@@ -3,11 +3,12 @@ package dev.slipway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.BlobLocation;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.S3Location;
+import dev.slipway.api.StorageLocation;
 import dev.slipway.cloud.ObjectStore;
 import dev.slipway.cloud.StorageException;
-import dev.slipway.cloud.aws.S3Stores;
 import dev.slipway.etcd.backup.Archive;
 import dev.slipway.etcd.backup.BackupException;
 import dev.slipway.etcd.backup.BackupName;
@@ -35,7 +36,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "backup",
-        description = "Reads etcd backups straight from their bucket, with your own AWS credentials and no Kubernetes.",
+        description =
+                "Reads etcd backups straight from their bucket, with your own cloud credentials and no Kubernetes.",
         footer = {
             "",
             "Examples:",
@@ -47,21 +49,24 @@ final class BackupCommand {
     private static final String NAME_HELP = "The backup. Defaults to the newest, if all are of one cluster.";
     private static final String IDENTITY_HELP = "The file that age-keygen wrote, to open the cluster's keys.";
 
-    private final Function<S3Location, ObjectStore> stores;
+    private final Function<StorageLocation, ObjectStore> stores;
 
     @Spec
     private CommandSpec command;
 
     BackupCommand() {
-        this(S3Stores::openAsUser);
+        this(Stores::openAsUser);
     }
 
-    BackupCommand(Function<S3Location, ObjectStore> stores) {
+    BackupCommand(Function<StorageLocation, ObjectStore> stores) {
         this.stores = stores;
     }
 
     static final class Where {
-        @Parameters(index = "0", paramLabel = "s3://BUCKET/PREFIX", description = "Where the backups are.")
+        @Parameters(
+                index = "0",
+                paramLabel = "URL",
+                description = "Where the backups are: s3://BUCKET/PREFIX or az://ACCOUNT/CONTAINER/PREFIX.")
         private String url = "";
 
         @Option(names = "--region", paramLabel = "NAME", description = "The bucket's region (default: AWS_REGION).")
@@ -169,16 +174,30 @@ final class BackupCommand {
         return names.get(names.size() - 1);
     }
 
-    private int run(Where where, Work work) {
+    private StorageLocation locate(Where where) {
+        Matcher blob =
+                java.util.regex.Pattern.compile("az://([^/]+)/([^/]+)/?(.*)").matcher(where.url);
+        if (blob.matches()) {
+            require(
+                    where.region == null && where.endpoint == null,
+                    "--region and --endpoint are for S3; leave them out");
+            return new BlobLocation(blob.group(1), blob.group(2), blob.group(3), null);
+        }
         Matcher url = java.util.regex.Pattern.compile("s3://([^/]+)/?(.*)").matcher(where.url);
-        require(url.matches(), "give the backups' place as s3://BUCKET/PREFIX");
+        require(url.matches(), "give the backups' place as s3://BUCKET/PREFIX or az://ACCOUNT/CONTAINER/PREFIX");
+        return new S3Location(url.group(1), url.group(2), where.region, where.endpoint, null);
+    }
+
+    private int run(Where where, Work work) {
+        StorageLocation location = locate(where);
         PrintWriter out = command.commandLine().getOut();
         String failure;
-        try (var archive = new Archive(
-                stores.apply(new S3Location(url.group(1), url.group(2), where.region, where.endpoint, null)))) {
+        try (var archive = new Archive(stores.apply(location))) {
             return work.on(archive, out);
         } catch (InvalidInputException e) {
             failure = String.valueOf(e.getMessage())
+                    .replace("azureBlob.credentialsSecretName: ", "")
+                    .replace("azureBlob.", "")
                     .replace("s3.bucket", "BUCKET")
                     .replace("s3.", "--");
         } catch (BackupException | StorageException e) {

@@ -4,7 +4,6 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Names;
-import dev.slipway.cloud.aws.S3Stores;
 import dev.slipway.etcd.EtcdClusterController;
 import dev.slipway.etcd.EtcdMemberController;
 import dev.slipway.etcd.EtcdSurroundings;
@@ -48,7 +47,7 @@ final class EtcdWiring {
         ConfigObjects objects = new ApiConfigObjects(client);
         Workshop shop = new Workshop(
                 installation,
-                new S3Stores(),
+                new Stores(),
                 objects,
                 Threads.lane("snapshots", 6),
                 shared.events(),

@@ -1,5 +1,6 @@
 package dev.slipway.cloud;
 
+import dev.slipway.api.BlobLocation;
 import dev.slipway.api.S3Location;
 import org.jspecify.annotations.Nullable;
 
@@ -20,4 +21,7 @@ public interface ObjectStores {
 
     /** @param credentials null for the operator's own, which are refused to a location that has an endpoint */
     ObjectStore open(S3Location location, @Nullable Credentials credentials);
+
+    /** @param secret null for the operator's own identity */
+    ObjectStore open(BlobLocation location, @Nullable CloudSecret secret);
 }

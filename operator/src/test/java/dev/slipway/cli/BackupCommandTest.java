@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
+import dev.slipway.api.BlobLocation;
+import dev.slipway.api.S3Location;
 import dev.slipway.sim.BackupWorld;
 import dev.slipway.sim.Snapshots;
 import java.io.IOException;
@@ -43,7 +45,9 @@ class BackupCommandTest {
 
     private String run(int status, String... arguments) {
         var output = new StringWriter();
-        int actual = new CommandLine(new BackupCommand(location -> world.bucket.open(location, null)))
+        int actual = new CommandLine(new BackupCommand(location -> location instanceof BlobLocation blob
+                        ? world.bucket.open(blob, null)
+                        : world.bucket.open((S3Location) location, null)))
                 .setOut(new PrintWriter(output, true))
                 .setErr(new PrintWriter(output, true))
                 .execute(arguments);
@@ -61,6 +65,7 @@ class BackupCommandTest {
                         row -> assertThat(row).startsWith(oldest).contains("UNREADABLE"),
                         row -> assertThat(row).startsWith(newest).contains(" c1 ", "3.5.16", "yes", "default/main"));
         assertThat(run(0, "list", URL, "--names").lines()).containsExactly(oldest, newest);
+        assertThat(run(0, "list", "az://acme/backups/main", "--names").lines()).containsExactly(oldest, newest);
     }
 
     @Test

@@ -1,6 +1,9 @@
 package dev.slipway.sim;
 
+import dev.slipway.api.BlobLocation;
 import dev.slipway.api.S3Location;
+import dev.slipway.api.StorageLocation;
+import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.ObjectStore;
 import dev.slipway.cloud.ObjectStores;
 import dev.slipway.cloud.StorageException;
@@ -17,6 +20,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** An in-memory bucket. A crash in mid-write leaves an unfinished upload, as it does in S3. */
 public final class MemoryBucket implements ObjectStores {
@@ -27,6 +31,7 @@ public final class MemoryBucket implements ObjectStores {
 
     public UnaryOperator<byte[]> onTheWayIn = UnaryOperator.identity();
     public Credentials lastCredentials;
+    public CloudSecret lastSecret;
 
     private final Effects effects;
 
@@ -42,6 +47,12 @@ public final class MemoryBucket implements ObjectStores {
     }
 
     @Override
+    public ObjectStore open(BlobLocation location, CloudSecret secret) {
+        lastSecret = secret;
+        return new Folder(location);
+    }
+
+    @Override
     public ObjectStore open(S3Location location, Credentials credentials) {
         lastCredentials = credentials;
         return new Folder(location);
@@ -54,10 +65,10 @@ public final class MemoryBucket implements ObjectStores {
     }
 
     private final class Folder implements ObjectStore {
-        private final S3Location location;
+        private final StorageLocation location;
         private final String folder;
 
-        Folder(S3Location location) {
+        Folder(StorageLocation location) {
             this.location = location;
             this.folder = location.folder();
         }

@@ -7,10 +7,8 @@ import dev.slipway.cloud.ObjectStores;
 import org.jspecify.annotations.Nullable;
 
 /** S3, and servers that speak its protocol. This class names no type of the SDK, which loads at the first use. */
-public final class S3Stores implements ObjectStores {
-
-    @Override
-    public ObjectStore open(S3Location location, @Nullable Credentials credentials) {
+public final class S3Stores {
+    public ObjectStore open(S3Location location, ObjectStores.@Nullable Credentials credentials) {
         if (location.endpoint() != null && credentials == null) {
             throw new InvalidInputException("s3.credentialsSecretName", S3Location.ENDPOINT_CURE);
         }
@@ -22,7 +20,7 @@ public final class S3Stores implements ObjectStores {
         return connect(location, null);
     }
 
-    private static ObjectStore connect(S3Location location, @Nullable Credentials credentials) {
+    private static ObjectStore connect(S3Location location, ObjectStores.@Nullable Credentials credentials) {
         // The SDK builds the host's name from these two, and would follow an ARN.
         if (!location.bucket().matches(S3Location.BUCKET)) {
             throw new InvalidInputException("s3.bucket", "must be a bucket's name, such as backups");

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An identity, and the cloud that it belongs to. Both come from one place, the operator's environment or one Secret, so
@@ -35,8 +36,14 @@ import java.util.function.Function;
  *
  * @param endpoint the resource manager's URL, with no slash at its end
  * @param audience what tokens for the resource manager are issued for
+ * @param storageSuffix such as {@code .core.windows.net}; null in a cloud that is not Microsoft's
  */
-record Access(TokenCredential credential, HttpClient http, String endpoint, String audience) {
+record Access(
+        TokenCredential credential,
+        HttpClient http,
+        String endpoint,
+        String audience,
+        @Nullable String storageSuffix) {
     private static final String TENANT = "AZURE_TENANT_ID";
     private static final String CLIENT = "AZURE_CLIENT_ID";
     private static final String SECRET = "AZURE_CLIENT_SECRET";
@@ -89,9 +96,14 @@ record Access(TokenCredential credential, HttpClient http, String endpoint, Stri
         }
     }
 
+    /** Trusts the Secret's {@code ca.crt} too. */
+    static HttpClient http(CloudSecret secret) {
+        return new Settings(secret::get, secret::invalid).http("ca.crt", secret.get("ca.crt"));
+    }
+
     static Access of(CloudSecret secret) {
         Settings settings = new Settings(secret::get, secret::invalid);
-        HttpClient http = settings.http("ca.crt", secret.get("ca.crt"));
+        HttpClient http = http(secret);
         return reaching(
                 settings,
                 http,
@@ -156,8 +168,9 @@ record Access(TokenCredential credential, HttpClient http, String endpoint, Stri
     }
 
     private static Access reaching(Settings settings, HttpClient http, TokenCredential credential) {
-        Optional<String> wellKnown = Optional.ofNullable(CLOUDS_BY_AUTHORITY.get(settings.authority()))
-                .map(cloud -> cloud.getResourceManagerEndpoint().replaceFirst("/+$", ""));
+        Optional<AzureEnvironment> cloud = Optional.ofNullable(CLOUDS_BY_AUTHORITY.get(settings.authority()));
+        Optional<String> wellKnown =
+                cloud.map(known -> known.getResourceManagerEndpoint().replaceFirst("/+$", ""));
         String endpoint = settings.url(ENDPOINT)
                 .or(() -> wellKnown)
                 .orElseThrow(() -> settings.invalid()
@@ -166,6 +179,7 @@ record Access(TokenCredential credential, HttpClient http, String endpoint, Stri
                 credential,
                 http,
                 endpoint,
-                settings.get(AUDIENCE).or(() -> wellKnown).orElse(endpoint));
+                settings.get(AUDIENCE).or(() -> wellKnown).orElse(endpoint),
+                cloud.map(AzureEnvironment::getStorageEndpointSuffix).orElse(null));
     }
 }

@@ -2,10 +2,13 @@ package dev.slipway.etcd.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.api.BlobLocation;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Problem;
 import dev.slipway.api.S3Location;
+import dev.slipway.api.StorageLocation;
+import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.ObjectStores;
 import dev.slipway.kube.ConfigObjects;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -26,13 +29,22 @@ public final class Archives {
     }
 
     /**
-     * @param path of the object that has the field {@code s3}
+     * @param path of the object that has the field {@code s3} or {@code azureBlob}
      * @throws InvalidInputException naming the field that is wrong
      */
-    public Archive open(String namespace, S3Location location, String path) {
+    public Archive open(String namespace, StorageLocation location, String path) {
         try {
-            String secret = location.credentialsSecretName();
-            return new Archive(stores.open(location, secret == null ? null : credentials(new Key(namespace, secret))));
+            Optional<Key> key =
+                    Optional.ofNullable(location.credentialsSecretName()).map(name -> new Key(namespace, name));
+            return new Archive(
+                    location instanceof BlobLocation blob
+                            ? stores.open(
+                                    blob,
+                                    key.map(name -> CloudSecret.of(secret(name, "azureBlob")))
+                                            .orElse(null))
+                            : stores.open(
+                                    (S3Location) location,
+                                    key.map(this::credentials).orElse(null)));
         } catch (InvalidInputException e) {
             throw new InvalidInputException(e.problems().stream()
                     .map(problem -> new Problem(path + "." + problem.field(), problem.message()))
@@ -40,8 +52,14 @@ public final class Archives {
         }
     }
 
+    private Secret secret(Key key, String field) {
+        return objects.secret(key)
+                .orElseThrow(() -> new InvalidInputException(
+                        field + ".credentialsSecretName", "there is no Secret " + key + "; create it"));
+    }
+
     private ObjectStores.Credentials credentials(Key key) {
-        Secret secret = objects.secret(key).orElseThrow(() -> invalid("there is no Secret " + key + "; create it"));
+        Secret secret = secret(key, "s3");
         return new ObjectStores.Credentials(
                 word(secret, KEY_ID).orElseThrow(() -> invalid("the Secret " + key + " needs the key " + KEY_ID)),
                 word(secret, SECRET_KEY)

@@ -30,7 +30,7 @@ final class BackupJobs {
     /** What a job was asked about. Its outcome says nothing of any other. */
     record Order(Lineage lineage, BackupSpec spec, @Nullable String request) {
         boolean isSamePlace(Order other) {
-            return lineage.equals(other.lineage) && spec.s3().equals(other.spec.s3());
+            return lineage.equals(other.lineage) && spec.location().equals(other.spec.location());
         }
     }
 
@@ -138,6 +138,6 @@ final class BackupJobs {
     }
 
     private Archive open(Order order) {
-        return archives.open(order.lineage().namespace(), order.spec().s3(), "spec.backup");
+        return archives.open(order.lineage().namespace(), order.spec().location(), "spec.backup");
     }
 }

@@ -165,7 +165,8 @@ public final class Backups {
             events.normal(
                     cluster,
                     "BackedUp",
-                    order.spec().s3().url() + requireNonNull(outcome.latest()).name());
+                    order.spec().location().url()
+                            + requireNonNull(outcome.latest()).name());
             return outcome;
         } catch (RuntimeException e) {
             metrics.failed(key);

@@ -52,7 +52,7 @@ public final class Custodian implements Safekeeping {
     @Override
     public List<String> secretsInUse(EtcdCluster cluster) {
         return Optional.ofNullable(cluster.getSpec().backup())
-                .map(backup -> backup.s3().credentialsSecretName())
+                .map(backup -> backup.location().credentialsSecretName())
                 .stream()
                 .toList();
     }

@@ -8,8 +8,8 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
-import dev.slipway.api.S3Location;
 import dev.slipway.api.SnapshotSource;
+import dev.slipway.api.StorageLocation;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Backoff;
@@ -45,7 +45,7 @@ public final class Seeds {
     private final Workshop shop;
     private final Map<Wanted, Check> checks = new HashMap<>();
 
-    private record Wanted(String namespace, S3Location location, String path, SnapshotSource source) {}
+    private record Wanted(String namespace, StorageLocation location, String path, SnapshotSource source) {}
 
     private record Verified(
             String path, String sha256, @Nullable String etcdVersion, Instant at) {}
@@ -88,7 +88,8 @@ public final class Seeds {
     /** @param field where the source is in its object */
     synchronized Seed prepare(EtcdCluster cluster, SnapshotSource source, String field, Runnable wake) {
         BackupSpec backup = cluster.getSpec().backup();
-        S3Location location = source.s3() != null ? source.s3() : backup == null ? null : backup.s3();
+        StorageLocation location =
+                source.location() != null ? source.location() : backup == null ? null : backup.location();
         if (location == null) {
             return invalid(field + ".s3: is needed, as the EtcdCluster has no spec.backup");
         }
@@ -99,8 +100,8 @@ public final class Seeds {
         }
         Instant now = shop.clock().instant();
         checks.values().removeIf(old -> !old.call.state().running() && old.askedAt.isBefore(now.minus(FORGET_AFTER)));
-        var wanted =
-                new Wanted(Key.of(cluster).namespace(), location, source.s3() != null ? field : "spec.backup", source);
+        var wanted = new Wanted(
+                Key.of(cluster).namespace(), location, source.location() != null ? field : "spec.backup", source);
         Check check = checks.computeIfAbsent(wanted, unused -> new Check(shop.clock()));
         check.askedAt = now;
         BackgroundCall.State<Signed> state = check.call.state();

@@ -241,4 +241,21 @@ class BackupsTest {
         world.run(Duration.ofHours(2));
         assertThat(world.bucket.objects).isEmpty();
     }
+
+    @Test
+    void goesToBlobStorageWithTheWholeSecret() {
+        var world = new BackupWorld(HOURLY);
+        world.clusters.edit(
+                "main",
+                "spec: {backup: {s3: null, azureBlob: {account: acme, container: etcd, credentialsSecretName: blob}}}");
+        world.request("one");
+        assertThat(world.status().failureMessage())
+                .startsWith("spec.backup.azureBlob.credentialsSecretName: there is no Secret default/blob");
+
+        world.cluster.secrets.create(Yaml.read(
+                Secret.class, "{metadata: {name: blob, namespace: default}, data: {AZURE_STORAGE_KEY: aHVzaA==}}"));
+        world.run(Duration.ofMinutes(5));
+        assertThat(world.bucket.lastSecret.get("AZURE_STORAGE_KEY")).contains("hush");
+        assertThat(world.bucket.backups()).contains(world.status().lastBackupName());
+    }
 }

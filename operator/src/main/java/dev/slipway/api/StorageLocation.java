@@ -1,0 +1,21 @@
+package dev.slipway.api;
+
+import org.jspecify.annotations.Nullable;
+
+/** A folder in an object store. */
+public sealed interface StorageLocation permits S3Location, BlobLocation {
+    @Nullable
+    String prefix();
+
+    @Nullable
+    String credentialsSecretName();
+
+    /** For messages, and for the command line. */
+    String url();
+
+    /** Empty, or ending in a slash. */
+    default String folder() {
+        String prefix = prefix();
+        return prefix == null || prefix.isEmpty() ? "" : prefix.replaceFirst("/?$", "/");
+    }
+}
