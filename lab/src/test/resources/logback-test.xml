@@ -10,4 +10,6 @@
     <appender-ref ref="text"/>
   </root>
   <logger name="io.fabric8.kubernetes.client" level="error"/>
+  <logger name="com.azure" level="off"/>
+  <logger name="com.microsoft.aad" level="off"/>
 </configuration>

@@ -44,8 +44,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** The contract, signed in with just the shipped roles; and what is Azure's alone. */
+/** The contract, with just the shipped roles, and what is Azure's alone. Side by side, they also sign in all at once. */
+@Execution(ExecutionMode.CONCURRENT)
 class AzureContractTest extends ProviderContract {
     private static final ObjectMapper YAML = new YAMLMapper();
     private static final String CREATE_VM = "VirtualMachines_CreateOrUpdate";

@@ -24,6 +24,8 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +62,13 @@ record Access(
             "https://login.microsoftonline.us", AzureEnvironment.AZURE_US_GOVERNMENT,
             "https://login.chinacloudapi.cn", AzureEnvironment.AZURE_CHINA,
             "https://login.partner.microsoftonline.cn", AzureEnvironment.AZURE_CHINA);
+
+    /** Replies are read on the SDK's small shared pool, so sign-ins that waited there for theirs would fill it and hang. */
+    private static final ExecutorService SIGN_INS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "azure sign-in");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     /** The environment and a Secret use the same names. */
     private record Settings(
@@ -163,6 +172,7 @@ record Access(
                 .clientId(settings.id(CLIENT))
                 .authorityHost(settings.authority())
                 .disableInstanceDiscovery()
+                .executorService(SIGN_INS)
                 .retryOptions(new RetryOptions(new FixedDelayOptions(1, Duration.ofMillis(200))))
                 .httpClient(Transport.onlyTo(settings.authority(), http));
     }

@@ -7,7 +7,6 @@ import com.azure.core.http.HttpRequest;
 import com.azure.core.http.HttpResponse;
 import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
 import com.azure.core.util.Context;
-import com.azure.core.util.SharedExecutorService;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -34,7 +33,7 @@ final class Transport {
 
     /** @param serverCa in PEM; trusted beside the public authorities, which still vouch for sign-in and storage */
     static HttpClient trusting(@Nullable String serverCa) throws GeneralSecurityException, IOException {
-        var jdk = java.net.http.HttpClient.newBuilder().executor(SharedExecutorService.getInstance());
+        var jdk = java.net.http.HttpClient.newBuilder();
         if (serverCa != null) {
             jdk.sslContext(tls(serverCa));
         }
