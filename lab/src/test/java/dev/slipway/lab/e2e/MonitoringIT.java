@@ -25,19 +25,30 @@ class MonitoringIT extends EndToEnd {
         lab.setIn("default").create("replicas: 1").awaitReady();
         etcd.awaitReady(1);
         Path directory = RunningLab.ROOT.resolve("deploy/monitoring");
-        String named = Files.readString(directory.resolve("alerts.yaml")) + Files.readString(directory.resolve("dashboard.json"));
-        List<String> metrics = METRIC.matcher(named).results().map(MatchResult::group).flatMap(MonitoringIT::alternatives).distinct().toList();
+        String named = Files.readString(directory.resolve("alerts.yaml"))
+                + Files.readString(directory.resolve("dashboard.json"));
+        List<String> metrics = METRIC.matcher(named)
+                .results()
+                .map(MatchResult::group)
+                .flatMap(MonitoringIT::alternatives)
+                .distinct()
+                .toList();
 
         assertThat(metrics).hasSizeGreaterThan(20);
         eventually(() -> {
             List<String> series = lab.operator().get("/metrics").body().lines().toList();
-            assertThat(series.stream().map(line -> line.split("[{ ]", -1)[0]).distinct()).containsAll(metrics);
-            assertThat(series).filteredOn(line -> line.startsWith("slipway_etcd_")).allMatch(line -> line.contains("etcd_cluster=") && line.contains("namespace="));
+            assertThat(series.stream().map(line -> line.split("[{ ]", -1)[0]).distinct())
+                    .containsAll(metrics);
+            assertThat(series)
+                    .filteredOn(line -> line.startsWith("slipway_etcd_"))
+                    .allMatch(line -> line.contains("etcd_cluster=") && line.contains("namespace="));
         });
     }
 
     private static Stream<String> alternatives(String name) {
         String[] parts = name.split("[()]", -1);
-        return parts.length == 1 ? Stream.of(name) : Stream.of(parts[1].split("\\|", -1)).map(choice -> parts[0] + choice + parts[2]);
+        return parts.length == 1
+                ? Stream.of(name)
+                : Stream.of(parts[1].split("\\|", -1)).map(choice -> parts[0] + choice + parts[2]);
     }
 }
