@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 final class VmActions {
     static final String BLOBS = "/bootdiagnostics/";
 
-    private static final Duration NIC_RESERVATION = Duration.ofSeconds(180);
+    private static final Duration NIC_RESERVATION = Duration.ofMinutes(3);
     private static final int BLOB_PAGE = 512;
 
     private final Cloud cloud;
@@ -106,13 +106,13 @@ final class VmActions {
             if ("OperationNotAllowed".equals(code)) {
                 throw new ArmError(
                         409,
-                        code,
+                        "OperationNotAllowed",
                         "Operation could not be completed as it results in exceeding approved Total Regional Cores quota.");
             }
             if ("SkuNotAvailable".equals(code)) {
                 throw new ArmError(
                         409,
-                        code,
+                        "SkuNotAvailable",
                         "The requested VM size " + launch.shape().name() + " is currently not available in location '"
                                 + launch.placement().region() + "'.");
             }
