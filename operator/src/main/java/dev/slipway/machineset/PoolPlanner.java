@@ -69,7 +69,7 @@ final class PoolPlanner {
         int surgeInUse = Math.min(pool.surge(), count(stale));
         int marked = count(member -> member.has(Member.Trait.MARKED));
         int count = Math.max(excess - surgeInUse, Math.min(pool.lowered(), Math.max(excess, marked)));
-                for (Member victim : Victims.first(Math.min(count, pool.batch()), unpaused(), staying, pool, stale)) {
+        for (Member victim : Victims.first(Math.min(count, pool.batch()), unpaused(), staying, pool, stale)) {
             if (mayTakeNow(victim)) {
                 remove(victim, Decision.Cause.SCALE_IN);
             }
@@ -81,7 +81,8 @@ final class PoolPlanner {
         SetState.Halt halt = course.state().halt();
         boolean anotherZoneIsOpen = !Zones.withCapacity(pool, course.state()).isEmpty();
         Predicate<Member> misplaced = pool.misplaced();
-        for (Member member : unpaused()) { boolean obsolete = course.target() != null
+        for (Member member : unpaused()) {
+            boolean obsolete = course.target() != null
                     && !member.revision().equals(course.target())
                     && !member.revision().equals(course.state().good());
             if (removals.size() >= pool.batch()) {
@@ -251,9 +252,13 @@ final class PoolPlanner {
         removals.add(new Decision.Removal(member, cause, keep));
     }
 
-    private List<Member> unpaused() { return staying.stream().filter(member -> !member.has(Member.Trait.PAUSED)).toList(); }
+    private List<Member> unpaused() {
+        return staying.stream()
+                .filter(member -> !member.has(Member.Trait.PAUSED))
+                .toList();
+    }
 
- private boolean hasCanary() {
+    private boolean hasCanary() {
         return staying.stream().anyMatch(member -> member.revision().equals(course.wanted()));
     }
 

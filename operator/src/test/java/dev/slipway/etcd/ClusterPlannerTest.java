@@ -227,9 +227,12 @@ class ClusterPlannerTest {
     }
 
     private static Host host(Truth truth, Random random) {
-        Host.Stage stage = truth.part() == Part.VOTER ? Host.Stage.SUPPLIED : List.of(Host.Stage.values()).get(random.nextInt(3));
-        Host.Presence presence =
-                random.nextInt(5) == 0 ? List.of(Host.Presence.values()).get(1 + random.nextInt(2)) : Host.Presence.WANTED;
+        Host.Stage stage = truth.part() == Part.VOTER
+                ? Host.Stage.SUPPLIED
+                : List.of(Host.Stage.values()).get(random.nextInt(3));
+        Host.Presence presence = random.nextInt(5) == 0
+                ? List.of(Host.Presence.values()).get(1 + random.nextInt(2))
+                : Host.Presence.WANTED;
         return new Host(
                 truth.machine(),
                 "a",
