@@ -2,7 +2,6 @@ apiVersion: slipway.dev/v1alpha1
 kind: NodeClass
 metadata:
   name: general
-  namespace: machines
 spec:
   aws:
     region: eu-west-1

@@ -3,7 +3,6 @@ apiVersion: slipway.dev/v1alpha1
 kind: MachineSet
 metadata:
   name: early
-  namespace: machines
 spec:
   replicas: 1
   template: {spec: {nodeClassName: general}}
@@ -13,7 +12,6 @@ apiVersion: slipway.dev/v1alpha1
 kind: MachineSet
 metadata:
   name: workers
-  namespace: machines
 spec:
   autoscaling: {min: 3, max: 50}
   template: {spec: {nodeClassName: general}}

@@ -8,10 +8,8 @@ import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.TestSet;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("long")
 class CloudsIT extends EndToEnd {
     @Test
     void aMachineThatTheCloudWarnsOfIsReplacedBeforeItGoes() {
