@@ -27,6 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T> implements Store<T> {
     private final KubernetesClient client;
     private final Class<T> type;
+
+    /** UIDs of objects whose last finalizer was removed here, hidden until the watch has caught up. */
+    private final Recent<String, Boolean> ended = new Recent<>(2048);
+
     private final Listeners<T> listeners = new Listeners<>();
     private volatile @Nullable ControllerEventSource<T> cache;
     private volatile boolean filled;
@@ -52,18 +56,20 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     @Override
     public Optional<T> get(Key key) {
-        return filled ? cache().get(id(key)) : Optional.empty();
+        return filled ? cache().get(id(key)).filter(this::exists) : Optional.empty();
     }
 
     @Override
     public List<T> all() {
-        return filled ? cache().list(object -> true).toList() : List.of();
+        return filled ? cache().list(this::exists).toList() : List.of();
     }
 
     @Override
     public Function<String, List<T>> index(String name, Function<T, List<String>> keys) {
         cache().addIndexer(name, keys);
-        return key -> filled ? cache().byIndex(name, key) : List.of();
+        return key -> filled
+                ? cache().byIndex(name, key).stream().filter(this::exists).toList()
+                : List.of();
     }
 
     @Override
@@ -138,9 +144,20 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
         return Set.of();
     }
 
+    private boolean exists(T object) {
+        return !object.isMarkedForDeletion()
+                || ended.get(object.getMetadata().getUid()).isEmpty();
+    }
+
     private T remember(T seen, Supplier<T> write) {
         T written = StaleException.guard(write);
-        cache().handleRecentResourceUpdate(ResourceID.fromResource(seen), written, seen);
+        if (written.isMarkedForDeletion() && written.getFinalizers().isEmpty()) {
+            // That write ended the object. Given this reply just after the watch's word of it, the SDK would cache it
+            // for good.
+            ended.put(seen.getMetadata().getUid(), true);
+        } else {
+            cache().handleRecentResourceUpdate(ResourceID.fromResource(seen), written, seen);
+        }
         return written;
     }
 
