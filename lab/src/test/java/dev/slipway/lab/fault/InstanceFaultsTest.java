@@ -88,7 +88,7 @@ class InstanceFaultsTest {
         assertThat(cloud.admin.console(id)).isEmpty();
 
         cloud.admin.clear(delay);
-        await().until(() -> cloud.admin.console(id).contains("boot failed: user data is neither"));
+        await().until(() -> cloud.admin.console(id).contains("boot failed: user data is not a"));
         cloud.awaitState(id, State.SHUTTING_DOWN);
         cloud.admin.clearFaults();
         cloud.awaitState(id, State.TERMINATED);
