@@ -12,6 +12,7 @@ import com.exceptionfactory.jagged.x25519.X25519RecipientStanzaWriterFactory;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Names;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.ByteArrayInputStream;
@@ -23,6 +24,7 @@ import java.nio.channels.Channels;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A cluster's Secrets as a list that {@code kubectl apply} takes, in the file format of age. The operator holds only
@@ -101,10 +103,12 @@ public final class SealedKeys {
         ArrayNode items = list.putArray("items");
         for (Secret secret : secrets) {
             ObjectNode item = items.addObject().put("apiVersion", "v1").put("kind", "Secret");
-            item.putObject("metadata")
+            ObjectNode metadata = item.putObject("metadata")
                     .put("name", secret.getMetadata().getName())
-                    .put("namespace", secret.getMetadata().getNamespace())
-                    .set("labels", Json.tree(secret.getMetadata().getLabels()));
+                    .put("namespace", secret.getMetadata().getNamespace());
+            metadata.set("labels", Json.tree(secret.getMetadata().getLabels()));
+            Optional.ofNullable(Names.annotation(secret, Names.PARENT))
+                    .ifPresent(parent -> metadata.putObject("annotations").put(Names.PARENT, parent));
             item.put("type", requireNonNullElse(secret.getType(), "Opaque")).set("data", Json.tree(secret.getData()));
         }
         return list.toPrettyString() + "\n";
