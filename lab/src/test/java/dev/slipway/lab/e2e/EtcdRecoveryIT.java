@@ -28,12 +28,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** docs/etcd-recovery.md, followed on real etcd. */
-@Tag("long")
+@Order(1)
 class EtcdRecoveryIT extends EndToEnd {
     @TempDir
     Path directory;
@@ -90,6 +91,7 @@ class EtcdRecoveryIT extends EndToEnd {
     }
 
     @Test
+    @Tag("long")
     void theKeysAndABackupBringBackAClusterThatIsGoneAltogether() throws IOException {
         String recipient = runbook.run("age-keygen -o key.txt 2>/dev/null; age-keygen -y key.txt")
                 .strip();

@@ -20,11 +20,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Watches the etcd under the lab's own API server, as one would kubeadm's. Its one member is named lab. */
-@Tag("long")
 class ExternalEtcdIT extends EndToEnd {
     private static final Path PKI = RunningLab.ROOT.resolve(".lab/pki");
 
