@@ -255,6 +255,12 @@
     <finalName>slipway</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>io.fabric8</groupId>
         <artifactId>crd-generator-maven-plugin</artifactId>
         <version>${fabric8.version}</version>

@@ -1,8 +1,5 @@
 package dev.slipway.cloud.aws;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.api.Guest;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
@@ -11,10 +8,8 @@ import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.GuestScripts;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -64,9 +59,9 @@ public final class AwsProvider implements CloudProvider {
     AwsProvider(String metadataUrl, double rateScale, MeterRegistry meters, @Nullable Endpoint endpoint) {
         this.guest = new Guest(
                 USER_DATA_LIMIT,
-                script("identity.sh"),
+                GuestScripts.of(AwsProvider.class, "identity.sh"),
                 metadataUrl.replaceFirst("/+$", ""),
-                new Guest.Disks(DataVolumes.DEVICES, script("find-disk.sh")));
+                new Guest.Disks(DataVolumes.DEVICES, GuestScripts.of(AwsProvider.class, "find-disk.sh")));
         this.rateScale = rateScale;
         this.meters = meters;
         this.endpoint = endpoint;
@@ -102,13 +97,5 @@ public final class AwsProvider implements CloudProvider {
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
         CloudCalls calls = new CloudCalls(NAME, new AwsErrors(), rateScale, meters);
         return new AwsApi(AwsClients.connect(connection, secret == null ? endpoint : Endpoint.of(secret), calls));
-    }
-
-    private static String script(String name) {
-        try (InputStream script = requireNonNull(AwsProvider.class.getResourceAsStream(name))) {
-            return new String(script.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -1,8 +1,5 @@
 package dev.slipway.cloud.azure;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.api.Guest;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
@@ -11,10 +8,8 @@ import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.GuestScripts;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -48,9 +43,9 @@ public final class AzureProvider implements CloudProvider {
                 .toList();
         this.guest = new Guest(
                 CUSTOM_DATA_LIMIT,
-                script("identity.sh"),
+                GuestScripts.of(AzureProvider.class, "identity.sh"),
                 metadataUrl.replaceFirst("/+$", ""),
-                new Guest.Disks(devices, script("find-disk.sh")));
+                new Guest.Disks(devices, GuestScripts.of(AzureProvider.class, "find-disk.sh")));
         this.environment = environment;
         this.rateScale = rateScale;
         this.meters = meters;
@@ -87,13 +82,5 @@ public final class AzureProvider implements CloudProvider {
         CloudCalls calls = new CloudCalls(NAME, new AzureErrors(), rateScale, meters);
         Access access = secret == null ? Access.ofOperator(environment) : Access.of(secret);
         return new AzureApi(new Arm(access, calls), Group.of(connection), InstantSource.system());
-    }
-
-    private static String script(String name) {
-        try (InputStream script = requireNonNull(AzureProvider.class.getResourceAsStream(name))) {
-            return new String(script.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

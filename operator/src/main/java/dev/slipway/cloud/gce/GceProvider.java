@@ -1,8 +1,5 @@
 package dev.slipway.cloud.gce;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.api.Guest;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
@@ -10,10 +7,8 @@ import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.GuestScripts;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +38,9 @@ public final class GceProvider implements CloudProvider {
     public GceProvider(String metadataUrl, @Nullable URI endpoint, double rateScale, MeterRegistry meters) {
         this.guest = new Guest(
                 USER_DATA_LIMIT,
-                script("identity.sh"),
+                GuestScripts.of(GceProvider.class, "identity.sh"),
                 metadataUrl.replaceFirst("/+$", ""),
-                new Guest.Disks(DiskPlan.DEVICES, script("find-disk.sh")));
+                new Guest.Disks(DiskPlan.DEVICES, GuestScripts.of(GceProvider.class, "find-disk.sh")));
         this.endpoint = endpoint;
         this.rateScale = rateScale;
         this.meters = meters;
@@ -81,13 +76,5 @@ public final class GceProvider implements CloudProvider {
     @Override
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
         return GceApi.connect(connection, secret, endpoint, rateScale, meters);
-    }
-
-    private static String script(String name) {
-        try (InputStream script = requireNonNull(GceProvider.class.getResourceAsStream(name))) {
-            return new String(script.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }
