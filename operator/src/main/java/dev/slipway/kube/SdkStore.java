@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Key;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -35,7 +36,9 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
     private volatile @Nullable ControllerEventSource<T> cache;
     private volatile boolean filled;
 
-    SdkStore(KubernetesClient client, Class<T> type) {
+    private record Indexed(String version, List<String> keys) {}
+
+ SdkStore(KubernetesClient client, Class<T> type) {
         super(Void.class, "wake");
         this.client = client;
         this.type = type;
@@ -66,7 +69,16 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     @Override
     public Function<String, List<T>> index(String name, Function<T, List<String>> keys) {
-        cache().addIndexer(name, keys);
+        // At each look-up the SDK indexes its whole cache of own writes again, so a key function must cost next to nothing.
+        Recent<String, Indexed> known = new Recent<>(16_384);
+        cache().addIndexer(name, object -> {
+            ObjectMeta meta = object.getMetadata();
+            return known.get(meta.getUid()).filter(last -> last.version().equals(meta.getResourceVersion())).orElseGet(() -> {
+                Indexed fresh = new Indexed(meta.getResourceVersion(), keys.apply(object));
+                known.put(meta.getUid(), fresh);
+                return fresh;
+            }).keys();
+        });
         return key -> filled
                 ? cache().byIndex(name, key).stream().filter(this::exists).toList()
                 : List.of();
