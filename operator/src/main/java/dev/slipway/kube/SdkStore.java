@@ -38,7 +38,7 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     private record Indexed(String version, List<String> keys) {}
 
- SdkStore(KubernetesClient client, Class<T> type) {
+    SdkStore(KubernetesClient client, Class<T> type) {
         super(Void.class, "wake");
         this.client = client;
         this.type = type;
@@ -69,15 +69,19 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     @Override
     public Function<String, List<T>> index(String name, Function<T, List<String>> keys) {
-        // At each look-up the SDK indexes its whole cache of own writes again, so a key function must cost next to nothing.
+        // At each look-up the SDK indexes its whole cache of own writes again, so a key function must cost next to
+        // nothing.
         Recent<String, Indexed> known = new Recent<>(16_384);
         cache().addIndexer(name, object -> {
             ObjectMeta meta = object.getMetadata();
-            return known.get(meta.getUid()).filter(last -> last.version().equals(meta.getResourceVersion())).orElseGet(() -> {
-                Indexed fresh = new Indexed(meta.getResourceVersion(), keys.apply(object));
-                known.put(meta.getUid(), fresh);
-                return fresh;
-            }).keys();
+            return known.get(meta.getUid())
+                    .filter(last -> last.version().equals(meta.getResourceVersion()))
+                    .orElseGet(() -> {
+                        Indexed fresh = new Indexed(meta.getResourceVersion(), keys.apply(object));
+                        known.put(meta.getUid(), fresh);
+                        return fresh;
+                    })
+                    .keys();
         });
         return key -> filled
                 ? cache().byIndex(name, key).stream().filter(this::exists).toList()

@@ -147,8 +147,8 @@ final class Floor {
                 List.of(),
                 join,
                 provider.guest(nodeClass.getSpec())));
-        ResolvedClass.Subnet subnet =
-                resolved.subnets().get(name.hashCode() % resolved.subnets().size());
+        ResolvedClass.Subnet subnet = resolved.subnets()
+                .get(Math.floorMod(name.hashCode(), resolved.subnets().size()));
         return new LaunchRequest(
                 new Identity("floor", new Key("default", name), null, name),
                 nodeClass.getSpec(),
