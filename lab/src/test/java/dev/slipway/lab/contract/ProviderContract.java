@@ -6,25 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.InvalidInputException;
-import dev.slipway.api.Key;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.CloudProvider;
-import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.kube.Json;
-import dev.slipway.lab.TestCloud;
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import dev.slipway.lab.fault.FaultStatus;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,34 +28,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-/**
- * What the controllers rely on in every provider. It drives the real provider and SDK against the lab's face, and after
- * each test removes what the provider lists, and requires that this leaves nothing.
- */
-public abstract class ProviderContract {
-    @RegisterExtension
-    protected final TestCloud lab = new TestCloud();
-
-    protected Driver driver;
-
-    /** A new one each time, with rates high enough not to slow the tests. It may not use {@link #lab}. */
-    protected abstract CloudProvider provider();
-
-    /** A NodeClass's spec that boots the dead image, in two zones at least. */
-    protected abstract String classYaml();
-
-    /** The keys, and the address of {@link #lab}. */
-    protected abstract Map<String, String> secret();
-
+/** What the controllers rely on in every provider. */
+public abstract class ProviderContract extends ProviderFixture {
     protected abstract Dialect dialect();
-
-    /** The parts that exist, besides instances and their disks. */
-    protected abstract List<String> leftovers();
 
     /** The permissions that the file in deploy/ grants. */
     protected abstract Set<String> granted() throws IOException;
@@ -70,42 +42,6 @@ public abstract class ProviderContract {
 
     /** Makes the calls that {@link #classYaml} does not lead to, for the check of the permissions. */
     protected void makeRemainingCalls() {}
-
-    protected static NodeClassSpec spec(String yaml) {
-        try {
-            return new YAMLMapper().readValue(yaml, NodeClassSpec.class);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    /** As a new process would, which remembers nothing. */
-    protected Driver connect(Map<String, String> keys) {
-        CloudProvider provider = provider();
-        NodeClassSpec spec = spec(classYaml());
-        return new Driver(
-                provider.connect(
-                        provider.connection(spec).orElseThrow(), new CloudSecret(new Key("default", "cloud"), keys)),
-                spec);
-    }
-
-    @BeforeEach
-    void connect() {
-        driver = connect(secret());
-    }
-
-    @AfterEach
-    void leavesNothingBehind() {
-        lab.admin.clearFaults();
-        try (Driver last = driver) {
-            soon().untilAsserted(() -> {
-                last.list().forEach(instance -> last.remove(instance.id()));
-                assertThat(lab.admin.instances()).isEmpty();
-                assertThat(lab.admin.leftoverVolumes()).isEmpty();
-                assertThat(leftovers()).isEmpty();
-            });
-        }
-    }
 
     @Test
     void livesAWholeLifeWithExactlyThePermissionsThatAreShipped() throws IOException {
