@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds crds/ to the Java types. With -Dgenerate, as {@code ./dev generate} gives, it rewrites crds/ instead. */
+/** Holds crds/ and docs/api.md to the Java types. With -Dgenerate, as {@code ./dev generate} gives, it rewrites them. */
 class CrdFilesTest {
     private static final Path CRDS = Path.of("..", "crds");
     private static final YAMLMapper YAML = YAMLMapper.builder()
@@ -42,15 +42,19 @@ class CrdFilesTest {
     @ParameterizedTest
     @MethodSource("kinds")
     void isCurrent(Class<? extends HasMetadata> kind) throws IOException {
-        Path file = CRDS.resolve(HasMetadata.getFullResourceName(kind) + ".yaml");
-        String expected = "# Generated from the Java types by ./dev generate. Do not edit.\n"
-                + YAML.writeValueAsString(generated(kind));
-        if (Boolean.getBoolean("generate")) {
-            Files.writeString(file, expected);
+        hold(
+                CRDS.resolve(HasMetadata.getFullResourceName(kind) + ".yaml"),
+                "# Generated from the Java types by ./dev generate. Do not edit.\n"
+                        + YAML.writeValueAsString(generated(kind)));
+    }
+
+    @Test
+    void theApiReferenceIsCurrent() throws IOException {
+        List<JsonNode> crds = new ArrayList<>();
+        for (Class<? extends HasMetadata> kind : kinds()) {
+            crds.add(generated(kind));
         }
-        assertThat(Files.readString(file).equals(expected))
-                .as("%s is stale: run ./dev generate", file)
-                .isTrue();
+        hold(Path.of("..", "docs", "api.md"), ApiReference.of(crds));
     }
 
     @Test
@@ -69,6 +73,15 @@ class CrdFilesTest {
         List<String> bare = new ArrayList<>();
         collectUndescribed("", generated(kind).at("/spec/versions/0/schema/openAPIV3Schema"), bare);
         assertThat(bare).isEmpty();
+    }
+
+    private static void hold(Path file, String expected) throws IOException {
+        if (Boolean.getBoolean("generate")) {
+            Files.writeString(file, expected);
+        }
+        assertThat(Files.readString(file).equals(expected))
+                .as("%s is stale: run ./dev generate", file)
+                .isTrue();
     }
 
     private static void collectUndescribed(String path, JsonNode schema, List<String> bare) {
