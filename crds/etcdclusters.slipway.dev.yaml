@@ -393,8 +393,9 @@ spec:
                         minLength: 1
                         type: "string"
                       role:
-                        description: "Worker (the default) joins a cluster as a Node. Etcd has no kubelet, and is Ready once it runs and has received its handoff. It cannot be changed."
+                        description: "Worker (the default) joins a cluster as a Node. Etcd has no kubelet, and is Ready once it runs and has received its handoff. ControlPlane is for the machines that a Cluster makes. It cannot be changed."
                         enum:
+                        - "ControlPlane"
                         - "Etcd"
                         - "Worker"
                         type: "string"

@@ -51,7 +51,7 @@ public record MachineSpec(
         String nodeClassName,
 
         @JsonPropertyDescription(
-                "Worker (the default) joins a cluster as a Node. Etcd has no kubelet, and is Ready once it runs and has received its handoff. It cannot be changed.")
+                "Worker (the default) joins a cluster as a Node. Etcd has no kubelet, and is Ready once it runs and has received its handoff. ControlPlane is for the machines that a Cluster makes. It cannot be changed.")
         @Nullable
         Role role,
 
@@ -120,7 +120,9 @@ public record MachineSpec(
         @JsonProperty("Worker")
         WORKER,
         @JsonProperty("Etcd")
-        ETCD
+        ETCD,
+        @JsonProperty("ControlPlane")
+        CONTROL_PLANE
     }
 
     public Role roleOrDefault() {

@@ -36,7 +36,8 @@ class CrdFilesTest {
                 MachineSet.class,
                 EtcdCluster.class,
                 EtcdMember.class,
-                EtcdRestore.class);
+                EtcdRestore.class,
+                Cluster.class);
     }
 
     @ParameterizedTest

@@ -1,0 +1,80 @@
+package dev.slipway.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.ShortNames;
+import io.fabric8.kubernetes.model.annotation.Version;
+
+/** A Kubernetes cluster: one that exists, or a control plane to build. */
+@Group(Names.GROUP)
+@Version(Names.VERSION)
+@ShortNames("swc")
+@Categories("slipway")
+@JsonClassDescription(
+        "A Kubernetes cluster for Machines to join: one that exists already, or a control plane that Slipway builds.")
+@ValidationRule(
+        value = "!has(self.spec.controlPlane) || self.metadata.name.matches('^[a-z]([-a-z0-9]{0,46}[a-z0-9])?$')",
+        message =
+                "metadata.name goes into host and Service names: use up to 48 letters, digits and hyphens, starting with a letter")
+@AdditionalPrinterColumn(name = "Ready", jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
+@AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason")
+@AdditionalPrinterColumn(
+        name = "Serving",
+        jsonPath = ".status.readyReplicas",
+        type = AdditionalPrinterColumn.Type.INTEGER)
+@AdditionalPrinterColumn(name = "Version", jsonPath = ".status.kubernetesVersion")
+@AdditionalPrinterColumn(name = "Endpoint", jsonPath = ".status.endpoint")
+@AdditionalPrinterColumn(name = "Message", jsonPath = ".status.conditions[?(@.type==\"Ready\")].message", priority = 1)
+@AdditionalPrinterColumn(
+        name = "Age",
+        jsonPath = ".metadata.creationTimestamp",
+        type = AdditionalPrinterColumn.Type.DATE)
+public final class Cluster extends CustomResource<ClusterSpec, ClusterStatus> implements Namespaced {
+    /** The key of {@link #kubeconfigSecret()} that holds the kubeconfig. */
+    public static final String KUBECONFIG_KEY = "value";
+
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    @Required
+    @JsonPropertyDescription(
+            "Either kubeconfigSecretName, for a cluster that exists, or controlPlane and what goes with it.")
+    public ClusterSpec getSpec() {
+        return super.getSpec();
+    }
+
+    @Override
+    @Default(NodeClassStatus.UNOBSERVED)
+    @JsonPropertyDescription("What Slipway last saw of the cluster.")
+    public ClusterStatus getStatus() {
+        return requireNonNullElse(super.getStatus(), ClusterStatus.NONE);
+    }
+
+    /** What its children carry in {@link Names#PARENT}. */
+    public String asParent() {
+        return getKind() + "/" + getMetadata().getName();
+    }
+
+    /** The user's, or the one that Slipway keeps for a cluster that it builds. */
+    public Key kubeconfigSecret() {
+        return Key.of(this)
+                .sibling(requireNonNullElse(
+                        getSpec().kubeconfigSecretName(), getMetadata().getName() + "-kubeconfig"));
+    }
+
+    public Key pkiSecret() {
+        return Key.of(this)
+                .sibling(requireNonNullElse(
+                        getSpec().certificates().secretName(), getMetadata().getName() + "-pki"));
+    }
+}
