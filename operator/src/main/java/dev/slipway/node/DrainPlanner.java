@@ -195,8 +195,7 @@ public final class DrainPlanner {
     }
 
     private static boolean mustLeave(Pod pod, Instant cordoned, boolean unreachable, Instant now) {
-        String phase = pod.getStatus() == null ? null : pod.getStatus().getPhase();
-        if (stays(pod) || "Succeeded".equals(phase) || "Failed".equals(phase)) {
+                if (stays(pod) || isFinished(pod)) {
             return false;
         }
         if (pod.isMarkedForDeletion()) {
@@ -207,6 +206,16 @@ public final class DrainPlanner {
         // eviction.
         return !Instant.parse(pod.getMetadata().getCreationTimestamp())
                 .isAfter(ignoresCordon(pod) ? cordoned : cordoned.plus(SCHEDULER_LAG));
+    }
+
+        /**
+     * An evicted pod gets its last phase before the kubelet has unmounted its volumes and deleted it for good, with a
+     * grace period of zero. An instance that ended in between would leave the pod, and block a StatefulSet's next one.
+     */
+    private static boolean isFinished(Pod pod) {
+        String phase = pod.getStatus() == null ? null : pod.getStatus().getPhase();
+        return ("Succeeded".equals(phase) || "Failed".equals(phase))
+                && requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L) == 0;
     }
 
     private static boolean ignoresCordon(Pod pod) {

@@ -64,6 +64,22 @@ class DrainPlannerTest {
     }
 
     @Test
+    void waitsForTheKubeletToDeleteAnEvictedPodThatHasStopped() {
+        Pod stopped = pod("deletionTimestamp: '2026-01-01T00:00:30Z', deletionGracePeriodSeconds: 30", "")
+                .edit()
+                .withNewStatus()
+                .withPhase("Failed")
+                .endStatus()
+                .build();
+        assertThat(next(node("True", ""), DEFAULTS, List.of(stopped), List.of(), Duration.ofSeconds(5)))
+                .isInstanceOf(DrainPlanner.Wait.class);
+
+        stopped.getMetadata().setDeletionGracePeriodSeconds(0L);
+        assertThat(next(node("True", ""), DEFAULTS, List.of(stopped), List.of(), Duration.ofSeconds(5)))
+                .isEqualTo(new DrainPlanner.Done(null));
+    }
+
+    @Test
     void volumesGetTheirOwnStoredDeadline() {
         assertThat(next(node("True", ""), DEFAULTS, List.of(), List.of("pv"), Duration.ofHours(1)))
                 .isInstanceOf(DrainPlanner.Patch.class);
