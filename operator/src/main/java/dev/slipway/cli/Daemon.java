@@ -169,6 +169,7 @@ final class Daemon {
         Orphans orphans = new Orphans(
                 world, sets, new Orphans.Policy(settings.namespaces(), settings.deleteOrphansAfter()), meters);
         Threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
+        probe.round();
         Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);
         return controllers;
     }

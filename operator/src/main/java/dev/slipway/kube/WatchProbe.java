@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -22,12 +23,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds a watch that has stalled without a sound. Each round asks the API server, on a new connection, for the first
- * change since the round before. A cache that still lacks that change a round later is stale. This costs the same
+ * Finds a watch that has stalled without a sound. Each round asks the API server, on a new connection, for the
+ * changes since the last one that it was told of. A cache that still lacks the newest of them a round later is stale. This costs the same
  * however many objects there are.
  */
 public final class WatchProbe {
     private static final Logger log = LoggerFactory.getLogger(WatchProbe.class);
+    private static final int CHANGES_PER_ROUND = 32;
 
     private final List<Subject<?>> subjects = new CopyOnWriteArrayList<>();
     private final List<Supplier<Optional<String>>> queues = new CopyOnWriteArrayList<>();
@@ -65,7 +67,7 @@ public final class WatchProbe {
     private static final class Subject<T extends HasMetadata> {
         private final NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api;
         private final Function<T, Optional<T>> cached;
-        private @Nullable String checkedUpTo;
+        private volatile @Nullable String checkedUpTo;
         private @Nullable T expected;
         private volatile @Nullable String trouble;
 
@@ -84,16 +86,19 @@ public final class WatchProbe {
                 return;
             }
             trouble = null;
+            expected = null;
             String since = checkedUpTo;
-            try {
+            List<T> changes = since == null ? List.of() : changesAfter(since);
+            if (!changes.isEmpty()) {
+                expected = changes.get(changes.size() - 1);
+                checkedUpTo = expected.getMetadata().getResourceVersion();
+            }
+            // Skipping ahead could pass over the only change that was missed, so only a busy kind does.
+            if (checkedUpTo == null || changes.size() == CHANGES_PER_ROUND) {
                 checkedUpTo = api.list(new ListOptionsBuilder().withLimit(1L).build())
                         .getMetadata()
                         .getResourceVersion();
-            } catch (KubernetesClientException e) {
-                // A list may reuse a connection that fell silent together with the watch.
-                log.debug("Could not list: {}", ApiErrors.describe(e));
             }
-            expected = since == null ? null : firstChangeAfter(since);
         }
 
         private boolean isMissed(T change) {
@@ -103,28 +108,38 @@ public final class WatchProbe {
                             () -> api.withName(change.getMetadata().getName()).get() != null);
         }
 
-        private @Nullable T firstChangeAfter(String version) {
-            BlockingQueue<T> first = new ArrayBlockingQueue<>(1);
+        private List<T> changesAfter(String version) {
+            BlockingQueue<T> arriving = new ArrayBlockingQueue<>(CHANGES_PER_ROUND);
             Watch watch = api.watch(
                     new ListOptionsBuilder().withResourceVersion(version).build(), new Watcher<>() {
                         @Override
                         public void eventReceived(Action action, T object) {
                             if (action != Action.BOOKMARK && action != Action.ERROR) {
-                                first.offer(object);
+                                arriving.offer(object);
                             }
                         }
 
                         @Override
                         public void onClose(WatcherException cause) {
                             log.debug("A probe's watch ended: {}", cause.getMessage());
+                            if (cause.isHttpGone()) {
+                                checkedUpTo = null;
+                            }
                         }
                     });
+            List<T> changes = new ArrayList<>();
             try (watch) {
-                return first.poll(500, TimeUnit.MILLISECONDS);
+                while (changes.size() < CHANGES_PER_ROUND) {
+                    T change = arriving.poll(changes.isEmpty() ? 500 : 50, TimeUnit.MILLISECONDS);
+                    if (change == null) {
+                        break;
+                    }
+                    changes.add(change);
+                }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                return null;
             }
+            return changes;
         }
     }
 }
