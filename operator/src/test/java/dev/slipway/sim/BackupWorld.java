@@ -62,6 +62,8 @@ public final class BackupWorld implements Events {
 
     public void restart() {
         jobs.clear();
+        effects.process.end();
+        effects.process = new Incarnation(effects);
         meters = new SimpleMeterRegistry();
         var store = new MemoryStore<>(clusters, effects, clock);
         var backups = new Backups(

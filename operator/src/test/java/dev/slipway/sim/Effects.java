@@ -1,5 +1,6 @@
 package dev.slipway.sim;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,6 +18,11 @@ public final class Effects {
     /** Kills it after each effect that passes this. */
     public Predicate<String> crashesAfter = what -> false;
 
+    Weather weather = Weather.FAIR;
+
+    /** The process that is running, or else the newest. */
+    Incarnation process = new Incarnation(this);
+
     private int moments;
     private int crashAt = -1;
 
@@ -31,9 +37,11 @@ public final class Effects {
 
     <T> T perform(String what, Supplier<T> effect) {
         moment();
+        weather.before(what);
         log.add(what);
         T result = effect.get();
         moment();
+        weather.after(what);
         if (crashesAfter.test(what)) {
             throw new Crash();
         }
@@ -45,6 +53,21 @@ public final class Effects {
             effect.run();
             return true;
         });
+    }
+
+    /** The running process's cache. */
+    <T extends HasMetadata> Watch<T> watch(Table<T> table) {
+        return process.watch(table);
+    }
+
+    void as(Incarnation running, Runnable work) {
+        Incarnation before = process;
+        process = running;
+        try {
+            work.run();
+        } finally {
+            process = before;
+        }
     }
 
     private void moment() {

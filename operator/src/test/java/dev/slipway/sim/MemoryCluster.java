@@ -4,6 +4,7 @@ import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.JsonPatch;
+import dev.slipway.kube.StaleException;
 import dev.slipway.target.Admissions;
 import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.ClusterInfo;
@@ -18,6 +19,7 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.zjsonpatch.JsonPatchException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -58,8 +60,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     }
 
     Target connect(Executor lane) {
-        nodes.watchers.clear();
-        requests.watchers.clear();
+
         return new Target(this, this, this, this, call -> {
             laneCalls++;
             lane.execute(call);
@@ -78,22 +79,23 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public Optional<Node> named(String name) {
-        return nodes.find(name);
+        return effects.watch(nodes).find(new Key(null, name));
     }
 
     @Override
     public List<Node> all() {
-        return nodes.all();
+        return effects.watch(nodes).all();
     }
 
     @Override
     public Optional<Node> live(String name) {
+        effects.weather.beforeRead();
         return nodes.find(name);
     }
 
     @Override
     public List<Node> resembling(String providerId) {
-        return nodes.all().stream()
+        return all().stream()
                 .filter(node -> node.getSpec().getProviderID() != null
                         && Nodes.tail(node.getSpec().getProviderID()).equals(Nodes.tail(providerId)))
                 .toList();
@@ -101,12 +103,14 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public void onChange(Consumer<Node> listener) {
-        nodes.watchers.add(listener);
+        effects.watch(nodes).listeners.add(listener);
     }
 
     @Override
     public void patch(Node seen, JsonPatch patch) {
-        effects.run("patch Node", () -> nodes.update(Key.of(seen), node -> Yaml.patched(node, Node.class, patch)));
+        effects.watch(nodes)
+                .remember(effects.perform(
+                        "patch Node", () -> nodes.update(Key.of(seen), node -> patched(node, patch))));
     }
 
     @Override
@@ -136,24 +140,24 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public List<CertificateSigningRequest> requestsBy(String username) {
-        return requests.all().stream()
+        return effects.watch(requests).all().stream()
                 .filter(request -> request.getSpec().getUsername().equals(username))
                 .toList();
     }
 
     @Override
     public void onRequest(Consumer<CertificateSigningRequest> listener) {
-        requests.watchers.add(listener);
+        effects.watch(requests).listeners.add(listener);
     }
 
     @Override
     public void approve(CertificateSigningRequest request, String why) {
-        effects.run("approve", () -> requests.update(Key.of(request), copy -> Requests.decided(copy, "Approved")));
+        decide("approve", request, "Approved");
     }
 
     @Override
     public void deny(CertificateSigningRequest request, String why) {
-        effects.run("deny", () -> requests.update(Key.of(request), copy -> Requests.decided(copy, "Denied")));
+        decide("deny", request, "Denied");
     }
 
     @Override
@@ -197,6 +201,20 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     @Override
     public void deleteSecret(Key key) {
         ifAllowed("delete Secret", () -> secrets.delete(key));
+    }
+
+    private void decide(String what, CertificateSigningRequest request, String decision) {
+        effects.watch(requests)
+                .remember(effects.perform(
+                        what, () -> requests.update(Key.of(request), copy -> Requests.decided(copy, decision))));
+    }
+
+    private static Node patched(Node node, JsonPatch patch) {
+        try {
+            return Yaml.patched(node, Node.class, patch);
+        } catch (JsonPatchException e) {
+            throw new StaleException(e.getMessage());
+        }
     }
 
     private void ifAllowed(String what, Runnable effect) {

@@ -1,5 +1,6 @@
 package dev.slipway.sim;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.etcd.client.ClientTls;
@@ -8,8 +9,12 @@ import dev.slipway.etcd.client.EtcdException;
 import dev.slipway.sim.MemoryEtcd.Group;
 import dev.slipway.sim.MemoryEtcd.Server;
 import io.fabric8.kubernetes.api.model.Status;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.security.PublicKey;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.List;
 
@@ -137,10 +142,20 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
                         && url.equals("https://" + server.vm.address + ":2379"))
                 .findFirst()
                 .orElseThrow(() -> new EtcdException("Connection refused"));
-        if (!self.authority.equals(tls.authority())) {
+        if (!self.authority.equals(tls.authority()) && !keyOf(self.authority).equals(keyOf(tls.authority()))) {
             throw new EtcdException("unknown certificate authority");
         }
         return self;
+    }
+
+    private static PublicKey keyOf(String certificate) {
+        try {
+            return CertificateFactory.getInstance("X.509")
+                    .generateCertificate(new ByteArrayInputStream(certificate.getBytes(UTF_8)))
+                    .getPublicKey();
+        } catch (CertificateException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private Group groupOf(Server server) {

@@ -24,7 +24,7 @@ public final class MemoryLeases implements HandoffLeases {
     }
 
     HandoffLeases connect() {
-        table.watchers.clear();
+
         return this;
     }
 
@@ -45,7 +45,7 @@ public final class MemoryLeases implements HandoffLeases {
 
     @Override
     public Optional<Lease> find(Key name) {
-        return table.find(name);
+        return effects.watch(table).find(name);
     }
 
     @Override
@@ -56,6 +56,6 @@ public final class MemoryLeases implements HandoffLeases {
 
     @Override
     public void onChange(Consumer<Key> listener) {
-        table.watchers.add(lease -> listener.accept(Key.of(lease)));
+        effects.watch(table).listeners.add(lease -> listener.accept(Key.of(lease)));
     }
 }

@@ -10,7 +10,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,17 +25,14 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
     private final Effects effects;
     private final InstantSource clock;
     private final Map<Key, Instant> due = new LinkedHashMap<>();
-    private final List<Consumer<T>> listeners = new ArrayList<>();
+    private final Watch<T> cache;
 
     MemoryStore(Table<T> table, Effects effects, InstantSource clock) {
         this.table = table;
         this.effects = effects;
         this.clock = clock;
-        table.watchers.clear();
-        table.watchers.add(object -> {
-            listeners.forEach(listener -> listener.accept(object));
-            wake(Key.of(object));
-        });
+        this.cache = effects.watch(table);
+        cache.listeners.add(object -> wake(Key.of(object)));
         table.all().forEach(object -> wake(Key.of(object)));
     }
 
@@ -52,7 +48,7 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
                 Duration delay;
                 try {
                     delay = controller.reconcile(key);
-                } catch (StaleException e) {
+                } catch (StaleException | Weather.ApiFailure e) {
                     delay = Duration.ofMillis(250);
                 }
                 due.putIfAbsent(key, clock.instant().plus(delay));
@@ -63,12 +59,12 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
 
     @Override
     public Optional<T> get(Key key) {
-        return table.find(key);
+        return cache.find(key);
     }
 
     @Override
     public List<T> all() {
-        return table.all();
+        return cache.all();
     }
 
     @Override
@@ -83,7 +79,7 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
 
     @Override
     public void onChange(Consumer<T> listener) {
-        listeners.add(listener);
+        cache.listeners.add(cache.listeners.size() - 1, listener);
     }
 
     @Override
@@ -93,11 +89,13 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
 
     @Override
     public Optional<T> live(Key key) {
+        effects.weather.beforeRead();
         return table.find(key);
     }
 
     @Override
     public List<T> live(String namespace, Predicate<String> named) {
+        effects.weather.beforeRead();
         return table.all().stream()
                 .filter(object -> object.getMetadata().getNamespace().equals(namespace)
                         && named.test(object.getMetadata().getName()))
@@ -106,7 +104,7 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
 
     @Override
     public T create(T object) {
-        return effects.perform("create " + object.getKind(), () -> table.create(object));
+        return cache.remember(effects.perform("create " + object.getKind(), () -> table.create(object)));
     }
 
     @Override
@@ -118,20 +116,22 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
                                 .getUid()
                                 .equals(seen.getMetadata().getUid()))
                         .ifPresent(now -> table.delete(Key.of(now))));
+        table.find(Key.of(seen)).filter(HasMetadata::isMarkedForDeletion).ifPresent(cache::remember);
     }
 
     @Override
     public T patch(T seen, MergePatch patch) {
-        return effects.perform("patch " + seen.getKind(), () -> table.merge(Key.of(seen), patch.lockedTo(seen)));
+        return cache.remember(
+                effects.perform("patch " + seen.getKind(), () -> table.merge(Key.of(seen), patch.lockedTo(seen))));
     }
 
     @Override
     public void writeStatus(T seen, Object status) {
-        effects.run(
+        cache.remember(effects.perform(
                 "status " + seen.getKind(),
                 () -> table.update(
                         Key.of(seen),
                         copy -> Yaml.SERIALIZATION.convertValue(
-                                Table.tree(copy).set("status", Json.tree(status)), table.type)));
+                                Table.tree(copy).set("status", Json.tree(status)), table.type))));
     }
 }

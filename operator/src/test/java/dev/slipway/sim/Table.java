@@ -23,7 +23,7 @@ public final class Table<T extends HasMetadata> {
     private static final AtomicLong VERSIONS = new AtomicLong();
 
     final Class<T> type;
-    private final InstantSource clock;
+    final InstantSource clock;
     private final Map<Key, T> objects = new LinkedHashMap<>();
     final List<Consumer<T>> watchers = new ArrayList<>();
 
@@ -98,13 +98,17 @@ public final class Table<T extends HasMetadata> {
 
     private T put(T object) {
         object.getMetadata().setResourceVersion(Long.toString(VERSIONS.incrementAndGet()));
-        if (object.isMarkedForDeletion() && object.getFinalizers().isEmpty()) {
+        if (isGone(object)) {
             objects.remove(Key.of(object));
         } else {
             objects.put(Key.of(object), object);
         }
         List.copyOf(watchers).forEach(watcher -> watcher.accept(object));
         return object;
+    }
+
+    static boolean isGone(HasMetadata object) {
+        return object.isMarkedForDeletion() && object.getFinalizers().isEmpty();
     }
 
     private String now() {

@@ -29,7 +29,6 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
@@ -39,7 +38,6 @@ import java.util.function.BooleanSupplier;
 
 /** The real controllers over an in-memory API, cloud and kubelets, on a virtual clock and one thread. */
 public final class World implements Events {
-    private static final int PASSES_PER_SECOND_AT_MOST = 200;
 
     private Instant now = Instant.parse("2026-03-02T12:00:00Z");
     public final InstantSource clock = () -> now;
@@ -68,11 +66,10 @@ public final class World implements Events {
     public final MeterRegistry meters = new SimpleMeterRegistry();
 
     private final Random random = new Random(1);
-    private final Deque<Runnable> calls = new ArrayDeque<>();
-    private Clouds clouds;
-    private Orphans orphans;
     private Drafts drafts;
-    private List<BooleanSupplier> workers;
+
+    /** Oldest first. There are several only while a deposed leader has not yet noticed. */
+    final List<Incarnation> processes = new ArrayList<>();
 
     public World() {
         classes.create(Yaml.read(NodeClass.class, Yaml.CLASS));
@@ -81,8 +78,17 @@ public final class World implements Events {
 
     /** Starts a new operator process, which remembers nothing. */
     public void restart() {
-        calls.clear();
-        clouds = new Clouds(List.of(cloud), "test", clock, (name, threads) -> calls::add, cluster::secret);
+        processes.forEach(Incarnation::end);
+        processes.clear();
+        startAnother();
+    }
+
+    void startAnother() {
+        Incarnation process = new Incarnation(effects);
+        processes.add(process);
+        effects.process = process;
+        Deque<Runnable> calls = process.calls;
+        Clouds clouds = new Clouds(List.of(cloud), "test", clock, (name, threads) -> calls::add, cluster::secret);
         var classStore = new MemoryStore<>(classes, effects, clock);
         var machineStore = new MemoryStore<>(machines, effects, clock);
         Target target = cluster.connect(calls::add);
@@ -108,7 +114,7 @@ public final class World implements Events {
         Controller classController = new NodeClassController(classStore, contents, clouds, this, clock);
         var setStore = new MemoryStore<>(sets, effects, clock);
         meters.clear();
-        orphans =
+        Orphans orphans =
                 new Orphans(surroundings, setStore, new Orphans.Policy(Set.of("default"), deleteOrphansAfter), meters);
         Controller machineController =
                 new MachineController(surroundings, new Parents().add(MachineSet.class, setStore));
@@ -123,7 +129,13 @@ public final class World implements Events {
                 this,
                 clock,
                 operatorNode));
-        workers = List.of(
+        process.everySecond = () -> {
+            clouds.tick();
+            if (now.getEpochSecond() % 30 == 0) {
+                orphans.sweep();
+            }
+        };
+        process.workers = List.of(
                 () -> classStore.work(classController),
                 () -> machineStore.work(machineController),
                 () -> setStore.work(setController),
@@ -180,29 +192,11 @@ public final class World implements Events {
         kubelets.step();
         etcd.servers.step();
         try {
-            clouds.tick();
-            if (now.getEpochSecond() % 30 == 0) {
-                orphans.sweep();
-            }
-            for (int passes = 0; pass(); passes++) {
-                assertThat(passes).as("the controllers spin").isLessThan(PASSES_PER_SECOND_AT_MOST);
-                invariant.run();
-            }
+            Incarnation.runSecond(processes, () -> invariant.run());
         } catch (Effects.Crash crash) {
             restart();
         }
         now = now.plusSeconds(1);
-    }
-
-    private boolean pass() {
-        boolean worked = !calls.isEmpty();
-        for (int queued = calls.size(); queued > 0; queued--) {
-            calls.remove().run();
-        }
-        for (BooleanSupplier worker : workers) {
-            worked |= worker.getAsBoolean();
-        }
-        return worked;
     }
 
     @Override
