@@ -56,11 +56,13 @@ final class Children {
         Blueprint blueprint = requireNonNull(seen.blueprints().get(step.seat()));
         Duration lifetime = cluster.getSpec().certificates().lifetime();
         Instant now = seen.situation().now().truncatedTo(ChronoUnit.SECONDS);
+        Instant expiry =
+                Collections.min(List.of(now.plus(lifetime), seen.authority().expiry()));
         Host.Facts facts = new Host.Facts(
                 blueprint.version().toString(),
                 cluster.getSpec().quotaBytes(),
-                now.plusSeconds(lifetime.toSeconds() * 2 / 3),
-                Collections.min(List.of(now.plus(lifetime), seen.authority().expiry())));
+                now.plusSeconds(Duration.between(now, expiry).toSeconds() * 2 / 3),
+                expiry);
         Machine machine = held(
                 cluster, name, Json.edit(blueprint.spec(), MachineSpec.class, spec -> spec.put("zone", step.zone())));
         machine.setMetadata(machine.getMetadata()

@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers the planners' snapshot. It changes nothing. */
 final class ClusterObserver {
-    private static final String SEAT_NAME = "[a-z0-9]([-a-z0-9]{0,55}[a-z0-9])?";
 
     private final EtcdSurroundings world;
 
@@ -46,8 +45,9 @@ final class ClusterObserver {
     Optional<Observation> observe(
             Family family, Ledger ledger, ClusterMemory.Keys keys, Census census, ClusterMemory memory) {
 
+        Instant authorityExpiry = keys.authority().expiry();
         List<Host> cached = family.machines().stream()
-                .map(machine -> Host.of(machine, false))
+                .map(machine -> Host.of(machine, false, authorityExpiry))
                 .toList();
         Survey survey =
                 memory.line.survey(ledger, urls(ledger, cached), keys.tls()).orElse(null);
@@ -59,7 +59,8 @@ final class ClusterObserver {
                 .map(machine -> Host.of(
                         machine,
                         ledger.entry(Family.name(machine)).isPresent()
-                                && world.supplies().isSupplied(machine)))
+                                && world.supplies().isSupplied(machine),
+                        authorityExpiry))
                 .toList();
         EtcdClusterSpec spec = family.spec();
         EtcdVersion running = running(ledger, hosts, survey).orElse(null);
@@ -149,10 +150,7 @@ final class ClusterObserver {
             return new Seat(name, deletedAt, paused, null, blocked.verdict());
         }
         try {
-            if (!name.matches(SEAT_NAME)) {
-                throw new InvalidInputException(
-                        "metadata.name", "goes into host names: use up to 57 letters, digits and hyphens");
-            }
+            EtcdRules.requireSeatName(name);
             Blueprint blueprint =
                     Blueprint.of(family.spec(), spec, ((Draft.Usable) draft).revision(), version, authority);
             blueprints.put(name, blueprint);

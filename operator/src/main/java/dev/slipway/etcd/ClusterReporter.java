@@ -8,6 +8,7 @@ import dev.slipway.api.Verdict;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the statuses of a cluster and its seats, where they have changed. */
@@ -50,7 +51,7 @@ final class ClusterReporter {
                     .isEmpty();
             if (isNews
                     && (verdict.state() == Verdict.State.STALLED
-                            || verdict.reason().equals("MemberDown"))) {
+                            || Set.of("MemberDown", Keyring.EXPIRING).contains(verdict.reason()))) {
                 world.events().warning(cluster, verdict.reason(), verdict.message());
             }
         }

@@ -150,7 +150,7 @@ public final class EtcdClusterController implements Controller {
             actor.pruneRevisions(seen, memory);
         }
         if (rest.verdict().state() == Verdict.State.READY) {
-            rest = new Rest(unpublished.orElse(rest.verdict()), rest.lookAgain());
+            rest = new Rest(unpublished.or(() -> Keyring.notice(seen)).orElse(rest.verdict()), rest.lookAgain());
         }
         return rest(
                 family,

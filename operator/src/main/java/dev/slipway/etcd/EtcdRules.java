@@ -9,9 +9,19 @@ import dev.slipway.nodeclass.Drafts;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What can be found wrong with an EtcdCluster without asking any cluster or cloud. */
+/** What can be found wrong with an EtcdCluster or EtcdMember without asking any cluster or cloud. */
 public final class EtcdRules {
+    private static final String SEAT_NAME = "[a-z0-9]([-a-z0-9]{0,55}[a-z0-9])?";
+
     private EtcdRules() {}
+
+    /** @throws InvalidInputException for a name that an EtcdMember which is to have a Machine cannot have */
+    public static void requireSeatName(String name) {
+        if (!name.matches(SEAT_NAME)) {
+            throw new InvalidInputException(
+                    "metadata.name", "goes into host names: use up to 57 letters, digits and hyphens");
+        }
+    }
 
     public static List<Problem> check(EtcdClusterSpec cluster) {
         List<Problem> problems = new ArrayList<>();

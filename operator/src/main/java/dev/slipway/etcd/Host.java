@@ -63,9 +63,14 @@ record Host(
                             .allMatch(Objects::nonNull))
                     .orElse(null);
         }
+
+        /** A successor's certificates would last no longer than the CA, so those that end with it are never due. */
+        Facts under(Instant authorityExpiry) {
+            return authorityExpiry.isAfter(expiresAt) ? this : new Facts(version, quotaBytes, Instant.MAX, expiresAt);
+        }
     }
 
-    static Host of(Machine machine, boolean supplied) {
+    static Host of(Machine machine, boolean supplied, Instant authorityExpiry) {
         MachineStatus status = machine.getStatus();
         boolean ran = status.phase() == MachinePhase.READY
                 || status.phase() == MachinePhase.UNHEALTHY
@@ -82,7 +87,9 @@ record Host(
                 address,
                 ran || supplied ? Stage.SUPPLIED : waits ? Stage.WAITING : Stage.BOOTING,
                 Revision.inputsOf(requireNonNullElse(Names.annotation(machine, Names.REVISION), "")),
-                Facts.of(machine),
+                Optional.ofNullable(Facts.of(machine))
+                        .map(facts -> facts.under(authorityExpiry))
+                        .orElse(null),
                 Instant.parse(machine.getMetadata().getCreationTimestamp()),
                 !machine.isMarkedForDeletion()
                         ? Presence.WANTED

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.pki.Authority;
 import dev.slipway.pki.Digests;
@@ -25,6 +26,9 @@ final class Keyring {
     private static final Duration AUTHORITY_LASTS = Duration.ofDays(20 * 365);
     private static final Duration OWN_CERTIFICATE_LASTS = Duration.ofDays(2);
 
+    static final String EXPIRING = "AuthorityExpiring";
+    private static final Duration NOTICE = Duration.ofDays(30);
+
     private final EtcdSurroundings world;
 
     Keyring(EtcdSurroundings world) {
@@ -44,6 +48,19 @@ final class Keyring {
             throw unusable(cluster, "holds another key than the one that the members trust; put that one back");
         }
         return keys;
+    }
+
+    /** Only the user can renew the CA. The cluster stays Ready, since a restore or a parent may be waiting for that. */
+    static Optional<Verdict> notice(Observation seen) {
+        Instant expiry = seen.authority().expiry();
+        return seen.situation().now().isBefore(expiry.minus(NOTICE))
+                ? Optional.empty()
+                : Optional.of(Verdict.ready(
+                        EXPIRING,
+                        "the CA's certificate expires at " + expiry
+                                + ", and every other with it. Put a new one for the same key in Secret "
+                                + seen.family().cluster().caSecret().name()
+                                + ", in time for the members to be replaced"));
     }
 
     boolean exists(EtcdCluster cluster) {

@@ -11,15 +11,24 @@ import dev.slipway.sim.MemoryEtcd;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.ByteArrayInputStream;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.cert.X509v3CertificateBuilder;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 
@@ -119,10 +128,51 @@ class CareTest {
     }
 
     @Test
-    void signsWithTheUsersAuthorityOnlyForTheMachinesOwnAddress() throws Exception {
+    void certificatesThatEndWithTheAuthorityAreRenewedOnlyOnceItIsEvenWhileARollIsRefused() throws Exception {
         Scene scene = new Scene();
         Instant now = scene.world.clock.instant();
-        Authority.Pair own = Authority.create("own", now, now.plus(Duration.ofDays(100)));
+        Authority.Pair own = giveAuthority(scene, now.plus(Duration.ofDays(90)));
+        scene.apply("replicas: 1, pki: {caSecretName: own}").settle();
+        assertThat(scene.verdict().reason()).isEqualTo("Healthy");
+        String first = scene.leader();
+
+        scene.world.pause(Duration.ofDays(70));
+        assertThat(scene.await("AuthorityExpiring").message()).contains("Secret own", "2026-05-31");
+        assertThat(scene.world.warnings).anyMatch(warning -> warning.startsWith("AuthorityExpiring"));
+        scene.assertFrozenFor(Duration.ofMinutes(2));
+
+        scene.edit("spec: {version: 3.5.15}").await("VersionRefused");
+        scene.world.cluster.secrets.edit(
+                "own", "data: " + Json.write(data(extended(own, now.plus(Duration.ofDays(900))))));
+        scene.until(() -> !scene.voters().contains(first));
+        assertThat(certificate(scene, scene.leader(), "peer").getNotAfter()).isAfter(now.plus(Duration.ofDays(400)));
+    }
+
+    @SuppressWarnings("JavaUtilDate") // Bouncy Castle's API.
+    private static Authority.Pair extended(Authority.Pair pair, Instant until) throws Exception {
+        X509CertificateHolder old =
+                new X509CertificateHolder(parse(pair.certificate()).getEncoded());
+        var builder = new X509v3CertificateBuilder(
+                        old.getSubject(),
+                        old.getSerialNumber(),
+                        old.getNotBefore(),
+                        Date.from(until),
+                        old.getSubject(),
+                        old.getSubjectPublicKeyInfo())
+                .addExtension(old.getExtension(Extension.basicConstraints));
+        PrivateKey key = KeyFactory.getInstance("EC")
+                .generatePrivate(new PKCS8EncodedKeySpec(
+                        Base64.getMimeDecoder().decode(pair.key().replaceAll("-----.*-----", ""))));
+        byte[] der = builder.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key))
+                .getEncoded();
+        return new Authority.Pair(
+                "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(der)
+                        + "\n-----END CERTIFICATE-----\n",
+                pair.key());
+    }
+
+    private static Authority.Pair giveAuthority(Scene scene, Instant until) {
+        Authority.Pair own = Authority.create("own", scene.world.clock.instant(), until);
         scene.world.cluster.secrets.create(new SecretBuilder()
                 .withNewMetadata()
                 .withNamespace("default")
@@ -130,6 +180,14 @@ class CareTest {
                 .endMetadata()
                 .withData(data(own))
                 .build());
+        return own;
+    }
+
+    @Test
+    void signsWithTheUsersAuthorityOnlyForTheMachinesOwnAddress() throws Exception {
+        Scene scene = new Scene();
+        Instant now = scene.world.clock.instant();
+        Authority.Pair own = giveAuthority(scene, now.plus(Duration.ofDays(100)));
         scene.apply("replicas: 1, pki: {caSecretName: own}").settle();
         X509Certificate peer = certificate(scene, scene.leader(), "peer");
         peer.verify(parse(own.certificate()).getPublicKey());
