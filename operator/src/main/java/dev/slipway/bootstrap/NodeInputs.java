@@ -52,6 +52,10 @@ public record NodeInputs(
                 Additions.NONE);
     }
 
+    public NodeInputs withoutKubelet() {
+        return new NodeInputs(spec, architecture, nodeName, guest, null, secrets, handoff, additions);
+    }
+
     boolean hasKubelet() {
         return kubelet != null;
     }

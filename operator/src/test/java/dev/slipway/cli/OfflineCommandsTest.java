@@ -205,6 +205,26 @@ class OfflineCommandsTest {
     }
 
     @Test
+    void refusesAnEtcdMemberWhoseNameNoHostCouldCarry() throws IOException {
+        String member =
+                "{apiVersion: slipway.dev/v1alpha1, kind: EtcdMember, metadata: {name: %s}, spec: {etcdClusterName: main}}";
+        assertThat(slipway("validate", "-f", file(member.formatted("a".repeat(57))))
+                        .status())
+                .isZero();
+        assertThat(slipway("validate", "-f", file(member.formatted("a".repeat(58))))
+                        .err())
+                .contains("metadata.name: goes into host names");
+    }
+
+    @Test
+    void rendersNoKubeletForAnEtcdMachine() throws IOException {
+        String machine =
+                "{apiVersion: slipway.dev/v1alpha1, kind: Machine, metadata: {name: a}, spec: {nodeClassName: general, role: Etcd}}";
+        Result result = slipway("render", "-f", file(CLASS + "---\n" + machine), "--format", "Shell");
+        assertThat(result.out()).as(result.err()).startsWith("#!").doesNotContain("JOIN_TOKEN", "kubelet.service");
+    }
+
+    @Test
     void checksAMachineSetAsItsControllerWouldAndRendersItsTemplate() throws IOException {
         String set = CLASS + """
                 ---

@@ -126,6 +126,10 @@ final class Review {
                 case "Machine" -> checkMachine(manifest, spec(object, MachineSpec.class), "spec");
                 case "MachineSet" -> checkSet(manifest, object);
                 case "EtcdCluster" -> EtcdRules.check(spec(object, EtcdClusterSpec.class));
+                case "EtcdMember" -> {
+                    EtcdRules.requireSeatName(manifest.key().name());
+                    yield List.of();
+                }
                 default -> List.of();
             };
         } catch (InvalidInputException e) {

@@ -60,7 +60,7 @@ record Subject(Review.NodeClassOf nodeClass, Review.@Nullable MachineOf machine)
     NodeInputs inputs(KubernetesVersion clusterVersion, String architecture) {
         Optional<MachineSpec> spec = Optional.ofNullable(machine).map(Review.MachineOf::spec);
         String nodeName = manifest().kind().equals("Machine") ? manifest().key().name() : "MACHINE_NAME";
-        return new NodeInputs(
+        NodeInputs worker = new NodeInputs(
                 nodeClass.spec(),
                 spec.map(MachineSpec::kubernetesVersion)
                         .map(KubernetesVersion::parse)
@@ -70,6 +70,7 @@ record Subject(Review.NodeClassOf nodeClass, Review.@Nullable MachineOf machine)
                 NodeLink.registrationTaints(spec.map(MachineSpec::startupTaints).orElse(List.of())),
                 Placeholders.JOIN,
                 nodeClass.guest());
+        return spec.filter(found -> !found.hasNode()).isPresent() ? worker.withoutKubelet() : worker;
     }
 
     private Manifest manifest() {
