@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Key;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -15,6 +14,7 @@ import io.javaoperatorsdk.operator.processing.event.Event;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ControllerEventSource;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,19 +24,16 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Store} over the SDK's own cache of a controller's objects, so that each kind is cached once. */
+/** A {@link Store} over the SDK's own cache of a controller's objects, so that each kind is cached once.
+ * The SDK's way of caching writes is not used: it indexes them all again at each look-up, and keeps a late reply for good. */
 final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T> implements Store<T> {
     private final KubernetesClient client;
     private final Class<T> type;
 
-    /** UIDs of objects whose last finalizer was removed here, hidden until the watch has caught up. */
-    private final Recent<String, Boolean> ended = new Recent<>(2048);
-
+    private final OwnWrites<T> writes = new OwnWrites<>(key -> cache().get(id(key)), InstantSource.system());
     private final Listeners<T> listeners = new Listeners<>();
     private volatile @Nullable ControllerEventSource<T> cache;
     private volatile boolean filled;
-
-    private record Indexed(String version, List<String> keys) {}
 
     SdkStore(KubernetesClient client, Class<T> type) {
         super(Void.class, "wake");
@@ -54,38 +51,25 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
     }
 
     void changed(T object) {
+        writes.heard(object);
         listeners.tell(object);
     }
 
     @Override
     public Optional<T> get(Key key) {
-        return filled ? cache().get(id(key)).filter(this::exists) : Optional.empty();
+        return filled ? writes.get(key) : Optional.empty();
     }
 
     @Override
     public List<T> all() {
-        return filled ? cache().list(this::exists).toList() : List.of();
+        return filled ? writes.all(() -> cache().list().toList()) : List.of();
     }
 
     @Override
     public Function<String, List<T>> index(String name, Function<T, List<String>> keys) {
-        // At each look-up the SDK indexes its whole cache of own writes again, so a key function must cost next to
-        // nothing.
-        Recent<String, Indexed> known = new Recent<>(16_384);
-        cache().addIndexer(name, object -> {
-            ObjectMeta meta = object.getMetadata();
-            return known.get(meta.getUid())
-                    .filter(last -> last.version().equals(meta.getResourceVersion()))
-                    .orElseGet(() -> {
-                        Indexed fresh = new Indexed(meta.getResourceVersion(), keys.apply(object));
-                        known.put(meta.getUid(), fresh);
-                        return fresh;
-                    })
-                    .keys();
-        });
-        return key -> filled
-                ? cache().byIndex(name, key).stream().filter(this::exists).toList()
-                : List.of();
+        cache().addIndexer(name, keys);
+        Function<String, List<T>> lookUp = writes.index(keys, key -> cache().byIndex(name, key));
+        return key -> filled ? lookUp.apply(key) : List.of();
     }
 
     @Override
@@ -115,10 +99,7 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     @Override
     public T create(T object) {
-        T created = StaleException.guard(
-                () -> client.resources(type).resource(object).create());
-        cache().handleRecentResourceCreate(ResourceID.fromResource(created), created);
-        return created;
+        return remember(() -> client.resources(type).resource(object).create());
     }
 
     @Override
@@ -133,26 +114,24 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
         // An object that has a finalizer comes back, marked. One that has gone comes back as a Status.
         Json.read(answer, JsonNode.class)
                 .filter(tree -> tree.at("/metadata/deletionTimestamp").isTextual())
-                .ifPresent(tree ->
-                        remember(seen, () -> client.getKubernetesSerialization().convertValue(tree, type)));
+                .ifPresentOrElse(
+                        tree -> writes.wrote(client.getKubernetesSerialization().convertValue(tree, type)),
+                        () -> writes.ended(seen));
     }
 
     @Override
     public T patch(T seen, MergePatch patch) {
         String body = Json.write(patch.lockedTo(seen));
-        return remember(
-                seen, () -> client.resources(type).resource(seen).patch(PatchContext.of(PatchType.JSON_MERGE), body));
+        return remember(() -> client.resources(type).resource(seen).patch(PatchContext.of(PatchType.JSON_MERGE), body));
     }
 
     @Override
     public void writeStatus(T seen, Object status) {
         String body = JsonPatch.of(seen).add("/status", status).toString();
-        remember(
-                seen,
-                () -> client.resources(type)
-                        .resource(seen)
-                        .subresource("status")
-                        .patch(PatchContext.of(PatchType.JSON), body));
+        remember(() -> client.resources(type)
+                .resource(seen)
+                .subresource("status")
+                .patch(PatchContext.of(PatchType.JSON), body));
     }
 
     @Override
@@ -160,20 +139,9 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
         return Set.of();
     }
 
-    private boolean exists(T object) {
-        return !object.isMarkedForDeletion()
-                || ended.get(object.getMetadata().getUid()).isEmpty();
-    }
-
-    private T remember(T seen, Supplier<T> write) {
+    private T remember(Supplier<T> write) {
         T written = StaleException.guard(write);
-        if (written.isMarkedForDeletion() && written.getFinalizers().isEmpty()) {
-            // That write ended the object. Given this reply just after the watch's word of it, the SDK would cache it
-            // for good.
-            ended.put(seen.getMetadata().getUid(), true);
-        } else {
-            cache().handleRecentResourceUpdate(ResourceID.fromResource(seen), written, seen);
-        }
+        writes.wrote(written);
         return written;
     }
 
