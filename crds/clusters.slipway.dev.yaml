@@ -122,6 +122,65 @@ spec:
                   endpoint:
                     description: "Your load balancer, through which kubelets and people reach the API."
                     properties:
+                      aws:
+                        description: "The AWS target group to keep the machines in. With none of aws, gce and azure, adding and removing them is up to you."
+                        properties:
+                          targetGroupARN:
+                            description: "A TCP target group with the target type instance, in the machines' account and VPC."
+                            maxLength: 256
+                            type: "string"
+                        required:
+                        - "targetGroupARN"
+                        type: "object"
+                        x-kubernetes-validations:
+                        - fieldPath: ".targetGroupARN"
+                          message: "must be a target group's ARN, which ends in :targetgroup/NAME/ID, and not the load balancer's"
+                          rule: "self.targetGroupARN.matches('^arn:[a-z-]+:elasticloadbalancing:[a-z0-9-]+:[0-9]{12}:targetgroup/[A-Za-z0-9-]{1,32}/[0-9a-f]+$')"
+                      azure:
+                        description: "The Azure backend pool to keep the machines in."
+                        properties:
+                          backendPoolID:
+                            description: "The resource ID of a backend pool that takes network interfaces, in the machines' virtual network."
+                            maxLength: 512
+                            type: "string"
+                        required:
+                        - "backendPoolID"
+                        type: "object"
+                        x-kubernetes-validations:
+                        - fieldPath: ".backendPoolID"
+                          message: "must be a backend pool's resource ID, which ends in /loadBalancers/NAME/backendAddressPools/NAME"
+                          rule: "self.backendPoolID.matches('(?i)^/subscriptions/[0-9a-f-]{36}/resourceGroups/[^/]+/providers/Microsoft[.]Network/loadBalancers/[^/]+/backendAddressPools/[^/]+$')"
+                      gce:
+                        description: "The Compute Engine instance groups to keep the machines in."
+                        properties:
+                          instanceGroups:
+                            description: "An unmanaged instance group of the machines' project for each zone that they run in."
+                            items:
+                              properties:
+                                name:
+                                  description: "The group's name."
+                                  maxLength: 63
+                                  pattern: "^[a-z]([-a-z0-9]*[a-z0-9])?$"
+                                  type: "string"
+                                zone:
+                                  description: "The zone, such as europe-west1-b."
+                                  maxLength: 63
+                                  pattern: "^[a-z]+-[a-z0-9]+-[a-z0-9]+$"
+                                  type: "string"
+                              required:
+                              - "name"
+                              - "zone"
+                              type: "object"
+                            maxItems: 8
+                            minItems: 1
+                            type: "array"
+                        required:
+                        - "instanceGroups"
+                        type: "object"
+                        x-kubernetes-validations:
+                        - fieldPath: ".instanceGroups"
+                          message: "names two groups in one zone; keep one"
+                          rule: "self.instanceGroups.all(one, self.instanceGroups.exists_one(other, other.zone == one.zone))"
                       host:
                         description: "The load balancer's DNS name or IP address, with no scheme or port."
                         maxLength: 253
@@ -139,6 +198,8 @@ spec:
                     x-kubernetes-validations:
                     - message: "host and port cannot change, since every kubelet has been told them; make another Cluster"
                       rule: "self.host == oldSelf.host && self.port == oldSelf.port"
+                    - message: "set at most one of aws, gce and azure"
+                      rule: "[has(self.aws), has(self.gce), has(self.azure)].filter(given, given).size() <= 1"
                   repair:
                     description: "When a machine is replaced."
                     properties:

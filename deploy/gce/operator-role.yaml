@@ -29,6 +29,10 @@ includedPermissions:
   - compute.instances.getSerialPortOutput
   - compute.instances.list
   - compute.zoneOperations.get
+  # To keep a control plane in its load balancer.
+  - compute.instanceGroups.list
+  - compute.instanceGroups.update
+  - compute.instances.use
   # To repair and remove.
   - compute.disks.delete
   - compute.instances.delete

@@ -3,7 +3,7 @@
 #
 #   debian   the root file system, and beside it programs that the host runs against its libraries
 #   common   lab/host/image and the test container images. The image "stock" is debian + common
-#   node     the kubelet and the CNI plugins. The image "node" is debian + common + node
+#   node     the kubelet, the control plane and the CNI plugins. The image "node" is debian + common + node
 
 GUEST_PACKAGES=systemd,systemd-sysv,dbus,udev,cloud-init,containerd,runc,iptables,iproute2,curl,ca-certificates
 GUEST_PACKAGES+=,procps,kmod,conntrack,ethtool,busybox-static,e2fsprogs,sudo,openssl
@@ -63,21 +63,45 @@ fill_common_layer() {
   container_image "$busybox" lab.local/busybox:1 '["sh"]' "$root/usr/share/lab/busybox.tar"
 }
 
+# share_programs ENTRY DIR PROGRAM...: hard links cost no disk, and instances share the programs' pages.
+share_programs() {
+  local program
+  mkdir -p "$2"
+  for program in "${@:3}"; do
+    ln "$CACHE/$1/bin/$program" "$2/$program" 2>/dev/null || cp "$CACHE/$1/bin/$program" "$2/$program"
+  done
+}
+
 fill_node_layer() {
+  local version programs=$1/root/opt/slipway/kubernetes
   cache_kubelet "$KUBERNETES_VERSION"
-  install -D "$CACHE/kubelet-$KUBERNETES_VERSION/bin/kubelet" "$1/root/opt/slipway/kubernetes/v$KUBERNETES_VERSION/kubelet"
+  share_programs "kubelet-$KUBERNETES_VERSION" "$programs/v$KUBERNETES_VERSION" kubelet
+  for version in "$KUBERNETES_VERSION" "$OLDER_KUBERNETES_VERSION"; do
+    cache_kubernetes_servers "$version"
+    share_programs "kubernetes-server-$version" "$programs/v$version" "${KUBERNETES_SERVERS[@]}"
+  done
   install -D -t "$1/root/opt/cni/bin" "$DEBIAN"/unpacked/usr/lib/cni/*
 }
 
-fill_mirror() {
-  local dir=$1 version kubelet plugins=$1/cni/v$CNI_VERSION/cni-plugins-linux-$ARCH-v$CNI_VERSION.tgz
-  for version in "$KUBERNETES_VERSION" "$OLDER_KUBERNETES_VERSION"; do
-    cache_kubelet "$version"
-    kubelet=$dir/kubernetes/v$version/bin/linux/$ARCH/kubelet
-    install -D "$CACHE/kubelet-$version/bin/kubelet" "$kubelet"
-    # As upstream: Kubernetes publishes the bare sum, and CNI the output of sha256sum.
-    printf %s "$(sha256sum <"$kubelet" | cut -c1-64)" >"$kubelet.sha256"
+# fill_kubernetes_mirror DIR VERSION
+fill_kubernetes_mirror() {
+  local release=$1/v$2/bin/linux/$ARCH program
+  cache_kubectl "$2"
+  cache_kubelet "$2"
+  cache_kubernetes_servers "$2"
+  share_programs "kubectl-$2" "$release" kubectl
+  share_programs "kubelet-$2" "$release" kubelet kube-proxy
+  share_programs "kubernetes-server-$2" "$release" "${KUBERNETES_SERVERS[@]}"
+  # As upstream: Kubernetes publishes the bare sum, and CNI the output of sha256sum.
+  for program in "$release"/*; do
+    printf %s "$(openssl dgst -sha256 -r "$program" | cut -c1-64)" >"$program.sha256"
   done
+}
+
+fill_mirror() {
+  local dir=$1 plugins=$1/cni/v$CNI_VERSION/cni-plugins-linux-$ARCH-v$CNI_VERSION.tgz
+  fill_kubernetes_mirror "$dir/kubernetes" "$KUBERNETES_VERSION"
+  fill_kubernetes_mirror "$dir/kubernetes" "$OLDER_KUBERNETES_VERSION"
   # Debian's build of the plugins, under the name that the boot script asks for.
   mkdir -p "${plugins%/*}"
   tar -cf - -C "$DEBIAN/unpacked/usr/lib/cni" . | gzip -1 >"$plugins"
@@ -99,9 +123,9 @@ need_images() {
     declare -f fill_common_layer container_image
     cd "$HOST_DIR/image" && find . -type f -exec sha256sum {} + | sort
   } | digest)
-  node=image-node-$(digest <<<"$inputs $(declare -f fill_node_layer)")
+  node=image-node-$(digest <<<"$inputs $OLDER_KUBERNETES_VERSION $(declare -f fill_node_layer)")
   mirror=mirror-$(digest <<<"$inputs $OLDER_KUBERNETES_VERSION $CNI_VERSION $ETCD_VERSION $CONDA_ETCD_VERSION
-    $(declare -f fill_mirror fill_etcd_mirror pack_etcd)")
+    $(declare -f fill_mirror fill_kubernetes_mirror fill_etcd_mirror pack_etcd)")
   cached "$common" fill_common_layer
   cached "$node" fill_node_layer
   cached "$mirror" fill_mirror

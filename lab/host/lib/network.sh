@@ -59,11 +59,13 @@ forward() {
 start_network() {
   ip netns add "$LAB_NAME"
   # A bridge without an address of its own takes its ports' lowest, and so changes it as instances come and go.
+  # The further addresses are those of the load balancers, eight for each cloud.
   ip -n "$LAB_NAME" -batch - <<END
 link set lo up
 link add lab0 address 02:00:0a:4d:00:01 type bridge
 address add $GATEWAY/16 dev lab0
 link set lab0 up
+$(printf 'address add %s/32 dev lab0\n' 10.77.0.{1..3}{1..8})
 END
   forward apiserver "$LAB_API_URL" "$LAB_API_ADDRESS"
   forward cloud "$LAB_CLOUD_URL" "$LAB_CLOUD_ADDRESS"

@@ -86,17 +86,22 @@ fill_kubernetes() {
   done
 }
 
+KUBERNETES_SERVERS=(kube-apiserver kube-controller-manager kube-scheduler)
+
+# Each takes a version, and leaves its programs in the bin directory of the entry that it names.
+cache_kubectl() { cached "kubectl-$1" fill_kubernetes "$1" kubernetes-client kubectl; }
+cache_kubelet() { cached "kubelet-$1" fill_kubernetes "$1" kubernetes-node kubelet kube-proxy; }
+cache_kubernetes_servers() { cached "kubernetes-server-$1" fill_kubernetes "$1" kubernetes-server "${KUBERNETES_SERVERS[@]}"; }
+
 need_kubectl() {
-  tool "kubectl-$KUBERNETES_VERSION" fill_kubernetes "$KUBERNETES_VERSION" kubernetes-client kubectl
+  cache_kubectl "$KUBERNETES_VERSION"
+  PATH=$CACHE/kubectl-$KUBERNETES_VERSION/bin:$PATH
 }
 
 need_kubernetes_servers() {
-  tool "kubernetes-server-$KUBERNETES_VERSION" fill_kubernetes "$KUBERNETES_VERSION" kubernetes-server \
-    kube-apiserver kube-controller-manager kube-scheduler
+  cache_kubernetes_servers "$KUBERNETES_VERSION"
+  PATH=$CACHE/kubernetes-server-$KUBERNETES_VERSION/bin:$PATH
 }
-
-# cache_kubelet VERSION: leaves it at $CACHE/kubelet-VERSION/bin/kubelet.
-cache_kubelet() { cached "kubelet-$1" fill_kubernetes "$1" kubernetes-node kubelet; }
 
 fill_etcd() {
   local dir=$1 release=https://github.com/etcd-io/etcd/releases/download/v$ETCD_VERSION

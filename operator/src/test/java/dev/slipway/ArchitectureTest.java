@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     private static final List<List<String>> LAYERS_FROM_THE_TOP = List.of(
             List.of("cli"),
+            List.of("cluster"),
             List.of("etcd", "machineset"),
             List.of("machine"),
             List.of("nodeclass", "node", "handoff"),

@@ -43,6 +43,11 @@ final class CloudCommand {
         print(cloud().leftoverVolumes());
     }
 
+    @Command(description = "Lists the load balancers, with the machines that are registered.")
+    void balancers() throws IOException {
+        print(cloud().balancers());
+    }
+
     @Command(description = "Counts the calls so far, by action.")
     void calls() throws IOException {
         print(cloud().calls());

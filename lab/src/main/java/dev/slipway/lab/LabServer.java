@@ -10,8 +10,11 @@ import dev.slipway.lab.aws.Catalog;
 import dev.slipway.lab.aws.GuestMetadata;
 import dev.slipway.lab.azure.AzureFace;
 import dev.slipway.lab.azure.AzureMetadata;
+import dev.slipway.lab.balance.Forwarder;
 import dev.slipway.lab.core.Backends;
+import dev.slipway.lab.core.Balancer;
 import dev.slipway.lab.core.Cloud;
+import dev.slipway.lab.core.Timers;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.Faults;
 import dev.slipway.lab.gce.GceFace;
@@ -24,8 +27,10 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +48,8 @@ public final class LabServer implements AutoCloseable {
     private final Cloud cloud;
     private final CallGate gate;
     private final AzureFace azure;
+    private final Timers linkChecks = new Timers("links", 1);
+    private final List<Forwarder> forwarders = new CopyOnWriteArrayList<>();
 
     /** Without a launcher every instance is simulated. */
     public record Settings(
@@ -101,6 +108,13 @@ public final class LabServer implements AutoCloseable {
         });
     }
 
+    /** Only on the lab's own network, which has the balancers' addresses. */
+    public void forwardBalancers() throws IOException {
+        for (Balancer balancer : cloud.balancers()) {
+            forwarders.add(new Forwarder(balancer, threads, linkChecks));
+        }
+    }
+
     public int port() {
         return server.getAddress().getPort();
     }
@@ -110,6 +124,8 @@ public final class LabServer implements AutoCloseable {
         gate.release(false);
         server.stop(0);
         azure.close();
+        forwarders.forEach(Forwarder::close);
+        linkChecks.close();
         threads.shutdownNow();
         cloud.close();
         simulator.close();

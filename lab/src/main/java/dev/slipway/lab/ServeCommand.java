@@ -55,6 +55,11 @@ final class ServeCommand implements Callable<Integer> {
     @Nullable
     Path mirrorDir;
 
+    @Option(
+            names = "--forward-balancers",
+            description = "Listens on the load balancers' addresses, which this network must have.")
+    boolean forwardBalancers;
+
     @Override
     public Integer call() throws InterruptedException {
         if (leasePeriod < 1) {
@@ -73,6 +78,9 @@ final class ServeCommand implements Callable<Integer> {
         try {
             var server = new LabServer(settings, InstantSource.system());
             Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+            if (forwardBalancers) {
+                server.forwardBalancers();
+            }
             LOG.info("Serving on port {}", server.port());
         } catch (IOException e) {
             throw new UncheckedIOException("cannot listen on " + listen + ": " + e.getMessage(), e);

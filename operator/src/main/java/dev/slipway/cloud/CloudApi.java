@@ -1,5 +1,6 @@
 package dev.slipway.cloud;
 
+import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import java.util.Collection;
@@ -52,6 +53,9 @@ public interface CloudApi extends AutoCloseable {
 
     /** The end of the serial console; empty when there is none yet. */
     String console(String instanceId);
+
+    /** Makes no call. The endpoint must have this cloud's block. */
+    LoadBalancer loadBalancer(EndpointSpec endpoint);
 
     /** May wait a while for one. A cloud that gives no warning through its API has none. */
     default List<Notice> notices(String installation) {

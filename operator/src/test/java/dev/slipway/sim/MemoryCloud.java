@@ -3,6 +3,7 @@ package dev.slipway.sim;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.Address;
+import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.Guest;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
@@ -14,6 +15,7 @@ import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.LoadBalancer;
 import dev.slipway.cloud.Notice;
 import dev.slipway.cloud.aws.AwsProvider;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -37,6 +39,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
 
     public final List<Vm> vms = new ArrayList<>();
     public final List<LaunchRequest> sent = new ArrayList<>();
+    public final MemoryBalancer balancer;
     public String account = "111111111111";
     public String image = "ami-1";
     public Duration readLag = Duration.ZERO;
@@ -110,6 +113,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     }
 
     MemoryCloud(Effects effects, InstantSource clock) {
+        this.balancer = new MemoryBalancer(effects, clock);
         this.effects = effects;
         this.clock = clock;
     }
@@ -280,6 +284,11 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     @Override
     public String account() {
         return account;
+    }
+
+    @Override
+    public LoadBalancer loadBalancer(EndpointSpec endpoint) {
+        return balancer;
     }
 
     @Override

@@ -67,6 +67,7 @@ public final class World implements Events {
 
     private final Random random = new Random(1);
     private Drafts drafts;
+    private Clouds latestClouds;
 
     /** Oldest first. There are several only while a deposed leader has not yet noticed. */
     final List<Incarnation> processes = new ArrayList<>();
@@ -111,6 +112,7 @@ public final class World implements Events {
                 new Handoffs(target, leases.connect(), cluster),
                 cluster);
         drafts = surroundings.drafts();
+        latestClouds = clouds;
         Controller classController = new NodeClassController(classStore, contents, clouds, this, clock);
         var setStore = new MemoryStore<>(sets, effects, clock);
         meters.clear();
@@ -146,6 +148,10 @@ public final class World implements Events {
     public void pause(Duration time) {
         now = now.plus(time);
         restart();
+    }
+
+    public Clouds clouds() {
+        return latestClouds;
     }
 
     public Drafts drafts() {

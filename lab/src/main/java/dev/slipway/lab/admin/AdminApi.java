@@ -71,6 +71,8 @@ public final class AdminApi implements HttpHandler {
                 byAge().filter(instance -> !exists(instance))
                         .flatMap(instance -> instance.volumes().stream())
                         .toList();
+            case "GET balancers" ->
+                cloud.balancers().stream().map(BalancerSummary::of).toList();
             case "GET calls" -> gate.counts();
             case "GET console" ->
                 new String(

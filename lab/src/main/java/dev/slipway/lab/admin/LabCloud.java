@@ -65,6 +65,10 @@ public final class LabCloud {
         return call("GET", "leftovers", "", "", new TypeReference<List<Volume>>() {});
     }
 
+    public List<BalancerSummary> balancers() {
+        return call("GET", "balancers", "", "", new TypeReference<List<BalancerSummary>>() {});
+    }
+
     /** Calls so far by action, refused ones included. */
     public Map<String, Long> calls() {
         return call("GET", "calls", "", "", new TypeReference<Map<String, Long>>() {});

@@ -37,7 +37,17 @@ public final class AwsFace implements HttpHandler {
         this.gate = gate;
         this.ec2 = new Ec2(cloud, catalog, clock);
         this.sqs = new Sqs(clock);
-        this.services = Map.of("ec2", ec2, "sts", new Sts(), "ssm", new Ssm(catalog), "sqs", sqs);
+        this.services = Map.of(
+                "ec2",
+                ec2,
+                "sts",
+                new Sts(),
+                "ssm",
+                new Ssm(catalog),
+                "sqs",
+                sqs,
+                "elasticloadbalancing",
+                new TargetGroups(cloud, clock));
         cloud.onWarning(instance -> {
             if (instance.launch().placement().cloud().equals(Catalog.CLOUD)) {
                 sqs.warn(instance);
@@ -50,6 +60,7 @@ public final class AwsFace implements HttpHandler {
         actions.addAll(List.of(Sts.ACTION, Sts.ASSUME_ROLE, Ssm.ACTION));
         actions.addAll(S3Face.ACTIONS);
         actions.addAll(Sqs.ACTIONS);
+        actions.addAll(TargetGroups.ACTIONS);
         return actions;
     }
 
@@ -93,6 +104,7 @@ public final class AwsFace implements HttpHandler {
         List<String> ids = new ArrayList<>(query.strings("InstanceId"));
         ids.addAll(query.strings("ResourceId"));
         query.get("InstanceId").ifPresent(ids::add);
+        query.structures("Targets.member").forEach(target -> target.get("Id").ifPresent(ids::add));
         Set<String> machines = new TreeSet<>();
         for (Query filter : query.structures("Filter")) {
             String name = filter.get("Name").orElse("");

@@ -13,9 +13,15 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One request to the resource manager, from a principal that has signed in. */
-record ArmCall(Principal principal, String origin, URI uri, JsonNode body) {
+record ArmCall(
+        Principal principal,
+        String origin,
+        URI uri,
+        JsonNode body,
+        @Nullable String ifMatch) {
     String path() {
         return uri.getPath();
     }

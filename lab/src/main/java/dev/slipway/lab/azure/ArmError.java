@@ -30,6 +30,14 @@ final class ArmError extends RuntimeException {
         return new ArmError(404, "ResourceNotFound", "The Resource '" + id + "' was not found.");
     }
 
+    static ArmError invalidReference(String id) {
+        return new ArmError(
+                400,
+                "InvalidResourceReference",
+                "Resource %s was not found. Please make sure that the referenced resource exists, and that both resources are in the same region."
+                        .formatted(id));
+    }
+
     static int usualStatus(String code) {
         return switch (code) {
             case "InternalServerError", "InternalExecutionError" -> 500;

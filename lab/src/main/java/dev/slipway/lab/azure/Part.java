@@ -1,8 +1,11 @@
 package dev.slipway.lab.azure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A network interface or a disk. */
@@ -24,6 +27,10 @@ final class Part {
         this.id = id;
         this.document = document;
         this.tags.putAll(tags);
+    }
+
+    String etag() {
+        return "W/\"" + UUID.nameUUIDFromBytes((json().toString() + readyAt).getBytes(UTF_8)) + "\"";
     }
 
     boolean isHidden() {

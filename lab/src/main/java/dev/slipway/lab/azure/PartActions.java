@@ -2,6 +2,7 @@ package dev.slipway.lab.azure;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.lab.core.Balancer;
 import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.http.Reply;
 import java.time.InstantSource;
@@ -10,9 +11,17 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The calls on network interfaces and disks. */
-record PartActions(Subscription subscription, Estate estate, Operations operations, InstantSource clock) {
+record PartActions(
+        Subscription subscription, Estate estate, BackendPools pools, Operations operations, InstantSource clock) {
     Reply putNic(ArmCall call) {
-        JsonNode body = call.body();
+        Part current = estate.nics.get(call.path());
+        if (call.ifMatch() != null && (current == null || !current.etag().equals(call.ifMatch()))) {
+            throw new ArmError(412, "PreconditionFailed", "Precondition failed.");
+        }
+        // Azure ignores what is read-only, so that a resource can be put back as it was read.
+        ObjectNode body = call.body().deepCopy();
+        body.remove(List.of("id", "name", "etag"));
+        body.withObjectProperty("properties").remove(List.of("provisioningState", "virtualMachine"));
         Documents.requireOnly(body, "location", "tags", "properties");
         Documents.requireOnly(
                 body.path("properties"),
@@ -37,13 +46,17 @@ record PartActions(Subscription subscription, Estate estate, Operations operatio
         if (!group.isMissingNode()) {
             link(call, group.asText(), group.asText(), "networkSecurityGroups");
         }
-        Part nic = new Part(subscription.canonical(call.path()), (ObjectNode) body, Documents.tags(body.path("tags")));
+        List<Balancer> joined = pools.namedIn(call);
+        Part nic = new Part(subscription.canonical(call.path()), body, Documents.tags(body.path("tags")));
         nic.readyAt = clock.instant().plus(Vm.OPERATION_TIME);
         Part earlier = estate.nics.put(nic.id, nic);
         if (earlier != null) {
             nic.vm = earlier.vm;
             nic.deleteWithVm = earlier.deleteWithVm;
             nic.reservedUntil = earlier.reservedUntil;
+        }
+        if (nic.vm != null) {
+            pools.assign(nic.vm, joined);
         }
         return operations.started(
                 Documents.reply(earlier == null ? 201 : 200, nic(nic)),
@@ -59,11 +72,7 @@ record PartActions(Subscription subscription, Estate estate, Operations operatio
                 .flatMap(found -> subscription.find(located))
                 .filter(found -> found.path("location").equals(call.body().path("location")))
                 .isEmpty()) {
-            throw new ArmError(
-                    400,
-                    "InvalidResourceReference",
-                    "Resource %s was not found. Please make sure that the referenced resource exists, and that both resources are in the same region."
-                            .formatted(id));
+            throw ArmError.invalidReference(id);
         }
     }
 
@@ -83,7 +92,7 @@ record PartActions(Subscription subscription, Estate estate, Operations operatio
 
     /** Unlike Azure, the lab gives an interface its address only with its VM. */
     private ObjectNode nic(Part nic) {
-        ObjectNode json = nic.json();
+        ObjectNode json = nic.json().put("etag", nic.etag());
         ObjectNode properties = json.withObjectProperty("properties")
                 .put("provisioningState", clock.instant().isAfter(nic.readyAt) ? "Succeeded" : "Updating");
         if (nic.vm != null) {

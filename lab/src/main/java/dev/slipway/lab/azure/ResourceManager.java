@@ -41,7 +41,12 @@ final class ResourceManager implements HttpHandler {
         var operations = new Operations();
         this.vms = new VmActions(cloud, subscription, estate, operations, clock);
         this.routes = new Routes(
-                cloud, subscription, estate, vms, new PartActions(subscription, estate, operations, clock), operations);
+                cloud,
+                subscription,
+                estate,
+                vms,
+                new PartActions(subscription, estate, new BackendPools(cloud), operations, clock),
+                operations);
     }
 
     Set<String> actions() {
@@ -86,7 +91,12 @@ final class ResourceManager implements HttpHandler {
             return Optional.of(vms.serialLog(uri, authorization != null));
         }
         try {
-            var call = new ArmCall(signIn.caller(authorization), origin, uri, Documents.JSON.readTree(body));
+            var call = new ArmCall(
+                    signIn.caller(authorization),
+                    origin,
+                    uri,
+                    Documents.JSON.readTree(body),
+                    exchange.getRequestHeaders().getFirst("If-Match"));
             return gate.pass(new GatedCall(routes.find(exchange.getRequestMethod(), call), call));
         } catch (JsonProcessingException e) {
             return Optional.of(

@@ -34,6 +34,7 @@ public final class Cloud implements AutoCloseable {
     private final Faults faults;
     private final Backends backends;
     private final InstantSource clock;
+    private final List<Balancer> balancers;
     private final Timers timers = new Timers("cloud", 1);
     private final Addresses addresses = new Addresses();
     private final List<Consumer<Instance>> warnings = new CopyOnWriteArrayList<>();
@@ -44,6 +45,17 @@ public final class Cloud implements AutoCloseable {
         this.faults = faults;
         this.backends = backends;
         this.clock = clock;
+        this.balancers = Balancer.all(clock);
+    }
+
+    public List<Balancer> balancers() {
+        return balancers;
+    }
+
+    public List<Balancer> balancers(String cloud) {
+        return balancers.stream()
+                .filter(balancer -> balancer.cloud().equals(cloud))
+                .toList();
     }
 
     public synchronized Instance launch(Launch launch) throws LaunchRefused {

@@ -37,6 +37,7 @@ public final class GceFace implements HttpHandler {
     private final ZoneOperations operations;
     private final Disks disks;
     private final Vms vms;
+    private final InstanceGroups groups;
 
     public GceFace(Cloud cloud, CallGate gate, InstantSource clock) {
         this.cloud = cloud;
@@ -45,6 +46,7 @@ public final class GceFace implements HttpHandler {
         this.operations = new ZoneOperations(clock);
         this.disks = new Disks(cloud);
         this.vms = new Vms(cloud, disks);
+        this.groups = new InstanceGroups(cloud, vms);
     }
 
     public static Collection<String> actions() {
@@ -123,6 +125,9 @@ public final class GceFace implements HttpHandler {
             case "instances.setDiskAutoDelete" ->
                 operations.begin(request, same -> disks.setAutoDelete(vms.named(same), same));
             case "disks.list", "disks.aggregatedList" -> disks.list(request);
+            case "instanceGroups.listInstances" -> groups.list(request);
+            case "instanceGroups.addInstances" -> operations.begin(request, groups::add);
+            case "instanceGroups.removeInstances" -> operations.begin(request, groups::remove);
             case "disks.delete" -> operations.begin(request, disks::delete);
             case "disks.setLabels" -> operations.begin(request, disks::setLabels);
             case "zoneOperations.get", "zoneOperations.wait" -> operations.get(request);

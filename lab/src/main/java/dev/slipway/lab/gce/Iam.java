@@ -103,6 +103,9 @@ final class Iam {
         return switch (request.action()) {
             case "instances.aggregatedList", "disks.aggregatedList" ->
                 List.of("compute." + request.collection() + ".list");
+            case "instanceGroups.listInstances" -> List.of("compute.instanceGroups.list");
+            case "instanceGroups.addInstances", "instanceGroups.removeInstances" ->
+                List.of("compute.instanceGroups.update", "compute.instances.use");
             case "zoneOperations.wait" -> List.of("compute.zoneOperations.get");
             case "instances.insert" -> neededToInsert(request.body());
             default -> List.of("compute." + request.action());

@@ -33,6 +33,12 @@ class AwsContractTest extends ProviderContract {
     private static final Map<String, String> SERVICES = Map.of(
             "GetParameter",
             "ssm",
+            "DescribeTargetHealth",
+            "elasticloadbalancing",
+            "RegisterTargets",
+            "elasticloadbalancing",
+            "DeregisterTargets",
+            "elasticloadbalancing",
             "AssumeRole",
             "sts",
             "GetQueueUrl",

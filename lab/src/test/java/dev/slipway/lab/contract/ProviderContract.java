@@ -14,7 +14,10 @@ import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.LoadBalancer;
+import dev.slipway.cloud.Membership;
 import dev.slipway.kube.Json;
+import dev.slipway.lab.LabEndpoints;
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
@@ -70,6 +73,7 @@ public abstract class ProviderContract extends ProviderFixture {
         driver.change(() -> driver.api.retag(id, Map.of(Instance.KEPT_TAG, "true"), Set.of("team")));
         assertThat(driver.awaitListed(id, Instance::kept).identity()).isEqualTo(request.identity());
         assertThat(lab.admin.details().get(0).tags()).doesNotContainKey("team");
+        joinsAndLeavesALoadBalancer(id);
         assertThat(driver.api.console(id)).isNotNull();
         driver.change(() -> driver.api.reboot(id));
         soon().until(() -> lab.admin.details().get(0).reboots() == 1);
@@ -82,6 +86,63 @@ public abstract class ProviderContract extends ProviderFixture {
         assertThat(granted())
                 .containsExactlyInAnyOrderElementsOf(
                         permissionsUsed(lab.admin.calls().keySet()));
+    }
+
+    private void joinsAndLeavesALoadBalancer(String id) {
+        LoadBalancer balancer = balancer("api-2");
+        assertThat(balancer.read(List.of(id))).containsExactly(Map.entry(id, Membership.ABSENT));
+        driver.change(() -> balancer.add(id));
+        awaitMembership(balancer, id, Membership.SERVING);
+        driver.change(() -> balancer.remove(id));
+        assertThat(balancer.read(List.of(id)).get(id).isMember()).isFalse();
+    }
+
+    @Test
+    void aLoadBalancerTakesEveryChangeTwiceAndKeepsItsOtherMembers() {
+        String other = driver.launch(driver.request("other")).id();
+        LaunchRequest request = driver.request(Driver.INSTALLATION, "mine", 2, false);
+        String id = driver.running(request).id();
+        driver.awaitListed(other, found -> found.state() == Instance.State.RUNNING);
+        LoadBalancer balancer = balancer("api-2");
+        driver.change(() -> balancer.add(other));
+        driver.change(() -> balancer.add(id));
+        driver.change(() -> balancer.add(id));
+        awaitMembership(balancer, id, Membership.SERVING);
+        assertThat(members()).containsExactly("mine", "other");
+        assertThat(balancer("api-3").read(List.of(id))).containsExactly(Map.entry(id, Membership.ABSENT));
+
+        driver.change(() -> balancer.remove(id));
+        driver.change(() -> balancer.remove(id));
+        assertThat(members()).containsExactly("other");
+        lab.skip(Duration.ofSeconds(5));
+        awaitMembership(balancer, id, Membership.ABSENT);
+        assertThat(driver.awaitListed(id, found -> true).identity()).isEqualTo(request.identity());
+
+        LoadBalancer missing = balancer("api-9");
+        assertThat(missing.read(List.of(id))).containsExactly(Map.entry(id, Membership.ABSENT));
+        driver.change(() -> missing.remove(id));
+        assertThat(catchThrowableOfType(CloudException.class, () -> driver.change(() -> missing.add(id))))
+                .hasMessageContaining("api-9")
+                .extracting(CloudException::kind)
+                .isEqualTo(Kind.CONFIGURATION);
+
+        driver.remove(other);
+        awaitMembership(balancer, other, Membership.ABSENT);
+        driver.change(() -> balancer.remove(other));
+    }
+
+    private LoadBalancer balancer(String name) {
+        return driver.api.loadBalancer(LabEndpoints.of(provider().name(), name, "api.example"));
+    }
+
+    private List<String> members() {
+        return lab.admin.balancers().stream()
+                .flatMap(balancer -> balancer.members().stream())
+                .toList();
+    }
+
+    private static void awaitMembership(LoadBalancer balancer, String id, Membership wanted) {
+        soon().untilAsserted(() -> assertThat(balancer.read(List.of(id))).containsExactly(Map.entry(id, wanted)));
     }
 
     @Test

@@ -1,13 +1,16 @@
 package dev.slipway.cloud.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.LoadBalancer;
 import dev.slipway.cloud.Notice;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -122,6 +125,11 @@ final class AwsApi implements CloudApi {
                     AwsAction.CREATE_TAGS,
                     ec2 -> ec2.createTags(request -> request.resources(parts).tags(wanted)));
         }
+    }
+
+    @Override
+    public LoadBalancer loadBalancer(EndpointSpec endpoint) {
+        return new TargetGroup(aws, requireNonNull(endpoint.aws()).targetGroupARN());
     }
 
     @Override

@@ -25,6 +25,7 @@ import software.amazon.awssdk.http.urlconnection.ProxyConfiguration;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.ec2.Ec2Client;
+import software.amazon.awssdk.services.elasticloadbalancingv2.ElasticLoadBalancingV2Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.ssm.SsmClient;
 import software.amazon.awssdk.services.sts.StsClient;
@@ -51,6 +52,8 @@ final class AwsClients implements AutoCloseable {
     private final SsmClient ssm;
     private final StsClient sts;
     private final SqsClient sqs;
+    private final @Nullable URI url;
+    private @Nullable ElasticLoadBalancingV2Client balancing;
     private volatile @Nullable Caller caller;
 
     static AwsClients connect(Connection connection, AwsProvider.@Nullable Endpoint endpoint, CloudCalls calls) {
@@ -60,6 +63,7 @@ final class AwsClients implements AutoCloseable {
     /** @param url null for the SDK's own endpoint and proxy settings */
     AwsClients(Connection connection, @Nullable URI url, AwsCredentialsProvider source, CloudCalls calls) {
         this.region = connection.region();
+        this.url = url;
         this.calls = calls;
         this.source = source;
         this.http = UrlConnectionHttpClient.builder()
@@ -151,6 +155,18 @@ final class AwsClients implements AutoCloseable {
         return calls.call(action, () -> request.apply(sqs));
     }
 
+    <T> T balancing(AwsAction action, Function<ElasticLoadBalancingV2Client, T> request) {
+        return calls.call(action, () -> request.apply(balancing()));
+    }
+
+    /** Made on first use, since only control planes need it. */
+    private synchronized ElasticLoadBalancingV2Client balancing() {
+        if (balancing == null) {
+            balancing = configure(ElasticLoadBalancingV2Client.builder(), url).build();
+        }
+        return balancing;
+    }
+
     /** Fetches the page that a token names; null names the first. */
     interface PageRequest<P> {
         P fetch(Ec2Client ec2, @Nullable String token);
@@ -177,7 +193,10 @@ final class AwsClients implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        if (balancing != null) {
+            balancing.close();
+        }
         ec2.close();
         ssm.close();
         sts.close();

@@ -46,6 +46,8 @@ final class AwsErrors implements CloudCalls.Errors {
                     "MaxIOPSLimitExceeded",
                     "NetworkInterfaceLimitExceeded",
                     "AddressLimitExceeded",
+                    "TooManyTargets",
+                    "TooManyRegistrationsForTargetId",
                     "ResourceLimitExceeded"),
             Kind.CONFIGURATION,
             Set.of(
@@ -65,6 +67,7 @@ final class AwsErrors implements CloudCalls.Errors {
                     "SecurityGroupsPerInterfaceLimitExceeded",
                     "EncryptedVolumesNotSupported",
                     "VolumeTypeNotAvailableInZone",
+                    "TargetGroupNotFound",
                     "QueueDoesNotExist",
                     "AWS.SimpleQueueService.NonExistentQueue",
                     "ParameterNotFound",

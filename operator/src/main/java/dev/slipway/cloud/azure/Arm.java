@@ -56,6 +56,10 @@ final class Arm {
         T read(HttpResponse response) throws IOException;
     }
 
+    private interface Content {
+        void addTo(HttpRequest request) throws IOException;
+    }
+
     Arm(Access access, CloudCalls calls) {
         this.access = access;
         this.calls = calls;
@@ -79,6 +83,21 @@ final class Arm {
 
     <T> T put(AzureAction action, String path, JsonSerializable<?> body, ReadValueCallback<JsonReader, T> model) {
         return call(action, url(action, path), body, response -> parse(response, model));
+    }
+
+    /** Puts back a resource that was read and edited. Azure refuses if it has changed or gone since. */
+    void replace(AzureAction action, String path, JsonNode resource) {
+        String etag = resource.path("etag").asText();
+        if (etag.isEmpty()) {
+            throw AzureErrors.oddReply(action, "to the read before it has no etag");
+        }
+        send(
+                action,
+                url(action, path),
+                request -> request.setHeader(HttpHeaderName.IF_MATCH, etag)
+                        .setHeader(HttpHeaderName.CONTENT_TYPE, "application/json")
+                        .setBody(resource.toString()),
+                response -> parse(response, TREE));
     }
 
     /** Does not wait for the operation. Returns the HTTP status. */
@@ -159,16 +178,23 @@ final class Arm {
     }
 
     private <T> T call(AzureAction action, String url, @Nullable JsonSerializable<?> body, Reply<T> reply) {
+        Content content = request -> {
+            if (body != null) {
+                request.setHeader(HttpHeaderName.CONTENT_TYPE, "application/json")
+                        .setBody(body.toJsonBytes());
+            }
+        };
+        return send(action, url, content, reply);
+    }
+
+    private <T> T send(AzureAction action, String url, Content content, Reply<T> reply) {
         return calls.call(action, () -> {
             HttpRequest request = new HttpRequest(HttpMethod.valueOf(action.method()), url)
                     .setHeader(HttpHeaderName.AUTHORIZATION, "Bearer " + token())
                     .setHeader(HttpHeaderName.USER_AGENT, "slipway")
                     .setHeader(HttpHeaderName.ACCEPT, "application/json");
             try {
-                if (body != null) {
-                    request.setHeader(HttpHeaderName.CONTENT_TYPE, "application/json")
-                            .setBody(body.toJsonBytes());
-                }
+                content.addTo(request);
                 try (HttpResponse response = access.http().sendSync(request, Context.NONE)) {
                     if (response.getStatusCode() / 100 != 2) {
                         throw answer(response);

@@ -21,6 +21,7 @@ enum AzureAction implements CloudAction {
     LIST_NICS("NetworkInterfaces_List", "GET", Api.NETWORK, Pool.LISTS),
     LIST_DISKS("Disks_ListByResourceGroup", "GET", Api.DISKS, Pool.LISTS),
     CREATE_NIC("NetworkInterfaces_CreateOrUpdate", "PUT", Api.NETWORK, Pool.NEW_NICS),
+    UPDATE_NIC("NetworkInterfaces_CreateOrUpdate", "PUT", Api.NETWORK, Pool.CHANGES),
     CREATE_VM("VirtualMachines_CreateOrUpdate", "PUT", Api.COMPUTE, Pool.NEW_VMS),
     RESTART_VM("VirtualMachines_Restart", "POST", Api.COMPUTE, Pool.CHANGES),
     DEALLOCATE_VM("VirtualMachines_Deallocate", "POST", Api.COMPUTE, Pool.CHANGES),

@@ -1,13 +1,16 @@
 package dev.slipway.cloud.azure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.azure.resourcemanager.compute.fluent.models.RetrieveBootDiagnosticsDataResultInner;
+import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.LoadBalancer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -95,6 +98,11 @@ final class AzureApi implements CloudApi {
     @Override
     public void retag(String instanceId, Map<String, String> put, Set<String> remove) {
         parts.retag(instanceId, put, remove);
+    }
+
+    @Override
+    public LoadBalancer loadBalancer(EndpointSpec endpoint) {
+        return new BackendPool(arm, group, requireNonNull(endpoint.azure()).backendPoolID());
     }
 
     @Override

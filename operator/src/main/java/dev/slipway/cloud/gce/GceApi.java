@@ -1,11 +1,13 @@
 package dev.slipway.cloud.gce;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.api.services.compute.model.Disk;
 import com.google.api.services.compute.model.InstancesSetLabelsRequest;
 import com.google.api.services.compute.model.Operation;
 import com.google.api.services.compute.model.ZoneSetLabelsRequest;
+import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudApi;
@@ -15,6 +17,7 @@ import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.LoadBalancer;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.util.Collection;
@@ -159,7 +162,7 @@ final class GceApi implements CloudApi {
         InstanceName name = InstanceName.require(instanceId);
         var vm = gce.call(GceAction.GET_INSTANCE, reads.get(name));
         changed(vm.getLabels(), put, remove)
-                .ifPresent(labels -> finish(
+                .ifPresent(labels -> gce.finish(
                         GceAction.LABEL_INSTANCE,
                         name.zone(),
                         api -> api.instances()
@@ -172,7 +175,7 @@ final class GceApi implements CloudApi {
                                                 .setLabelFingerprint(vm.getLabelFingerprint()))));
         for (Disk disk : reads.disks(name.zone(), List.of(name.name()))) {
             changed(disk.getLabels(), put, remove)
-                    .ifPresent(labels -> finish(
+                    .ifPresent(labels -> gce.finish(
                             GceAction.LABEL_DISK,
                             name.zone(),
                             api -> api.disks()
@@ -195,20 +198,9 @@ final class GceApi implements CloudApi {
         return after.equals(before) ? Optional.empty() : Optional.of(after);
     }
 
-    /** For an operation that takes a moment, and that nobody would look at again. */
-    private void finish(GceAction action, String zone, GceClient.Request<Operation> request) {
-        Operation begun = gce.call(action, request);
-        Operation operation = Operations.isDone(begun)
-                ? begun
-                : gce.call(
-                        GceAction.AWAIT_OPERATION,
-                        api -> api.zoneOperations().wait(gce.project(), zone, begun.getName()));
-        if (!Operations.isDone(operation)) {
-            throw GceErrors.oddReply(action, "says that the operation is still running");
-        }
-        GceErrors.failure(action, operation).ifPresent(failure -> {
-            throw failure;
-        });
+    @Override
+    public LoadBalancer loadBalancer(EndpointSpec endpoint) {
+        return new InstanceGroups(gce, requireNonNull(endpoint.gce()));
     }
 
     @Override

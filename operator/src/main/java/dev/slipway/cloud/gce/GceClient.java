@@ -6,6 +6,7 @@ import com.google.api.client.json.GenericJson;
 import com.google.api.client.json.gson.GsonFactory;
 import com.google.api.services.compute.Compute;
 import com.google.api.services.compute.ComputeRequest;
+import com.google.api.services.compute.model.Operation;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
 import java.io.IOException;
@@ -103,6 +104,20 @@ final class GceClient {
             }
             throw e;
         }
+    }
+
+    /** For an operation that takes a moment, and that nobody would look at again. */
+    void finish(GceAction action, String zone, Request<Operation> request) {
+        Operation begun = call(action, request);
+        Operation operation = Operations.isDone(begun)
+                ? begun
+                : call(GceAction.AWAIT_OPERATION, api -> api.zoneOperations().wait(project, zone, begun.getName()));
+        if (!Operations.isDone(operation)) {
+            throw GceErrors.oddReply(action, "says that the operation is still running");
+        }
+        GceErrors.failure(action, operation).ifPresent(failure -> {
+            throw failure;
+        });
     }
 
     /** All pages, or an exception. */

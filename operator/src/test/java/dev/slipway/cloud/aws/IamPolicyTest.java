@@ -37,8 +37,8 @@ class IamPolicyTest {
     @Test
     void confinesEveryChangeToTheInstallationsOwnResources() throws IOException {
         List<JsonNode> changes = statements()
-                .filter(statement ->
-                        texts(statement, "Action").anyMatch(action -> action.matches("ec2:(?!Describe).*")))
+                .filter(statement -> texts(statement, "Action")
+                        .anyMatch(action -> action.matches("(ec2|elasticloadbalancing):(?!Describe).*")))
                 .filter(statement -> !texts(statement, "Resource")
                         .allMatch(arn -> arn.matches(".*:(image|snapshot|subnet|security-group)/\\*")))
                 .toList();

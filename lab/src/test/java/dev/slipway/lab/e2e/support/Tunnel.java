@@ -60,7 +60,7 @@ final class Tunnel implements AutoCloseable {
         forwarder.destroy();
     }
 
-    private static int freePort() throws IOException {
+    static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }

@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# kubectl for the Clusters that Slipway builds in the lab.
+
+kubectl_in_command() {
+  (($# >= 1)) || die "usage: ./dev kubectl-in [NAMESPACE/]CLUSTER ARGUMENT..."
+  load_lab
+  [[ $LAB_MODE == real ]] || die "this lab's instances are simulated, so they run no control plane. Real ones need root."
+  need_kubectl
+  local namespace=default name=${1#*/} encoded dir status=0
+  [[ $1 != */* ]] || namespace=${1%%/*}
+  encoded=$(kube get secret "$name-kubeconfig" --namespace "$namespace" --ignore-not-found --output 'jsonpath={.data.value}')
+  [[ $encoded ]] || die "there is no Secret $name-kubeconfig in $namespace. ./dev kubectl get clusters.slipway.dev shows how far the Cluster is."
+  dir=$(mktemp -d "$LAB/kubectl-in.XXXXXX")
+  base64 -d <<<"$encoded" >"$dir/kubeconfig"
+  env -u https_proxy -u HTTPS_PROXY KUBECONFIG="$dir/kubeconfig" KUBECACHEDIR="$dir/cache" \
+    nsenter --net="/run/netns/$LAB_NAME" kubectl "${@:2}" || status=$?
+  rm -r "$dir"
+  return "$status"
+}

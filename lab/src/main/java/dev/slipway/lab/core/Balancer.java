@@ -1,0 +1,98 @@
+package dev.slipway.lab.core;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One of the lab's ready-made load balancers, and the instances that are registered with it. */
+public final class Balancer {
+    public static final int PORT = 6443;
+
+    /** lab/host/lib/network.sh gives the bridge the addresses that follow from these two. */
+    private static final List<String> CLOUDS = List.of("aws", "gce", "azure");
+
+    private static final int PER_CLOUD = 8;
+
+    private final String cloud;
+    private final int number;
+    private final InstantSource clock;
+    private final Map<Target, Member> members = new LinkedHashMap<>();
+
+    public record Target(Instance instance, int port) {}
+
+    /** @param endsAt null until it is removed; then, when its connections are reset */
+    public record Member(
+            Target target, Instant since, @Nullable Instant endsAt) {}
+
+    private Balancer(String cloud, int number, InstantSource clock) {
+        this.cloud = cloud;
+        this.number = number;
+        this.clock = clock;
+    }
+
+    static List<Balancer> all(InstantSource clock) {
+        return CLOUDS.stream()
+                .flatMap(cloud ->
+                        IntStream.rangeClosed(1, PER_CLOUD).mapToObj(number -> new Balancer(cloud, number, clock)))
+                .toList();
+    }
+
+    public String cloud() {
+        return cloud;
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public String name() {
+        return "api-" + number;
+    }
+
+    public String address() {
+        return "10.77.0." + (CLOUDS.indexOf(cloud) + 1) + number;
+    }
+
+    public synchronized void add(Target target) {
+        if (!has(target)) {
+            members.put(target, new Member(target, clock.instant(), null));
+        }
+    }
+
+    /** Its open connections stay. */
+    public synchronized void remove(Target target) {
+        members.replace(target, new Member(target, clock.instant(), Instant.MAX));
+    }
+
+    /** Its open connections are reset after the delay. */
+    public synchronized void drain(Target target, Duration delay) {
+        if (has(target)) {
+            members.put(
+                    target, new Member(target, clock.instant(), clock.instant().plus(delay)));
+        }
+    }
+
+    public boolean has(Target target) {
+        return targets().contains(target);
+    }
+
+    /** With those that have been removed and may still have connections. A terminated instance leaves by itself. */
+    public synchronized List<Member> members() {
+        members.values()
+                .removeIf(member -> member.target().instance().state() == State.TERMINATED
+                        || (member.endsAt() != null && !clock.instant().isBefore(member.endsAt())));
+        return List.copyOf(members.values());
+    }
+
+    public List<Target> targets() {
+        return members().stream()
+                .filter(member -> member.endsAt() == null)
+                .map(Member::target)
+                .toList();
+    }
+}

@@ -1,0 +1,23 @@
+package dev.slipway.cloud;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+
+/**
+ * The back end of a load balancer that the user has made. Calls behave as those of {@link CloudApi}. A change touches
+ * only the instance that it names, and may be repeated.
+ */
+public interface LoadBalancer {
+    /** An answer for each, or an exception. A back end that does not exist has no members. */
+    Map<String, Membership> read(Collection<String> instanceIds);
+
+    /** Returning means accepted, not done. */
+    void add(String instanceId);
+
+    /** Likewise. */
+    void remove(String instanceId);
+
+    /** How long traffic may still arrive once {@link #read} says that an instance is absent. */
+    Duration lingering();
+}

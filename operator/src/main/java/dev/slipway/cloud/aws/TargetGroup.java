@@ -1,0 +1,99 @@
+package dev.slipway.cloud.aws;
+
+import dev.slipway.api.EndpointSpec;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.LoadBalancer;
+import dev.slipway.cloud.Membership;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import software.amazon.awssdk.services.elasticloadbalancingv2.model.TargetDescription;
+import software.amazon.awssdk.services.elasticloadbalancingv2.model.TargetHealth;
+import software.amazon.awssdk.services.elasticloadbalancingv2.model.TargetHealthDescription;
+import software.amazon.awssdk.services.elasticloadbalancingv2.model.TargetHealthReasonEnum;
+
+/** A target group of the type {@code instance}. The same instance on another port is another target, and not Slipway's. */
+record TargetGroup(AwsClients aws, String arn) implements LoadBalancer {
+    private static final String NO_GROUP = "TargetGroupNotFound";
+
+    @Override
+    public Map<String, Membership> read(Collection<String> instanceIds) {
+        Map<String, Membership> found = new HashMap<>();
+        instanceIds.forEach(id -> found.put(id, Membership.ABSENT));
+        for (TargetHealthDescription each : targets()) {
+            if (Objects.equals(each.target().port(), EndpointSpec.MACHINE_PORT)) {
+                found.replace(each.target().id(), membership(each.targetHealth()));
+            }
+        }
+        return found;
+    }
+
+    /** All of them, since naming one that has been terminated would fail the whole call. */
+    private List<TargetHealthDescription> targets() {
+        try {
+            var reply = aws.balancing(
+                    AwsAction.DESCRIBE_TARGET_HEALTH,
+                    elb -> elb.describeTargetHealth(request -> request.targetGroupArn(arn)));
+            if (!reply.hasTargetHealthDescriptions()) {
+                throw AwsErrors.oddReply(AwsAction.DESCRIBE_TARGET_HEALTH, "is not a list of targets");
+            }
+            return reply.targetHealthDescriptions();
+        } catch (CloudException e) {
+            if (e.code().equals(NO_GROUP)) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private static Membership membership(TargetHealth health) {
+        if (health.reason() == TargetHealthReasonEnum.TARGET_NOT_REGISTERED) {
+            return Membership.ABSENT;
+        }
+        return switch (health.state()) {
+            // Unavailable means that there is no health check to go by.
+            case HEALTHY, UNAVAILABLE -> Membership.SERVING;
+            case DRAINING -> Membership.DRAINING;
+            default -> Membership.idle(health.stateAsString() + ": " + AwsErrors.steady(health.description()));
+        };
+    }
+
+    @Override
+    public void add(String instanceId) {
+        aws.balancing(
+                AwsAction.REGISTER_TARGETS,
+                elb -> elb.registerTargets(
+                        request -> request.targetGroupArn(arn).targets(target(instanceId))));
+    }
+
+    @Override
+    public void remove(String instanceId) {
+        try {
+            aws.balancing(
+                    AwsAction.DEREGISTER_TARGETS,
+                    elb -> elb.deregisterTargets(
+                            request -> request.targetGroupArn(arn).targets(target(instanceId))));
+        } catch (CloudException e) {
+            if (!Set.of(NO_GROUP, "InvalidTarget").contains(e.code())) {
+                throw e;
+            }
+        }
+    }
+
+    /** Without the port, AWS would take the group's, and report success for removing nothing. */
+    private static TargetDescription target(String instanceId) {
+        return TargetDescription.builder()
+                .id(instanceId)
+                .port(EndpointSpec.MACHINE_PORT)
+                .build();
+    }
+
+    @Override
+    public Duration lingering() {
+        return Duration.ZERO;
+    }
+}

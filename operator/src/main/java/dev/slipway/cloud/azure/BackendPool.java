@@ -1,0 +1,88 @@
+package dev.slipway.cloud.azure;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.LoadBalancer;
+import dev.slipway.cloud.Membership;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A backend pool that takes network interfaces. Membership is a field of the interface, so the balancer itself is neither
+ * read nor written. The interface goes back as the JSON that came, since a model would drop the fields that it lacks.
+ */
+record BackendPool(Arm arm, Group group, String id) implements LoadBalancer {
+    private static final String POOLS = "loadBalancerBackendAddressPools";
+
+    @Override
+    public Map<String, Membership> read(Collection<String> instanceIds) {
+        Map<String, Membership> found = new HashMap<>();
+        instanceIds.forEach(vm -> found.put(vm, nic(vm).map(this::membership).orElse(Membership.ABSENT)));
+        return found;
+    }
+
+    private Membership membership(JsonNode nic) {
+        String state = nic.at("/properties/provisioningState").asText();
+        if (!isListed(nic)) {
+            return state.equals("Updating") ? Membership.DRAINING : Membership.ABSENT;
+        }
+        return state.equals("Succeeded")
+                ? Membership.SERVING
+                : Membership.idle("the provisioning state of its network interface is " + state);
+    }
+
+    @Override
+    public void add(String instanceId) {
+        JsonNode nic = nic(instanceId)
+                .orElseThrow(() -> AzureErrors.failure(
+                        CloudException.Kind.NOT_FOUND,
+                        AzureAction.GET_NIC,
+                        "ResourceNotFound",
+                        "there is no interface " + PartNames.nic(instanceId)));
+        if (!isListed(nic)) {
+            pools(nic).addObject().put("id", id);
+            arm.replace(AzureAction.UPDATE_NIC, group.nic(instanceId), nic);
+        }
+    }
+
+    @Override
+    public void remove(String instanceId) {
+        nic(instanceId).filter(this::isListed).ifPresent(nic -> {
+            pools(nic).removeIf(this::isThis);
+            arm.replace(AzureAction.UPDATE_NIC, group.nic(instanceId), nic);
+        });
+    }
+
+    private Optional<JsonNode> nic(String vm) {
+        return arm.find(AzureAction.GET_NIC, group.nic(vm), Arm.TREE);
+    }
+
+    private boolean isListed(JsonNode nic) {
+        return pools(nic).valueStream().anyMatch(this::isThis);
+    }
+
+    private boolean isThis(JsonNode pool) {
+        return pool.path("id").asText().equalsIgnoreCase(id);
+    }
+
+    /** Those of the primary IP configuration. A network add-on may have added others, for pods. */
+    private static ArrayNode pools(JsonNode nic) {
+        return nic.at("/properties/ipConfigurations")
+                .valueStream()
+                .map(configuration -> configuration.path("properties"))
+                .filter(properties -> properties.path("primary").asBoolean())
+                .findFirst()
+                .orElseThrow(() -> AzureErrors.oddReply(AzureAction.GET_NIC, "has no primary IP configuration"))
+                .withArrayProperty(POOLS);
+    }
+
+    /** Azure has no draining to wait for: connections that are open stay so. */
+    @Override
+    public Duration lingering() {
+        return Duration.ofSeconds(15);
+    }
+}

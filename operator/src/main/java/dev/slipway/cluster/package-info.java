@@ -1,0 +1,5 @@
+/** Control planes. */
+@NullMarked
+package dev.slipway.cluster;
+
+import org.jspecify.annotations.NullMarked;

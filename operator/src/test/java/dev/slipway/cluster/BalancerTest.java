@@ -1,0 +1,246 @@
+package dev.slipway.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.EndpointSpec;
+import dev.slipway.api.Key;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.CloudException.Kind;
+import dev.slipway.cloud.Clouds;
+import dev.slipway.cloud.Instance;
+import dev.slipway.sim.MemoryBalancer;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class BalancerTest {
+    private static final Key CLUSTER = new Key("default", "demo");
+    private static final EndpointSpec AWS =
+            new EndpointSpec("api.example", null, new EndpointSpec.Aws("arn"), null, null);
+
+    private final World world = new World();
+    private final MemoryBalancer group = world.cloud.balancer;
+    private final Set<String> listed = new TreeSet<>(Set.of("a", "b"));
+    private final Set<String> wanted = new TreeSet<>(listed);
+    private EndpointSpec endpoint = AWS;
+    private Clouds connected;
+    private Balancer balancer;
+    private Standing standing;
+    private boolean woken;
+
+    @BeforeEach
+    void twoMachines() {
+        for (String name : listed) {
+            world.machines.create(Yaml.machine(name, ""));
+            world.runUntil(name, MachinePhase.READY);
+        }
+        world.effects.log.clear();
+    }
+
+    /** Like a controller, it calls only when it is woken, is due or has news. It restarts with the world. */
+    private void tick() {
+        if (connected != world.clouds()) {
+            connected = world.clouds();
+            balancer = new Balancer(connected, world.clock, cluster -> woken = cluster.equals(CLUSTER));
+            woken = true;
+        }
+        if (woken || !world.clock.instant().isBefore(standing.lookAgainAt())) {
+            woken = false;
+            standing = balancer.sync(
+                    CLUSTER, endpoint, listed.stream().map(world.machines::get).toList(), wanted);
+            for (String name : listed) {
+                assertThat(standing.isOut(name) && wanted.contains(name)).isFalse();
+                assertThat(standing.isIn(name) && !wanted.contains(name)).isFalse();
+            }
+        }
+    }
+
+    private Duration until(Predicate<Standing> done) {
+        Instant start = world.clock.instant();
+        woken = true;
+        world.runUntil(() -> {
+            tick();
+            return done.test(standing);
+        });
+        return Duration.between(start, world.clock.instant());
+    }
+
+    private void run(Duration time) {
+        Instant end = world.clock.instant().plus(time);
+        until(unused -> !world.clock.instant().isBefore(end));
+    }
+
+    private void bothIn() {
+        until(now -> now.isIn("a") && now.isIn("b"));
+    }
+
+    private Duration takeOut(String name) {
+        wanted.remove(name);
+        return until(now -> now.isOut(name));
+    }
+
+    private MemoryCloud.Vm vm(String machine) {
+        return world.cloud.vms.stream()
+                .filter(vm -> vm.machine().equals(machine))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private List<String> changes() {
+        return world.effects.log.stream()
+                .filter(effect -> effect.endsWith("register"))
+                .toList();
+    }
+
+    @Test
+    void changesOnlyTheListedMachinesAndThenRests() {
+        group.members.add("i-stranger");
+        bothIn();
+        assertThat(group.members).containsExactlyInAnyOrder("i-stranger", vm("a").id, vm("b").id);
+
+        listed.remove("b");
+        assertThat(takeOut("a")).isBetween(group.drainTime, group.drainTime.plusSeconds(4));
+        assertThat(group.members).containsExactlyInAnyOrder("i-stranger", vm("b").id);
+
+        listed.add("b");
+        until(now -> now.isIn("b"));
+        group.calls = 0;
+        run(Duration.ofMinutes(11));
+        assertThat(group.calls).isLessThanOrEqualTo(4);
+        assertThat(changes()).containsExactly("register", "register", "deregister");
+    }
+
+    @Test
+    void putsBackAMachineThatSomebodyTookOut() {
+        bothIn();
+        group.members.clear();
+        run(Backend.REREAD_AFTER.plusSeconds(5));
+        assertThat(group.members).hasSize(2);
+    }
+
+    @Test
+    void aMemberThatFailsItsHealthCheckIsNotIn() {
+        group.unhealthy.add(vm("a").id);
+        run(Duration.ofMinutes(1));
+        assertThat(standing.isIn("a")).isFalse();
+        assertThat(standing.why("a")).contains("Machine a", "Health checks failed");
+        assertThat(changes()).hasSize(2);
+        group.unhealthy.clear();
+        bothIn();
+    }
+
+    @Test
+    void waitsAMinuteAtMostForDrainingAndNotAtAllForAStoppedInstance() {
+        group.drainTime = Duration.ofHours(1);
+        bothIn();
+        assertThat(takeOut("a")).isBetween(Backend.LONGEST_DRAIN, Backend.LONGEST_DRAIN.plusSeconds(3));
+        vm("b").state = Instance.State.STOPPED;
+        run(Duration.ofSeconds(15));
+        assertThat(takeOut("b")).isLessThan(Duration.ofSeconds(3));
+        assertThat(group.members).isEmpty();
+    }
+
+    @Test
+    void waitsOutTrafficThatTheCloudDoesNotShow() {
+        group.drainTime = Duration.ZERO;
+        group.lingering = Duration.ofSeconds(15);
+        bothIn();
+        assertThat(takeOut("a")).isBetween(group.lingering, group.lingering.plusSeconds(3));
+    }
+
+    @Test
+    void lostRepliesCauseNoSecondChange() {
+        group.repliesToLose = 3;
+        bothIn();
+        takeOut("a");
+        assertThat(group.members).containsExactly(vm("b").id);
+        assertThat(changes()).containsExactly("register", "register", "deregister");
+    }
+
+    @Test
+    void aCrashAfterEveryChangeLosesNothing() {
+        world.effects.crashesAfter = effect -> effect.endsWith("register");
+        bothIn();
+        world.classes.delete("general");
+        assertThat(takeOut("a")).isGreaterThanOrEqualTo(group.drainTime);
+        assertThat(group.members).containsExactly(vm("b").id);
+        assertThat(changes()).containsExactly("register", "register", "deregister");
+    }
+
+    @Test
+    void anAdditionThatIsUnderWayIsUndoneBeforeTheMachineIsCalledOut() {
+        wanted.clear();
+        until(now -> now.isOut("a"));
+        wanted.add("a");
+        until(unused -> true);
+        takeOut("a");
+        assertThat(changes()).containsExactly("register", "deregister");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"THROTTLED", "UNKNOWN_OUTCOME", "CREDENTIALS", "CONFIGURATION"})
+    void aFailingCloudIsQuotedAndRetriedWithBackoff(Kind kind) {
+        group.refusal = kind;
+        run(Duration.ofMinutes(2));
+        assertThat(group.calls).isBetween(5, 10);
+        assertThat(standing.problem()).hasValueSatisfying(problem -> {
+            assertThat(problem.message())
+                    .contains("spec.controlPlane.endpoint.aws", "Machine a", "the cloud says " + kind);
+            assertThat(problem.state() == Verdict.State.STALLED)
+                    .isEqualTo(kind == Kind.CREDENTIALS || kind == Kind.CONFIGURATION);
+        });
+        group.refusal = null;
+        bothIn();
+        assertThat(standing.problem()).isEmpty();
+    }
+
+    @Test
+    void aCloudThatNeverAnswersHoldsUpADeletionForFiveMinutes() {
+        bothIn();
+        group.refusal = Kind.CREDENTIALS;
+        assertThat(takeOut("a")).isEqualTo(Backend.GIVE_UP_AFTER);
+        assertThat(standing.isIn("b")).isTrue();
+    }
+
+    @Test
+    void leavesAloneAnInstanceWhoseTagsDoNotNameTheMachine() {
+        bothIn();
+        vm("a").untagged = true;
+        wanted.remove("a");
+        until(now -> now.problem().isPresent());
+        assertThat(standing.why("a")).contains("do not name it");
+        assertThat(group.members).hasSize(2);
+    }
+
+    @Test
+    void actsInNoOtherAccountThanTheMachines() {
+        world.cloud.account = "222222222222";
+        until(now -> now.problem().isPresent());
+        assertThat(standing.why("a")).contains("222222222222");
+        assertThat(group.calls).isZero();
+    }
+
+    @Test
+    void asksNothingWithoutABalancerOrOfAnotherClouds() {
+        endpoint = new EndpointSpec("api.example", null);
+        wanted.remove("b");
+        assertThat(until(now -> now.isIn("a") && now.isOut("b"))).isZero();
+
+        endpoint = new EndpointSpec("api.example", null, null, null, new EndpointSpec.Azure("pool"));
+        run(Duration.ofSeconds(5));
+        assertThat(standing.isOut("b")).isTrue();
+        assertThat(standing.why("a")).contains("endpoint.azure: Machine a is on aws");
+        assertThat(group.calls).isZero();
+    }
+}
