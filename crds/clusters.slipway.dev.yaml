@@ -259,7 +259,7 @@ spec:
                             - "SpotFirst"
                             type: "string"
                           clusterName:
-                            description: "Reserved for joining another cluster; this release stalls a Machine that sets it. Left out, the node joins the cluster that the operator runs in."
+                            description: "The Cluster to join, in the same namespace. Left out, the node joins the cluster that the operator runs in."
                             maxLength: 253
                             pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                             type: "string"
@@ -646,6 +646,31 @@ spec:
                   type: "object"
                 maxItems: 32
                 type: "array"
+              join:
+                description: "For a cluster that exists: what its nodes are told, in place of what it publishes about itself."
+                properties:
+                  certificateAuthority:
+                    description: "The cluster's CA certificates, in PEM. Defaults to those in kube-public/cluster-info, or else kube-root-ca.crt."
+                    maxLength: 16384
+                    pattern: "-----BEGIN CERTIFICATE-----"
+                    type: "string"
+                  clusterDNS:
+                    description: "The DNS servers that pods are given. Defaults to those in kube-system/kubelet-config, or else the Service kube-dns."
+                    items:
+                      type: "string"
+                    maxItems: 3
+                    type: "array"
+                  dnsDomain:
+                    description: "The domain of Services' names. Defaults to that in kube-system/kubelet-config, or else cluster.local."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                  server:
+                    description: "The API's URL, as nodes reach it. Defaults to that in kube-public/cluster-info, or else the kubeconfig's."
+                    maxLength: 512
+                    pattern: "^https://[A-Za-z0-9.:\\[\\]-]+(/[A-Za-z0-9._~/-]*)?$"
+                    type: "string"
+                type: "object"
               kubeconfigSecretName:
                 description: "For a cluster that exists: a Secret whose key value holds a kubeconfig, with its credentials inside it."
                 maxLength: 253
@@ -716,6 +741,9 @@ spec:
             - fieldPath: ".kubernetesVersion"
               message: "must be a full release number, such as 1.34.3"
               rule: "!has(self.kubernetesVersion) || self.kubernetesVersion.matches('^v?1[.](0|[1-9][0-9]{0,2})[.](0|[1-9][0-9]{0,2})$')"
+            - fieldPath: ".join"
+              message: "is for a cluster that exists; remove it"
+              rule: "!has(self.join) || has(self.kubeconfigSecretName)"
           status:
             default:
               observedGeneration: -1

@@ -326,7 +326,7 @@ spec:
                         - "SpotFirst"
                         type: "string"
                       clusterName:
-                        description: "Reserved for joining another cluster; this release stalls a Machine that sets it. Left out, the node joins the cluster that the operator runs in."
+                        description: "The Cluster to join, in the same namespace. Left out, the node joins the cluster that the operator runs in."
                         maxLength: 253
                         pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                         type: "string"

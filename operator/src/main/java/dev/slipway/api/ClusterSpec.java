@@ -37,6 +37,10 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.kubernetesVersion) || self.kubernetesVersion" + Formats.IS_VERSION,
         message = Formats.VERSION_CURE,
         fieldPath = ".kubernetesVersion")
+@ValidationRule(
+        value = "!has(self.join) || has(self.kubeconfigSecretName)",
+        message = "is for a cluster that exists; remove it",
+        fieldPath = ".join")
 public record ClusterSpec(
         @Size(max = 253)
         @Pattern(Formats.OBJECT_NAME)
@@ -44,6 +48,11 @@ public record ClusterSpec(
                 "For a cluster that exists: a Secret whose key value holds a kubeconfig, with its credentials inside it.")
         @Nullable
         String kubeconfigSecretName,
+
+        @JsonPropertyDescription(
+                "For a cluster that exists: what its nodes are told, in place of what it publishes about itself.")
+        @Nullable
+        JoinSpec join,
 
         @Size(max = 16)
         @JsonPropertyDescription(
@@ -126,6 +135,10 @@ public record ClusterSpec(
     public KubernetesVersion release() {
         return KubernetesVersion.parse(
                 requireNonNull(kubernetesVersion, "an existing cluster has no kubernetesVersion"));
+    }
+
+    public JoinSpec joining() {
+        return requireNonNullElse(join, JoinSpec.DISCOVERED);
     }
 
     public ClusterNetwork networking() {

@@ -2,6 +2,7 @@ package dev.slipway.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -58,7 +59,7 @@ public record MachineSpec(
         @Size(max = 253)
         @Pattern(Formats.OBJECT_NAME)
         @JsonPropertyDescription(
-                "Reserved for joining another cluster; this release stalls a Machine that sets it. Left out, the node joins the cluster that the operator runs in.")
+                "The Cluster to join, in the same namespace. Left out, the node joins the cluster that the operator runs in.")
         @Nullable
         String clusterName,
 
@@ -132,6 +133,12 @@ public record MachineSpec(
     /** Whether the machine runs a kubelet and joins a cluster. */
     public boolean hasNode() {
         return role != Role.ETCD;
+    }
+
+    /** Whether it joins with a token, and is judged by its Node. Any other is judged by its owner. */
+    @JsonIgnore
+    public boolean isWorker() {
+        return roleOrDefault() == Role.WORKER;
     }
 
     public Duration joinWithin() {

@@ -60,6 +60,9 @@ public final class Names {
     public static final String NODE_MACHINE = "slipway.dev/machine";
 
     public static final String NODE_MACHINE_NAMESPACE = "slipway.dev/cluster-namespace";
+
+    /** On the Nodes of a Cluster: the cloud, account and region that can say whether the instance exists. */
+    public static final String NODE_ACCOUNT = "slipway.dev/account";
     /** On a Node, Machine or MachineSet: which of its labels, annotations and taints Slipway put there. */
     public static final String OWNED = "slipway.dev/owned";
 

@@ -2,6 +2,7 @@ package dev.slipway.bootstrap;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
 
@@ -20,8 +21,24 @@ public record Additions(
     /** A systemd unit, for a step to start. */
     public record Service(String name, String content) {}
 
-    /** A step that runs where a worker would join its cluster. It must be safe to repeat. */
-    public record Script(String name, String script) {}
+    /** A step that runs just before a kubelet would start, unless it is a {@link #download}. It must be safe to repeat. */
+    public record Script(
+            String name,
+            String script,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean isDownload) {
+        public Script(String name, String script) {
+            this(name, script, false);
+        }
+
+        /** A step that only fetches. A control-plane machine tries it before its handoff too, so it can rely on no file from that. */
+        public static Script download(String name, String script) {
+            return new Script(name, script, true);
+        }
+
+        Step step() {
+            return new Step(isDownload ? Step.Stage.INSTALL : Step.Stage.JOIN, name, script);
+        }
+    }
 
     /** A private key that the machine makes and keeps. Its certificate request comes with the handoff's claim. */
     public record MadeKey(String name, String path) {}
@@ -33,11 +50,17 @@ public record Additions(
         return !keys.isEmpty() || !supplied.isEmpty();
     }
 
+    boolean writes(String path) {
+        return files.stream().anyMatch(file -> file.path().equals(path))
+                || keys.stream().anyMatch(key -> key.path().equals(path))
+                || supplied.stream().anyMatch(file -> file.path().equals(path));
+    }
+
     Fragment fragment() {
         Fragment.Builder fragment = Fragment.of(FIELD);
         files.forEach(file -> fragment.file(new NodeFile(file.path(), file.mode(), file.content())));
         units.forEach(unit -> fragment.unit(new Unit(unit.name(), unit.content())));
-        steps.forEach(step -> fragment.step(new Step(Step.Stage.JOIN, step.name(), step.script())));
+        steps.forEach(step -> fragment.step(step.step()));
         keys.forEach(key -> fragment.claim(key.path()));
         supplied.forEach(file -> fragment.claim(file.path()));
         return fragment.build();

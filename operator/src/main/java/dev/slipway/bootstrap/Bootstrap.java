@@ -124,7 +124,9 @@ public final class Bootstrap {
         List<Fragment> fragments = new ArrayList<>(List.of(
                 DownloadsFragment.of(inputs, problems),
                 ContainerdFragment.of(inputs.spec(), inputs.secrets(), problems),
-                KubeletFragment.credentials(inputs.join()),
+                inputs.isControlPlane()
+                        ? ControlPlaneKubelet.credentials(inputs.additions(), problems)
+                        : KubeletFragment.credentials(inputs.join()),
                 KubeletFragment.of(inputs, problems)));
         fragments.addAll(ClassFragments.node(inputs, problems));
         return fragments;

@@ -6,6 +6,8 @@ import dev.slipway.api.Downloads;
 import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Step.Stage;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Installs the kubelet and the CNI plugins when the image lacks them. */
 final class DownloadsFragment {
@@ -32,6 +34,24 @@ final class DownloadsFragment {
                 .claim("/opt/slipway/kubernetes")
                 .claim("/opt/slipway/bin/kubelet")
                 .build();
+    }
+
+    /**
+     * A step for a control-plane machine to run before it claims its handoff, as the claim makes it a member of etcd that the
+     * others wait for. The host is not set up yet, so each download gets one try, and the real steps see to what is left.
+     */
+    static String early(Additions additions) {
+        String tries = Stream.concat(
+                        Stream.of(
+                                Step.shipped(Stage.INSTALL, "cni-plugins"),
+                                Step.shipped(Stage.INSTALL, "kubelet-binary")),
+                        additions.steps().stream()
+                                .filter(Additions.Script::isDownload)
+                                .map(Additions.Script::step))
+                .map(step -> "fetch() {\n" + step.script().stripTrailing() + "\n}\nattempt fetch\n")
+                .collect(Collectors.joining());
+        return "step_downloads() {\n[[ ! -f $STATE/handoff/received ]] || return 0\nretry() { \"$@\"; }\n" + tries
+                + "}\nrun_step downloads\n";
     }
 
     private static String mirror(String name, String url, List<Problem> problems) {

@@ -72,7 +72,7 @@ final class HandoffSplit {
                 .collect(Collectors.joining());
         String bootUnit = Unit.DIRECTORY + config.bootUnit();
         List<NodeFile> files = new ArrayList<>(List.of(
-                new NodeFile(NodeConfig.SCRIPT, NodeFile.PROGRAM, script()),
+                new NodeFile(NodeConfig.SCRIPT, NodeFile.PROGRAM, script(earlyDownloads(config, inputs, largest))),
                 new NodeFile(CA, NodeFile.PUBLIC, access.caPem()),
                 new NodeFile(KEYS, NodeFile.PUBLIC, keys),
                 new NodeFile(ACCESS, NodeFile.PRIVATE, settings(access))));
@@ -80,15 +80,30 @@ final class HandoffSplit {
         // Without the join token, only whoever gets the handoff can join.
         Set<String> leftOut = Set.of(NodeConfig.SCRIPT, bootUnit, KubeletFragment.BOOTSTRAP_KUBECONFIG);
         config.files().stream()
-                .filter(file -> !file.isSecret() && !leftOut.contains(file.path()) && file.content().length <= largest)
+                .filter(file -> stays(file, largest) && !leftOut.contains(file.path()))
                 .forEach(files::add);
         return new NodeConfig(List.copyOf(files), config.bootUnit());
     }
 
-    private static String script() {
+    private static boolean stays(NodeFile file, int largest) {
+        return !file.isSecret() && file.content().length <= largest;
+    }
+
+    /** They need the settings, and must not go around a proxy. */
+    private static String earlyDownloads(NodeConfig config, NodeInputs inputs, int largest) {
+        boolean possible = inputs.isControlPlane()
+                && config.files().stream()
+                        .filter(file ->
+                                Set.of(NodeConfig.SETTINGS, ProxyFragment.FILE).contains(file.path()))
+                        .allMatch(file -> stays(file, largest));
+        return possible ? DownloadsFragment.early(inputs.additions()) : "";
+    }
+
+    private static String script(String beforeHandoff) {
         return Resources.text("runner.sh")
                 + Resources.text("library.sh")
                 + Resources.text("place.sh")
+                + beforeHandoff
                 + Resources.text("handoff.sh");
     }
 

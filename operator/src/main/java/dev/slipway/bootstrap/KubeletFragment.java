@@ -12,12 +12,14 @@ import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Step.Stage;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The kubelet: its settings, the credential that it joins with, and its unit. */
 final class KubeletFragment {
     static final String BOOTSTRAP_KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf";
 
-    private static final String CA = "/etc/kubernetes/pki/ca.crt";
+    static final String CA = "/etc/kubernetes/pki/ca.crt";
     private static final String OPEN = "the kubelet's API would be open to callers that the cluster has not authorised";
     private static final String ISSUED = "the cluster issues and renews the kubelet's certificates";
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -51,23 +53,29 @@ final class KubeletFragment {
     }
 
     static Fragment credentials(Join join) {
-        ObjectNode config = JSON.createObjectNode()
-                .put("apiVersion", "v1")
-                .put("kind", "Config")
-                .put("current-context", "default");
-        entry(config, "cluster")
-                .put("server", join.server())
-                .put(
-                        "certificate-authority-data",
-                        Base64.getEncoder().encodeToString(join.caPem().getBytes(UTF_8)));
-        entry(config, "user").put("token", join.token());
-        entry(config, "context").put("cluster", "default").put("user", "default");
+        Map<String, String> cluster = Map.of(
+                "server",
+                join.server(),
+                "certificate-authority-data",
+                Base64.getEncoder().encodeToString(join.caPem().getBytes(UTF_8)));
         return Fragment.of(Fragment.BUILT_IN)
-                .file(new NodeFile(BOOTSTRAP_KUBECONFIG, NodeFile.PRIVATE, config + "\n"))
+                .file(new NodeFile(
+                        BOOTSTRAP_KUBECONFIG, NodeFile.PRIVATE, kubeconfig(cluster, Map.of("token", join.token()))))
                 .claim(CA)
                 .claim("/etc/kubernetes/kubelet.conf")
                 .claim("/var/lib/kubelet/pki")
                 .build();
+    }
+
+    static String kubeconfig(Map<String, String> cluster, Map<String, String> user) {
+        ObjectNode config = JSON.createObjectNode()
+                .put("apiVersion", "v1")
+                .put("kind", "Config")
+                .put("current-context", "default");
+        new TreeMap<>(cluster).descendingMap().forEach(entry(config, "cluster")::put);
+        new TreeMap<>(user).forEach(entry(config, "user")::put);
+        entry(config, "context").put("cluster", "default").put("user", "default");
+        return config + "\n";
     }
 
     private static ObjectNode entry(ObjectNode kubeconfig, String kind) {

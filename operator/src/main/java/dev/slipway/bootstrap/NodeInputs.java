@@ -60,6 +60,10 @@ public record NodeInputs(
         return kubelet != null;
     }
 
+    boolean isControlPlane() {
+        return kubelet != null && !kubelet.join().hasToken();
+    }
+
     KubernetesVersion kubernetesVersion() {
         return requireNonNull(kubelet).version();
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The HTTP proxy, as a file of variables that the boot script and the services read. */
 final class ProxyFragment {
     private static final String FIELD = "spec.proxy";
-    private static final String FILE = "/etc/slipway/proxy.env";
+    static final String FILE = "/etc/slipway/proxy.env";
 
     private ProxyFragment() {}
 
@@ -62,8 +62,10 @@ final class ProxyFragment {
         Set<String> hosts = new LinkedHashSet<>(
                 List.of("localhost", "127.0.0.1", "::1", hostOf(inputs.guest().metadataUrl())));
         if (inputs.hasKubelet()) {
-            hosts.addAll(List.of(
-                    hostOf(inputs.join().server()), ".svc", "." + inputs.join().clusterDomain()));
+            if (!inputs.isControlPlane()) {
+                hosts.add(hostOf(inputs.join().server()));
+            }
+            hosts.addAll(List.of(".svc", "." + inputs.join().clusterDomain()));
         }
         check
                 .each(

@@ -1,11 +1,13 @@
 package dev.slipway.cli;
 
+import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
+import dev.slipway.cluster.ExistingClusterController;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.ApiErrors;
@@ -22,6 +24,7 @@ import dev.slipway.kube.WatchProbe;
 import dev.slipway.machine.MachineController;
 import dev.slipway.machine.Orphans;
 import dev.slipway.machine.Parents;
+import dev.slipway.machine.StaleNodes;
 import dev.slipway.machine.Surroundings;
 import dev.slipway.machineset.MachineSetController;
 import dev.slipway.machineset.SetSurroundings;
@@ -31,8 +34,10 @@ import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.NodeClassController;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Entropy;
+import dev.slipway.target.ApiConnector;
+import dev.slipway.target.ApiTarget;
 import dev.slipway.target.Target;
-import dev.slipway.target.Targets;
+import dev.slipway.target.TargetRegistry;
 import dev.slipway.telemetry.BootMetrics;
 import dev.slipway.telemetry.FleetMetrics;
 import dev.slipway.telemetry.ProbeServer;
@@ -104,7 +109,7 @@ final class Daemon {
     }
 
     private Controllers start() {
-        Target target = Targets.connect(client, settings.overrides(), clock, probe, Threads.lane("target", 8));
+        Target target = ApiTarget.connect(client, settings.overrides(), clock, probe, Threads.lane("target", 8));
         if (target.admissions().autoApproves()) {
             log.warn(Admission.AUTO_APPROVAL_WARNING);
         }
@@ -125,6 +130,7 @@ final class Daemon {
         Store<Machine> machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
 
         Store<MachineSet> sets = controllers.watch(MachineSet.class, new MachineSetReconciler(), Names.MACHINE_SET);
+        Store<Cluster> clusters = controllers.watch(Cluster.class, new ClusterReconciler(), null);
         EtcdWiring etcd = new EtcdWiring(controllers);
         Parents parents = new Parents().add(MachineSet.class, sets).add(EtcdCluster.class, etcd.clusters);
 
@@ -132,11 +138,13 @@ final class Daemon {
         Events events = new ApiEvents(client, clock);
         Entropy entropy = Entropy.secure();
         Contents contents = new Contents(objects);
-        Drafts drafts = new Drafts(classes, contents, target.discovery());
+        TargetRegistry targets = new TargetRegistry(clusters, objects, new ApiConnector(clock), clock, Threads::lane);
+        Drafts drafts = new Drafts(classes, contents, target.discovery(), targets);
         Revisions revisions = new Revisions(objects, entropy);
         Handoffs handoffs = new Handoffs(target, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects);
         Surroundings world = new Surroundings(
-                machines, classes, drafts, revisions, clouds, target, events, clock, entropy, handoffs, objects);
+                machines, classes, drafts, revisions, clouds, target, targets, events, clock, entropy, handoffs,
+                objects);
         controllers.run(classes, new NodeClassController(classes, contents, clouds, events, clock));
         controllers.run(machines, new MachineController(world, parents));
         controllers.run(
@@ -149,9 +157,11 @@ final class Daemon {
                         revisions,
                         clouds,
                         target.nodes(),
+                        targets,
                         events,
                         clock,
                         settings.nodeName())));
+        controllers.run(clusters, new ExistingClusterController(clusters, targets, clock));
         etcd.run(controllers, world, client, settings.installation(), meters);
         machines.onChange(new BootMetrics(
                 meters,
@@ -166,6 +176,8 @@ final class Daemon {
         Threads.repeat("set metrics", Duration.ofSeconds(5), new SetMetrics(meters, sets::all)::refresh);
         new JvmMemoryMetrics().bindTo(meters);
         Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);
+        Threads.repeat("clusters", Duration.ofMillis(250), targets::tick);
+        Threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodes(world)::sweep);
         Orphans orphans = new Orphans(
                 world, sets, new Orphans.Policy(settings.namespaces(), settings.deleteOrphansAfter()), meters);
         Threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
@@ -176,6 +188,8 @@ final class Daemon {
 
     // Not anonymous: the SDK tells reconcilers apart by their canonical names.
     private static final class NodeClassReconciler extends SdkReconciler<NodeClass> {}
+
+    private static final class ClusterReconciler extends SdkReconciler<Cluster> {}
 
     private static final class MachineReconciler extends SdkReconciler.Finalizing<Machine> {}
 

@@ -13,6 +13,7 @@ import dev.slipway.kube.MergePatch;
 import dev.slipway.node.DrainPlanner;
 import dev.slipway.node.Ruling;
 import dev.slipway.nodeclass.Revisions;
+import dev.slipway.target.Target;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;
@@ -44,6 +45,9 @@ final class Actor {
             bind(machine, bind);
         } else if (step instanceof Step.RevokeToken revoke) {
             revoke(machine, revoke.launch(), memory);
+        } else if (step instanceof Step.RenewTokens renew) {
+            launcher.renewTokens(machine, renew.launch());
+            memory.attempt(renew.launch()).tokensRenewedAt = world.clock().instant();
         } else if (step instanceof Step.AnswerHandoff answer) {
             launcher.answer(machine, answer);
             save(machine, answer.launch().with(HandoffRecord.ANSWERED));
@@ -53,7 +57,7 @@ final class Actor {
         } else if (step instanceof Step.Rule rule) {
             rule(machine, rule.ruling());
         } else if (step instanceof Step.PatchNode patch) {
-            world.target().nodes().patch(patch.node(), patch.patch());
+            world.target(machine).nodes().patch(patch.node(), patch.patch());
         } else if (step instanceof Step.Retag retag) {
             retag(machine, retag, memory);
         } else if (step instanceof Step.Stop stop) {
@@ -67,7 +71,7 @@ final class Actor {
         } else if (step instanceof Step.Terminate terminate) {
             terminate(machine, terminate, memory);
         } else if (step instanceof Step.DeleteNode delete) {
-            world.target().nodes().delete(delete.node());
+            world.target(machine).nodes().delete(delete.node());
         } else {
             release(machine, (Step.Release) step);
         }
@@ -114,7 +118,8 @@ final class Actor {
                 .get(Observer.classOf(machine))
                 .filter(nodeClass -> nodeClass.getSpec().usesExternalCloudProvider())
                 .isPresent();
-        return world.target().nodes().resembling(instance.providerId()).stream()
+        return world.reach(machine).connected().stream()
+                .flatMap(target -> target.nodes().resembling(instance.providerId()).stream())
                 .map(node -> node.getMetadata().getName())
                 .filter(names::contains)
                 .findFirst()
@@ -123,9 +128,9 @@ final class Actor {
 
     private void rule(Machine machine, Ruling ruling) {
         if (ruling.outcome() == Ruling.Outcome.APPROVE) {
-            world.target().admissions().approve(ruling.request(), "The request " + ruling.why());
+            world.target(machine).admissions().approve(ruling.request(), "The request " + ruling.why());
         } else {
-            world.target().admissions().deny(ruling.request(), "The request " + ruling.why());
+            world.target(machine).admissions().deny(ruling.request(), "The request " + ruling.why());
             world.events().warning(machine, "CertificateDenied", ruling.explain());
         }
     }
@@ -149,8 +154,11 @@ final class Actor {
     /** Orphaning is the way out of every stuck deletion, and a token expires by itself. */
     private void revoke(Machine machine, LaunchRecord launch, Memory memory) {
         try {
-            if (machine.getSpec().hasNode()) {
-                world.target().admissions().revokeToken(launch.tokenId());
+            // A token that cannot be reached is harmless: with no Machine waiting for it, nobody approves its requests.
+            if (machine.getSpec().isWorker()) {
+                world.reach(machine)
+                        .connected()
+                        .ifPresent(target -> target.admissions().revokeToken(launch.tokenId()));
             }
             // An adopted launch has no record of its handoff.
             if (launch.hasOpenHandoff()
@@ -192,22 +200,23 @@ final class Actor {
 
     private void evict(Machine machine, List<Pod> pods, Memory memory) {
         DrainPlanner.Pass before = requireNonNullElse(memory.evictions.state().result(), DrainPlanner.Pass.NONE);
+        Target target = world.target(machine);
         memory.evictions.start(
-                world.target().lane(),
+                target.lane(),
                 () -> {
-                    Map<Key, String> refusals = evictNow(pods);
+                    Map<Key, String> refusals = evictNow(target, pods);
                     return before.then(world.clock().instant(), pods.size(), refusals);
                 },
                 () -> world.machines().wake(Key.of(machine)));
     }
 
     /** After one eviction goes unanswered, the rest are not tried: each would wait as long. */
-    private Map<Key, String> evictNow(List<Pod> pods) {
+    private static Map<Key, String> evictNow(Target target, List<Pod> pods) {
         Map<Key, String> refusals = new HashMap<>();
         for (int next = 0; next < pods.size(); next++) {
             Pod pod = pods.get(next);
             try {
-                world.target().workloads().evict(pod).ifPresent(why -> refusals.put(Key.of(pod), why));
+                target.workloads().evict(pod).ifPresent(why -> refusals.put(Key.of(pod), why));
             } catch (RuntimeException e) {
                 pods.subList(next, pods.size()).forEach(left -> refusals.put(Key.of(left), Failures.describe(e)));
                 break;

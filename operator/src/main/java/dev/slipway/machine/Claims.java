@@ -6,6 +6,7 @@ import dev.slipway.handoff.Handoffs;
 import dev.slipway.node.Admission;
 import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.Nodes;
+import dev.slipway.target.Target;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -24,13 +25,19 @@ final class Claims {
         world.clouds().onChange(world.machines()::wake);
         world.classes().onChange(nodeClass -> wake.accept(claiming.apply("class " + Key.of(nodeClass))));
         world.handoffs().onChange(handoff -> wake.accept(claiming.apply("handoff " + handoff)));
-        world.target().nodes().onChange(node -> {
+        world.targets().onChange(cluster -> wake.accept(claiming.apply("cluster " + cluster)));
+        world.targets().onConnect(target -> watch(target, wake));
+        watch(world.home(), wake);
+    }
+
+    private void watch(Target target, Consumer<List<Machine>> wake) {
+        target.nodes().onChange(node -> {
             wake.accept(ofNodeName(node.getMetadata().getName()));
             if (node.getSpec().getProviderID() != null) {
                 wake.accept(ofNodeName(Nodes.tail(node.getSpec().getProviderID())));
             }
         });
-        world.target().admissions().onRequest(request -> {
+        target.admissions().onRequest(request -> {
             String username = request.getSpec().getUsername();
             if (Admission.isPending(request)) {
                 wake.accept(
@@ -64,6 +71,7 @@ final class Claims {
         Set<String> claims = new HashSet<>();
         claims.add("class " + Key.of(machine).sibling(machine.getSpec().nodeClassName()));
         claims.add("name " + machine.getMetadata().getName());
+        Surroundings.clusterOf(machine).ifPresent(cluster -> claims.add("cluster " + cluster));
         LaunchRecord.readable(machine).ifPresent(launch -> {
             claims.add(BootstrapToken.username(launch.tokenId()));
             if (launch.hasOpenHandoff()) {

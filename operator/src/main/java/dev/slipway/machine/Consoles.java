@@ -45,6 +45,7 @@ public final class Consoles {
         Instant now = world.clock().instant();
         if (sighting == null
                 || binding == null
+                || sighting.isCutOff(machine)
                 || !DiagnosisPlanner.concerns(machine, rest, binding.launchedAt(), now)) {
             return rest;
         }
@@ -84,7 +85,7 @@ public final class Consoles {
     }
 
     /** Whether it is the cloud, the handoff's reply or the cluster's signer that is slow, and not the machine. */
-    private boolean isQueueing(Sighting sighting) {
+    private static boolean isQueueing(Sighting sighting) {
         boolean runs = sighting.lookup()
                 .present()
                 .filter(instance -> instance.state() == Instance.State.RUNNING)
@@ -93,12 +94,13 @@ public final class Consoles {
         return !runs
                 || (handoff != null && handoff.state() == HandoffStatus.State.CLAIMED)
                 || (sighting.node() == null
-                        && world
-                                .target()
-                                .admissions()
-                                .requestsBy(BootstrapToken.username(
-                                        sighting.launch().tokenId()))
-                                .stream()
+                        && sighting.reach().connected().stream()
+                                .flatMap(
+                                        target -> target
+                                                .admissions()
+                                                .requestsBy(BootstrapToken.username(
+                                                        sighting.launch().tokenId()))
+                                                .stream())
                                 .anyMatch(request -> Admission.isApproved(request)
                                         && request.getStatus().getCertificate() == null));
     }

@@ -2,6 +2,7 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.DeletionSpec;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
@@ -10,7 +11,9 @@ import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
 import dev.slipway.node.DrainPlanner;
+import dev.slipway.target.Reach;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeletionPlanner {
     static final String HELD = "WaitingForHook";
+    static final String AWAITING_CLUSTER = "WaitingForCluster";
 
     private DeletionPlanner() {}
 
@@ -29,9 +33,13 @@ final class DeletionPlanner {
 
     /** A dead instance runs no pods, and its kubelet would never confirm an eviction. */
     static boolean needsDrain(Machine machine, Sighting sighting) {
+        return sighting.node() != null && mayRunPods(machine, sighting);
+    }
+
+    private static boolean mayRunPods(Machine machine, Sighting sighting) {
         LaunchRecord.Binding binding = sighting.launch().instance();
         if (binding == null
-                || sighting.node() == null
+                || sighting.reach().ending()
                 || sighting.lookup() instanceof Lookup.Gone
                 || sighting.isInPieces()
                 || !hooks(machine, Names.PRE_DRAIN_HOOK).isEmpty()) {
@@ -110,6 +118,12 @@ final class DeletionPlanner {
                 return Rest.waiting(MachinePhase.DRAINING, wait.reason(), wait.message(), wait.recheck());
             }
             cutShort = ((DrainPlanner.Done) next).cutShort();
+        } else if (sighting != null && !sighting.reach().isConnected() && mayRunPods(seen.machine(), sighting)) {
+            Optional<Rest> wait = awaitCluster(seen.machine(), sighting.reach(), now);
+            if (wait.isPresent()) {
+                return wait.get();
+            }
+            cutShort = "it was not drained: " + sighting.reach().message();
         }
         holding = hooks(seen.machine(), Names.PRE_TERMINATE_HOOK);
         if (!holding.isEmpty()) {
@@ -118,6 +132,25 @@ final class DeletionPlanner {
         return sighting == null
                 ? new Step.Release(null, "it had no instance")
                 : terminate(seen.machine(), sighting, cutShort, now);
+    }
+
+    /** A control plane's Machine may be the very reason that its cluster is unreachable, so it waits only for the first answer. */
+    private static Optional<Rest> awaitCluster(Machine machine, Reach reach, Instant now) {
+        DeletionSpec limits = machine.getSpec().deadlines();
+        Instant deadline =
+                Collections.max(List.of(deletedAt(machine), reach.since())).plus(limits.unreachableLimit());
+        Instant end = limits.drainLimit()
+                .map(deletedAt(machine)::plus)
+                .filter(deadline::isAfter)
+                .orElse(deadline);
+        if (!now.isBefore(end) || !(machine.getSpec().isWorker() || reach.isConnecting())) {
+            return Optional.empty();
+        }
+        return Optional.of(Rest.waiting(
+                MachinePhase.DRAINING,
+                AWAITING_CLUSTER,
+                reach.message() + "; it is terminated undrained once spec.deletion.unreachableTimeout has passed",
+                Rest.until(end, now)));
     }
 
     private static Plan terminate(Machine machine, Sighting sighting, @Nullable String cutShort, Instant now) {

@@ -33,13 +33,13 @@ final class DiagnosisPlanner {
     private DiagnosisPlanner() {}
 
     /**
-     * A Machine that was explained while it booted stays explained once it counts as unhealthy. One without a kubelet is
+     * A Machine that was explained while it booted stays explained once it counts as unhealthy. One that is no worker is
      * Ready before its script has ended, and gives no other sign of how that went.
      */
     static boolean concerns(Machine machine, Rest rest, Instant launchedAt, Instant now) {
         return switch (rest.verdict().state()) {
             case READY ->
-                !machine.getSpec().hasNode()
+                !machine.getSpec().isWorker()
                         && now.isBefore(launchedAt.plus(machine.getSpec().joinWithin()));
             case RECONCILING ->
                 rest.phase() == MachinePhase.BOOTING

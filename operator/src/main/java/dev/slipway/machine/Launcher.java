@@ -2,6 +2,8 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.ClusterNetwork;
+import dev.slipway.api.ClusterSpec;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
@@ -27,10 +29,12 @@ import dev.slipway.node.NodeLink;
 import dev.slipway.nodeclass.Revision;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Digests;
+import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.ClusterInfo;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 
 /** Freezes a launch request, and sends it as often as it takes. */
@@ -87,8 +91,8 @@ final class Launcher {
                         : world.revisions().reload(secret))
                 .orElseGet(() -> world.revisions().store(machine, step.revision()));
         Revision revision = stored.revision();
-        Delivery delivery = Bootstrap.deliver(inputs(Key.of(machine), stored, id.toString(), step.connection()));
-        if (machine.getSpec().hasNode() && world.target().admissions().autoApproves()) {
+        Delivery delivery = Bootstrap.deliver(inputs(machine, stored, id.toString(), step.connection()));
+        if (machine.getSpec().isWorker() && world.target(machine).admissions().autoApproves()) {
             world.events().warning(machine, "TokensAutoApproved", Admission.AUTO_APPROVAL_WARNING);
         }
         return new LaunchRecord(
@@ -118,13 +122,15 @@ final class Launcher {
     }
 
     void answer(Machine machine, Step.AnswerHandoff step) {
-        Key key = Key.of(machine);
         LaunchRecord launch = step.launch();
-        Revisions.Stored stored = world.revisions()
-                .load(key.sibling(requireNonNull(launch.request()).revision()))
-                .orElseThrow(() -> new StaleException("the revision has gone"));
-        NodeInputs inputs = inputs(key, stored, launch.identity().launchId(), launch.connection());
+        Revisions.Stored stored =
+                revisionOf(machine, launch).orElseThrow(() -> new StaleException("the revision has gone"));
+        NodeInputs inputs = inputs(machine, stored, launch.identity().launchId(), launch.connection());
         world.handoffs().answer(launch.handoffName(), machine, step.claim(), Bootstrap.parcel(inputs, step.supplied()));
+    }
+
+    void renewTokens(Machine machine, LaunchRecord launch) {
+        revisionOf(machine, launch).ifPresent(stored -> makeTokens(machine, launch, stored));
     }
 
     void send(Machine machine, Step.Send step, Memory.Attempt attempt) {
@@ -154,17 +160,10 @@ final class Launcher {
                 .load(key.sibling(request.revision()))
                 .orElseThrow(() -> new OutdatedException(
                         "Secret " + request.revision() + ", which the launch was made from, is gone"));
-        byte[] userData = rebuild(key, stored, launch, request);
+        byte[] userData = rebuild(machine, stored, launch, request);
         if (attempt.tokenPending) {
-            Instant expiry =
-                    world.clock().instant().plus(machine.getSpec().joinWithin()).plus(TOKEN_MARGIN);
             attempt.tokenRevoked = false;
-            if (machine.getSpec().hasNode()) {
-                world.target().admissions().putToken(JoinTokens.derive(stored.key(), attempt.launchId), expiry, key);
-            }
-            if (launch.hasOpenHandoff()) {
-                world.handoffs().open(launch.handoffName(), machine, stored.key(), expiry);
-            }
+            makeTokens(machine, launch, stored);
             attempt.tokenPending = false;
         }
         Revision revision = stored.revision();
@@ -192,10 +191,29 @@ final class Launcher {
         }
     }
 
-    private byte[] rebuild(Key key, Revisions.Stored stored, LaunchRecord launch, LaunchRecord.Request request) {
+    private Optional<Revisions.Stored> revisionOf(Machine machine, LaunchRecord launch) {
+        return world.revisions()
+                .load(Key.of(machine).sibling(requireNonNull(launch.request()).revision()));
+    }
+
+    private void makeTokens(Machine machine, LaunchRecord launch, Revisions.Stored stored) {
+        Instant expiry =
+                world.clock().instant().plus(machine.getSpec().joinWithin()).plus(TOKEN_MARGIN);
+        if (machine.getSpec().isWorker()) {
+            world.target(machine)
+                    .admissions()
+                    .putToken(JoinTokens.derive(stored.key(), launch.identity().launchId()), expiry, Key.of(machine));
+        }
+        if (launch.hasOpenHandoff()) {
+            world.handoffs().open(launch.handoffName(), machine, stored.key(), expiry);
+        }
+    }
+
+    private byte[] rebuild(
+            Machine machine, Revisions.Stored stored, LaunchRecord launch, LaunchRecord.Request request) {
         try {
             byte[] userData =
-                    Bootstrap.render(inputs(key, stored, launch.identity().launchId(), launch.connection()));
+                    Bootstrap.render(inputs(machine, stored, launch.identity().launchId(), launch.connection()));
             if (digest(userData).equals(request.userDataDigest())) {
                 return userData;
             }
@@ -206,26 +224,48 @@ final class Launcher {
                 + launch.launchId() + " was prepared");
     }
 
-    private NodeInputs inputs(Key machine, Revisions.Stored stored, String launchId, Connection connection) {
+    private NodeInputs inputs(Machine machine, Revisions.Stored stored, String launchId, Connection connection) {
         Revision revision = stored.revision();
         return new NodeInputs(
                 revision.spec(),
                 revision.resolved().image().architecture(),
-                revision.spec().usesExternalCloudProvider() ? null : machine.name(),
+                revision.spec().usesExternalCloudProvider()
+                        ? null
+                        : machine.getMetadata().getName(),
                 world.clouds().account(connection).provider().guest(revision.spec()),
-                revision.kubernetesVersion() == null ? null : kubelet(stored, revision.kubernetesVersion(), launchId),
+                revision.kubernetesVersion() == null
+                        ? null
+                        : kubelet(machine, stored, revision.kubernetesVersion(), launchId),
                 revision.secrets(),
-                world.handoffs().access(Handoffs.name(machine, launchId), stored.key()),
+                world.handoffs().access(Handoffs.name(Key.of(machine), launchId), stored.key()),
                 revision.additions());
     }
 
-    private NodeInputs.Kubelet kubelet(Revisions.Stored stored, String version, String launchId) {
-        ClusterInfo cluster = world.target().discovery().info();
-        String token = JoinTokens.derive(stored.key(), launchId).bearer();
+    private NodeInputs.Kubelet kubelet(Machine machine, Revisions.Stored stored, String version, String launchId) {
         return new NodeInputs.Kubelet(
                 KubernetesVersion.parse(version),
                 NodeLink.registrationTaints(stored.revision().startupTaints()),
-                new Join(cluster.server(), cluster.caPem(), token, cluster.clusterDns(), cluster.clusterDomain()));
+                machine.getSpec().isWorker()
+                        ? joinWith(JoinTokens.derive(stored.key(), launchId), machine)
+                        : joinAsControlPlane(machine));
+    }
+
+    private Join joinWith(BootstrapToken token, Machine machine) {
+        ClusterInfo cluster = world.target(machine).discovery().info();
+        return new Join(
+                cluster.server(), cluster.caPem(), token.bearer(), cluster.clusterDns(), cluster.clusterDomain());
+    }
+
+    private Join joinAsControlPlane(Machine machine) {
+        ClusterNetwork network = Surroundings.clusterOf(machine)
+                .flatMap(world.targets()::cluster)
+                .map(cluster -> cluster.getSpec())
+                .filter(ClusterSpec::buildsControlPlane)
+                .orElseThrow(() -> new InvalidInputException(
+                        "spec.clusterName",
+                        "must name a Cluster with spec.controlPlane; restore it, or delete this Machine"))
+                .networking();
+        return Join.withoutToken(List.of(network.dnsAddress()), network.domain());
     }
 
     private static String digest(byte[] userData) {

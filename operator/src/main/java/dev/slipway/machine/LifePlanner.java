@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans for a Machine that has its instance: lets the kubelet in, dresses its Node, and says how both are. */
 final class LifePlanner {
+    /** Kubernetes keeps an approved request, which shows what key a token was used for, no longer. */
+    private static final Duration LONGEST_JOIN = Duration.ofHours(1);
+
     private LifePlanner() {}
 
     /**
@@ -45,7 +48,8 @@ final class LifePlanner {
             boolean nameIsTaken,
             @Nullable Map<String, String> tags,
             BackgroundCall.State<Map<String, String>> retag,
-            HandoffPlanner.@Nullable Snapshot handoff) {
+            HandoffPlanner.@Nullable Snapshot handoff,
+            Instant tokensRenewedAt) {
 
         LaunchRecord launch() {
             return sighting.launch();
@@ -97,7 +101,7 @@ final class LifePlanner {
                 && sighting.lookup().present().isPresent()) {
             return new Step.Reboot(launch, seen.binding().id(), reboot);
         }
-        if (!sighting.impostors().isEmpty()) {
+        if (!sighting.impostors().isEmpty() && seen.machine().getSpec().isWorker()) {
             return Rest.stalled(
                     MachinePhase.UNHEALTHY,
                     "DuplicateProviderID",
@@ -115,18 +119,58 @@ final class LifePlanner {
     }
 
     private static Plan forRole(Snapshot seen, Instant now) {
+        if (seen.sighting().isCutOff(seen.machine())) {
+            return leftAlone(seen);
+        }
+        if (missedItsCluster(seen, now)) {
+            return new Step.RenewTokens(seen.launch());
+        }
         if (seen.handoff() != null) {
             return HandoffPlanner.next(seen, seen.handoff(), now);
         }
-        if (!seen.machine().getSpec().hasNode()) {
-            return new Rest(
-                    MachinePhase.READY,
-                    Verdict.ready(
-                            "InstanceRunning", "instance " + seen.binding().id() + " is running"),
-                    Rest.SETTLED);
-        }
         Node node = seen.sighting().node();
+        if (!seen.machine().getSpec().isWorker()) {
+            return ownerJudges(seen, node, now);
+        }
         return node == null ? withoutNode(seen, now) : withNode(seen, node, now);
+    }
+
+    private static Rest leftAlone(Snapshot seen) {
+        MachinePhase before = seen.machine().getStatus().phase();
+        boolean judged = before == MachinePhase.READY || before == MachinePhase.UNHEALTHY;
+        return new Rest(
+                judged ? requireNonNull(before) : MachinePhase.BOOTING,
+                seen.sighting().reach().verdict(),
+                Rest.SETTLED);
+    }
+
+    /** Whether a worker that has yet to join gets its time afresh, which its tokens must then last for. */
+    private static boolean missedItsCluster(Snapshot seen, Instant now) {
+        Instant connectedAt = seen.sighting().reach().since();
+        Instant launchedAt = seen.binding().launchedAt();
+        return seen.machine().getSpec().isWorker()
+                && connectedAt.isAfter(launchedAt.plusSeconds(1))
+                && connectedAt.isAfter(seen.tokensRenewedAt())
+                && now.isBefore(launchedAt.plus(LONGEST_JOIN))
+                && seen.launch().request() != null
+                && seen.sighting().tokenMayLive()
+                && seen.sighting().node() == null
+                && seen.machine().getStatus().nodeRef() == null;
+    }
+
+    /** A control plane's Node is dressed like any other, but only after what its owner may be waiting for: Ready, or a stop. */
+    private static Plan ownerJudges(Snapshot seen, @Nullable Node node, Instant now) {
+        Verdict running =
+                Verdict.ready("InstanceRunning", "instance " + seen.binding().id() + " is running");
+        if (node == null || Names.isSet(seen.machine(), Names.STOP)) {
+            return new Rest(MachinePhase.READY, running, Rest.SETTLED);
+        }
+        if (seen.machine().getStatus().phase() != MachinePhase.READY) {
+            return new Rest(MachinePhase.READY, running, Rest.SOON);
+        }
+        return withNode(seen, node, now) instanceof Step step
+                ? step
+                : new Rest(MachinePhase.READY, running, Rest.SETTLED);
     }
 
     private static Plan withoutNode(Snapshot seen, Instant now) {
@@ -139,7 +183,11 @@ final class LifePlanner {
         }
         Optional<Ruling> ruling = Admission.onClientRequests(seen.requests(), nodeName, seen.nameIsTaken());
         Duration allowed = seen.machine().getSpec().joinWithin();
-        boolean mayStillJoin = now.isBefore(seen.binding().launchedAt().plus(allowed));
+        Instant launchedAt = seen.binding().launchedAt();
+        boolean mayStillJoin = now.isBefore(Collections.max(
+                                List.of(launchedAt, seen.sighting().reach().since()))
+                        .plus(allowed))
+                && now.isBefore(launchedAt.plus(LONGEST_JOIN));
         if (ruling.isPresent() && ruling.get().outcome() != Ruling.Outcome.HOLD && mayStillJoin) {
             return new Step.Rule(ruling.get());
         }
@@ -187,8 +235,11 @@ final class LifePlanner {
             return new Step.RevokeToken(seen.launch());
         }
         List<Problem> problems = NodeRules.check(machine.getSpec(), "spec");
-        Optional<JsonPatch> patch =
-                DrainPlanner.undo(node).or(() -> problems.isEmpty() ? NodeLink.patch(node, machine) : Optional.empty());
+        String account = machine.getSpec().clusterName() == null
+                ? null
+                : StaleNodes.accountOf(seen.launch().connection(), seen.launch().account());
+        Optional<JsonPatch> patch = DrainPlanner.undo(node)
+                .or(() -> problems.isEmpty() ? NodeLink.patch(node, machine, account) : Optional.empty());
         if (patch.isPresent()) {
             return new Step.PatchNode(node, patch.get());
         }
@@ -267,10 +318,15 @@ final class LifePlanner {
                 Collections.min(List.of(rest.recheck(), Rest.NOW_AND_THEN)));
     }
 
-    /** A restored Machine is newer than its instance, and its Node may not have been restored yet. */
+    /**
+     * A restored Machine is newer than its instance, and its Node may not have been restored yet. Nor can a worker join while its
+     * cluster is unreachable.
+     */
     static Instant joinDeadline(Snapshot seen) {
         Instant created = Instant.parse(seen.machine().getMetadata().getCreationTimestamp());
-        return Collections.max(List.of(created, seen.binding().launchedAt()))
+        Instant connected =
+                seen.machine().getSpec().isWorker() ? seen.sighting().reach().since() : Instant.EPOCH;
+        return Collections.max(List.of(created, connected, seen.binding().launchedAt()))
                 .plus(seen.machine().getSpec().joinWithin());
     }
 

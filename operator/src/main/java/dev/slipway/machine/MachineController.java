@@ -9,6 +9,7 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
+import dev.slipway.api.Verdict;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Controller;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -31,6 +32,7 @@ public final class MachineController implements Controller {
     private final KeptMarks marks;
     private final Reporter reporter;
     private final Consoles consoles;
+    private final Bulkheads bulkheads = new Bulkheads();
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
     public MachineController(Surroundings world, Parents parents) {
@@ -42,6 +44,11 @@ public final class MachineController implements Controller {
         this.marks = new KeptMarks(world);
         this.reporter = new Reporter(world);
         this.consoles = new Consoles(world);
+        world.targets().onChange(cluster -> {
+            if (world.targets().cluster(cluster).isEmpty()) {
+                bulkheads.forget(cluster);
+            }
+        });
         world.machines().onChange(machine -> {
             if (world.machines().get(Key.of(machine)).isEmpty()) {
                 memories.remove(Key.of(machine));
@@ -51,6 +58,19 @@ public final class MachineController implements Controller {
 
     @Override
     public Duration reconcile(Key key) {
+        Key cluster = world.machines().get(key).flatMap(Surroundings::clusterOf).orElse(null);
+        if (cluster == null || !world.targets().reach(cluster).isConnected()) {
+            return pass(key);
+        }
+        try {
+            return bulkheads.run(cluster, () -> pass(key));
+        } catch (KubernetesClientException e) {
+            world.targets().doubt(cluster);
+            throw e;
+        }
+    }
+
+    private Duration pass(Key key) {
         for (int steps = 0; steps < STEPS_PER_PASS; steps++) {
             Machine machine = world.machines().get(key).orElse(null);
             if (machine == null || (machine.isMarkedForDeletion() && !machine.hasFinalizer(Names.MACHINE_FINALIZER))) {
@@ -67,11 +87,16 @@ public final class MachineController implements Controller {
 
     /** Takes one step, or reports and says how long to rest. */
     private Optional<Duration> advance(Machine machine, Memory memory) {
+        if (machine.getSpec().isWorker() && world.reach(machine).isConnecting()) {
+            // As after every start of the operator. The status stands, and the first answer wakes the Machine.
+            return Optional.of(Rest.NOW_AND_THEN);
+        }
         Sighting sighting = null;
+        Plan plan = null;
         Rest rest;
         try {
             sighting = ownSighting(machine, memory);
-            Plan plan = planWithStop(machine, sighting, memory);
+            plan = planWithStop(machine, sighting, memory);
             if (plan instanceof Rest resting) {
                 rest = consoles.explain(machine, sighting, resting, memory);
             } else if (plan instanceof Step.RevokeToken revoke
@@ -97,9 +122,23 @@ public final class MachineController implements Controller {
             if (!ApiErrors.isRefusal(e)) {
                 throw e;
             }
-            rest = Rest.stalled(phaseOf(machine), "KubernetesRefused", ApiErrors.describe(e));
+            rest = refused(machine, plan, ApiErrors.describe(e));
         }
         return Optional.of(reporter.report(machine, sighting, rest, memory));
+    }
+
+    /** What a cluster says of a control plane's Node must not have its owner take the machine for broken. */
+    private static Rest refused(Machine machine, @Nullable Plan plan, String why) {
+        boolean dressing = plan instanceof Step.PatchNode || plan instanceof Step.Rule;
+        return dressing
+                        && !machine.getSpec().isWorker()
+                        && !machine.isMarkedForDeletion()
+                        && phaseOf(machine) == MachinePhase.READY
+                ? new Rest(
+                        MachinePhase.READY,
+                        Verdict.ready("InstanceRunning", "its instance is running, but its Node was refused: " + why),
+                        Rest.NOW_AND_THEN)
+                : Rest.stalled(phaseOf(machine), "KubernetesRefused", why);
     }
 
     /** A copy of another Machine stalls, and is deleted as if it had no record. */
@@ -161,7 +200,10 @@ public final class MachineController implements Controller {
             return surplus.get();
         }
         if (launch.instance() == null && launch.failure() == null && !launch.isRefused()) {
-            return SendPlanner.next(observer.sending(machine, sighting, memory), now);
+            Plan next = SendPlanner.next(observer.sending(machine, sighting, memory), now);
+            return next instanceof Step.Send send && send.mayJoin() && sighting.isCutOff(machine)
+                    ? new Rest(MachinePhase.LAUNCHING, sighting.reach().verdict(), Rest.NOW_AND_THEN)
+                    : next;
         }
         Optional<String> notice = observer.notice(machine, launch);
         // One that is being deleted is marked too, so that its replacement need not wait for it.

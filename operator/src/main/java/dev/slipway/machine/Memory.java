@@ -48,6 +48,8 @@ final class Memory {
         volatile boolean tokenRevoked;
         int sendsWhileDeleting;
 
+        Instant tokensRenewedAt = Instant.EPOCH;
+
         boolean mayStillMakeToken() {
             return tokenPending && call.state().running();
         }

@@ -29,6 +29,7 @@ import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Revision;
 import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.Nodes;
+import dev.slipway.target.Reach;
 import dev.slipway.target.Workloads;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -61,11 +62,12 @@ final class Observer {
         Inventory inventory = account.inventory();
         LaunchRecord.Binding binding = launch.instance();
         Lookup lookup = new Lookup.Unknown("it has not been launched");
+        Reach reach = world.reach(machine);
         Node node = null;
         List<String> impostors = new ArrayList<>();
         if (binding != null) {
             lookup = inventory.lookup(key, launch.account(), binding.id(), binding.launchedAt());
-            for (Node claimant : claimants(machine, binding, lookup)) {
+            for (Node claimant : claimants(machine, reach, binding, lookup)) {
                 if (account.provider()
                         .instanceId(requireNonNullElse(claimant.getSpec().getProviderID(), ""))
                         .filter(binding.id()::equals)
@@ -82,13 +84,14 @@ final class Observer {
         boolean revoked = launch.isRefused()
                 || launch.failure() != null
                 || (node != null && NodeLink.isLinked(node) && !launch.hasOpenHandoff())
-                || (!machine.getSpec().hasNode() && HandoffRecord.CLOSED.equals(launch.handoff()))
+                || (!machine.getSpec().isWorker() && HandoffRecord.CLOSED.equals(launch.handoff()))
                 || memory.attempt(launch).tokenRevoked;
         Sighting sighting = new Sighting(
                 launch,
                 inventory.coverage(),
                 lookup,
                 inventory.taggedFor(key, launch.account()),
+                reach,
                 node,
                 impostors.stream().sorted().toList(),
                 !revoked,
@@ -179,9 +182,11 @@ final class Observer {
         List<CertificateSigningRequest> requests = List.of();
         boolean nameIsTaken = false;
         if (binding != null && sighting.node() != null) {
-            requests = world.target().admissions().requestsBy(Admission.username(binding.nodeName()));
-        } else if (binding != null && machine.getSpec().hasNode()) {
-            requests = world.target().admissions().requestsBy(BootstrapToken.username(launch.tokenId()));
+            requests = sighting.reach().require().admissions().requestsBy(Admission.username(binding.nodeName()));
+        } else if (binding != null
+                && machine.getSpec().isWorker()
+                && sighting.reach().isConnected()) {
+            requests = sighting.reach().require().admissions().requestsBy(BootstrapToken.username(launch.tokenId()));
             nameIsTaken = requests.stream().anyMatch(Admission::isPending) && isNameTaken(machine, binding);
         }
         Map<String, String> tags = world.drafts()
@@ -195,7 +200,8 @@ final class Observer {
                 nameIsTaken,
                 tags,
                 memory.retagState(),
-                launch.hasOpenHandoff() ? handoff(launch) : null);
+                launch.hasOpenHandoff() ? handoff(launch) : null,
+                memory.attempt(launch).tokensRenewedAt);
     }
 
     private HandoffPlanner.Snapshot handoff(LaunchRecord launch) {
@@ -242,7 +248,7 @@ final class Observer {
     /** @param since the earliest time that the drain's deadlines may count from */
     DrainPlanner.Snapshot draining(Machine machine, Node node, Instant since, Memory memory) {
         String name = node.getMetadata().getName();
-        Workloads workloads = world.target().workloads();
+        Workloads workloads = world.target(machine).workloads();
         BackgroundCall.State<DrainPlanner.Pass> evictions = memory.evictions.state();
         List<Pod> pods = DrainPlanner.isCordoned(node) ? workloads.podsOn(name) : List.of();
         List<String> volumes = workloads.attachedVolumes(
@@ -275,11 +281,11 @@ final class Observer {
     }
 
     /** A Node can register while its instance is being terminated, so the last look before release is a live one. */
-    private List<Node> claimants(Machine machine, LaunchRecord.Binding binding, Lookup lookup) {
-        if (!machine.getSpec().hasNode()) {
+    private static List<Node> claimants(Machine machine, Reach reach, LaunchRecord.Binding binding, Lookup lookup) {
+        if (!machine.getSpec().hasNode() || !reach.isConnected()) {
             return List.of();
         }
-        Nodes nodes = world.target().nodes();
+        Nodes nodes = reach.require().nodes();
         List<Node> cached = nodes.resembling(binding.providerId());
         boolean lastLook = cached.isEmpty() && machine.isMarkedForDeletion() && lookup instanceof Lookup.Gone;
         return lastLook
@@ -322,6 +328,10 @@ final class Observer {
         if (inherited.isEmpty()) {
             return world.drafts().draft(Key.of(machine), machine.getSpec(), "spec");
         }
+        Reach reach = world.reach(machine);
+        if (machine.getSpec().isWorker() && !reach.isConnected()) {
+            return new Draft.Blocked(reach.verdict());
+        }
         return world.revisions()
                 .load(inherited.get())
                 .<Draft>map(
@@ -340,7 +350,10 @@ final class Observer {
 
     private @Nullable String nameHolder(Machine machine) {
         String name = machine.getMetadata().getName();
-        if (world.target().nodes().named(name).isPresent()) {
+        if (world.reach(machine)
+                .connected()
+                .flatMap(target -> target.nodes().named(name))
+                .isPresent()) {
             return "a Node of another instance";
         }
         return rivals(machine, name)
@@ -355,13 +368,14 @@ final class Observer {
                         each -> each.getMetadata().getCreationTimestamp())
                 .thenComparing(each -> each.getMetadata().getNamespace());
         return rivals(machine, binding.nodeName()).anyMatch(rival -> seniority.compare(rival, machine) < 0)
-                || world.target().nodes().live(binding.nodeName()).isPresent();
+                || world.target(machine).nodes().live(binding.nodeName()).isPresent();
     }
 
-    /** Other Machines that are launched, or being launched, under this node name. */
+    /** Other Machines of its cluster that are launched, or being launched, under this node name. */
     private Stream<Machine> rivals(Machine machine, String nodeName) {
         return claims.ofNodeName(nodeName).stream()
                 .filter(other -> other.getSpec().hasNode() && !Key.of(other).equals(Key.of(machine)))
+                .filter(other -> Surroundings.clusterOf(other).equals(Surroundings.clusterOf(machine)))
                 .filter(other -> LaunchRecord.readable(other)
                         .filter(launch -> !launch.isRefused()
                                 && (launch.instance() == null

@@ -2,10 +2,12 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.Machine;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
+import dev.slipway.target.Reach;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lookup of the recorded instance; unknown before there is one
  * @param tagged every instance tagged as this Machine's
+ * @param reach of its cluster; unless that is connected, no Node is seen
  * @param node the Node that has both the instance's provider ID and its node name
  * @param impostors other Nodes that claim the instance
  * @param tokenMayLive false once the join token is known to be revoked
@@ -28,6 +31,7 @@ record Sighting(
         Coverage coverage,
         Lookup lookup,
         List<Instance> tagged,
+        Reach reach,
         @Nullable Node node,
         List<String> impostors,
         boolean tokenMayLive,
@@ -101,5 +105,10 @@ record Sighting(
     /** Revoking comes first, since the record that follows is taken as proof of it. */
     Step afterRevoking(Step step) {
         return tokenMayLive ? new Step.RevokeToken(launch) : step;
+    }
+
+    /** Whether this is a worker that is left alone because its cluster cannot be seen. */
+    boolean isCutOff(Machine machine) {
+        return machine.getSpec().isWorker() && !reach.isConnected();
     }
 }

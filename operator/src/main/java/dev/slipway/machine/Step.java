@@ -34,6 +34,9 @@ sealed interface Step extends Plan {
     /** Revokes the join token, and closes the handoff if that is still open. */
     record RevokeToken(LaunchRecord launch) implements Step {}
 
+    /** Moves the expiry of the tokens that a machine could not use while its cluster was unreachable. */
+    record RenewTokens(LaunchRecord launch) implements Step {}
+
     record AnswerHandoff(LaunchRecord launch, Claim claim, Map<String, byte[]> supplied) implements Step {}
 
     record CloseHandoff(LaunchRecord launch) implements Step {}

@@ -11,6 +11,7 @@ import dev.slipway.cloud.Lookup;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Plans for a Machine with the stop annotation. Others take the reason {@code Stopped} as proof that nothing runs, so it
@@ -30,10 +31,12 @@ final class StopPlanner {
                 .isPresent();
     }
 
-    /** A deletion goes its way, but while a hook holds it the instance is stopped like any other. */
+    /** A deletion goes its way, but while a hook or its cluster holds it the instance is stopped like any other. */
     static boolean yieldsTo(Plan usual, Machine machine) {
         return machine.isMarkedForDeletion()
-                && !(usual instanceof Rest rest && rest.verdict().reason().equals(DeletionPlanner.HELD));
+                && !(usual instanceof Rest rest
+                        && Set.of(DeletionPlanner.HELD, DeletionPlanner.AWAITING_CLUSTER)
+                                .contains(rest.verdict().reason()));
     }
 
     /** With no record, an instance may still be out there under this Machine's tags. */

@@ -1,5 +1,6 @@
 package dev.slipway.machine;
 
+import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
@@ -10,19 +11,41 @@ import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Entropy;
+import dev.slipway.target.Reach;
 import dev.slipway.target.Target;
+import dev.slipway.target.Targets;
 import java.time.InstantSource;
+import java.util.Optional;
 
-/** Everything outside a Machine that its controller reads or changes. */
+/**
+ * Everything outside a Machine that its controller reads or changes.
+ *
+ * @param home the cluster that the operator runs against
+ */
 public record Surroundings(
         Store<Machine> machines,
         Store<NodeClass> classes,
         Drafts drafts,
         Revisions revisions,
         Clouds clouds,
-        Target target,
+        Target home,
+        Targets targets,
         Events events,
         InstantSource clock,
         Entropy entropy,
         Handoffs handoffs,
-        ConfigObjects objects) {}
+        ConfigObjects objects) {
+
+    static Optional<Key> clusterOf(Machine machine) {
+        return Targets.named(Key.of(machine), machine.getSpec());
+    }
+
+    Reach reach(Machine machine) {
+        return clusterOf(machine).map(targets::reach).orElseGet(() -> Reach.home(home));
+    }
+
+    /** @throws StaleException when the Machine's cluster is no longer connected */
+    Target target(Machine machine) {
+        return reach(machine).require();
+    }
+}

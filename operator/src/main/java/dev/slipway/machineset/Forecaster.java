@@ -17,6 +17,7 @@ import dev.slipway.kube.Json;
 import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.Revisions;
+import dev.slipway.target.NoTargets;
 import dev.slipway.target.Nodes;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,8 +47,8 @@ public final class Forecaster {
             InstantSource clock) {
         Clouds none =
                 new Clouds(List.of(), "forecast", clock, (name, threads) -> Runnable::run, secret -> Optional.empty());
-        this.world =
-                new SetSurroundings(sets, machines, classes, drafts, revisions, none, nodes, Events.NONE, clock, null);
+        this.world = new SetSurroundings(
+                sets, machines, classes, drafts, revisions, none, nodes, new NoTargets(), Events.NONE, clock, null);
         this.observer = new SetObserver(world, new SetDrafts(world));
     }
 

@@ -14,6 +14,8 @@ import dev.slipway.kube.Controller;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
 import dev.slipway.kube.Versions;
+import dev.slipway.target.Reach;
+import dev.slipway.target.Targets;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -71,6 +73,13 @@ public final class MachineSetController implements Controller {
                                 set.namespace().equals(nodeClass.getMetadata().getNamespace()))
                         .forEach(world.sets()::wake));
         world.nodes().onChange(this::wakeIfItWatches);
+        world.targets().onConnect(target -> target.nodes().onChange(this::wakeIfItWatches));
+        world.targets()
+                .onChange(cluster -> world.sets().all().stream()
+                        .filter(set -> Targets.named(
+                                        Key.of(set), set.getSpec().template().spec())
+                                .equals(Optional.of(cluster)))
+                        .forEach(set -> world.sets().wake(Key.of(set))));
     }
 
     @Override
@@ -85,9 +94,15 @@ public final class MachineSetController implements Controller {
         if (pace != null && pace.generation() == generation && now.isBefore(pace.nextPass())) {
             return Duration.between(now, pace.nextPass());
         }
+        Optional<Reach> reach = world.reach(set);
+        if (reach.filter(Reach::isConnecting).isPresent()) {
+            return WHILE_MOVING;
+        }
         List<Machine> machines = observer.cached(key);
-        Instant watchedSince =
-                pace == null || now.isAfter(pace.lastPass().plus(LONGEST_BLINK)) ? now : pace.watchedSince();
+        boolean blinked = pace == null
+                || now.isAfter(pace.lastPass().plus(LONGEST_BLINK))
+                || reach.map(Reach::since).filter(pace.watchedSince()::isBefore).isPresent();
+        Instant watchedSince = pace == null || blinked ? now : pace.watchedSince();
         SetObserver.Seen seen = observer.observe(set, machines, watchedSince);
         // The stragglers of an outage get their full time to recover once the rest have.
         boolean blind = Repairs.epidemic(seen.pool()).isPresent();
@@ -99,7 +114,7 @@ public final class MachineSetController implements Controller {
                         now,
                         now.plus(SPACING_PER_MACHINE.multipliedBy(machines.size()))));
         try {
-            return pass(seen);
+            return pass(seen, reach);
         } catch (InvalidInputException e) {
             return rest(seen, Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
         } catch (KubernetesClientException e) {
@@ -110,7 +125,8 @@ public final class MachineSetController implements Controller {
         }
     }
 
-    private Duration pass(SetObserver.Seen seen) {
+    /** @param reach as it was before the pool was observed */
+    private Duration pass(SetObserver.Seen seen, Optional<Reach> reach) {
         MachineSet set = seen.set();
         Key key = Key.of(set);
         if (Names.isSet(set, Names.PAUSED)) {
@@ -131,7 +147,12 @@ public final class MachineSetController implements Controller {
             world.sets().patch(set, published);
             return SOON;
         }
-        return act(needsLiveLook(seen) ? observeLive(seen) : seen);
+        if (reach.isPresent() && !reach.get().isConnected()) {
+            return rest(seen, reach.get().verdict());
+        }
+        SetObserver.Seen latest = needsLiveLook(seen) ? observeLive(seen) : seen;
+        // A cluster that was lost meanwhile has shown no Nodes.
+        return world.reach(set).equals(reach) ? act(latest) : SOON;
     }
 
     private boolean needsLiveLook(SetObserver.Seen seen) {

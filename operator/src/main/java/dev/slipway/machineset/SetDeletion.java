@@ -120,6 +120,6 @@ final class SetDeletion {
 
     private boolean hostsOperator(Machine machine) {
         MachineStatus.NodeRef ref = machine.getStatus().nodeRef();
-        return ref != null && ref.name().equals(world.operatorNode());
+        return ref != null && ref.name().equals(world.operatorNodeBeside(machine));
     }
 }

@@ -43,6 +43,9 @@ final class SetDrafts {
                 + world.classes()
                         .get(key.sibling(template.nodeClassName()))
                         .map(found -> found.getMetadata().getResourceVersion())
+                        .orElse("")
+                + world.reach(set)
+                        .map(reach -> " " + reach.message() + " " + reach.version())
                         .orElse("");
         Instant now = world.clock().instant();
         Kept last = kept.get(key);

@@ -8,12 +8,12 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetSpec;
-import dev.slipway.api.MachineStatus;
 import dev.slipway.api.Verdict;
 import dev.slipway.node.NodeHealth;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Revision;
 import dev.slipway.nodeclass.Revisions;
+import dev.slipway.target.Targets;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.Instant;
 import java.util.Comparator;
@@ -88,7 +88,8 @@ final class SetObserver {
         Map<String, Machine> byName = new HashMap<>();
         machines.forEach(machine -> byName.put(machine.getMetadata().getName(), machine));
         List<Member> members = machines.stream()
-                .map(machine -> Members.of(machine, nodeOf(machine), spec, world.operatorNode()))
+                .map(machine -> Members.of(
+                        machine, world.nodeOf(machine).orElse(null), spec, world.operatorNodeBeside(machine)))
                 .sorted(Comparator.comparing(Member::index))
                 .toList();
         // The draft alone decides when it is usable: an account that the pool has left need not be readable for ever.
@@ -107,7 +108,7 @@ final class SetObserver {
                 draft == null ? null : draft.id(),
                 zones(spec, draft, good),
                 hold(set),
-                census(byName),
+                census(set, byName),
                 watchedSince,
                 members.stream().anyMatch(member -> member.has(Member.Trait.HOSTS_OPERATOR)) && operatorIsCornered(),
                 now);
@@ -133,11 +134,6 @@ final class SetObserver {
         return Key.of(set).sibling(Revisions.secretName(set, revision));
     }
 
-    private @Nullable Node nodeOf(Machine machine) {
-        MachineStatus.NodeRef ref = machine.getStatus().nodeRef();
-        return ref == null ? null : world.nodes().named(ref.name()).orElse(null);
-    }
-
     /** While two revisions are in play, a zone that both can launch in suits whichever is made. */
     private static List<String> zones(MachineSetSpec spec, @Nullable Revision draft, @Nullable Revision good) {
         List<String> zones = spec.chosenZones();
@@ -157,13 +153,19 @@ final class SetObserver {
                 : predecessors.holding(set).orElse(null);
     }
 
-    private Pool.Census census(Map<String, Machine> own) {
+    /** Of the set's cluster alone, so that trouble in one holds up no repair in another. */
+    private Pool.Census census(MachineSet set, Map<String, Machine> own) {
+        Optional<Key> cluster =
+                Targets.named(Key.of(set), set.getSpec().template().spec());
         int machines = 0;
         int unhealthy = 0;
         for (Machine machine : world.machines().all()) {
             Machine namesake = own.get(machine.getMetadata().getName());
             boolean isOurs = namesake != null && Key.of(namesake).equals(Key.of(machine));
-            if (!isOurs && machine.getStatus().nodeRef() != null && !machine.isMarkedForDeletion()) {
+            if (!isOurs
+                    && machine.getStatus().nodeRef() != null
+                    && !machine.isMarkedForDeletion()
+                    && Targets.named(Key.of(machine), machine.getSpec()).equals(cluster)) {
                 machines++;
                 unhealthy += machine.getStatus().phase() == MachinePhase.UNHEALTHY ? 1 : 0;
             }

@@ -1,7 +1,9 @@
 package dev.slipway.machineset;
 
+import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineStatus;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.kube.Events;
@@ -9,12 +11,17 @@ import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.target.Nodes;
+import dev.slipway.target.Reach;
+import dev.slipway.target.Targets;
+import io.fabric8.kubernetes.api.model.Node;
 import java.time.InstantSource;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Everything outside a MachineSet that its controller reads or changes.
  *
+ * @param nodes those of the cluster that the operator runs against
  * @param operatorNode the Node that this process runs on, if it runs in a pod
  */
 public record SetSurroundings(
@@ -25,6 +32,32 @@ public record SetSurroundings(
         Revisions revisions,
         Clouds clouds,
         Nodes nodes,
+        Targets targets,
         Events events,
         InstantSource clock,
-        @Nullable String operatorNode) {}
+        @Nullable String operatorNode) {
+
+    /** Empty for a set of the operator's own cluster. */
+    Optional<Reach> reach(MachineSet set) {
+        return Targets.named(Key.of(set), set.getSpec().template().spec()).map(targets::reach);
+    }
+
+    /** Empty too while the Machine's cluster is not connected. */
+    Optional<Node> nodeOf(Machine machine) {
+        MachineStatus.NodeRef ref = machine.getStatus().nodeRef();
+        if (ref == null) {
+            return Optional.empty();
+        }
+        return Targets.named(Key.of(machine), machine.getSpec())
+                .map(cluster -> targets.reach(cluster)
+                        .connected()
+                        .flatMap(target -> target.nodes().named(ref.name())))
+                .orElseGet(() -> nodes.named(ref.name()));
+    }
+
+    /** A Node of another cluster is not the operator's, whatever its name. */
+    @Nullable
+    String operatorNodeBeside(Machine machine) {
+        return machine.getSpec().clusterName() == null ? operatorNode : null;
+    }
+}

@@ -195,7 +195,7 @@ public final class DrainPlanner {
     }
 
     private static boolean mustLeave(Pod pod, Instant cordoned, boolean unreachable, Instant now) {
-                if (stays(pod) || isFinished(pod)) {
+        if (stays(pod) || isFinished(pod)) {
             return false;
         }
         if (pod.isMarkedForDeletion()) {
@@ -208,7 +208,7 @@ public final class DrainPlanner {
                 .isAfter(ignoresCordon(pod) ? cordoned : cordoned.plus(SCHEDULER_LAG));
     }
 
-        /**
+    /**
      * An evicted pod gets its last phase before the kubelet has unmounted its volumes and deleted it for good, with a
      * grace period of zero. An instance that ended in between would leave the pod, and block a StatefulSet's next one.
      */

@@ -44,8 +44,12 @@ public final class NodeLink {
                 .toList();
     }
 
-    /** Empty when the Node is as it should be. */
-    public static Optional<JsonPatch> patch(Node node, Machine machine) {
+    /**
+     * Empty when the Node is as it should be.
+     *
+     * @param account where its instance is, for a Node that may outlive its Machine
+     */
+    public static Optional<JsonPatch> patch(Node node, Machine machine, @Nullable String account) {
         MachineSpec spec = machine.getSpec();
         Owned before = Optional.ofNullable(Names.annotation(node, Names.OWNED))
                 .flatMap(text -> Json.read(text, Owned.class))
@@ -57,6 +61,9 @@ public final class NodeLink {
         Map<String, String> annotations = new TreeMap<>(spec.nodeAnnotations());
         annotations.put(Names.NODE_MACHINE, machine.getMetadata().getName());
         annotations.put(Names.NODE_MACHINE_NAMESPACE, machine.getMetadata().getNamespace());
+        if (account != null) {
+            annotations.put(Names.NODE_ACCOUNT, account);
+        }
         if (!after.equals(Owned.NOTHING)) {
             annotations.put(Names.OWNED, Json.write(after));
         }

@@ -1,5 +1,7 @@
 package dev.slipway.nodeclass;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
@@ -10,6 +12,8 @@ import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.Store;
 import dev.slipway.target.Discovery;
+import dev.slipway.target.Reach;
+import dev.slipway.target.Targets;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +25,11 @@ public final class Drafts {
     private final Store<NodeClass> classes;
     private final Contents contents;
     private final Discovery discovery;
+    private final Targets targets;
 
-    public Drafts(Store<NodeClass> classes, Contents contents, Discovery discovery) {
+    /** @param discovery of the cluster that the operator runs against */
+    public Drafts(Store<NodeClass> classes, Contents contents, Discovery discovery, Targets targets) {
+        this.targets = targets;
         this.classes = classes;
         this.contents = contents;
         this.discovery = discovery;
@@ -55,11 +62,26 @@ public final class Drafts {
         if (!spec.hasNode()) {
             return snapshot(spec, nodeClass, resolved, null);
         }
+        if (!spec.isWorker()) {
+            return snapshot(
+                    spec, nodeClass, resolved, KubernetesVersion.parse(requireNonNull(spec.kubernetesVersion())));
+        }
+        Reach reach = Targets.named(owner, spec).map(targets::reach).orElse(null);
+        if (reach != null && reach.state() == Reach.State.NOT_FOUND) {
+            return stalled(reach.verdict().reason(), path + ".clusterName: " + reach.message());
+        }
+        if (reach != null && !reach.isConnected()) {
+            return new Draft.Blocked(reach.verdict());
+        }
         KubernetesVersion server;
         try {
-            server = discovery.info().version();
+            server = reach == null ? discovery.info().version() : reach.version();
         } catch (InvalidInputException e) {
             return stalled("ClusterNotDiscovered", Problem.describe(e.problems()));
+        }
+        if (server == null) {
+            return new Draft.Blocked(Verdict.waiting(
+                    "WaitingForControlPlane", "waiting for the control plane of Cluster " + spec.clusterName()));
         }
         KubernetesVersion version =
                 spec.kubernetesVersion() == null ? server : KubernetesVersion.parse(spec.kubernetesVersion());
@@ -89,15 +111,17 @@ public final class Drafts {
         }
     }
 
-    /** What this release cannot do, in any cluster. */
+    /** A field that the spec's role needs and lacks, or has no use for. */
     public static Optional<Problem> unsupported(MachineSpec spec, String path) {
-        return Optional.ofNullable(spec.clusterName())
-                .map(unused -> new Problem(
-                        path + ".clusterName",
-                        "this release joins nodes only to the cluster that the operator runs in; remove the field"))
-                .or(() -> RoleInputs.useless(spec)
-                        .map(field -> new Problem(
-                                path + "." + field, "a Machine of this role has no Node; remove the field")));
+        if (spec.roleOrDefault() == MachineSpec.Role.CONTROL_PLANE
+                && (spec.clusterName() == null || spec.kubernetesVersion() == null)) {
+            return Optional.of(
+                    new Problem(
+                            path + ".role",
+                            "ControlPlane needs clusterName and kubernetesVersion; let a Cluster with spec.controlPlane make such Machines"));
+        }
+        return RoleInputs.useless(spec)
+                .map(field -> new Problem(path + "." + field, "a Machine of this role has no Node; remove the field"));
     }
 
     private static Verdict unusable(NodeClass nodeClass, String path) {

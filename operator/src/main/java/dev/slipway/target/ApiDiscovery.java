@@ -19,6 +19,7 @@ import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what kubeadm publishes about a cluster, and falls back on what every cluster has. */
 final class ApiDiscovery implements Discovery {
@@ -26,9 +27,12 @@ final class ApiDiscovery implements Discovery {
 
     private final KubernetesClient client;
     private final Overrides overrides;
+    private final @Nullable String kubeconfigServer;
     private final Remembered<ClusterInfo> info;
 
-    ApiDiscovery(KubernetesClient client, Overrides overrides, InstantSource clock) {
+    /** @param kubeconfigServer null for the operator's own cluster, whose address may be one that only pods reach */
+    ApiDiscovery(KubernetesClient client, Overrides overrides, @Nullable String kubeconfigServer, InstantSource clock) {
+        this.kubeconfigServer = kubeconfigServer;
         this.client = client;
         this.overrides = overrides;
         this.info = new Remembered<>(clock, Duration.ofSeconds(30), this::read);
@@ -40,10 +44,16 @@ final class ApiDiscovery implements Discovery {
     }
 
     private ClusterInfo read() {
-        JsonNode cluster = yaml("kube-public", "cluster-info", "kubeconfig").at("/clusters/0/cluster");
-        JsonNode kubelet = yaml("kube-system", "kubelet-config", "kubelet");
+        JsonNode cluster = overrides.server() != null && overrides.caPem() != null
+                ? MissingNode.getInstance()
+                : yaml("kube-public", "cluster-info", "kubeconfig").at("/clusters/0/cluster");
+        JsonNode kubelet =
+                overrides.clusterDomain() != null && !overrides.clusterDns().isEmpty()
+                        ? MissingNode.getInstance()
+                        : yaml("kube-system", "kubelet-config", "kubelet");
         String server = Optional.ofNullable(overrides.server())
                 .or(() -> text(cluster.path("server")))
+                .or(() -> Optional.ofNullable(kubeconfigServer))
                 .orElseThrow(
                         () -> new InvalidInputException(
                                 "--api-server",
@@ -52,9 +62,12 @@ final class ApiDiscovery implements Discovery {
                 .or(() -> text(cluster.path("certificate-authority-data"))
                         .map(data -> new String(Base64.getMimeDecoder().decode(data), UTF_8)))
                 .or(() -> entry("kube-public", "kube-root-ca.crt", "ca.crt"))
-                .orElseThrow(() -> new InvalidInputException(
-                        "--cluster-ca-file",
-                        "the cluster does not publish its CA; start the operator with a file that holds it"));
+                .orElseThrow(() -> kubeconfigServer != null
+                        ? new InvalidInputException(
+                                "spec.join.certificateAuthority", "the cluster does not publish its CA; give it here")
+                        : new InvalidInputException(
+                                "--cluster-ca-file",
+                                "the cluster does not publish its CA; start the operator with a file that holds it"));
         String domain = Optional.ofNullable(overrides.clusterDomain())
                 .or(() -> text(kubelet.path("clusterDomain")))
                 .orElse("cluster.local");

@@ -1,23 +1,35 @@
 package dev.slipway.target;
 
-import dev.slipway.kube.WatchProbe;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.time.InstantSource;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import dev.slipway.api.Cluster;
+import dev.slipway.api.Key;
+import dev.slipway.api.MachineSpec;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
-/** Connects to a cluster that nodes join. */
-public final class Targets {
-    private Targets() {}
+/** The clusters that Cluster objects stand for. No method blocks. */
+public interface Targets {
+    /** Starts to connect when it is first asked. */
+    Reach reach(Key cluster);
 
-    /** Returns once the cluster's Nodes, certificate requests and volume attachments are cached. */
-    public static Target connect(
-            KubernetesClient client, Overrides overrides, InstantSource clock, WatchProbe probe, Executor lane) {
-        ApiNodes nodes = new ApiNodes(client, probe);
-        ApiAdmissions admissions = new ApiAdmissions(client, clock, probe);
-        ApiWorkloads workloads = new ApiWorkloads(client, probe);
-        CompletableFuture.allOf(nodes.start(), admissions.start(), workloads.start())
-                .join();
-        return new Target(new ApiDiscovery(client, overrides, clock), nodes, admissions, workloads, lane);
+    Optional<Cluster> cluster(Key key);
+
+    /** Those that are connected now. */
+    Map<Key, Target> connected();
+
+    /** Has the connection checked at once. */
+    void doubt(Key cluster);
+
+    /** Called when a cluster's {@link Reach} may have changed. */
+    void onChange(Consumer<Key> listener);
+
+    /** Called with each new connection, before it is handed out. */
+    void onConnect(Consumer<Target> listener);
+
+    /** The Cluster that a Machine's spec, or a template of one, names. Empty for the operator's own cluster. */
+    static Optional<Key> named(Key owner, MachineSpec spec) {
+        return Optional.ofNullable(spec.clusterName())
+                .filter(unused -> spec.hasNode())
+                .map(owner::sibling);
     }
 }

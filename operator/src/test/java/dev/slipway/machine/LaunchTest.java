@@ -186,7 +186,7 @@ class LaunchTest {
                 "taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}] | spec.taints[0].key | another key",
                 "kubernetesVersion: 1.29.0 | spec.kubernetesVersion | 1.31",
                 "providerID: 'aws:///a/i-1' | spec.providerID | remove the field",
-                "clusterName: other | spec.clusterName | remove the field"
+                "clusterName: other | spec.clusterName | create it, or correct the name"
             })
     void badInputStallsWithTheFieldAndTheCure(String spec, String field, String cure) {
         world.machines.create(Yaml.machine("m", spec));

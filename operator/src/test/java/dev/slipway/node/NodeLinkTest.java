@@ -41,11 +41,11 @@ class NodeLinkTest {
                     "nodeLabels: %s, nodeAnnotations: %s, taints: %s"
                             .formatted(Json.write(wanted), Json.write(wanted), Json.write(taints)));
             Node before = node;
-            node = NodeLink.patch(node, machine)
+            node = NodeLink.patch(node, machine, null)
                     .map(patch -> Yaml.patched(before, Node.class, patch))
                     .orElse(node);
 
-            assertThat(NodeLink.patch(node, machine)).isEmpty();
+            assertThat(NodeLink.patch(node, machine, null)).isEmpty();
             assertThat(node.getMetadata().getLabels())
                     .containsAllEntriesOf(wanted)
                     .containsEntry("theirs", "kept")
@@ -64,7 +64,8 @@ class NodeLinkTest {
 
     @Test
     void aPatchFromAStaleViewFailsRatherThanRemoveSomebodyElsesTaint() {
-        JsonPatch patch = NodeLink.patch(REGISTERED, Yaml.machine("m", "")).orElseThrow();
+        JsonPatch patch =
+                NodeLink.patch(REGISTERED, Yaml.machine("m", ""), null).orElseThrow();
         Node moved = REGISTERED
                 .edit()
                 .editSpec()

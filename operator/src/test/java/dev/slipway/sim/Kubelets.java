@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Joins each running instance with the token in its user data. */
 public final class Kubelets {
@@ -19,20 +20,26 @@ public final class Kubelets {
     public Predicate<MemoryCloud.Vm> boots = vm -> true;
 
     private final MemoryCloud cloud;
-    private final MemoryCluster cluster;
+    private final MemoryCluster home;
+    private final Remotes remotes;
     private final Claimants claimants;
     private final InstantSource clock;
     private final Map<String, String> requestOf = new HashMap<>();
     private final Set<String> joined = new HashSet<>();
 
-    Kubelets(MemoryCloud cloud, MemoryCluster cluster, Claimants claimants, InstantSource clock) {
+    Kubelets(MemoryCloud cloud, MemoryCluster home, Remotes remotes, Claimants claimants, InstantSource clock) {
         this.claimants = claimants;
         this.cloud = cloud;
-        this.cluster = cluster;
+        this.home = home;
+        this.remotes = remotes;
         this.clock = clock;
     }
 
     public void report(String nodeName, String ready) {
+        report(home, nodeName, ready);
+    }
+
+    public void report(MemoryCluster cluster, String nodeName, String ready) {
         cluster.nodes.edit(
                 nodeName,
                 "status: {conditions: [{type: Ready, status: '%s', message: says %s, lastTransitionTime: '%s'}]}"
@@ -45,12 +52,12 @@ public final class Kubelets {
                     && !vm.view().isIncomplete()
                     && boots.test(vm)
                     && !clock.instant().isBefore(vm.launchedAt.plus(bootTime))) {
-                join(vm);
+                Stream.concat(Stream.of(home), remotes.reachable()).forEach(cluster -> join(cluster, vm));
             }
         }
     }
 
-    private void join(MemoryCloud.Vm vm) {
+    private void join(MemoryCluster cluster, MemoryCloud.Vm vm) {
         String name = vm.machine();
         String tokenId = JoinTokens.id(vm.request.identity().launchId());
         MemoryCluster.Token token = cluster.tokens.get(tokenId);
@@ -76,7 +83,7 @@ public final class Kubelets {
                     metadata: {name: %s, labels: {kubernetes.io/os: linux}, annotations: {kubelet: here}}
                     spec: {providerID: '%s', taints: [{key: slipway.dev/unlinked, effect: NoSchedule}]}
                     """.formatted(name, vm.view().providerId())));
-            report(name, "True");
+            report(cluster, name, "True");
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.sim;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.kube.ConfigObjects;
@@ -9,6 +10,7 @@ import dev.slipway.target.Admissions;
 import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.ClusterInfo;
 import dev.slipway.target.Discovery;
+import dev.slipway.target.Manifests;
 import dev.slipway.target.Nodes;
 import dev.slipway.target.Target;
 import dev.slipway.target.Workloads;
@@ -22,6 +24,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.zjsonpatch.JsonPatchException;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +32,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** An in-memory cluster for nodes to join. */
-public final class MemoryCluster implements Discovery, Nodes, Admissions, Workloads, ConfigObjects {
+public final class MemoryCluster implements Discovery, Nodes, Admissions, Workloads, Manifests, ConfigObjects {
     public final Table<Node> nodes;
     public final Table<CertificateSigningRequest> requests;
     public final Table<Secret> secrets;
@@ -42,6 +46,11 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     public final Table<Pod> pods;
     public String evictionRefusal;
     public int laneCalls;
+
+    /** Only for one of the {@link Remotes}. */
+    public boolean reachable = true;
+
+    public final List<String> applied = new ArrayList<>();
 
     /** The effects on tokens and Secrets that are answered with 403. */
     public Set<String> forbidden = Set.of();
@@ -61,7 +70,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     Target connect(Executor lane) {
 
-        return new Target(this, this, this, this, call -> {
+        return new Target(this, this, this, this, this, call -> {
             laneCalls++;
             lane.execute(call);
         });
@@ -180,6 +189,27 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     @Override
     public List<String> attachedVolumes(String nodeName, List<Pod> staying) {
         return List.of();
+    }
+
+    /** Of all that is applied, only the ConfigMaps become objects. */
+    @Override
+    public void apply(String manifest) {
+        effects.run("apply", () -> {
+            applied.add(manifest);
+            Stream.of(manifest.split("(?m)^---$", -1))
+                    .filter(document -> !document.isBlank())
+                    .map(document -> Yaml.read(JsonNode.class, document))
+                    .filter(object ->
+                            object != null && object.path("kind").asText().equals("ConfigMap"))
+                    .map(object -> Yaml.SERIALIZATION.convertValue(object, ConfigMap.class))
+                    .filter(map -> !hasConfigMap(Key.of(map)))
+                    .forEach(configMaps::create);
+        });
+    }
+
+    @Override
+    public boolean hasConfigMap(Key key) {
+        return configMaps.find(key).isPresent();
     }
 
     @Override

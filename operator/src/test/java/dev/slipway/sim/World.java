@@ -2,18 +2,21 @@ package dev.slipway.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Cluster;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Clouds;
+import dev.slipway.cluster.ExistingClusterController;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
 import dev.slipway.machine.MachineController;
 import dev.slipway.machine.Orphans;
 import dev.slipway.machine.Parents;
+import dev.slipway.machine.StaleNodes;
 import dev.slipway.machine.Surroundings;
 import dev.slipway.machineset.MachineSetController;
 import dev.slipway.machineset.SetSurroundings;
@@ -23,6 +26,7 @@ import dev.slipway.nodeclass.NodeClassController;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Entropy;
 import dev.slipway.target.Target;
+import dev.slipway.target.TargetRegistry;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -46,10 +50,12 @@ public final class World implements Events {
     public final Table<Machine> machines = new Table<>(Machine.class, clock);
     public final Table<MachineSet> sets = new Table<>(MachineSet.class, clock);
     public final MemoryCluster cluster = new MemoryCluster(effects, clock);
+    public final Table<Cluster> clusters = new Table<>(Cluster.class, clock);
+    public final Remotes remotes = new Remotes(() -> new MemoryCluster(effects, clock));
     public final MemoryCloud cloud = new MemoryCloud(effects, clock);
     public final MemoryLeases leases = new MemoryLeases(effects, clock);
     public final Claimants claimants = new Claimants(cloud, cluster, leases, clock);
-    public final Kubelets kubelets = new Kubelets(cloud, cluster, claimants, clock);
+    public final Kubelets kubelets = new Kubelets(cloud, cluster, remotes, claimants, clock);
     public final EtcdPart etcd = new EtcdPart(cloud, cluster, claimants, effects, clock);
     public final List<String> warnings = new ArrayList<>();
     /** Checked after every pass. */
@@ -98,14 +104,18 @@ public final class World implements Events {
             random.nextBytes(bytes);
             return bytes;
         };
+        var clusterStore = new MemoryStore<>(clusters, effects, clock);
+        TargetRegistry targets =
+                new TargetRegistry(clusterStore, cluster, remotes, clock, (name, threads) -> calls::add);
         Contents contents = new Contents(cluster);
         Surroundings surroundings = new Surroundings(
                 machineStore,
                 classStore,
-                new Drafts(classStore, contents, cluster),
+                new Drafts(classStore, contents, cluster, targets),
                 new Revisions(cluster, entropy),
                 clouds,
                 target,
+                targets,
                 this,
                 clock,
                 entropy,
@@ -128,17 +138,25 @@ public final class World implements Events {
                 surroundings.revisions(),
                 clouds,
                 target.nodes(),
+                targets,
                 this,
                 clock,
                 operatorNode));
+        Controller clusterController = new ExistingClusterController(clusterStore, targets, clock);
+        StaleNodes staleNodes = new StaleNodes(surroundings);
         process.everySecond = () -> {
             clouds.tick();
+            targets.tick();
+            if (now.getEpochSecond() % 10 == 0) {
+                staleNodes.sweep();
+            }
             if (now.getEpochSecond() % 30 == 0) {
                 orphans.sweep();
             }
         };
         process.workers = List.of(
                 () -> classStore.work(classController),
+                () -> clusterStore.work(clusterController),
                 () -> machineStore.work(machineController),
                 () -> setStore.work(setController),
                 etcd.connect(surroundings, (name, threads) -> calls::add));

@@ -19,11 +19,11 @@ import dev.slipway.cloud.aws.AwsProvider;
 import dev.slipway.kube.WatchProbe;
 import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.node.NodeHealth;
+import dev.slipway.target.ApiTarget;
 import dev.slipway.target.BootstrapToken;
 import dev.slipway.target.ClusterInfo;
 import dev.slipway.target.Overrides;
 import dev.slipway.target.Target;
-import dev.slipway.target.Targets;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.dsl.Resource;
@@ -61,7 +61,7 @@ final class Floor {
         this.lab = lab;
         this.nodeClass = nodeClass;
         lab.kube().certificates().v1().certificateSigningRequests().delete();
-        cluster = Targets.connect(
+        cluster = ApiTarget.connect(
                 lab.kube(),
                 new Overrides(null, null, List.of(), null),
                 InstantSource.system(),

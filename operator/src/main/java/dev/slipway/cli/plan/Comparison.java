@@ -18,6 +18,7 @@ import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Entropy;
 import dev.slipway.target.ClusterInfo;
+import dev.slipway.target.NoTargets;
 import dev.slipway.target.NodeSnapshot;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
@@ -69,7 +70,11 @@ public final class Comparison {
                 new Snapshot<>(planned.sets()),
                 new Snapshot<>(live.machines()),
                 plannedClasses,
-                new Drafts(plannedClasses, new Contents(objects), () -> new ClusterInfo("", "", List.of(), "", server)),
+                new Drafts(
+                        plannedClasses,
+                        new Contents(objects),
+                        () -> new ClusterInfo("", "", List.of(), "", server),
+                        new NoTargets()),
                 new Revisions(objects, Entropy.secure()),
                 new NodeSnapshot(nodes),
                 clock);

@@ -10,9 +10,10 @@ label_node() {
   ask_for_node "$1" -X PATCH -H 'Content-Type: application/merge-patch+json' -d "{\"metadata\":{\"labels\":{\"$2\":$3}}}"
 }
 
-# after_join SERVER LABEL
+# after_join SERVER LABEL. A control plane's SERVER is empty: its kubeconfig names it.
 after_join() {
   local tries error code
+  [[ $1 ]] || set -- "$(sed -En 's/.*"server" *: *"([^"]*)".*/\1/p' "$ROOT/etc/kubernetes/kubelet.conf")" "$2"
   load "$RUN/identity.env"
   for ((tries = 0; ; tries++)); do
     error=$(ask_for_node "$1" 2>&1) && break

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # systemd calls a kubelet started even if it ends at once, or can reach nobody. This finds out, so that the console can say.
 [[ ! -e $STATE/joined ]] || return 0
-server=$(sed -En 's/.*"server" *: *"([^"]*)".*/\1/p' "$ROOT/etc/kubernetes/bootstrap-kubelet.conf")
 
 restarts() {
   systemctl show --value -p NRestarts kubelet.service
@@ -29,6 +28,7 @@ for ((tries = 1; tries <= 600; tries++)); do
       return 0
     fi
   elif ((tries % 5 == 0)); then
+    server=$(sed -En 's/.*"server" *: *"([^"]*)".*/\1/p' "$ROOT/etc/kubernetes/bootstrap-kubelet.conf")
     if error=$(curl -gsS --noproxy '*' -m 5 -o /dev/null --cacert "$ROOT/etc/kubernetes/pki/ca.crt" "$server/livez" 2>&1); then
       unreachable=0
       ((tries != 20)) || last_errors '^E.*certificate_manager'

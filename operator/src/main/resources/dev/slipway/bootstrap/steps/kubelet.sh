@@ -3,8 +3,10 @@ load "$RUN/identity.env"
 config=$ROOT/etc/slipway/kubelet-config.json
 
 # A CA does not compress, so user data carries it once.
-ca=$(sed -En 's/.*"certificate-authority-data" *: *"([^"]*)".*/\1/p' "$ROOT/etc/kubernetes/bootstrap-kubelet.conf" | base64 -d)
-put "$ROOT/etc/kubernetes/pki/ca.crt" "$ca"
+if [[ -f $ROOT/etc/kubernetes/bootstrap-kubelet.conf ]]; then
+  ca=$(sed -En 's/.*"certificate-authority-data" *: *"([^"]*)".*/\1/p' "$ROOT/etc/kubernetes/bootstrap-kubelet.conf" | base64 -d)
+  put "$ROOT/etc/kubernetes/pki/ca.crt" "$ca"
+fi
 mkdir -p "$ROOT/etc/kubernetes/manifests"
 
 labels=${NODE_ZONE:+,topology.kubernetes.io/zone=$NODE_ZONE}

@@ -1,0 +1,45 @@
+package dev.slipway.bootstrap;
+
+import dev.slipway.api.Problem;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The kubelet of a control-plane machine. There may be no cluster to ask yet, so it has no join token: the Machine's owner
+ * adds its first certificate, which it then renews like any other kubelet.
+ */
+public final class ControlPlaneKubelet {
+    public static final String KEY = "/etc/kubernetes/pki/kubelet-client.key";
+    public static final String CERTIFICATE = "/etc/kubernetes/pki/kubelet-client.crt";
+    public static final String CA = KubeletFragment.CA;
+
+    private static final String KUBECONFIG = "/etc/kubernetes/kubelet.conf";
+    private static final String CURRENT = "/var/lib/kubelet/pki/kubelet-client-current.pem";
+
+    private ControlPlaneKubelet() {}
+
+    public static Additions.File kubeconfig(String server) {
+        return new Additions.File(
+                KUBECONFIG,
+                NodeFile.PRIVATE,
+                KubeletFragment.kubeconfig(
+                        Map.of("server", server, "certificate-authority", CA),
+                        Map.of("client-certificate", CURRENT, "client-key", CURRENT)));
+    }
+
+    static Fragment credentials(Additions additions, List<Problem> problems) {
+        Stream.of(KEY, CERTIFICATE, CA, KUBECONFIG)
+                .filter(path -> !additions.writes(path))
+                .findFirst()
+                .ifPresent(path -> problems.add(new Problem(
+                        "spec.role",
+                        "no owner gives this Machine " + path
+                                + "; a control plane's Machines are made by a Cluster with spec.controlPlane")));
+        return Fragment.of(Fragment.BUILT_IN)
+                .step(Step.shipped(Step.Stage.JOIN, "kubelet-certificate"))
+                .claim(KubeletFragment.BOOTSTRAP_KUBECONFIG)
+                .claim("/var/lib/kubelet/pki")
+                .build();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.slipway.target;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.kube.ApiConfigObjects;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+final class ApiManifests implements Manifests {
+    private static final ObjectMapper YAML = new YAMLMapper();
+
+    private final KubernetesClient client;
+
+    ApiManifests(KubernetesClient client) {
+        this.client = client;
+    }
+
+    /** Untyped, so that no field is lost to a model that is older than the cluster. */
+    @Override
+    public void apply(String yamlOrJson) {
+        for (JsonNode object : objects(yamlOrJson)) {
+            client.resource(YAML.convertValue(object, GenericKubernetesResource.class))
+                    .fieldManager("slipway")
+                    .forceConflicts()
+                    .serverSideApply();
+        }
+    }
+
+    @Override
+    public boolean hasConfigMap(Key key) {
+        return new ApiConfigObjects(client).configMap(key).isPresent();
+    }
+
+    private static List<JsonNode> objects(String text) {
+        List<JsonNode> objects = new ArrayList<>();
+        try (var parser = YAML.createParser(text)) {
+            for (int number = 1; parser.nextToken() != null; number++) {
+                collect(YAML.readTree(parser), "document " + number, objects);
+            }
+        } catch (IOException e) {
+            throw new InvalidInputException("the manifest", "is not YAML" + Kubeconfig.lineOf(e) + "; mend it");
+        }
+        return objects;
+    }
+
+    private static void collect(JsonNode document, String name, List<JsonNode> objects) {
+        if (document.isNull() || (document.isTextual() && document.asText().isEmpty())) {
+            return;
+        }
+        if (document.path("kind").asText().endsWith("List")
+                && document.path("items").isArray()) {
+            document.path("items").forEach(item -> collect(item, "an item of " + name, objects));
+        } else if (Stream.of("/apiVersion", "/kind", "/metadata/name")
+                .allMatch(field -> document.at(field).isTextual())) {
+            objects.add(document);
+        } else {
+            throw new InvalidInputException(name, "needs apiVersion, kind and metadata.name");
+        }
+    }
+}
