@@ -54,6 +54,21 @@ public final class MachineSetController implements Controller {
 
     private record Edit(Machine machine, MergePatch patch) {}
 
+    private record Work(Decision decision, List<Edit> upkeep) {
+        static Work of(SetObserver.Seen seen) {
+            return new Work(PoolPlanner.next(seen.pool()), upkeepOf(seen));
+        }
+
+        boolean isDue(SetObserver.Seen seen) {
+            // The autoscaler's mark and its lower replicas arrive on different watches.
+            return decision.changesMachines()
+                    || seen.pool().lowered() > 0
+                    || !decision.course().state().equals(seen.pool().state())
+                    || !SetActor.unused(seen, decision.course()).isEmpty()
+                    || !upkeep.isEmpty();
+        }
+    }
+
     public MachineSetController(SetSurroundings world) {
         this.world = world;
         this.drafts = new SetDrafts(world);
@@ -150,23 +165,22 @@ public final class MachineSetController implements Controller {
         if (reach.isPresent() && !reach.get().isConnected()) {
             return rest(seen, reach.get().verdict());
         }
-        SetObserver.Seen latest = needsLiveLook(seen) ? observeLive(seen) : seen;
+        Work work = Work.of(seen);
+        SetObserver.Seen latest = seen;
+        if (needsLiveLook(seen, work)) {
+            latest = observeLive(seen);
+            work = Work.of(latest);
+        }
         // A cluster that was lost meanwhile has shown no Nodes.
-        return world.reach(set).equals(reach) ? act(latest) : SOON;
+        return world.reach(set).equals(reach) ? act(latest, work) : SOON;
     }
 
-    private boolean needsLiveLook(SetObserver.Seen seen) {
+    private static boolean needsLiveLook(SetObserver.Seen seen, Work work) {
         if (!seen.holdings().unclaimed().isEmpty() || seen.set().getSpec().replicas() == null) {
             return Names.isSet(seen.set(), Names.ADOPT)
                     || seen.holdings().unclaimed().isEmpty();
         }
-        Decision decision = PoolPlanner.next(seen.pool());
-        // The autoscaler's mark and its lower replicas arrive on different watches.
-        return decision.changesMachines()
-                || seen.pool().lowered() > 0
-                || !decision.course().state().equals(seen.pool().state())
-                || !SetActor.unused(seen, decision.course()).isEmpty()
-                || !upkeep(seen).isEmpty();
+        return work.isDue(seen);
     }
 
     /** The set is read first: the Machines must be no older than the replicas that they are held against. */
@@ -179,7 +193,7 @@ public final class MachineSetController implements Controller {
         return observer.observe(set, observer.live(key), cached.pool().watchedSince());
     }
 
-    private Duration act(SetObserver.Seen seen) {
+    private Duration act(SetObserver.Seen seen, Work work) {
         MachineSet set = seen.set();
         Holdings holdings = seen.holdings();
         if (!holdings.unclaimed().isEmpty() && Names.isSet(set, Names.ADOPT)) {
@@ -206,11 +220,12 @@ public final class MachineSetController implements Controller {
                                                     set, seen.pool().live().size())));
             return SOON;
         }
-        Decision decision = PoolPlanner.next(seen.pool());
+
+        Decision decision = work.decision();
         if (unlisted != null && !decision.additions().isEmpty()) {
             return rest(seen, unlisted);
         }
-        List<Edit> upkeep = upkeep(seen);
+        List<Edit> upkeep = work.upkeep();
         MachineSet saved = actor.carryOut(seen, decision);
         List<Verdict> refusals =
                 upkeep.stream().flatMap(edit -> apply(edit).stream()).toList();
@@ -226,7 +241,7 @@ public final class MachineSetController implements Controller {
                 : settling && verdict.state() != Verdict.State.STALLED ? WHILE_MOVING : WHILE_STUCK;
     }
 
-    private static List<Edit> upkeep(SetObserver.Seen seen) {
+    private static List<Edit> upkeepOf(SetObserver.Seen seen) {
         Upkeep upkeep = new Upkeep(seen.set());
         return seen.machines().values().stream()
                 .filter(machine -> !Names.isSet(machine, Names.PAUSED))

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param draft the ID of the revision that the spec stands for now; null when the class cannot say
  * @param zones where new machines may go
  * @param hold why no healthy machine may be replaced now, windows aside
- * @param elsewhere the health of the workers outside this pool
+ * @param elsewhere the health of the workers outside this pool; nobody while all of them are well
  * @param watchedSince since when this process has seen the pool's health without a break
  * @param operatorIsCornered whether the operator's pod would find no other node
  */

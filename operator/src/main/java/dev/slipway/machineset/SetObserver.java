@@ -23,14 +23,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a pool's snapshot. It changes nothing. */
 final class SetObserver {
+    private static final String UNHEALTHY = "unhealthy";
+
     private final SetSurroundings world;
     private final SetDrafts drafts;
     private final Function<String, List<Machine>> index;
+    private final Function<String, List<Machine>> byHealth;
     private final Predecessors predecessors;
 
     /**
@@ -55,14 +59,13 @@ final class SetObserver {
                         "set",
                         machine -> MemberNames.setOf(Key.of(machine)).map(Key::toString).stream()
                                 .toList());
+        this.byHealth =
+                world.machines().index("health", machine -> isUnhealthy(machine) ? List.of(UNHEALTHY) : List.of());
         this.predecessors = new Predecessors(world, drafts, this::cached);
     }
 
     List<Machine> cached(Key set) {
-        // The index may be older than this process's own writes; the store is not.
-        return index.apply(set.toString()).stream()
-                .flatMap(machine -> world.machines().get(Key.of(machine)).stream())
-                .toList();
+        return index.apply(set.toString());
     }
 
     List<Machine> live(Key set) {
@@ -153,24 +156,31 @@ final class SetObserver {
                 : predecessors.holding(set).orElse(null);
     }
 
-    /** Of the set's cluster alone, so that trouble in one holds up no repair in another. */
+    /**
+     * Of the set's cluster alone, so that trouble in one holds up no repair in another. The others are counted only while
+     * one of them is ill, or many pools would each go through every Machine.
+     */
     private Pool.Census census(MachineSet set, Map<String, Machine> own) {
         Optional<Key> cluster =
                 Targets.named(Key.of(set), set.getSpec().template().spec());
-        int machines = 0;
-        int unhealthy = 0;
-        for (Machine machine : world.machines().all()) {
+        Predicate<Machine> counts = machine -> {
             Machine namesake = own.get(machine.getMetadata().getName());
             boolean isOurs = namesake != null && Key.of(namesake).equals(Key.of(machine));
-            if (!isOurs
+            return !isOurs
                     && machine.getStatus().nodeRef() != null
                     && !machine.isMarkedForDeletion()
-                    && Targets.named(Key.of(machine), machine.getSpec()).equals(cluster)) {
-                machines++;
-                unhealthy += machine.getStatus().phase() == MachinePhase.UNHEALTHY ? 1 : 0;
-            }
+                    && Targets.named(Key.of(machine), machine.getSpec()).equals(cluster);
+        };
+        if (byHealth.apply(UNHEALTHY).stream().noneMatch(counts)) {
+            return Pool.Census.NOBODY;
         }
-        return new Pool.Census(machines, unhealthy);
+        List<Machine> others = world.machines().all().stream().filter(counts).toList();
+        return new Pool.Census(others.size(), (int)
+                others.stream().filter(SetObserver::isUnhealthy).count());
+    }
+
+    private static boolean isUnhealthy(Machine machine) {
+        return machine.getStatus().phase() == MachinePhase.UNHEALTHY;
     }
 
     private boolean operatorIsCornered() {
