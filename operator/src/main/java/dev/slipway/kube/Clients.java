@@ -3,13 +3,19 @@ package dev.slipway.kube;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.slipway.api.Machine;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
 
 /** Builds API clients with the settings that the controllers rely on. */
 public final class Clients {
@@ -36,9 +42,17 @@ public final class Clients {
         ObjectMapper mapper = new ObjectMapper()
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .registerModule(Unreadable.module())
+                .registerModule(new SimpleModule("strings").addDeserializer(String.class, new SharedStrings()))
                 .addMixIn(ObjectMeta.class, WithoutBulk.class)
                 .addMixIn(NodeStatus.class, WithoutBulk.class);
-        return new KubernetesSerialization(mapper, false);
+        // Searching for kinds would load hundreds of classes.
+        KubernetesSerialization serialization = new KubernetesSerialization(mapper, false);
+        // Without this a watch would not understand that its version has expired, and would ask for it again for ever.
+        serialization.registerKubernetesResource("v1", "Status", Status.class);
+        // An event of an unknown kind is read twice.
+        List.of(Node.class, CertificateSigningRequest.class, Machine.class)
+                .forEach(serialization::registerKubernetesResource);
+        return serialization;
     }
 
     /** These are most of an object's size, and nothing here reads them. */
