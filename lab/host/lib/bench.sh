@@ -18,10 +18,12 @@ bench_command() {
   for argument; do
     if [[ $argument =~ ^--machines=([1-9][0-9]*)$ ]]; then
       options+=("-Dmachines=${BASH_REMATCH[1]}")
+    elif [[ $argument == --crowded ]]; then
+      options+=(-Dcrowded=true)
     elif [[ -f $ROOT/lab/src/test/java/dev/slipway/lab/bench/$argument.java && $argument == *Bench ]]; then
       names+=("$argument")
     else
-      die "unknown benchmark or option $argument. Usage: ./dev bench [--machines=N] [NAME...]"
+      die "unknown benchmark or option $argument. Usage: ./dev bench [--machines=N] [--crowded] [NAME...]"
     fi
   done
   if ((${#names[@]} == 0)); then

@@ -10,28 +10,41 @@ import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.TestSet;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** One MachineSet of simulated machines goes from none to many, rests, sees the operator restart, and goes back to none. */
 class FleetBench extends EndToEnd {
     private static final int MACHINES = Integer.getInteger("machines", 1000);
+    private static final boolean CROWDED = Boolean.getBoolean("crowded");
     private static final Duration AMPLE = Duration.ofSeconds(MACHINES);
 
     @Test
     void measure() throws Exception {
         lab.operator().stop();
+        // The quickstart's classes would load the SDKs of three clouds, and have all three polled.
+        lab.kube().resources(NodeClass.class).delete();
+        if (CROWDED) {
+            Crowd.gather(lab.kube());
+        }
         startOperator();
         TestSet set = lab.setIn("default").create("replicas: 0").awaitReady();
         AuditLog audit = AuditLog.fromNow();
-        Report.heading(MACHINES + " simulated machines");
+        Report.heading(MACHINES + " simulated machines" + (CROWDED ? ", crowded" : ""));
 
         Usage empty = Usage.now(lab, audit);
         scale(set, MACHINES);
         Usage full = Usage.now(lab, audit);
         Report.atMost("API writes per machine, up", perMachine(full.writes() - empty.writes()), 10, "");
+        reportWrites(audit);
+        Report.row(
+                "API server CPU per machine, up", "%.0f ms".formatted(perMachine(full.serverMillisSince(empty))), "");
         Report.atMost("Operator CPU per machine, up", perMachine(full.cpuMillisSince(empty)), 30, " ms");
         Report.atMost(
                 "Cloud calls per machine, up", perMachine((double) (full.cloudCalls() - empty.cloudCalls())), 1.2, "");
+
+        Report.row("Time until all are Ready", "%.0f s".formatted(full.secondsSince(empty)), "");
 
         rest(Duration.ofSeconds(20));
         Usage calm = Usage.now(lab, audit);
@@ -57,9 +70,18 @@ class FleetBench extends EndToEnd {
         set.awaitGone();
         lab.operator().stop();
         double floor = new Floor(lab, nodeClass).secondsFor(MACHINES);
-        Report.row("Time until all are Ready", "%.0f s".formatted(full.secondsSince(empty)), "");
         Report.row("The floor", "%.0f s".formatted(floor), "");
         Report.atMost("Time over the floor", full.secondsSince(empty) / floor, 1.5, " x");
+    }
+
+    private static void reportWrites(AuditLog audit) {
+        audit.writes().stream()
+                .collect(Collectors.groupingBy(
+                        write -> write.code() < 300 ? write.verb() + " " + write.resource() : "refused",
+                        TreeMap::new,
+                        Collectors.counting()))
+                .forEach((what, count) ->
+                        Report.row("  " + what, "%.2f".formatted(perMachine(count.doubleValue())), ""));
     }
 
     private void restart() {
@@ -74,7 +96,7 @@ class FleetBench extends EndToEnd {
             double now = lab.operator().machinePasses();
             lastPass = now > passes ? Instant.now() : lastPass;
             passes = now;
-            rest(Duration.ofMillis(100));
+            rest(Duration.ofMillis(250));
         }
         Report.atMost(
                 "Restart until everything is reconciled",

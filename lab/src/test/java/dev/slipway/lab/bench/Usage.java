@@ -11,20 +11,19 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** What the lab's operator has used so far. */
-record Usage(Instant at, Duration cpu, int writes, long cloudCalls) {
+record Usage(Instant at, Duration cpu, Duration serverCpu, int writes, long cloudCalls) {
     static Usage now(Lab lab, AuditLog audit) {
         return new Usage(
                 Instant.now(),
-                ProcessHandle.of(pid())
-                        .flatMap(process -> process.info().totalCpuDuration())
-                        .orElseThrow(),
+                cpuOf("operator"),
+                cpuOf("apiserver"),
                 audit.writes().size(),
                 lab.cloud().calls().values().stream().mapToLong(Long::longValue).sum());
     }
 
     /** The most that has been resident, in mebibytes. */
     static double peakMemory() {
-        String peak = read(Path.of("/proc/" + pid() + "/status"))
+        String peak = read(Path.of("/proc/" + pid("operator") + "/status"))
                 .lines()
                 .filter(line -> line.startsWith("VmHWM:"))
                 .findFirst()
@@ -40,9 +39,19 @@ record Usage(Instant at, Duration cpu, int writes, long cloudCalls) {
         return (double) cpu.minus(earlier.cpu).toMillis();
     }
 
-    private static long pid() {
+    double serverMillisSince(Usage earlier) {
+        return (double) serverCpu.minus(earlier.serverCpu).toMillis();
+    }
+
+    private static Duration cpuOf(String daemon) {
+        return ProcessHandle.of(pid(daemon))
+                .flatMap(process -> process.info().totalCpuDuration())
+                .orElseThrow();
+    }
+
+    private static long pid(String daemon) {
         return Long.parseLong(
-                read(RunningLab.ROOT.resolve(".lab/operator.pid")).strip().split("\\s+", -1)[0]);
+                read(RunningLab.ROOT.resolve(".lab/" + daemon + ".pid")).strip().split("\\s+", -1)[0]);
     }
 
     private static String read(Path file) {
