@@ -373,10 +373,16 @@
               <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
               <jvmFlag>-Xms48m</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=50</jvmFlag>
-              <jvmFlag>-Xmn24m</jvmFlag>
+              <jvmFlag>-Xmn16m</jvmFlag>
               <jvmFlag>-Xss512k</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
+              <jvmFlag>-XX:MinHeapFreeRatio=20</jvmFlag>
+              <jvmFlag>-XX:MaxHeapFreeRatio=40</jvmFlag>
+              <jvmFlag>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2</jvmFlag>
             </jvmFlags>
+            <environment>
+              <MALLOC_ARENA_MAX>2</MALLOC_ARENA_MAX>
+            </environment>
           </container>
         </configuration>
       </plugin>

@@ -48,6 +48,8 @@ public final class Controllers {
             @Nullable String leaseNamespace,
             WatchProbe probe,
             MeterRegistry meters) {
+        // The SDK would describe each event to a logging context that no log format shows.
+        System.setProperty("JAVA_OPERATOR_SDK_USE_MDC", "false");
         this.client = client;
         this.namespaces = namespaces;
         this.probe = probe;

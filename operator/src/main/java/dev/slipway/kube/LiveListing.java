@@ -34,11 +34,6 @@ final class LiveListing {
 
     private LiveListing() {}
 
-    static String path(Class<? extends HasMetadata> type, String namespace) {
-        return "/apis/" + HasMetadata.getApiVersion(type) + "/namespaces/" + namespace + "/"
-                + HasMetadata.getPlural(type);
-    }
-
     static <T extends HasMetadata> List<T> read(
             KubernetesClient client,
             Class<T> type,
@@ -48,7 +43,7 @@ final class LiveListing {
         List<T> objects = new ArrayList<>();
         String next = "";
         do {
-            String text = client.raw(path(type, namespace) + "?limit=" + PAGE
+            String text = client.raw(Patches.path(type, namespace) + "?limit=" + PAGE
                     + (next.isEmpty() ? "" : "&continue=" + URLEncoder.encode(next, UTF_8)));
             if (text == null) {
                 throw new StaleException("the API server has no " + HasMetadata.getPlural(type));

@@ -134,6 +134,9 @@ final class OwnWrites<T extends HasMetadata> {
     }
 
     private List<T> latest(Predicate<Reply<T>> ours, Supplier<List<T>> theirs, Predicate<T> stillMatches) {
+        if (replies.isEmpty()) {
+            return theirs.get();
+        }
         Map<Key, T> candidates = new LinkedHashMap<>();
         replies.forEach((key, reply) -> {
             if (ours.test(reply)) {

@@ -8,8 +8,6 @@ import dev.slipway.api.Key;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.javaoperatorsdk.operator.processing.event.Event;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
@@ -29,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T> implements Store<T> {
     private final KubernetesClient client;
     private final Class<T> type;
+    private final Patches patches;
 
     private final OwnWrites<T> writes = new OwnWrites<>(key -> cache().get(id(key)), InstantSource.system());
     private final Listeners<T> listeners = new Listeners<>();
@@ -39,6 +38,7 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
         super(Void.class, "wake");
         this.client = client;
         this.type = type;
+        this.patches = new Patches(client);
     }
 
     void attach(ControllerEventSource<T> primaryCache) {
@@ -108,8 +108,7 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
                 .withPropagationPolicy("Background")
                 .withNewPreconditions(null, seen.getMetadata().getUid())
                 .build();
-        String path = LiveListing.path(type, seen.getMetadata().getNamespace()) + "/"
-                + seen.getMetadata().getName();
+        String path = Patches.path(seen);
         String answer = StaleException.guard(() -> requireNonNullElse(client.raw(path, "DELETE", options), "{}"));
         // An object that has a finalizer comes back, marked. One that has gone comes back as a Status.
         Json.read(answer, JsonNode.class)
@@ -121,17 +120,12 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     @Override
     public T patch(T seen, MergePatch patch) {
-        String body = Json.write(patch.lockedTo(seen));
-        return remember(() -> client.resources(type).resource(seen).patch(PatchContext.of(PatchType.JSON_MERGE), body));
+        return remember(() -> patches.merge(type, seen, patch));
     }
 
     @Override
     public void writeStatus(T seen, Object status) {
-        String body = JsonPatch.of(seen).add("/status", status).toString();
-        remember(() -> client.resources(type)
-                .resource(seen)
-                .subresource("status")
-                .patch(PatchContext.of(PatchType.JSON), body));
+        remember(() -> patches.replaceStatus(type, seen, status));
     }
 
     @Override

@@ -1,0 +1,58 @@
+package dev.slipway.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.internal.OperationSupport;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Sends patches. The client's own way first copies the whole object through JSON, only to read its name. */
+public final class Patches extends OperationSupport {
+    public Patches(KubernetesClient client) {
+        super(client);
+    }
+
+    /** The path of a kind's objects; the namespace is null for a kind that has none. */
+    static String path(Class<? extends HasMetadata> type, @Nullable String namespace) {
+        String version = HasMetadata.getApiVersion(type);
+        return (version.contains("/") ? "/apis/" : "/api/") + version
+                + (namespace == null ? "" : "/namespaces/" + namespace) + "/" + HasMetadata.getPlural(type);
+    }
+
+    static String path(HasMetadata object) {
+        return path(object.getClass(), object.getMetadata().getNamespace()) + "/"
+                + object.getMetadata().getName();
+    }
+
+    /** @throws KubernetesClientException with the code 409 unless the object is still as {@code seen} */
+    public <T extends HasMetadata> T merge(Class<T> type, T seen, MergePatch patch) {
+        return send(type, path(seen), PatchType.JSON_MERGE, Json.write(patch.lockedTo(seen)));
+    }
+
+    public <T extends HasMetadata> T apply(Class<T> type, T seen, JsonPatch patch) {
+        return send(type, path(seen), PatchType.JSON, patch.toString());
+    }
+
+    <T extends HasMetadata> T replaceStatus(Class<T> type, T seen, Object status) {
+        return send(
+                type,
+                path(seen) + "/status",
+                PatchType.JSON,
+                JsonPatch.of(seen).add("/status", status).toString());
+    }
+
+    private <T> T send(Class<T> type, String path, PatchType kind, String body) {
+        try {
+            return handleResponse(
+                    httpClient
+                            .newHttpRequestBuilder()
+                            .uri(config.getMasterUrl().replaceFirst("/$", "") + path)
+                            .patch(kind.getContentType(), body),
+                    type);
+        } catch (IOException e) {
+            throw new KubernetesClientException("PATCH " + path + " got no answer", e);
+        }
+    }
+}
