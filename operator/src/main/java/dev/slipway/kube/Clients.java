@@ -1,7 +1,9 @@
 package dev.slipway.kube;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MappingJsonFactory;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.slipway.api.Machine;
@@ -19,6 +21,12 @@ import java.util.List;
 
 /** Builds API clients with the settings that the controllers rely on. */
 public final class Clients {
+    /** The API server allows more than Jackson does, and one object that could not be parsed would fail its kind's listing. */
+    private static final StreamReadConstraints WHATEVER_IS_STORED = StreamReadConstraints.builder()
+            .maxNestingDepth(Integer.MAX_VALUE)
+            .maxNameLength(Integer.MAX_VALUE)
+            .build();
+
     private Clients() {}
 
     public static KubernetesClient create(Config base, ServerClock clock) {
@@ -39,7 +47,7 @@ public final class Clients {
     }
 
     static KubernetesSerialization serialization() {
-        ObjectMapper mapper = new ObjectMapper()
+        ObjectMapper mapper = new ObjectMapper(new MappingJsonFactory().setStreamReadConstraints(WHATEVER_IS_STORED))
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .registerModule(Unreadable.module())
                 .registerModule(new SimpleModule("strings").addDeserializer(String.class, new SharedStrings()))

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ContainerNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Condition;
 import dev.slipway.api.Names;
@@ -35,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class Unreadable {
     /** Only ever on the cached copy. */
     private static final String MARK = "slipway.dev/unreadable";
+
+    private static final int DEEPEST = 100;
 
     private Unreadable() {}
 
@@ -85,6 +88,11 @@ final class Unreadable {
         @Override
         public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
             JsonNode tree = context.readTree(parser);
+            tree.path("spec").forEachEntry((name, value) -> {
+                if (cutBelow(DEEPEST, value)) {
+                    mark(tree, "spec." + name + ": values are nested more than " + DEEPEST + " deep; flatten them");
+                }
+            });
             while (true) {
                 try (JsonParser again = tree.traverse(parser.getCodec())) {
                     again.nextToken();
@@ -93,6 +101,24 @@ final class Unreadable {
                     leaveOut(tree, e);
                 }
             }
+        }
+
+        /** Whatever walks a free-form field recurses, and no schema can bound its depth. */
+        private static boolean cutBelow(int levels, JsonNode node) {
+            if (levels == 0 && node instanceof ContainerNode<?> container) {
+                container.removeAll();
+                return true;
+            }
+            boolean cut = false;
+            for (JsonNode child : node) {
+                cut |= cutBelow(levels - 1, child);
+            }
+            return cut;
+        }
+
+        private static void mark(JsonNode root, String message) {
+            root.withObject("/metadata/annotations").put(MARK, message);
+            root.withObject("/status").retain("observedGeneration", "conditions");
         }
 
         private static void leaveOut(JsonNode root, JsonMappingException failure) throws JsonMappingException {
@@ -117,12 +143,10 @@ final class Unreadable {
                 ((ObjectNode) parent).remove(name);
             }
             if (field.toString().startsWith(".spec")) {
-                root.withObject("/metadata/annotations")
-                        .put(
-                                MARK,
-                                field.substring(1)
-                                        + ": this release of Slipway does not know that value; change it, or run the release that crds/ came from");
-                root.withObject("/status").retain("observedGeneration", "conditions");
+                mark(
+                        root,
+                        field.substring(1)
+                                + ": this release of Slipway does not know that value; change it, or run the release that crds/ came from");
             }
         }
     }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Machine;
+import dev.slipway.api.NodeClass;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class UnreadableTest {
     @Test
@@ -30,6 +33,20 @@ class UnreadableTest {
                 Json.read(patch, JsonNode.class).orElseThrow().get("status").toString();
         assertThat(Unreadable.stall(read(spec, status.substring(1, status.length() - 1)), Instant.EPOCH.plusSeconds(9)))
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"90, 1, false", "1, 60000, false", "101, 1, true", "9900, 1, true"})
+    void whateverTheApiServerStoresIsRead(int depth, int keyLength, boolean stalls) {
+        String config = ("{\"" + "k".repeat(keyLength) + "\": ").repeat(depth) + "1" + "}".repeat(depth);
+        NodeClass nodeClass = Clients.serialization().unmarshal("""
+                {"metadata": {"name": "c", "generation": 1, "managedFields": [{"fieldsV1": %s}]}, "spec": {"kubelet": {"config": %1$s}}}
+                """.formatted(config), NodeClass.class);
+        assertThat(Unreadable.mustStall(nodeClass)).isEqualTo(stalls);
+        if (stalls) {
+            assertThat(Unreadable.stall(nodeClass, Instant.EPOCH).orElseThrow())
+                    .contains("spec.kubelet: values are nested more than 100 deep");
+        }
     }
 
     private static Machine read(String spec, String status) {
