@@ -3,16 +3,19 @@ package dev.slipway.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Clients;
 import dev.slipway.kube.ServerClock;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.Locale;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -49,6 +52,17 @@ final class ClusterFlags {
         } catch (CloudException | InvalidInputException e) {
             return refuse(command, String.valueOf(e.getMessage()));
         }
+    }
+
+    /** @param given a name, perhaps after its kind, as kubectl or {@code slipway status} prints it */
+    static Key keyOf(KubernetesClient client, Class<? extends HasMetadata> kind, String given) {
+        String name = given.replaceFirst("(?i)^" + HasMetadata.getKind(kind) + "s?(\\.slipway\\.dev)?/", "");
+        if (!name.matches("[a-z0-9][-a-z0-9.]*")) {
+            throw new InvalidInputException(
+                    HasMetadata.getKind(kind).toUpperCase(Locale.ROOT),
+                    "must be a name of lower-case letters, digits, '-' and '.'; give the namespace with --namespace");
+        }
+        return new Key(client.getNamespace(), name);
     }
 
     static int refuse(CommandSpec command, String message) {

@@ -41,7 +41,7 @@ final class ConsoleCommand implements Callable<Integer> {
                     InstantSource.system(),
                     (lane, threads) -> Runnable::run,
                     new ApiConfigObjects(client)::secret);
-            Key key = new Key(client.getNamespace(), name.replaceFirst("^machines?(\\.slipway\\.dev)?/", ""));
+            Key key = ClusterFlags.keyOf(client, Machine.class, name);
             Machine machine =
                     client.resources(Machine.class).withName(key.name()).get();
             if (machine == null) {

@@ -104,6 +104,9 @@ final class Daemon {
                             default -> "; check KUBECONFIG";
                         };
             }
+            if (cause instanceof IOException) {
+                return "the API server did not answer (" + cause + "); check KUBECONFIG, or the pod's route to it";
+            }
         }
         return failure.toString();
     }

@@ -23,6 +23,7 @@ import picocli.CommandLine.Command;
             PlanCommand.class,
             StatusCommand.class,
             ConsoleCommand.class,
+            KubeconfigCommand.class,
             BackupCommand.class,
             SchemaCommand.class,
             AutoComplete.GenerateCompletion.class

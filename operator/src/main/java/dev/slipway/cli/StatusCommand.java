@@ -1,5 +1,6 @@
 package dev.slipway.cli;
 
+import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdRestore;
@@ -26,12 +27,19 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "status",
-        description = "Shows classes, sets, etcd clusters and their machines as a tree, with whatever each waits for.",
+        description =
+                "Shows classes, clusters, sets, etcd clusters and their machines as a tree, with whatever each waits for.",
         sortOptions = false,
         footer = {"", "Examples:", "  slipway status -A", "  slipway status -n machines --watch"})
 final class StatusCommand implements Callable<Integer> {
     private static final List<Class<? extends CustomResource<?, ?>>> KINDS = List.of(
-            NodeClass.class, MachineSet.class, Machine.class, EtcdCluster.class, EtcdMember.class, EtcdRestore.class);
+            NodeClass.class,
+            Cluster.class,
+            MachineSet.class,
+            Machine.class,
+            EtcdCluster.class,
+            EtcdMember.class,
+            EtcdRestore.class);
     private static final String CLEAR_SCREEN = "\033[H\033[2J";
 
     enum Form {

@@ -28,7 +28,8 @@ class UserRolesIT extends EndToEnd {
                     .containsExactly(editor);
             assertThat(may(editor, "patch", resource, "status")).isFalse();
         });
-        assertThat(may(editor, "patch", "machinesets", "scale")).isTrue();
+        assertThat(List.of("machinesets", "etcdclusters", "clusters"))
+                .allMatch(kind -> may(editor, "patch", kind, "scale"));
     }
 
     private String userWith(String role) {

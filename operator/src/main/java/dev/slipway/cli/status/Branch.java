@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.Condition;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Key;
-import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
@@ -19,7 +19,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,7 +44,7 @@ public record Branch(
         List<Branch> children) {
 
     private static final List<String> KINDS =
-            List.of("NodeClass", "EtcdCluster", "EtcdRestore", "EtcdMember", "MachineSet", "Machine");
+            List.of("NodeClass", "Cluster", "EtcdCluster", "EtcdRestore", "EtcdMember", "MachineSet", "Machine");
 
     public record Progress(int upToDate, int desired) {}
 
@@ -63,10 +62,11 @@ public record Branch(
                                 (HasMetadata object) -> object.getMetadata().getNamespace())
                         .thenComparing(object -> KINDS.indexOf(object.getKind()))
                         .thenComparing(object -> object.getMetadata().getName()))
-                .collect(Collectors.groupingBy(object -> Optional.ofNullable(seats.get(idOf(object)))
-                        .or(() -> parentOf(object))
-                        .filter(known::contains)
-                        .orElse("")));
+                .collect(Collectors.groupingBy(
+                        object -> Stream.concat(Stream.ofNullable(seats.get(idOf(object))), parentsOf(object))
+                                .filter(known::contains)
+                                .findFirst()
+                                .orElse("")));
         return under("", byParent);
     }
 
@@ -117,6 +117,13 @@ public record Branch(
             return set.getStatus().readyReplicas() + "/"
                     + requireNonNullElse(set.getSpec().replicas(), 0) + " ready";
         }
+        if (object instanceof Cluster cluster) {
+            String serving = cluster.getSpec().buildsControlPlane()
+                    ? status.path("readyReplicas").asInt() + "/"
+                            + cluster.getSpec().plane().size() + " serving "
+                    : "";
+            return (serving + status.path("kubernetesVersion").asText()).strip();
+        }
         if (object instanceof EtcdCluster && status.has("voters")) {
             return status.path("healthyVoters").asInt() + "/"
                     + status.path("voters").asInt() + " voters, can lose "
@@ -137,15 +144,16 @@ public record Branch(
                 .collect(Collectors.joining(" "));
     }
 
-    /** Only a Machine follows its annotation, and never to another Machine, so that no edit can make a circle. */
-    private static Optional<String> parentOf(CustomResource<?, ?> object) {
-        JsonNode cluster =
-                object instanceof Machine ? null : Json.tree(object.getSpec()).get("etcdClusterName");
-        Optional<String> parent = object instanceof Machine
-                ? Optional.ofNullable(Names.annotation(object, Names.PARENT))
-                        .filter(name -> !name.startsWith("Machine/"))
-                : Optional.ofNullable(cluster).map(name -> "EtcdCluster/" + name.asText());
-        return parent.map(name -> id(object, name));
+    /** The nearest first. Only an earlier kind counts, so that no edit can make a circle. */
+    private static Stream<String> parentsOf(CustomResource<?, ?> object) {
+        JsonNode spec = Json.tree(object.getSpec());
+        return Stream.of(
+                        requireNonNullElse(Names.annotation(object, Names.PARENT), ""),
+                        "EtcdCluster/" + spec.path("etcdClusterName").asText(),
+                        "Cluster/" + spec.path("clusterName").asText(),
+                        "Cluster/" + spec.at("/template/spec/clusterName").asText())
+                .filter(parent -> KINDS.indexOf(parent.split("/", 2)[0]) < KINDS.indexOf(object.getKind()))
+                .map(parent -> id(object, parent));
     }
 
     private static String idOf(HasMetadata object) {

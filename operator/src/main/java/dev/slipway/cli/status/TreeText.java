@@ -6,11 +6,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Draws branches as an aligned tree. */
 public final class TreeText {
-    private static final int CHILDREN_SHOWN = 12;
+    private static final int MACHINES_SHOWN = 12;
     private static final int BAR = 20;
 
     private final boolean all;
@@ -46,12 +47,17 @@ public final class TreeText {
                 branch.state(),
                 branch.summary() + bar(branch.rollout()),
                 blocker));
-        List<Branch> shown = all || branch.children().size() <= CHILDREN_SHOWN
+        List<Branch> machines =
+                branch.children().stream().filter(TreeText::isMachine).toList();
+        List<Branch> shown = all || machines.size() <= MACHINES_SHOWN
                 ? branch.children()
-                : branch.children().stream()
-                        .filter(child -> !child.isReady())
-                        .sorted(Comparator.comparing(child -> !child.state().equals(Condition.STALLED)))
-                        .limit(CHILDREN_SHOWN)
+                : Stream.concat(
+                                branch.children().stream().filter(child -> !isMachine(child)),
+                                machines.stream()
+                                        .filter(child -> !child.isReady())
+                                        .sorted(Comparator.comparing(
+                                                child -> !child.state().equals(Condition.STALLED)))
+                                        .limit(MACHINES_SHOWN))
                         .toList();
         int hidden = branch.children().size() - shown.size();
         for (int index = 0; index < shown.size(); index++) {
@@ -62,9 +68,13 @@ public final class TreeText {
             rows.add(List.of(
                     indent + "└─ " + hidden + " more",
                     "",
-                    branch.children().stream().filter(Branch::isReady).count() + " ready",
+                    machines.stream().filter(Branch::isReady).count() + " ready",
                     ""));
         }
+    }
+
+    private static boolean isMachine(Branch branch) {
+        return branch.kind().equals("Machine");
     }
 
     private static String bar(Branch.@Nullable Progress rollout) {

@@ -2,6 +2,10 @@ package dev.slipway.cli.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Cluster;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdMember;
+import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
@@ -45,6 +49,43 @@ class TreeTextTest {
                 .containsOnlyOnce("Machine/")
                 .contains("├─ Machine/" + ill)
                 .containsPattern("└─ 14 more +14 ready");
+    }
+
+    @Test
+    void aClusterHoldsItsEtcdItsPoolsAndItsLoneMachines() {
+        String named =
+                "{metadata: {name: %s, namespace: default, generation: 1, annotations: {slipway.dev/parent: '%s'}}, %s}";
+        String template = "template: {spec: {nodeClassName: general, clusterName: prod}}";
+        List<CustomResource<?, ?>> objects = List.of(
+                Yaml.read(Machine.class, named.formatted("lone", "", "spec: {clusterName: prod}")),
+                Yaml.read(Machine.class, named.formatted("w-1", "MachineSet/w", "spec: {clusterName: prod}")),
+                Yaml.read(MachineSet.class, named.formatted("w", "", "spec: {" + template + "}")),
+                Yaml.read(Machine.class, named.formatted("prod-0-a", "EtcdCluster/prod", "spec: {clusterName: prod}")),
+                Yaml.read(
+                        EtcdMember.class,
+                        named.formatted(
+                                "prod-0", "", "spec: {etcdClusterName: prod}, status: {machineName: prod-0-a}")),
+                Yaml.read(EtcdCluster.class, named.formatted("prod", "Cluster/prod", "spec: {}")),
+                Yaml.read(
+                        Cluster.class,
+                        named.formatted(
+                                "prod",
+                                "Machine/lone",
+                                "spec: {controlPlane: {}}, status: {readyReplicas: 2, kubernetesVersion: 1.34.3}")));
+
+        assertThat(TreeText.of(Branch.grow(objects), false, false)
+                        .lines()
+                        .skip(1)
+                        .map(line -> line.replaceAll(" +Reconciling.*", "")))
+                .containsExactly(
+                        "Cluster/prod",
+                        "├─ EtcdCluster/prod",
+                        "│  └─ EtcdMember/prod-0",
+                        "│     └─ Machine/prod-0-a",
+                        "├─ MachineSet/w",
+                        "│  └─ Machine/w-1",
+                        "└─ Machine/lone");
+        assertThat(Branch.grow(objects).get(0).summary()).isEqualTo("2/3 serving 1.34.3");
     }
 
     private void pool(int replicas) {

@@ -1,0 +1,71 @@
+package dev.slipway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.api.Cluster;
+import dev.slipway.api.Key;
+import dev.slipway.api.Verdict;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.io.PrintWriter;
+import java.util.Base64;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "kubeconfig",
+        description = "Prints a Cluster's kubeconfig, which holds an administrator's credentials.",
+        sortOptions = false,
+        footer = {"", "Example:", "  (umask 077; slipway kubeconfig prod > prod.conf)"})
+final class KubeconfigCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Parameters(paramLabel = "CLUSTER", description = "The Cluster's name.")
+    private String name;
+
+    @Mixin
+    private ClusterFlags flags = new ClusterFlags();
+
+    @Override
+    public Integer call() {
+        return flags.run(command, client -> {
+            Key key = ClusterFlags.keyOf(client, Cluster.class, name);
+            Cluster cluster =
+                    client.resources(Cluster.class).withName(key.name()).get();
+            if (cluster == null) {
+                return refuse("there is no Cluster " + key + "; check the name and --namespace");
+            }
+            Key holder = cluster.kubeconfigSecret();
+            Secret secret = client.secrets().withName(holder.name()).get();
+            if (secret == null) {
+                return refuse("there is no Secret " + holder + whyMissing(cluster));
+            }
+            String value = secret.getData().getOrDefault(Cluster.KUBECONFIG_KEY, "");
+            if (value.isEmpty()) {
+                return refuse("Secret " + holder + " has nothing under the key " + Cluster.KUBECONFIG_KEY
+                        + "; put the kubeconfig there");
+            }
+            PrintWriter out = command.commandLine().getOut();
+            out.print(new String(Base64.getDecoder().decode(value), UTF_8));
+            return out.checkError() ? refuse("the kubeconfig could not be written") : 0;
+        });
+    }
+
+    private static String whyMissing(Cluster cluster) {
+        if (!cluster.getSpec().buildsControlPlane()) {
+            return "; create it, or correct spec.kubeconfigSecretName";
+        }
+        return " yet: "
+                + Verdict.of(cluster.getStatus().conditions())
+                        .map(Verdict::message)
+                        .orElse("waiting for the operator");
+    }
+
+    private int refuse(String message) {
+        return ClusterFlags.refuse(command, message);
+    }
+}
