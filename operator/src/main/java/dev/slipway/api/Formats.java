@@ -27,6 +27,7 @@ public final class Formats {
     static final String VERSION_CURE = "must be a full release number, such as 1.34.3";
     static final String OBJECT_NAME = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
 
+    private static final java.util.regex.Pattern DURATION = java.util.regex.Pattern.compile("([0-9]{1,9}[smh]){1,3}");
     private static final BigDecimal GIBIBYTE = BigDecimal.valueOf(1L << 30);
 
     private Formats() {}
@@ -36,6 +37,10 @@ public final class Formats {
     }
 
     public static Duration duration(String text) {
+        // The library skips what it cannot read, so that "-5m" or "1.5h" would mean something else.
+        if (!DURATION.matcher(text).matches()) {
+            throw new IllegalArgumentException("'" + text + "' " + DURATION_CURE);
+        }
         try {
             return io.fabric8.kubernetes.api.model.Duration.parse(text).getDuration();
         } catch (ParseException e) {

@@ -1,6 +1,6 @@
 package dev.slipway.cli.manifest;
 
-/** What keeps a run short and inside the launcher's heap. docs/cli.md states these. */
+/** What keeps a run short and inside the launcher's heap. docs/limits.md states these. */
 final class Limits {
     static final int MIB = 1024 * 1024;
     static final int FILE_BYTES = 16 * MIB;
@@ -10,6 +10,7 @@ final class Limits {
     static final int KEPT_CHARACTERS = 32 * MIB;
     static final int KEPT_VALUES = 500_000;
     static final int FINDINGS = 1000;
+    static final int MESSAGE_CHARACTERS = 1000;
 
     private Limits() {}
 
