@@ -56,7 +56,9 @@ copy_product() {
 copy_is_current() { diff -rq "$ROOT/$1" "$LAB/dist/${1##*/}" &>/dev/null; }
 
 generate_command() {
+  [[ $* == '' || $* == --baseline ]] || die "usage: ./dev generate [--baseline]"
   rm -rf "$ROOT/operator/target/classes/META-INF/fabric8"
   maven --quiet -Dquick --projects operator test -Dtest=CrdFilesTest -Dgenerate
   generate_manifests
+  [[ $* == '' ]] || maven --quiet -Dquick --projects operator surefire:test -Dtest=CrdCompatibilityTest -Dbaseline=true
 }

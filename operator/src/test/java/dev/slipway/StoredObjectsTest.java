@@ -1,0 +1,221 @@
+package dev.slipway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineSetStatus;
+import dev.slipway.api.Names;
+import dev.slipway.api.NodeClass;
+import dev.slipway.cli.schema.Definitions;
+import dev.slipway.cloud.Identity;
+import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.Placement;
+import dev.slipway.kube.Json;
+import dev.slipway.nodeclass.RevisionHash;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Gives this release the objects that an earlier one stored. If a test here fails, an upgrade would lose settings or
+ * replace machines: mend the code, and never the fixture.
+ */
+class StoredObjectsTest {
+    private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
+    private static final List<JsonNode> STORED = read();
+
+    private final World world = new World();
+
+    @Test
+    void everyKindIsStillValidAndLoadsWhole() throws ClassNotFoundException {
+        Definitions definitions = new Definitions();
+        Set<String> kinds = new TreeSet<>();
+        for (JsonNode object : STORED) {
+            if (object.path("apiVersion").asText().startsWith(Names.GROUP)) {
+                String kind = object.path("kind").asText();
+                kinds.add(kind);
+                assertThat(definitions.admit(object.deepCopy())).as(kind).isEmpty();
+                Object loaded = SERIALIZATION.convertValue(object, Class.forName("dev.slipway.api." + kind));
+                assertHolds(kind, SERIALIZATION.convertValue(loaded, JsonNode.class), object);
+            }
+        }
+        assertThat(kinds)
+                .as("the fixture's kinds")
+                .hasSameSizeAs(Path.of("../crds").toFile().list());
+    }
+
+    /** An unknown field in one of these is skipped in silence, so a renamed one would just be lost. */
+    @ParameterizedTest
+    @CsvSource({
+        "/metadata/annotations/slipway.dev~1launch, machine.LaunchRecord",
+        "/metadata/annotations/slipway.dev~1state, machineset.SetState",
+        "/metadata/annotations/slipway.dev~1etcd, etcd.Ledger",
+        "/metadata/annotations/slipway.dev~1etcd-facts, etcd.Host$Facts",
+        "/metadata/annotations/slipway.dev~1restore, etcd.restore.RestoreRecord",
+        "/data/revision.json, nodeclass.Revision"
+    })
+    void everyRecordLoadsWhole(String pointer, String record) throws ClassNotFoundException {
+        Class<?> type = Class.forName("dev.slipway." + record);
+        assertThat(STORED.stream().map(object -> object.at(pointer).textValue()).filter(Objects::nonNull))
+                .isNotEmpty()
+                .allSatisfy(text -> {
+                    String json = pointer.startsWith("/data")
+                            ? new String(Base64.getDecoder().decode(text), UTF_8)
+                            : text;
+                    assertHolds(
+                            record,
+                            Json.tree(Json.read(json, type).orElseThrow()),
+                            Json.read(json, JsonNode.class).orElseThrow());
+                });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gce, ai2rlg8ri5", "azure, ahdu4xxk4a"})
+    void theOtherCloudsHashesStay(String name, String hash) {
+        NodeClass nodeClass = stored(NodeClass.class)
+                .filter(each -> Key.of(each).name().equals(name))
+                .findFirst()
+                .orElseThrow();
+        assertThat(RevisionHash.inputs(Yaml.machine("m", "").getSpec(), nodeClass.getSpec()))
+                .isEqualTo(hash);
+    }
+
+    @Test
+    void noWorkerIsReplacedAndTheStoredRevisionStillLaunches() {
+        loadClassesAnd(secret -> true);
+        stored(Node.class).forEach(world.cluster.nodes::create);
+        stored(MachineSet.class).forEach(world.sets::create);
+        List<Machine> workers = stored(Machine.class)
+                .filter(machine -> machine.getStatus().nodeRef() != null)
+                .toList();
+        workers.forEach(this::loadWithInstance);
+        List<MemoryCloud.Vm> instances = world.cloud.running();
+        world.restart();
+
+        world.run(Duration.ofMinutes(30));
+
+        assertThat(world.cloud.sent).isEmpty();
+        assertThat(world.cloud.running()).hasSize(2).isEqualTo(instances);
+        assertThat(world.machines.all())
+                .extracting(machine -> machine.getStatus().phase())
+                .containsExactly(MachinePhase.READY, MachinePhase.READY);
+        MachineSetStatus before =
+                stored(MachineSet.class).findFirst().orElseThrow().getStatus();
+        assertThat(world.sets.get("workers").getStatus())
+                .usingRecursiveComparison()
+                .comparingOnlyFields("revision", "upToDateReplicas", "availableUpdate")
+                .isEqualTo(before);
+
+        world.sets.edit("workers", "spec: {replicas: 2}");
+        world.runUntil(() -> world.sets.get("workers").getStatus().readyReplicas() == 2);
+        assertThat(revisions(world.machines.all().stream(), "MachineSet/workers"))
+                .containsExactly(before.revision());
+    }
+
+    /** An etcd machine is replaced when its revision is not the one that its cluster would make today. */
+    @Test
+    void anEtcdClusterStillAsksForTheRevisionThatItsMachinesHave() {
+        EtcdCluster cluster = stored(EtcdCluster.class).findFirst().orElseThrow();
+        loadClassesAnd(secret -> Key.of(secret).equals(cluster.caSecret()));
+        cluster.getMetadata().setAnnotations(Map.of());
+        cluster.setStatus(null);
+        world.etcd.clusters.create(cluster);
+
+        world.runUntil(() -> !world.machines.all().isEmpty());
+
+        assertThat(revisions(world.machines.all().stream(), cluster.asParent()))
+                .hasSize(1)
+                .isEqualTo(revisions(stored(Machine.class), cluster.asParent()));
+    }
+
+    private void loadClassesAnd(Predicate<Secret> secrets) {
+        stored(NodeClass.class)
+                .filter(each -> world.classes.find(Key.of(each)).isEmpty())
+                .forEach(world.classes::create);
+        stored(ConfigMap.class).forEach(world.cluster.configMaps::create);
+        stored(Secret.class).filter(secrets).forEach(world.cluster.secrets::create);
+    }
+
+    private void loadWithInstance(Machine machine) {
+        JsonNode launch = Json.read(Names.annotation(machine, Names.LAUNCH), JsonNode.class)
+                .orElseThrow();
+        NodeClass nodeClass = stored(NodeClass.class)
+                .filter(each -> Key.of(each).name().equals(machine.getSpec().nodeClassName()))
+                .findFirst()
+                .orElseThrow();
+        MemoryCloud.Vm vm = world.cloud.start(new LaunchRequest(
+                SERIALIZATION.convertValue(launch.path("identity"), Identity.class),
+                nodeClass.getSpec(),
+                nodeClass.getStatus().resolved(),
+                SERIALIZATION.convertValue(launch.path("placement"), Placement.class),
+                nodeClass.getSpec().tags(),
+                ""));
+        assertThat(vm.id).isEqualTo(machine.getStatus().instanceID());
+        world.machines.create(machine);
+    }
+
+    private static Set<String> revisions(Stream<Machine> machines, String parent) {
+        return machines.filter(machine -> parent.equals(Names.annotation(machine, Names.PARENT)))
+                .map(machine -> Names.annotation(machine, Names.REVISION))
+                .collect(Collectors.toSet());
+    }
+
+    /** Fields may be added, and none may be lost or changed. */
+    private static void assertHolds(String path, JsonNode loaded, JsonNode stored) {
+        if (stored.isObject()) {
+            stored.forEachEntry((name, value) -> assertHolds(path + "." + name, loaded.path(name), value));
+        } else if (stored.isArray()) {
+            assertThat(loaded.size()).as(path).isEqualTo(stored.size());
+            IntStream.range(0, stored.size())
+                    .forEach(index -> assertHolds(path + "[" + index + "]", loaded.path(index), stored.path(index)));
+        } else if (!stored.isNull()) {
+            assertThat(loaded.toString()).as(path).isEqualTo(stored.toString());
+        }
+    }
+
+    private static <T extends HasMetadata> Stream<T> stored(Class<T> kind) {
+        return STORED.stream()
+                .filter(object -> object.path("kind").asText().equals(HasMetadata.getKind(kind)))
+                .map(object -> SERIALIZATION.convertValue(object, kind));
+    }
+
+    private static List<JsonNode> read() {
+        try {
+            return new YAMLMapper()
+                    .readerFor(JsonNode.class)
+                    .<JsonNode>readValues(StoredObjectsTest.class.getResourceAsStream("/compatibility/objects.yaml"))
+                    .readAll();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
