@@ -163,6 +163,137 @@ spec:
                   rule: "!has(self.keyRecipients) || self.keyRecipients.all(key, key.startsWith('age1'))"
                 - message: "set exactly one of s3 and azureBlob"
                   rule: "has(self.s3) != has(self.azureBlob)"
+              controlPlane:
+                description: "A Cluster sets this, to run its control plane on the members' machines. Leave it out."
+                properties:
+                  apiServer:
+                    description: "As in the Cluster."
+                    properties:
+                      args:
+                        additionalProperties:
+                          type: "string"
+                        description: "More flags, by name without the dashes. They replace Slipway's defaults, but not its flags for keys, addresses and authorisation."
+                        maxProperties: 64
+                        type: "object"
+                      files:
+                        description: "Files for those flags to name, in /etc/kubernetes/COMPONENT/. For Secret content, use the NodeClass's files."
+                        items:
+                          properties:
+                            content:
+                              description: "The content, as text."
+                              maxLength: 65536
+                              type: "string"
+                            name:
+                              description: "The file's name, such as audit-policy.yaml."
+                              maxLength: 63
+                              pattern: "^[A-Za-z0-9][-A-Za-z0-9_.]*$"
+                              type: "string"
+                          required:
+                          - "content"
+                          - "name"
+                          type: "object"
+                        maxItems: 16
+                        type: "array"
+                    type: "object"
+                  certificateNames:
+                    description: "The endpoint's host, and the Cluster's certificateNames."
+                    items:
+                      type: "string"
+                    maxItems: 33
+                    type: "array"
+                  controllerManager:
+                    description: "As in the Cluster."
+                    properties:
+                      args:
+                        additionalProperties:
+                          type: "string"
+                        description: "More flags, by name without the dashes. They replace Slipway's defaults, but not its flags for keys, addresses and authorisation."
+                        maxProperties: 64
+                        type: "object"
+                      files:
+                        description: "Files for those flags to name, in /etc/kubernetes/COMPONENT/. For Secret content, use the NodeClass's files."
+                        items:
+                          properties:
+                            content:
+                              description: "The content, as text."
+                              maxLength: 65536
+                              type: "string"
+                            name:
+                              description: "The file's name, such as audit-policy.yaml."
+                              maxLength: 63
+                              pattern: "^[A-Za-z0-9][-A-Za-z0-9_.]*$"
+                              type: "string"
+                          required:
+                          - "content"
+                          - "name"
+                          type: "object"
+                        maxItems: 16
+                        type: "array"
+                    type: "object"
+                  network:
+                    description: "As in the Cluster."
+                    properties:
+                      dnsDomain:
+                        description: "The domain of Services' names. Defaults to cluster.local. It cannot change."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      nodePortRange:
+                        description: "The ports of NodePort Services. Defaults to 30000-32767."
+                        maxLength: 11
+                        pattern: "^[0-9]{1,5}-[0-9]{1,5}$"
+                        type: "string"
+                      podCIDRs:
+                        description: "The ranges that each Node is given a part of, one for each IP family. Left out, the network plugin hands out addresses."
+                        items:
+                          type: "string"
+                        maxItems: 2
+                        type: "array"
+                      serviceCIDRs:
+                        description: "The ranges of Services, one for each IP family. Defaults to 10.96.0.0/12. The tenth address of the first is for DNS. The first cannot change."
+                        items:
+                          type: "string"
+                        maxItems: 2
+                        type: "array"
+                    type: "object"
+                  pkiSecretName:
+                    description: "The Cluster's pki.secretName."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                  scheduler:
+                    description: "As in the Cluster."
+                    properties:
+                      args:
+                        additionalProperties:
+                          type: "string"
+                        description: "More flags, by name without the dashes. They replace Slipway's defaults, but not its flags for keys, addresses and authorisation."
+                        maxProperties: 64
+                        type: "object"
+                      files:
+                        description: "Files for those flags to name, in /etc/kubernetes/COMPONENT/. For Secret content, use the NodeClass's files."
+                        items:
+                          properties:
+                            content:
+                              description: "The content, as text."
+                              maxLength: 65536
+                              type: "string"
+                            name:
+                              description: "The file's name, such as audit-policy.yaml."
+                              maxLength: 63
+                              pattern: "^[A-Za-z0-9][-A-Za-z0-9_.]*$"
+                              type: "string"
+                          required:
+                          - "content"
+                          - "name"
+                          type: "object"
+                        maxItems: 16
+                        type: "array"
+                    type: "object"
+                required:
+                - "certificateNames"
+                - "network"
+                type: "object"
               deletionProtection:
                 default: true
                 description: "While true, deleting the cluster or its namespace leaves the machines running, and keeps the Secrets and classes in use."
@@ -510,6 +641,9 @@ spec:
             - fieldPath: ".initialSnapshot"
               message: "cannot seed an External cluster; remove it"
               rule: "self.membership != 'External' || !has(self.initialSnapshot)"
+            - fieldPath: ".controlPlane"
+              message: "cannot be added or removed"
+              rule: "has(self.controlPlane) == has(oldSelf.controlPlane)"
           status:
             default:
               observedGeneration: -1

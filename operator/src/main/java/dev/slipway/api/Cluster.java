@@ -71,10 +71,4 @@ public final class Cluster extends CustomResource<ClusterSpec, ClusterStatus> im
                 .sibling(requireNonNullElse(
                         getSpec().kubeconfigSecretName(), getMetadata().getName() + "-kubeconfig"));
     }
-
-    public Key pkiSecret() {
-        return Key.of(this)
-                .sibling(requireNonNullElse(
-                        getSpec().certificates().secretName(), getMetadata().getName() + "-pki"));
-    }
 }

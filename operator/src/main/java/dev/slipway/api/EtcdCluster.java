@@ -14,6 +14,9 @@ import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The seats of an etcd cluster, and their PKI. */
 @Group(Names.GROUP)
@@ -72,6 +75,19 @@ public final class EtcdCluster extends CustomResource<EtcdClusterSpec, EtcdClust
         return Key.of(this)
                 .sibling(requireNonNullElse(
                         getSpec().certificates().caSecretName(), service().name() + "-ca"));
+    }
+
+    /** The keys of the control plane on its machines, if there is one. */
+    public Optional<Key> pkiSecret() {
+        return Optional.ofNullable(getSpec().controlPlane())
+                .map(plane -> Key.of(this)
+                        .sibling(requireNonNullElse(
+                                plane.pkiSecretName(), getMetadata().getName() + "-pki")));
+    }
+
+    /** The Secrets that its data is useless without. */
+    public List<Key> keySecrets() {
+        return Stream.concat(Stream.of(caSecret()), pkiSecret().stream()).toList();
     }
 
     public Key clientSecret() {

@@ -51,6 +51,10 @@ import org.jspecify.annotations.Nullable;
         value = "self.membership != 'External' || !has(self.initialSnapshot)",
         message = "cannot seed an External cluster; remove it",
         fieldPath = ".initialSnapshot")
+@ValidationRule(
+        value = "has(self.controlPlane) == has(oldSelf.controlPlane)",
+        message = "cannot be added or removed",
+        fieldPath = ".controlPlane")
 public record EtcdClusterSpec(
         @Default("Managed")
         @JsonPropertyDescription(
@@ -110,7 +114,12 @@ public record EtcdClusterSpec(
         @JsonPropertyDescription(
                 "While true, deleting the cluster or its namespace leaves the machines running, and keeps the Secrets and classes in use.")
         @Nullable
-        Boolean deletionProtection) {
+        Boolean deletionProtection,
+
+        @JsonPropertyDescription(
+                "A Cluster sets this, to run its control plane on the members' machines. Leave it out.")
+        @Nullable
+        ControlPlaneSettings controlPlane) {
     public EtcdClusterSpec {
         zones = Formats.orEmpty(zones);
         args = Formats.orEmpty(args);

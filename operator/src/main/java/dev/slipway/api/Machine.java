@@ -41,6 +41,9 @@ public final class Machine extends CustomResource<MachineSpec, MachineStatus> im
     /** The reason on a Machine with the stop annotation, once the cloud has confirmed that nothing runs. */
     public static final String STOPPED = "Stopped";
 
+    /** The reason of a control-plane Machine that has all it needs, and does not serve. */
+    public static final String NOT_SERVING = "WaitingForAPIServer";
+
     private static final long serialVersionUID = 1L;
 
     @Override

@@ -109,6 +109,14 @@ public final class Names {
     /** On an etcd Machine that a restore has set aside. */
     public static final String RETIRED = "slipway.dev/retired";
 
+    public static final String CLUSTER_FINALIZER = "slipway.dev/cluster";
+
+    /** On a control-plane Machine that may be behind its Cluster's endpoint. */
+    public static final String ENDPOINT_HOOK = PRE_DRAIN_HOOK + "endpoint";
+
+    /** On a control-plane Machine: its {@link ApiServerMark}. */
+    public static final String API_SERVER = "slipway.dev/api-server";
+
     private Names() {}
 
     /** A switch annotation is on when present, unless it says {@code false}. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What a Machine's owner adds to the class. It is stored with the revision, so its JSON is a stored format, and it is the
@@ -45,6 +46,20 @@ public record Additions(
 
     /** A file that the owner supplies for each machine after its claim. The machine waits for it. */
     public record Supplied(String name, String path, int mode) {}
+
+    /** The other's steps run after these. */
+    public Additions then(Additions other) {
+        return new Additions(
+                both(files, other.files),
+                both(units, other.units),
+                both(steps, other.steps),
+                both(keys, other.keys),
+                both(supplied, other.supplied));
+    }
+
+    private static <T> List<T> both(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
 
     boolean needHandoff() {
         return !keys.isEmpty() || !supplied.isEmpty();

@@ -23,7 +23,8 @@ public final class ControlPlaneKubelet {
         return new Additions.File(
                 KUBECONFIG,
                 NodeFile.PRIVATE,
-                KubeletFragment.kubeconfig(
+                Kubeconfigs.write(
+                        "default",
                         Map.of("server", server, "certificate-authority", CA),
                         Map.of("client-certificate", CURRENT, "client-key", CURRENT)));
     }

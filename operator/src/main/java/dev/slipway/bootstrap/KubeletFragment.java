@@ -13,7 +13,6 @@ import dev.slipway.bootstrap.Step.Stage;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** The kubelet: its settings, the credential that it joins with, and its unit. */
 final class KubeletFragment {
@@ -60,30 +59,13 @@ final class KubeletFragment {
                 Base64.getEncoder().encodeToString(join.caPem().getBytes(UTF_8)));
         return Fragment.of(Fragment.BUILT_IN)
                 .file(new NodeFile(
-                        BOOTSTRAP_KUBECONFIG, NodeFile.PRIVATE, kubeconfig(cluster, Map.of("token", join.token()))))
+                        BOOTSTRAP_KUBECONFIG,
+                        NodeFile.PRIVATE,
+                        Kubeconfigs.write("default", cluster, Map.of("token", join.token()))))
                 .claim(CA)
                 .claim("/etc/kubernetes/kubelet.conf")
                 .claim("/var/lib/kubelet/pki")
                 .build();
-    }
-
-    static String kubeconfig(Map<String, String> cluster, Map<String, String> user) {
-        ObjectNode config = JSON.createObjectNode()
-                .put("apiVersion", "v1")
-                .put("kind", "Config")
-                .put("current-context", "default");
-        new TreeMap<>(cluster).descendingMap().forEach(entry(config, "cluster")::put);
-        new TreeMap<>(user).forEach(entry(config, "user")::put);
-        entry(config, "context").put("cluster", "default").put("user", "default");
-        return config + "\n";
-    }
-
-    private static ObjectNode entry(ObjectNode kubeconfig, String kind) {
-        return kubeconfig
-                .putArray(kind + "s")
-                .addObject()
-                .put("name", "default")
-                .putObject(kind);
     }
 
     private static ConfigTree defaults(NodeInputs inputs) {

@@ -11,13 +11,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** The shipped scripts and units, without the blank and comment lines that would use up user data. */
-final class Resources {
+public final class Resources {
     private static final Map<String, String> CACHE = new ConcurrentHashMap<>();
 
     private Resources() {}
 
     static String text(String name) {
-        return CACHE.computeIfAbsent(name, Resources::read);
+        return beside(Resources.class, name);
+    }
+
+    /** One in that class's package. */
+    public static String beside(Class<?> owner, String name) {
+        return CACHE.computeIfAbsent(owner.getPackageName() + "/" + name, unused -> read(owner, name));
     }
 
     static String strip(String text) {
@@ -27,8 +32,8 @@ final class Resources {
                 .collect(Collectors.joining("\n", "", "\n"));
     }
 
-    private static String read(String name) {
-        try (InputStream in = requireNonNull(Resources.class.getResourceAsStream(name), name)) {
+    private static String read(Class<?> owner, String name) {
+        try (InputStream in = requireNonNull(owner.getResourceAsStream(name), name)) {
             return strip(new String(in.readAllBytes(), UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -7,12 +7,15 @@ import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.cluster.ExistingClusterController;
+import dev.slipway.cluster.ClusterController;
+import dev.slipway.cluster.ClusterSurroundings;
+import dev.slipway.cluster.HttpsApiServers;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.ApiEvents;
 import dev.slipway.kube.ApiHandoffLeases;
+import dev.slipway.kube.ApiNamedObjects;
 import dev.slipway.kube.Clients;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controllers;
@@ -133,7 +136,7 @@ final class Daemon {
         Store<Machine> machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
 
         Store<MachineSet> sets = controllers.watch(MachineSet.class, new MachineSetReconciler(), Names.MACHINE_SET);
-        Store<Cluster> clusters = controllers.watch(Cluster.class, new ClusterReconciler(), null);
+        Store<Cluster> clusters = controllers.watch(Cluster.class, new ClusterReconciler(), Names.CLUSTER_FINALIZER);
         EtcdWiring etcd = new EtcdWiring(controllers);
         Parents parents = new Parents().add(MachineSet.class, sets).add(EtcdCluster.class, etcd.clusters);
 
@@ -164,7 +167,22 @@ final class Daemon {
                         events,
                         clock,
                         settings.nodeName())));
-        controllers.run(clusters, new ExistingClusterController(clusters, targets, clock));
+        controllers.run(
+                clusters,
+                new ClusterController(new ClusterSurroundings(
+                        clusters,
+                        etcd.clusters,
+                        etcd.members,
+                        sets,
+                        machines,
+                        new ApiNamedObjects(client),
+                        objects,
+                        targets,
+                        clouds,
+                        new HttpsApiServers(),
+                        Threads::lane,
+                        events,
+                        clock)));
         etcd.run(controllers, world, client, settings.installation(), meters);
         machines.onChange(new BootMetrics(
                 meters,
@@ -184,7 +202,6 @@ final class Daemon {
         Orphans orphans = new Orphans(
                 world, sets, new Orphans.Policy(settings.namespaces(), settings.deleteOrphansAfter()), meters);
         Threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
-        probe.round();
         Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);
         return controllers;
     }
@@ -192,7 +209,7 @@ final class Daemon {
     // Not anonymous: the SDK tells reconcilers apart by their canonical names.
     private static final class NodeClassReconciler extends SdkReconciler<NodeClass> {}
 
-    private static final class ClusterReconciler extends SdkReconciler<Cluster> {}
+    private static final class ClusterReconciler extends SdkReconciler.Finalizing<Cluster> {}
 
     private static final class MachineReconciler extends SdkReconciler.Finalizing<Machine> {}
 

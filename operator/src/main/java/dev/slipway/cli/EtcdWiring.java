@@ -4,6 +4,7 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Names;
+import dev.slipway.cluster.ControlPlaneTenant;
 import dev.slipway.etcd.EtcdClusterController;
 import dev.slipway.etcd.EtcdMemberController;
 import dev.slipway.etcd.EtcdSurroundings;
@@ -29,7 +30,7 @@ import java.time.Duration;
 /** The etcd controllers' share of {@link Daemon}. gRPC is not loaded until a member is dialled. */
 final class EtcdWiring {
     final Store<EtcdCluster> clusters;
-    private final Store<EtcdMember> members;
+    final Store<EtcdMember> members;
     private final Store<EtcdRestore> restores;
 
     EtcdWiring(Controllers controllers) {
@@ -67,6 +68,7 @@ final class EtcdWiring {
                 (url, tls) -> new GrpcEtcd(url, tls),
                 Threads::lane,
                 new Custodian(shop, clusters, restores, seeds),
+                new ControlPlaneTenant(shared.entropy()),
                 shared.events(),
                 shared.clock(),
                 shared.entropy());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.CapacityType;
+import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.EtcdMemberSpec;
 import dev.slipway.api.EtcdVersion;
@@ -11,7 +12,6 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Revision;
-import dev.slipway.pki.Authority;
 import dev.slipway.pki.Digests;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,9 @@ record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version) {
     static MachineSpec machineSpec(EtcdClusterSpec cluster, @Nullable EtcdMemberSpec seat) {
         return Json.edit(cluster.machine(), MachineSpec.class, spec -> {
             spec.remove("providerID");
-            spec.set("role", Json.tree(MachineSpec.Role.ETCD));
+            spec.set(
+                    "role",
+                    Json.tree(cluster.controlPlane() == null ? MachineSpec.Role.ETCD : MachineSpec.Role.CONTROL_PLANE));
             spec.putIfAbsent("capacityType", Json.tree(CapacityType.ON_DEMAND));
             if (seat != null) {
                 ObjectNode own = (ObjectNode) Json.tree(seat);
@@ -37,11 +39,12 @@ record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version) {
 
     /** @throws InvalidInputException for flags that etcd may not be given */
     static Blueprint of(
-            EtcdClusterSpec cluster, MachineSpec spec, Revision plain, EtcdVersion version, Authority authority) {
+            EtcdCluster owner, MachineSpec spec, Revision plain, EtcdVersion version, ClusterMemory.Keys keys) {
+        EtcdClusterSpec cluster = owner.getSpec();
         // These replace machines, so as in RevisionHash, a field that is absent adds nothing.
         Map<String, String> inputs = new TreeMap<>();
         inputs.put("version", version.toString());
-        inputs.put("authority", Digests.sha256Hex(authority.certificate().getBytes(UTF_8)));
+        inputs.put("authority", Digests.sha256Hex(keys.authority().certificate().getBytes(UTF_8)));
         cluster.args().forEach((name, value) -> inputs.put("args." + name, value));
         if (cluster.quota() != null) {
             inputs.put("quota", Long.toString(cluster.quotaBytes()));
@@ -51,7 +54,9 @@ record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version) {
                     "certificateLifetime",
                     Long.toString(cluster.certificates().lifetime().toSeconds()));
         }
-        return new Blueprint(spec, plain.extend(EtcdBoot.additions(cluster, plain.spec(), version), inputs), version);
+        Revision revision = plain.extend(EtcdBoot.additions(cluster, plain.spec(), version), inputs);
+        return new Blueprint(
+                spec, keys.tenant() == null ? revision : keys.tenant().extend(revision, owner), version);
     }
 
     /** @throws InvalidInputException for a zone that the class has no subnet in */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Connection;
@@ -82,7 +83,8 @@ record Census(List<Instance> unclaimed, @Nullable Verdict gap) {
                                 .map(instance -> instance.id() + " (" + machineOf(instance) + ")")
                                 .collect(Collectors.joining(", "))
                         + ". They may hold its data, so Slipway changes nothing. To take them over, restore the Secret "
-                        + cluster.caSecret().name() + " and set the annotation " + Names.ADOPT
+                        + cluster.keySecrets().stream().map(Key::name).collect(Collectors.joining(" and "))
+                        + " and set the annotation " + Names.ADOPT
                         + "; to do without them, terminate them"));
     }
 }

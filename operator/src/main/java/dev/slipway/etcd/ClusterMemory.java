@@ -35,8 +35,13 @@ final class ClusterMemory {
     private final Map<String, Instant> downSince = new HashMap<>();
     private @Nullable Instant noQuorumSince;
 
-    /** @param digest of the Secret that the authority was read from */
-    record Keys(String digest, Authority authority, ClientTls tls, Instant renewAt) {}
+    /** @param digest of the Secrets that they were read from */
+    record Keys(String digest, Authority authority, Tenant.@Nullable Keyed tenant, ClientTls tls, Instant renewAt) {
+        /** What the ledger pins. */
+        String identity() {
+            return authority.keyDigest() + (tenant == null ? "" : "." + tenant.keyDigest());
+        }
+    }
 
     /** The result of some reads, good for a while or until the question changes. */
     static final class Checked<Q, A> {

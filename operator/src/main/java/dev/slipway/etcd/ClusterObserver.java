@@ -7,6 +7,7 @@ import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.api.Formats;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
@@ -16,7 +17,6 @@ import dev.slipway.etcd.backup.Source;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.nodeclass.Draft;
-import dev.slipway.pki.Authority;
 import dev.slipway.pki.Digests;
 import java.time.Instant;
 import java.util.Comparator;
@@ -71,7 +71,7 @@ final class ClusterObserver {
         Map<String, Blueprint> blueprints = new TreeMap<>();
         Map<MachineSpec, Draft> drafts = new HashMap<>();
         List<Seat> seats = family.seats().stream()
-                .map(seat -> seat(family, seat, version, keys.authority(), drafts, blueprints))
+                .map(seat -> seat(family, seat, version, keys, drafts, blueprints))
                 .toList();
 
         Safekeeping.Seed seed = ledger.clusterID() == null
@@ -91,8 +91,8 @@ final class ClusterObserver {
         Instant now = world.clock().instant();
         Situation situation =
                 new Situation(now, goal(family), ledger, seats, hosts, survey, memory.recall(survey, now), obstacles);
-        return Optional.of(
-                new Observation(family, situation, keys.authority(), blueprints, seed.environment(), backups));
+        return Optional.of(new Observation(
+                family, situation, keys.authority(), keys.tenant(), blueprints, seed.environment(), backups));
     }
 
     /** Whoever is or may be a member, and any Machine that runs etcd: the ledger may be an old one. */
@@ -129,7 +129,7 @@ final class ClusterObserver {
             Family family,
             EtcdMember member,
             EtcdVersion version,
-            Authority authority,
+            ClusterMemory.Keys keys,
             Map<MachineSpec, Draft> drafts,
             Map<String, Blueprint> blueprints) {
         String name = Family.name(member);
@@ -152,7 +152,7 @@ final class ClusterObserver {
         try {
             EtcdRules.requireSeatName(name);
             Blueprint blueprint =
-                    Blueprint.of(family.spec(), spec, ((Draft.Usable) draft).revision(), version, authority);
+                    Blueprint.of(family.cluster(), spec, ((Draft.Usable) draft).revision(), version, keys);
             blueprints.put(name, blueprint);
             return new Seat(name, deletedAt, paused, blueprint.order(family.spec()), null);
         } catch (InvalidInputException e) {
@@ -204,6 +204,6 @@ final class ClusterObserver {
         return Sources.choose(
                 survey,
                 url -> world.dialer().dial(url, tls),
-                List.of(family.cluster().caSecret().name()));
+                family.cluster().keySecrets().stream().map(Key::name).toList());
     }
 }

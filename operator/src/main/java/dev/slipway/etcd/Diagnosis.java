@@ -180,8 +180,13 @@ final class Diagnosis {
 
     private static Optional<Verdict> draining(Situation seen) {
         return MembershipPlanner.surplus(seen)
-                .flatMap(voter -> seen.host(voter.machine()))
-                .map(host -> awaitHost("RemovingMember", host, "be drained"));
+                .flatMap(voter -> seen.awaitedSuccessor(voter)
+                        .map(successor -> Verdict.waiting(
+                                "WaitingForAPIServer",
+                                "waiting for the API server on Machine " + successor.machine() + " to serve, before "
+                                        + voter.machine() + " leaves"))
+                        .or(() -> seen.host(voter.machine())
+                                .map(host -> awaitHost("RemovingMember", host, "be drained"))));
     }
 
     private static Optional<Verdict> arriving(Situation seen) {

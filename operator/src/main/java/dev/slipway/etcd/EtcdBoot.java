@@ -1,24 +1,20 @@
 package dev.slipway.etcd;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.api.DataDisk;
 import dev.slipway.api.Downloads;
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Additions;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import dev.slipway.bootstrap.Flags;
+import dev.slipway.bootstrap.Resources;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** What an etcd machine has besides its class: the same for all machines of a revision. {@link MemberFiles} has the rest. */
 final class EtcdBoot {
@@ -27,7 +23,6 @@ final class EtcdBoot {
     private static final String RELEASES = "https://github.com/etcd-io/etcd/releases/download";
     private static final String HOME = "/var/lib/etcd";
     private static final String PKI = "/etc/etcd/pki/";
-    private static final String FLAG = "[a-z][a-z0-9-]*";
     private static final String RESERVED =
             "name|data-dir|config-file|force-new-cluster|strict-reconfig-check|quota-backend-bytes|proxy.*|discovery.*"
                     + "|initial-(cluster.*|advertise.*)|(listen|advertise)-.*|(peer-)?(cert-file|key-file|trusted-ca-file|client-cert-auth|auto-tls)|peer-cert-allowed-.*";
@@ -54,7 +49,7 @@ final class EtcdBoot {
                 List.of(),
                 List.of(new Additions.Service("etcd.service", unit)),
                 List.of(
-                        new Additions.Script("etcd-install", settings + INSTALL),
+                        Additions.Script.download("etcd-install", settings + INSTALL),
                         new Additions.Script("etcd-restore", settings + resource("restore-snapshot.sh")),
                         new Additions.Script("etcd", settings + START)),
                 List.of(
@@ -102,23 +97,18 @@ final class EtcdBoot {
                 "peer-cert-file", PKI + "peer.crt",
                 "peer-key-file", PKI + "peer.key"));
         cluster.args().forEach((name, value) -> flags.put(checked(name, value), value));
-        return flags.entrySet().stream()
-                .map(flag ->
-                        systemd("--" + flag.getKey() + "=" + flag.getValue()).replace("$", "$$"))
-                .collect(Collectors.joining(" \\\n  "));
+        return Flags.line(flags);
     }
 
     static String checked(String name, String value) {
         String field = "spec.args[" + name + "]";
-        if (!name.matches(FLAG)) {
-            throw new InvalidInputException(field, "must be a flag's name without its dashes, such as snapshot-count");
+        Optional<Problem> malformed = Flags.check(field, name, value);
+        if (malformed.isPresent()) {
+            throw new InvalidInputException(List.of(malformed.get()));
         }
         if (name.matches(RESERVED)) {
             throw new InvalidInputException(
                     field, name.startsWith("quota") ? "set spec.quota instead" : "is Slipway's to set; remove it");
-        }
-        if (value.chars().anyMatch(Character::isISOControl)) {
-            throw new InvalidInputException(field, "must be one line");
         }
         return name;
     }
@@ -132,10 +122,6 @@ final class EtcdBoot {
     }
 
     private static String resource(String name) {
-        try (InputStream in = requireNonNull(EtcdBoot.class.getResourceAsStream(name), name)) {
-            return new String(in.readAllBytes(), UTF_8).replaceAll("(?m)^#.*\n", "");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Resources.beside(EtcdBoot.class, name);
     }
 }

@@ -29,6 +29,7 @@ public record EtcdSurroundings(
         EtcdDialer dialer,
         Clouds.Lanes lanes,
         Safekeeping safekeeping,
+        Tenant tenant,
         Events events,
         InstantSource clock,
         Entropy entropy) {}

@@ -1,6 +1,7 @@
 package dev.slipway.etcd;
 
 import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
@@ -21,7 +22,9 @@ final class Groundwork {
 
     /** @return whether it made a Machine */
     boolean adopt(EtcdCluster cluster, Census census) {
-        if (census.unclaimed().isEmpty() || !Names.isSet(cluster, Names.ADOPT) || !keyring.exists(cluster)) {
+        if (census.unclaimed().isEmpty()
+                || !Names.isSet(cluster, Names.ADOPT)
+                || Keyring.missing(cluster, world.objects()).isPresent()) {
             return false;
         }
         Instance instance = census.unclaimed().get(0);
@@ -66,23 +69,22 @@ final class Groundwork {
         if (ledger.authority() != null) {
             return false;
         }
-        if (ledger.mayMakeAuthority()
-                && family.everyMachine().isEmpty()
-                && cluster.getSpec().certificates().caSecretName() == null
-                && !keyring.exists(cluster)) {
-            keyring.create(cluster);
+        Optional<Key> made = ledger.mayMakeAuthority() && family.everyMachine().isEmpty()
+                ? keyring.createMissing(cluster)
+                : Optional.empty();
+        if (made.isPresent()) {
             world.events()
                     .normal(
                             cluster,
                             "AuthorityCreated",
-                            "made the CA in Secret " + cluster.caSecret().name());
+                            "made the CA in Secret " + made.get().name());
             return true;
         }
         // A cluster that was found has vouched for the CA only once its members have answered.
         if (ledger.origin() == Ledger.Origin.FOUND && ledger.members().isEmpty()) {
             return false;
         }
-        String digest = keyring.keys(cluster, ledger, memory).authority().keyDigest();
+        String digest = keyring.keys(cluster, ledger, memory).identity();
         world.clusters().patch(cluster, ledger.withAuthority(digest).writeTo(new MergePatch()));
         return true;
     }

@@ -11,7 +11,6 @@ import dev.slipway.kube.MergePatch;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -38,8 +37,8 @@ final class Holds {
         }
         Set<String> wanted = new TreeSet<>();
         if (protecting) {
-            wanted.addAll(
-                    List.of(cluster.caSecret().name(), cluster.clientSecret().name()));
+            cluster.keySecrets().forEach(key -> wanted.add(key.name()));
+            wanted.add(cluster.clientSecret().name());
             // Without these, the instances could never be terminated.
             classes.stream()
                     .flatMap(name -> world

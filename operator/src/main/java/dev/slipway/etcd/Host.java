@@ -3,9 +3,11 @@ package dev.slipway.etcd;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.Address;
+import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.HandoffStatus;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineSpec;
 import dev.slipway.api.MachineStatus;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param held whether it carries the hook that keeps its instance from being terminated
  * @param failure why it will never run again
  * @param verdict what its own status says
+ * @param outage null unless it has an API server that does not serve
  */
 record Host(
         String name,
@@ -38,13 +41,26 @@ record Host(
         boolean held,
         boolean paused,
         @Nullable String failure,
-        @Nullable Verdict verdict) {
+        @Nullable Verdict verdict,
+        @Nullable Outage outage) {
     enum Stage {
         BOOTING,
         /** It has made its keys, and starts nothing until it is told which cluster to be part of. */
         WAITING,
         /** It has been told. */
         SUPPLIED
+    }
+
+    /** @param starting whether it has never served */
+    record Outage(Instant since, boolean starting) {
+        static @Nullable Outage of(Machine machine, Instant createdAt) {
+            if (machine.getSpec().roleOrDefault() != MachineSpec.Role.CONTROL_PLANE || ApiServerMark.serves(machine)) {
+                return null;
+            }
+            return ApiServerMark.of(machine)
+                    .map(mark -> new Outage(mark.since(), false))
+                    .orElse(new Outage(createdAt, true));
+        }
     }
 
     enum Presence {
@@ -74,6 +90,8 @@ record Host(
         MachineStatus status = machine.getStatus();
         boolean ran = status.phase() == MachinePhase.READY
                 || status.phase() == MachinePhase.UNHEALTHY
+                || status.conditions().stream()
+                        .anyMatch(condition -> condition.reason().equals(Machine.NOT_SERVING))
                 || (status.handoff() != null && status.handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0);
         String address = status.addresses().stream()
                 .filter(each -> each.type().equals("InternalIP"))
@@ -81,6 +99,7 @@ record Host(
                 .findFirst()
                 .orElse(null);
         boolean waits = address != null && Supplies.requestOf(machine).isPresent();
+        Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
         return new Host(
                 machine.getMetadata().getName(),
                 status.zone() == null ? machine.getSpec().zone() : status.zone(),
@@ -90,14 +109,15 @@ record Host(
                 Optional.ofNullable(Facts.of(machine))
                         .map(facts -> facts.under(authorityExpiry))
                         .orElse(null),
-                Instant.parse(machine.getMetadata().getCreationTimestamp()),
+                createdAt,
                 !machine.isMarkedForDeletion()
                         ? Presence.WANTED
                         : status.phase() == MachinePhase.TERMINATING ? Presence.DRAINED : Presence.DRAINING,
                 Names.annotation(machine, Names.ETCD_HOOK) != null,
                 Names.isSet(machine, Names.PAUSED),
                 status.failureMessage(),
-                Verdict.of(status.conditions()).orElse(null));
+                Verdict.of(status.conditions()).orElse(null),
+                Outage.of(machine, createdAt));
     }
 
     /** A Machine's name is its seat's and a suffix, so even an instance's tags tell the seat. */

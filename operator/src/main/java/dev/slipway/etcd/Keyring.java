@@ -1,22 +1,26 @@
 package dev.slipway.etcd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.kube.NamedObjects;
+import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Authority;
 import dev.slipway.pki.Digests;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The cluster's CA, in its Secret. It is made once, and a missing one is never replaced: no member would trust the new one. */
 final class Keyring {
@@ -42,10 +46,12 @@ final class Keyring {
         }
         Instant now = world.clock().instant();
         ClusterMemory.Keys keys = memory.keys.get(cluster.caSecret(), now, () -> read(cluster, memory, now));
-        if (ledger.authority() != null
-                && !ledger.authority().equals(keys.authority().keyDigest())) {
+        if (ledger.authority() != null && !ledger.authority().equals(keys.identity())) {
             memory.keys.forget();
-            throw unusable(cluster, "holds another key than the one that the members trust; put that one back");
+            throw ledger.authority().startsWith(keys.authority().keyDigest() + ".")
+                    ? unusableForTenant(
+                            cluster, "holds other keys than those that the control plane has; put those back")
+                    : unusable(cluster, "holds another key than the one that the members trust; put that one back");
         }
         return keys;
     }
@@ -63,29 +69,55 @@ final class Keyring {
                                 + ", in time for the members to be replaced"));
     }
 
-    boolean exists(EtcdCluster cluster) {
-        return world.objects().get(Secret.class, cluster.caSecret()).isPresent();
+    /** The first of the cluster's Secrets of keys that does not exist. */
+    static Optional<Key> missing(EtcdCluster cluster, NamedObjects objects) {
+        return cluster.keySecrets().stream()
+                .filter(key -> objects.get(Secret.class, key).isEmpty())
+                .findFirst();
     }
 
-    void create(EtcdCluster cluster) {
+    /** Those that are Slipway's to make and to delete, since the user has named none in their place. */
+    static List<Key> own(EtcdCluster cluster) {
+        EtcdClusterSpec spec = cluster.getSpec();
+        return Stream.concat(
+                        Stream.of(cluster.caSecret())
+                                .filter(unused -> spec.certificates().caSecretName() == null),
+                        cluster
+                                .pkiSecret()
+                                .filter(unused ->
+                                        requireNonNull(spec.controlPlane()).pkiSecretName() == null)
+                                .stream())
+                .toList();
+    }
+
+    /** @return the Secret that it made, if one was missing */
+    Optional<Key> createMissing(EtcdCluster cluster) {
+        // A control plane's snapshot is useless under new keys.
+        if (cluster.pkiSecret().isPresent() && cluster.getSpec().initialSnapshot() != null) {
+            return Optional.empty();
+        }
+        Optional<Key> missing = own(cluster).stream()
+                .filter(key -> world.objects().get(Secret.class, key).isEmpty())
+                .findFirst();
+        missing.ifPresent(key -> create(cluster, key));
+        return missing;
+    }
+
+    private void create(EtcdCluster cluster, Key key) {
         Instant now = world.clock().instant();
-        Authority.Pair pair = Authority.create(cluster.service().name() + "-ca", now, now.plus(AUTHORITY_LASTS));
-        world.objects()
-                .create(new SecretBuilder()
-                        .withMetadata(Children.unowned(cluster, cluster.caSecret()))
-                        .withType("kubernetes.io/tls")
-                        .withData(encode(Map.of(CERTIFICATE, pair.certificate(), KEY, pair.key())))
-                        .build());
-    }
-
-    static Map<String, String> encode(Map<String, String> texts) {
-        Map<String, String> data = new TreeMap<>();
-        texts.forEach((name, text) -> data.put(name, Base64.getEncoder().encodeToString(text.getBytes(UTF_8))));
-        return data;
+        SecretBuilder secret = new SecretBuilder().withMetadata(Children.unowned(cluster, key));
+        if (key.equals(cluster.caSecret())) {
+            Authority.Pair pair = Authority.create(cluster.service().name() + "-ca", now, now.plus(AUTHORITY_LASTS));
+            secret.withType("kubernetes.io/tls")
+                    .withData(SecretTexts.encode(Map.of(CERTIFICATE, pair.certificate(), KEY, pair.key())));
+        } else {
+            secret.withData(SecretTexts.encode(world.tenant().newKeys(Family.name(cluster), now)));
+        }
+        world.objects().create(secret.build());
     }
 
     static String text(Secret secret, String name) {
-        return new String(Base64.getDecoder().decode(secret.getData().getOrDefault(name, "")), UTF_8);
+        return SecretTexts.of(secret).getOrDefault(name, "");
     }
 
     private ClusterMemory.Keys read(EtcdCluster cluster, ClusterMemory memory, Instant now) {
@@ -94,7 +126,16 @@ final class Keyring {
                 .orElseThrow(() ->
                         unusable(cluster, "does not exist; create or restore it, with the CA's tls.crt and tls.key"));
         Authority.Pair pair = new Authority.Pair(text(secret, CERTIFICATE), text(secret, KEY));
-        String digest = Digests.sha256Hex((pair.certificate() + pair.key()).getBytes(UTF_8));
+        Optional<Map<String, String>> ofTenant = cluster.pkiSecret()
+                .map(
+                        key -> SecretTexts.of(
+                                world.objects()
+                                        .get(Secret.class, key)
+                                        .orElseThrow(
+                                                () -> unusableForTenant(
+                                                        cluster,
+                                                        "does not exist, and Slipway makes no new keys in its place; create it, or apply the keys.json that slipway backup fetch --identity writes"))));
+        String digest = Digests.sha256Hex((pair.certificate() + pair.key() + ofTenant).getBytes(UTF_8));
         Optional<ClusterMemory.Keys> known =
                 memory.keys.last().filter(keys -> keys.digest().equals(digest) && now.isBefore(keys.renewAt()));
         if (known.isPresent()) {
@@ -107,11 +148,28 @@ final class Keyring {
             return new ClusterMemory.Keys(
                     digest,
                     authority,
+                    ofTenant.map(texts -> open(cluster, texts, now)).orElse(null),
                     new ClientTls(authority.certificate(), own.certificate(), own.key()),
                     now.plus(OWN_CERTIFICATE_LASTS.dividedBy(2)));
         } catch (IllegalArgumentException e) {
             throw unusable(cluster, "must hold a CA in tls.crt and tls.key, but " + e.getMessage());
         }
+    }
+
+    private Tenant.Keyed open(EtcdCluster cluster, Map<String, String> texts, Instant now) {
+        try {
+            return world.tenant().open(texts, now);
+        } catch (IllegalArgumentException e) {
+            throw unusableForTenant(cluster, "is unusable: " + e.getMessage());
+        }
+    }
+
+    private static InvalidInputException unusableForTenant(EtcdCluster cluster, String why) {
+        Key key = cluster.pkiSecret().orElseThrow();
+        String secret = "Secret " + key.name();
+        return own(cluster).contains(key)
+                ? new InvalidInputException(secret, why)
+                : new InvalidInputException("spec.controlPlane.pkiSecretName", secret + " " + why);
     }
 
     private static InvalidInputException unusable(EtcdCluster cluster, String why) {

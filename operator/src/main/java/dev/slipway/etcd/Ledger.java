@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * in an annotation, since a restore may drop the status. Its JSON is a stored format.
  *
  * @param token etcd's initial cluster token, from which it derives the cluster's ID
- * @param authority a digest of the CA's public key
+ * @param authority a digest of the CA's public key, and after a dot that of a tenant's keys
  * @param clusterID null until a member has been seen to serve; no client is told of the cluster before
  * @param change the one change under way
  */
@@ -105,6 +105,22 @@ public record Ledger(
 
     public MergePatch writeTo(MergePatch patch) {
         return patch.annotation(Names.ETCD_LEDGER, Json.write(this));
+    }
+
+    /** A ledger that cannot be read may hide anything. */
+    public static boolean mayHoldDataOf(EtcdCluster cluster) {
+        try {
+            return of(cluster).filter(Ledger::mayHoldData).isPresent();
+        } catch (InvalidInputException e) {
+            return true;
+        }
+    }
+
+    /** Of the keys that the control plane on its machines has. */
+    public Optional<String> tenantDigest() {
+        return Optional.ofNullable(authority)
+                .filter(digests -> digests.contains("."))
+                .map(digests -> digests.substring(digests.indexOf('.') + 1));
     }
 
     boolean mayMakeAuthority() {

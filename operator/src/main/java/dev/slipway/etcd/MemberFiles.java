@@ -1,12 +1,12 @@
 package dev.slipway.etcd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.handoff.Supplies;
-import dev.slipway.pki.Authority;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -51,25 +51,17 @@ final class MemberFiles {
                 "ETCD_LISTEN_CLIENT_URLS=" + Urls.client(address) + "," + Urls.client("127.0.0.1"),
                 "ETCD_LISTEN_METRICS_URLS=" + Urls.metrics(address),
                 "");
-        return Map.of(
+        var newcomer =
+                new Tenant.Newcomer(seen.family().machine(host.name()), request, address, seen.authority(), now, until);
+        Map<String, byte[]> files = new HashMap<>(Map.of(
                 AUTHORITY, seen.authority().certificate().getBytes(UTF_8),
-                PEER,
-                        sign(
-                                seen,
-                                host,
-                                request,
-                                PEER,
-                                new Authority.Leaf(EtcdBoot.PEER_NAME, List.of(address), now, until)),
-                SERVER, sign(seen, host, request, SERVER, new Authority.Leaf(host.name(), serverNames, now, until)),
+                PEER, newcomer.sign(seen.authority(), PEER, EtcdBoot.PEER_NAME, null, List.of(address)),
+                SERVER, newcomer.sign(seen.authority(), SERVER, host.name(), null, serverNames),
                 ENVIRONMENT, environment.getBytes(UTF_8),
-                RESTORE, (step.first() ? seen.restoreEnvironment() : "").getBytes(UTF_8));
-    }
-
-    private static byte[] sign(Observation seen, Host host, Supplies.Request request, String key, Authority.Leaf leaf) {
-        return seen.authority()
-                .sign(request.certificateRequests().getOrDefault(key, ""), leaf)
-                .orElseThrow(() -> new InvalidInputException(
-                        "Machine " + host.name(), "sent no readable request for its " + key + " key; delete it"))
-                .getBytes(UTF_8);
+                RESTORE, (step.first() ? seen.restoreEnvironment() : "").getBytes(UTF_8)));
+        if (seen.tenant() != null) {
+            files.putAll(seen.tenant().files(requireNonNull(seen.family().spec().controlPlane()), newcomer));
+        }
+        return files;
     }
 }

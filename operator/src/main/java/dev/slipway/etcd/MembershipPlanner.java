@@ -100,14 +100,18 @@ final class MembershipPlanner {
 
     /** The Machine is deleted first, so that whatever else runs on it is drained while its member still serves. */
     private static Optional<Step> retire(Situation seen) {
-        return surplus(seen).flatMap(voter -> {
-            String why = seen.isReplaced(voter) ? "its successor votes" : "its EtcdMember was deleted";
-            return switch (seen.host(voter.machine()).map(Host::presence).orElse(Host.Presence.DRAINED)) {
-                case WANTED -> Optional.of(new Step.DeleteMachine(voter.machine(), why));
-                case DRAINING -> Optional.empty();
-                case DRAINED -> Optional.of(remove(seen, voter, why));
-            };
-        });
+        return surplus(seen)
+                .filter(voter -> seen.awaitedSuccessor(voter).isEmpty())
+                .flatMap(voter -> {
+                    String why = seen.isReplaced(voter) ? "its successor votes" : "its EtcdMember was deleted";
+                    return switch (seen.host(voter.machine())
+                            .map(Host::presence)
+                            .orElse(Host.Presence.DRAINED)) {
+                        case WANTED -> Optional.of(new Step.DeleteMachine(voter.machine(), why));
+                        case DRAINING -> Optional.empty();
+                        case DRAINED -> Optional.of(remove(seen, voter, why));
+                    };
+                });
     }
 
     private static Optional<Step> admit(Situation seen) {

@@ -5,6 +5,7 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Authority;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -88,7 +89,7 @@ final class Publisher {
                         .isPresent())
                 .orElseGet(() -> authority.issue(new Authority.Leaf(
                         cluster.clientSecret().name(), List.of(), now, now.plus(listing.lifetime()))));
-        Map<String, String> data = Keyring.encode(Map.of(
+        Map<String, String> data = SecretTexts.encode(Map.of(
                 "ca.crt",
                 listing.authority(),
                 Keyring.CERTIFICATE,

@@ -57,7 +57,7 @@ record Situation(
     enum Standing {
         CURRENT,
         OUTDATED,
-        /** Deleted, or its seat is, or the Machine has failed around a member that still works. */
+        /** Deleted, or its seat is, or the Machine or its API server has failed around a member that still works. */
         LEAVING,
         /** Down for longer than the user allows. */
         OVERDUE,
@@ -122,10 +122,31 @@ record Situation(
         if (isDownFor(voter, goal.repairAfter())) {
             return Standing.OVERDUE;
         }
-        if (host == null || failed || host.isDeleted() || !isSeatWanted(host.name())) {
+        if (host == null || failed || host.isDeleted() || !isSeatWanted(host.name()) || failsToServe(host)) {
             return Standing.LEAVING;
         }
         return isOutdated(host) ? Standing.OUTDATED : Standing.CURRENT;
+    }
+
+    /** Whether the API server on the Machine serves, or there is none. */
+    boolean serves(String machine) {
+        return host(machine).filter(host -> host.outage() != null).isEmpty();
+    }
+
+    /** While none serves, the cause is the operator's network or the spec, and a new machine would do no better. */
+    private boolean failsToServe(Host host) {
+        Host.Outage outage = host.outage();
+        return outage != null
+                && !now.isBefore(outage.since()
+                        .plus(goal.repairAfter())
+                        .plus(outage.starting() ? goal.joinWithin() : Duration.ZERO))
+                && hosts.stream().anyMatch(other -> other.outage() == null && other.failure() == null);
+    }
+
+    /** The successor whose API server this voter's must outlast. */
+    Optional<Ledger.Entry> awaitedSuccessor(Ledger.Entry voter) {
+        return holder(Host.seatOf(voter.machine()))
+                .filter(holder -> serves(voter.machine()) && !serves(holder.machine()));
     }
 
     /** The voter with the best claim to a seat. While one replaces another, there are two. */
@@ -134,6 +155,7 @@ record Situation(
                 .filter(voter -> Host.seatOf(voter.machine()).equals(seat))
                 .min(Comparator.<Ledger.Entry, Boolean>comparing(voter -> !survey.isHealthy(voter.id()))
                         .thenComparing(this::standing)
+                        .thenComparing(voter -> !serves(voter.machine()))
                         .thenComparing(
                                 voter -> host(voter.machine())
                                         .map(Host::createdAt)

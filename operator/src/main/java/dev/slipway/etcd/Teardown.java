@@ -61,7 +61,7 @@ final class Teardown {
         }
         Census census = Census.take(world, family);
         Verdict gap = census.gap();
-        if (!orphaning && isAuthorityOwn(cluster) && gap != null && gap.state() == Verdict.State.RECONCILING) {
+        if (!orphaning && !ownKeys(cluster).isEmpty() && gap != null && gap.state() == Verdict.State.RECONCILING) {
             return Optional.of(new Rest(gap, Rest.SOON));
         }
         if (holds.keep(family, false, memory)) {
@@ -78,9 +78,7 @@ final class Teardown {
             deleteOwn(cluster, EndpointSlice.class, cluster.service());
             deleteOwn(cluster, Service.class, cluster.service());
             deleteOwn(cluster, Secret.class, cluster.clientSecret());
-            if (isAuthorityOwn(cluster)) {
-                deleteOwn(cluster, Secret.class, cluster.caSecret());
-            }
+            ownKeys(cluster).forEach(key -> deleteOwn(cluster, Secret.class, key));
         }
         world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.ETCD_FINALIZER));
         return Optional.empty();
@@ -114,13 +112,12 @@ final class Teardown {
         }
     }
 
-    /** One that this cluster never used may have been put back for a restore. */
-    private static boolean isAuthorityOwn(EtcdCluster cluster) {
+    /** Those that this cluster never used may have been put back for a restore. */
+    private static List<Key> ownKeys(EtcdCluster cluster) {
         try {
-            return cluster.getSpec().certificates().caSecretName() == null
-                    && Ledger.of(cluster).map(Ledger::authority).isPresent();
+            return Ledger.of(cluster).map(Ledger::authority).isPresent() ? Keyring.own(cluster) : List.of();
         } catch (InvalidInputException e) {
-            return false;
+            return List.of();
         }
     }
 

@@ -44,11 +44,24 @@ public final class MergePatch {
         if (Objects.equals(seen, wanted)) {
             return this;
         }
-        JsonNode value = Json.tree(wanted);
-        if (value instanceof ObjectNode fields) {
-            Json.tree(seen).fieldNames().forEachRemaining(name -> fields.putIfAbsent(name, fields.nullNode()));
+        return spec(field, replacement(Json.tree(seen), Json.tree(wanted)));
+    }
+
+    /** Likewise, for the whole spec. */
+    public MergePatch replaceSpec(Object seen, Object wanted) {
+        return seen.equals(wanted) ? this : field("spec", replacement(Json.tree(seen), Json.tree(wanted)));
+    }
+
+    private static JsonNode replacement(JsonNode seen, JsonNode wanted) {
+        if (wanted instanceof ObjectNode fields) {
+            seen.properties()
+                    .forEach(old -> fields.set(
+                            old.getKey(),
+                            fields.has(old.getKey())
+                                    ? replacement(old.getValue(), fields.get(old.getKey()))
+                                    : fields.nullNode()));
         }
-        return spec(field, value);
+        return wanted;
     }
 
     /** A field beside {@code metadata}, such as a Secret's {@code data}. */

@@ -2,9 +2,11 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.Formats;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
@@ -160,17 +162,32 @@ final class LifePlanner {
 
     /** A control plane's Node is dressed like any other, but only after what its owner may be waiting for: Ready, or a stop. */
     private static Plan ownerJudges(Snapshot seen, @Nullable Node node, Instant now) {
-        Verdict running =
-                Verdict.ready("InstanceRunning", "instance " + seen.binding().id() + " is running");
+        Rest standing = ownersWord(seen);
         if (node == null || Names.isSet(seen.machine(), Names.STOP)) {
-            return new Rest(MachinePhase.READY, running, Rest.SETTLED);
+            return standing;
         }
-        if (seen.machine().getStatus().phase() != MachinePhase.READY) {
-            return new Rest(MachinePhase.READY, running, Rest.SOON);
+        if (seen.machine().getStatus().phase() != standing.phase()) {
+            return new Rest(standing.phase(), standing.verdict(), Rest.SOON);
         }
-        return withNode(seen, node, now) instanceof Step step
-                ? step
-                : new Rest(MachinePhase.READY, running, Rest.SETTLED);
+        return withNode(seen, node, now) instanceof Step step ? step : standing;
+    }
+
+    private static Rest ownersWord(Snapshot seen) {
+        Machine machine = seen.machine();
+        String instance = "instance " + seen.binding().id();
+        if (machine.getSpec().roleOrDefault() != MachineSpec.Role.CONTROL_PLANE) {
+            return new Rest(
+                    MachinePhase.READY, Verdict.ready("InstanceRunning", instance + " is running"), Rest.SETTLED);
+        }
+        String server = "the API server on " + instance;
+        return ApiServerMark.serves(machine)
+                ? new Rest(MachinePhase.READY, Verdict.ready("Serving", server + " serves"), Rest.SETTLED)
+                : Rest.waiting(
+                        ApiServerMark.of(machine).isPresent() ? MachinePhase.UNHEALTHY : MachinePhase.BOOTING,
+                        Machine.NOT_SERVING,
+                        "waiting for " + server + " to be ready and behind the endpoint; Cluster "
+                                + machine.getSpec().clusterName() + " says more",
+                        Rest.SETTLED);
     }
 
     private static Plan withoutNode(Snapshot seen, Instant now) {

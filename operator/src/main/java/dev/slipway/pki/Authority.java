@@ -36,6 +36,7 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentVerifierProviderBuilder;
 import org.bouncycastle.util.IPAddress;
+import org.jspecify.annotations.Nullable;
 
 /** A certificate authority. It signs what its caller says, never what a request asks for. */
 @SuppressWarnings("JavaUtilDate") // Bouncy Castle's API.
@@ -51,10 +52,15 @@ public final class Authority {
     /**
      * Every leaf is good for a client, and one with names also for a server.
      *
+     * @param group the subject's organisation, which Kubernetes takes for a group
      * @param names DNS names and IP addresses
      * @param until cut to the authority's own end
      */
-    public record Leaf(String commonName, List<String> names, Instant from, Instant until) {}
+    public record Leaf(String commonName, @Nullable String group, List<String> names, Instant from, Instant until) {
+        public Leaf(String commonName, List<String> names, Instant from, Instant until) {
+            this(commonName, null, names, from, until);
+        }
+    }
 
     /** PEM texts. The key stays out of {@code toString}. */
     public record Pair(String certificate, String key) {
@@ -72,9 +78,9 @@ public final class Authority {
     public static Pair create(String commonName, Instant from, Instant until) {
         KeyPair keys = newKeys();
         SubjectPublicKeyInfo publicKey = publicHalf(keys);
+        Leaf self = new Leaf(commonName, List.of(), from, until);
         try {
-            X509v3CertificateBuilder builder = start(
-                            name(commonName), new Leaf(commonName, List.of(), from, until), publicKey)
+            X509v3CertificateBuilder builder = start(subject(self), self, publicKey)
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
                     .addExtension(
                             Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign | KeyUsage.digitalSignature))
@@ -116,6 +122,10 @@ public final class Authority {
         return authority;
     }
 
+    public static boolean isAddress(String name) {
+        return IPAddress.isValid(name);
+    }
+
     public String certificate() {
         return Pem.write(certificate);
     }
@@ -144,6 +154,12 @@ public final class Authority {
         return new Pair(sign(publicHalf(keys), leaf), Pem.write(keys.getPrivate()));
     }
 
+    /** With the key as kubeadm would write it. Java's clients take the usual form for RSA. */
+    public Pair issueForKubeconfig(Leaf leaf) {
+        KeyPair keys = newKeys();
+        return new Pair(sign(publicHalf(keys), leaf), Pem.writeTyped(keys.getPrivate()));
+    }
+
     /** Empty when the request cannot be read. */
     public Optional<String> sign(String requestPem, Leaf leaf) {
         return Pem.requestedKey(requestPem).map(publicKey -> sign(publicKey, leaf));
@@ -151,7 +167,11 @@ public final class Authority {
 
     private String sign(SubjectPublicKeyInfo publicKey, Leaf wanted) {
         Leaf leaf = new Leaf(
-                wanted.commonName(), wanted.names(), wanted.from(), Collections.min(List.of(wanted.until(), expiry())));
+                wanted.commonName(),
+                wanted.group(),
+                wanted.names(),
+                wanted.from(),
+                Collections.min(List.of(wanted.until(), expiry())));
         try {
             X509v3CertificateBuilder builder = start(certificate.getSubject(), leaf, publicKey)
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
@@ -173,8 +193,7 @@ public final class Authority {
                                 false,
                                 new GeneralNames(leaf.names().stream()
                                         .map(name -> new GeneralName(
-                                                IPAddress.isValid(name) ? GeneralName.iPAddress : GeneralName.dNSName,
-                                                name))
+                                                isAddress(name) ? GeneralName.iPAddress : GeneralName.dNSName, name))
                                         .toArray(GeneralName[]::new)));
             }
             return Pem.write(finish(builder, key));
@@ -197,7 +216,7 @@ public final class Authority {
                 new BigInteger(127, SERIALS).setBit(126),
                 Date.from(leaf.from().minus(BACKDATED)),
                 Date.from(leaf.until()),
-                name(leaf.commonName()),
+                subject(leaf),
                 publicKey);
     }
 
@@ -211,8 +230,12 @@ public final class Authority {
         }
     }
 
-    private static X500Name name(String commonName) {
-        return new X500NameBuilder().addRDN(BCStyle.CN, commonName).build();
+    private static X500Name subject(Leaf leaf) {
+        X500NameBuilder name = new X500NameBuilder();
+        if (leaf.group() != null) {
+            name.addRDN(BCStyle.O, leaf.group());
+        }
+        return name.addRDN(BCStyle.CN, leaf.commonName()).build();
     }
 
     private static SubjectPublicKeyInfo publicHalf(KeyPair keys) {

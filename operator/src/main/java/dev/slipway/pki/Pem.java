@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.security.PrivateKey;
 import java.util.Optional;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.sec.ECPrivateKey;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -49,6 +50,19 @@ final class Pem {
 
     static String write(PrivateKey key) {
         return write("PRIVATE KEY", key.getEncoded());
+    }
+
+    /** A P-256 key in SEC 1's form, whose heading tells its kind. */
+    static String writeTyped(PrivateKey key) {
+        PrivateKeyInfo info = PrivateKeyInfo.getInstance(key.getEncoded());
+        try {
+            var number = ECPrivateKey.getInstance(info.parsePrivateKey()).getKey();
+            return write(
+                    "EC PRIVATE KEY",
+                    new ECPrivateKey(256, number, info.getPrivateKeyAlgorithm().getParameters()).getEncoded());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static String write(String type, byte[] content) {

@@ -27,6 +27,7 @@ final class ApiManifests implements Manifests {
     public void apply(String yamlOrJson) {
         for (JsonNode object : objects(yamlOrJson)) {
             client.resource(YAML.convertValue(object, GenericKubernetesResource.class))
+                    .inNamespace(object.at("/metadata/namespace").asText("default"))
                     .fieldManager("slipway")
                     .forceConflicts()
                     .serverSideApply();

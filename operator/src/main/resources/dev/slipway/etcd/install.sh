@@ -1,5 +1,4 @@
 # shellcheck shell=bash
-id etcd &>/dev/null || useradd --system --user-group --no-create-home --home-dir /var/lib/etcd --shell /sbin/nologin etcd
 [[ ! -x $ETCD_BIN/etcd ]] || return 0
 
 name=etcd-$ETCD_RELEASE-linux-$ARCH.tar.gz stage=$ETCD_BIN.part

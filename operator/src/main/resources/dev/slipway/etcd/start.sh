@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+id etcd &>/dev/null || useradd --system --user-group --no-create-home --home-dir /var/lib/etcd --shell /sbin/nologin etcd
 data=$ROOT$ETCD_DATA_DIR
 mkdir -p "$data"
 chmod a+x "${data%/*}" "$ROOT"/etc/etcd{,/pki}

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.etcd.client.EtcdClient.Alarm;
 import dev.slipway.kube.Json;
+import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Authority;
 import dev.slipway.sim.MemoryEtcd;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -234,7 +235,7 @@ class CareTest {
     }
 
     private static Map<String, String> data(Authority.Pair pair) {
-        return Keyring.encode(Map.of("tls.crt", pair.certificate(), "tls.key", pair.key()));
+        return SecretTexts.encode(Map.of("tls.crt", pair.certificate(), "tls.key", pair.key()));
     }
 
     private static X509Certificate certificate(Scene scene, String machine, String name) {

@@ -245,7 +245,8 @@ class ClusterPlannerTest {
                 true,
                 false,
                 random.nextInt(10) == 0 ? "gone" : null,
-                null);
+                null,
+                random.nextInt(6) == 0 ? new Host.Outage(ago(random), random.nextBoolean()) : null);
     }
 
     private static Instant ago(Random random) {

@@ -5,6 +5,7 @@ import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Key;
 import dev.slipway.cloud.Clouds;
+import dev.slipway.cluster.ControlPlaneTenant;
 import dev.slipway.etcd.EtcdClusterController;
 import dev.slipway.etcd.EtcdMemberController;
 import dev.slipway.etcd.EtcdSurroundings;
@@ -89,6 +90,7 @@ public final class EtcdPart implements NamedObjects {
                 (url, tls) -> new MemoryEtcdClient(servers, url, tls),
                 lanes,
                 safekeeping == null ? new Custodian(shop, clusterStore, restoreStore, seeds) : safekeeping,
+                new ControlPlaneTenant(shared.entropy()),
                 shared.events(),
                 clock,
                 shared.entropy());

@@ -9,7 +9,8 @@ import dev.slipway.api.MachineSet;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.cluster.ExistingClusterController;
+import dev.slipway.cluster.ClusterController;
+import dev.slipway.cluster.ClusterSurroundings;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
@@ -57,6 +58,7 @@ public final class World implements Events {
     public final Claimants claimants = new Claimants(cloud, cluster, leases, clock);
     public final Kubelets kubelets = new Kubelets(cloud, cluster, remotes, claimants, clock);
     public final EtcdPart etcd = new EtcdPart(cloud, cluster, claimants, effects, clock);
+    public final ControlPlanes controlPlanes = new ControlPlanes(this);
     public final List<String> warnings = new ArrayList<>();
     /** Checked after every pass. */
     public Runnable invariant = () -> {};
@@ -142,7 +144,20 @@ public final class World implements Events {
                 this,
                 clock,
                 operatorNode));
-        Controller clusterController = new ExistingClusterController(clusterStore, targets, clock);
+        Controller clusterController = new ClusterController(new ClusterSurroundings(
+                clusterStore,
+                new MemoryStore<>(etcd.clusters, effects, clock),
+                new MemoryStore<>(etcd.members, effects, clock),
+                setStore,
+                machineStore,
+                etcd,
+                cluster,
+                targets,
+                clouds,
+                controlPlanes,
+                (name, threads) -> calls::add,
+                this,
+                clock));
         StaleNodes staleNodes = new StaleNodes(surroundings);
         process.everySecond = () -> {
             clouds.tick();
@@ -215,6 +230,7 @@ public final class World implements Events {
         claimants.step();
         kubelets.step();
         etcd.servers.step();
+        controlPlanes.step();
         try {
             Incarnation.runSecond(processes, () -> invariant.run());
         } catch (Effects.Crash crash) {

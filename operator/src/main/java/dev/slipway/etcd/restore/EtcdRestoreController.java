@@ -136,10 +136,13 @@ public final class EtcdRestoreController implements Controller {
         if (waiting != null) {
             return Optional.of(new RestorePlanner.Rest(Phase.PENDING, waiting, null));
         }
-        if (shop.objects().secret(cluster.caSecret()).isEmpty()) {
+        Optional<Key> missing = cluster.keySecrets().stream()
+                .filter(key -> shop.objects().secret(key).isEmpty())
+                .findFirst();
+        if (missing.isPresent()) {
             return Optional.of(RestorePlanner.refuse(
                     "KeysMissing",
-                    "the Secret " + cluster.caSecret().name() + " is gone, and a restore makes no new keys;"
+                    "the Secret " + missing.get().name() + " is gone, and a restore makes no new keys;"
                             + " apply the keys.json that slipway backup fetch --identity writes"));
         }
         clusters.patch(cluster, record.patch());

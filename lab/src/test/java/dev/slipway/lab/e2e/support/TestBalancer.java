@@ -31,6 +31,17 @@ public final class TestBalancer {
         this.taken = taken;
     }
 
+    /** The one that samples/cluster/ names. */
+    public static TestBalancer ofTheSamples(Lab lab) {
+        return new TestBalancer(
+                lab,
+                lab.cloud().balancers().stream()
+                        .filter(balancer -> balancer.cloud().equals("aws")
+                                && balancer.name().equals(FOR_SAMPLES))
+                        .findFirst()
+                        .orElseThrow());
+    }
+
     public static TestBalancer take(Lab lab) {
         return take(lab, "aws");
     }

@@ -1,0 +1,90 @@
+package dev.slipway.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.ClusterNetwork;
+import dev.slipway.api.ControlPlaneSettings;
+import dev.slipway.api.ControlPlaneSpec;
+import dev.slipway.api.EndpointSpec;
+import dev.slipway.bootstrap.Additions;
+import dev.slipway.bootstrap.ControlPlaneKubelet;
+import dev.slipway.bootstrap.Flags;
+import dev.slipway.bootstrap.Kubeconfigs;
+import dev.slipway.bootstrap.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** What a control-plane machine has besides its class and etcd: the same for all machines of a revision. */
+final class ControlPlaneBoot {
+    /** Not the endpoint: a balancer may not lead back to its own member, and mid-upgrade it leads to older servers. */
+    private static final String LOCAL_SERVER = "https://127.0.0.1:" + EndpointSpec.MACHINE_PORT;
+
+    private ControlPlaneBoot() {}
+
+    static Additions additions(String clusterName, ControlPlaneSettings settings, String version) {
+        List<Additions.File> files = new ArrayList<>(List.of(
+                ControlPlaneKubelet.kubeconfig(LOCAL_SERVER),
+                kubeconfig(Component.CONTROLLER_MANAGER, Credential.CONTROLLER_MANAGER),
+                kubeconfig(Component.SCHEDULER, Credential.SCHEDULER)));
+        List<Additions.Service> units = new ArrayList<>();
+        for (Component component : Component.values()) {
+            Map<String, String> texts = new TreeMap<>();
+            if (component == Component.API_SERVER) {
+                texts.put(Component.AUDIT_POLICY, shipped(Component.AUDIT_POLICY));
+            }
+            component.given(settings).files().forEach(file -> texts.put(file.name(), file.content()));
+            texts.forEach((name, text) -> files.add(new Additions.File(component.directory() + name, 0644, text)));
+            String command = "/opt/slipway/kubernetes/v" + version + "/" + component.program
+                    + (component == Component.API_SERVER ? " --advertise-address=${ADDRESS} " : " ")
+                    + Flags.line(component.flags(clusterName, settings));
+            units.add(new Additions.Service(
+                    component.program + ".service",
+                    shipped("component.service")
+                            .replace("@NAME@", component.program)
+                            .replace("@COMMAND@", command)));
+        }
+        return new Additions(
+                files,
+                units,
+                List.of(
+                        Additions.Script.download("control-plane-install", shipped("install.sh")),
+                        new Additions.Script("control-plane", shipped("start.sh"))),
+                MachineSecrets.keys(),
+                MachineSecrets.supplied());
+    }
+
+    /** What the user wrote that replaces machines. As in a revision's hash, what is absent adds nothing. */
+    static Map<String, String> inputs(ControlPlaneSettings settings) {
+        Map<String, String> inputs = new TreeMap<>();
+        ClusterNetwork network = settings.network();
+        inputs.put("certificateNames", String.join(",", new TreeSet<>(settings.certificateNames())));
+        inputs.put("podCIDRs", String.join(",", network.podCIDRs()));
+        inputs.put("serviceCIDRs", String.join(",", network.serviceCIDRs()));
+        inputs.put("nodePortRange", requireNonNullElse(network.nodePortRange(), ""));
+        inputs.put("dnsDomain", requireNonNullElse(network.dnsDomain(), ""));
+        inputs.values().removeIf(String::isEmpty);
+        for (Component component : Component.values()) {
+            ControlPlaneSpec.Component given = component.given(settings);
+            given.args().forEach((name, value) -> inputs.put(component.field + ".args." + name, value));
+            given.files().forEach(file -> inputs.put(component.field + ".files." + file.name(), file.content()));
+        }
+        return inputs;
+    }
+
+    static String shipped(String name) {
+        return Resources.beside(ControlPlaneBoot.class, name);
+    }
+
+    private static Additions.File kubeconfig(Component component, Credential credential) {
+        return new Additions.File(
+                component.kubeconfig(),
+                0600,
+                Kubeconfigs.write(
+                        "default",
+                        Map.of("server", LOCAL_SERVER, "certificate-authority", MachineSecrets.CA.path()),
+                        Map.of("client-certificate", credential.certificate(), "client-key", credential.key())));
+    }
+}

@@ -1,0 +1,119 @@
+package dev.slipway.cluster;
+
+import dev.slipway.api.ApiServerMark;
+import dev.slipway.api.HandoffStatus;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.kube.MergePatch;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks one cluster's API servers, tells its balancer, and takes {@link EndpointPlanner}'s steps. */
+final class EndpointKeeper {
+    private final ClusterSurroundings world;
+    private final Balancer balancer;
+    private final Sentry sentry;
+
+    /**
+     * @param troubles why each machine that ought to serve does not, by name
+     * @param heard whether every server that can be asked has been
+     */
+    record Report(Map<String, String> troubles, @Nullable Verdict balancer, boolean heard, Duration lookAgain) {}
+
+    EndpointKeeper(ClusterSurroundings world, Balancer balancer, Sentry sentry) {
+        this.world = world;
+        this.balancer = balancer;
+        this.sentry = sentry;
+    }
+
+    /**
+     * @param credentials null while the cluster's keys cannot be had; machines can still leave
+     * @param ending whether the control plane is being taken down, so that no machine waits for a successor
+     * @return empty after a write
+     */
+    Optional<Report> tend(Household home, @Nullable ClientTls credentials, boolean ending) {
+        List<Machine> machines = home.controlPlane();
+        Map<String, String> addresses = addresses(machines);
+        Sentry.Readings readings = credentials == null
+                ? new Sentry.Readings(Map.of(), BuiltCluster.SETTLED)
+                : sentry.read(addresses, credentials);
+        var seen = new EndpointPlanner.Snapshot(
+                machines,
+                readings.byMachine(),
+                names(home.seats().stream().filter(seat -> !ending && !seat.isMarkedForDeletion())));
+        var standing = balancer.sync(
+                home.key(),
+                home.cluster().getSpec().plane().endpoint(),
+                machines.stream().filter(EndpointPlanner::isHooked).toList(),
+                names(machines.stream().filter(machine -> EndpointPlanner.belongsIn(seen, machine))));
+        Instant now = world.clock().instant();
+        Optional<EndpointPlanner.Annotate> step =
+                EndpointPlanner.next(seen, new EndpointPlanner.Membership(standing::isIn, standing::isOut), now);
+        if (step.isPresent()) {
+            take(home, step.get());
+            return Optional.empty();
+        }
+        Map<String, String> troubles = new TreeMap<>();
+        for (Machine machine : machines) {
+            String name = Household.name(machine);
+            Sentry.Reading reading = readings.byMachine().get(name);
+            if (reading != null && !machine.isMarkedForDeletion() && !ApiServerMark.serves(machine)) {
+                troubles.put(
+                        name,
+                        reading.isReady()
+                                ? standing.why(name)
+                                : reading.answer().trouble());
+            }
+        }
+        return Optional.of(new Report(
+                troubles,
+                standing.problem().orElse(null),
+                credentials == null || readings.byMachine().size() == addresses.size(),
+                Collections.min(List.of(readings.lookAgain(), Duration.between(now, standing.lookAgainAt())))));
+    }
+
+    private void take(Household home, EndpointPlanner.Annotate step) {
+        Machine marked =
+                world.machines().patch(step.machine(), new MergePatch().annotation(step.annotation(), step.value()));
+        if (!step.annotation().equals(Names.API_SERVER)) {
+            return;
+        }
+        String server = "the API server on Machine " + Household.name(marked);
+        if (ApiServerMark.serves(marked)) {
+            world.events().normal(home.cluster(), "APIServerServing", server + " serves");
+            world.targets().doubt(home.key());
+        } else {
+            world.events().warning(home.cluster(), "APIServerDown", server + " is down");
+        }
+    }
+
+    /** Of those that may run an API server: one that waits for its handoff has started nothing. */
+    private static Map<String, String> addresses(List<Machine> machines) {
+        Map<String, String> addresses = new TreeMap<>();
+        machines.stream()
+                .filter(EndpointPlanner::isWatched)
+                .filter(machine -> machine.getStatus().handoff() == null
+                        || machine.getStatus().handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0)
+                .forEach(machine -> machine.getStatus().addresses().stream()
+                        .filter(address -> address.type().equals("InternalIP"))
+                        .findFirst()
+                        .ifPresent(address -> addresses.put(Household.name(machine), address.address())));
+        return addresses;
+    }
+
+    private static Set<String> names(Stream<? extends HasMetadata> objects) {
+        return objects.map(Household::name).collect(Collectors.toSet());
+    }
+}

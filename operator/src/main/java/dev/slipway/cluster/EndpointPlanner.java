@@ -1,0 +1,114 @@
+package dev.slipway.cluster;
+
+import dev.slipway.api.ApiServerMark;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which control-plane machines belong behind the endpoint, and keeps each one's hook and mark true.
+ *
+ * <p>The hook goes on before a machine is registered and comes off after it is out, so none is drained while it gets
+ * traffic. A failing {@code /readyz} takes no machine out: the fault may be the operator's own, and the balancer has health
+ * checks.
+ */
+final class EndpointPlanner {
+    /** One slow answer is no outage. */
+    private static final int MISSES_UNTIL_DOWN = 3;
+
+    private EndpointPlanner() {}
+
+    /** @param wantedSeats the EtcdMembers that are to keep a machine */
+    record Snapshot(List<Machine> machines, Map<String, Sentry.Reading> readings, Set<String> wantedSeats) {}
+
+    /** What the balancer has confirmed. */
+    record Membership(Predicate<String> isIn, Predicate<String> isOut) {}
+
+    /** @param value null to remove it */
+    record Annotate(
+            Machine machine, String annotation, @Nullable String value) {}
+
+    static boolean isHooked(Machine machine) {
+        return Names.annotation(machine, Names.ENDPOINT_HOOK) != null;
+    }
+
+    static boolean isDead(Machine machine) {
+        return machine.getStatus().failureMessage() != null || Names.annotation(machine, Names.RETIRED) != null;
+    }
+
+    /** Whether its API server is worth asking. A dead machine's address may be another's by now. */
+    static boolean isWatched(Machine machine) {
+        return !isDead(machine) && (isHooked(machine) || !machine.isMarkedForDeletion());
+    }
+
+    static boolean belongsIn(Snapshot seen, Machine machine) {
+        return isHooked(machine)
+                && !isDead(machine)
+                && (!machine.isMarkedForDeletion() || awaitsSuccessor(seen, machine));
+    }
+
+    static Optional<Annotate> next(Snapshot seen, Membership membership, Instant now) {
+        return seen.machines().stream()
+                .flatMap(machine ->
+                        hook(seen, machine, membership).or(() -> mark(seen, machine, membership, now)).stream())
+                .findFirst();
+    }
+
+    /** Deleting a Machine by hand then costs no API server, and a cluster of one no outage. */
+    private static boolean awaitsSuccessor(Snapshot seen, Machine machine) {
+        String seat = seatOf(machine);
+        return ApiServerMark.serves(machine)
+                && seen.wantedSeats().contains(seat)
+                && seen.machines().stream()
+                        .noneMatch(other -> seatOf(other).equals(seat)
+                                && !other.isMarkedForDeletion()
+                                && !isDead(other)
+                                && ApiServerMark.serves(other));
+    }
+
+    private static Optional<Annotate> hook(Snapshot seen, Machine machine, Membership membership) {
+        String name = machine.getMetadata().getName();
+        Sentry.Reading reading = seen.readings().get(name);
+        if (!machine.isMarkedForDeletion()) {
+            return !isHooked(machine) && reading != null && reading.isReady()
+                    ? Optional.of(new Annotate(
+                            machine,
+                            Names.ENDPOINT_HOOK,
+                            "Cluster/" + machine.getSpec().clusterName()))
+                    : Optional.empty();
+        }
+        return isHooked(machine)
+                        && !belongsIn(seen, machine)
+                        && membership.isOut().test(name)
+                ? Optional.of(new Annotate(machine, Names.ENDPOINT_HOOK, null))
+                : Optional.empty();
+    }
+
+    private static Optional<Annotate> mark(Snapshot seen, Machine machine, Membership membership, Instant now) {
+        String name = machine.getMetadata().getName();
+        Sentry.Reading reading = seen.readings().get(name);
+        ApiServerMark mark = ApiServerMark.of(machine).orElse(null);
+        KubernetesVersion version = reading == null ? null : reading.answer().version();
+        ApiServerMark next = null;
+        if (mark != null && mark.serving()) {
+            if (isDead(machine) || (reading != null && reading.misses() >= MISSES_UNTIL_DOWN)) {
+                next = new ApiServerMark(false, now, mark.version());
+            }
+        } else if (version != null && (mark != null || membership.isIn().test(name))) {
+            next = new ApiServerMark(true, now, version);
+        }
+        return Optional.ofNullable(next).map(changed -> new Annotate(machine, Names.API_SERVER, changed.text()));
+    }
+
+    private static String seatOf(Machine machine) {
+        String name = machine.getMetadata().getName();
+        return name.substring(0, Math.max(0, name.lastIndexOf('-')));
+    }
+}

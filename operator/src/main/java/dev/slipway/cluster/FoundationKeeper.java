@@ -1,0 +1,110 @@
+package dev.slipway.cluster;
+
+import dev.slipway.api.Cluster;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.kube.MergePatch;
+import java.util.Optional;
+
+/** Makes a Cluster's EtcdCluster, and passes accepted edits on to it and to the Machines. */
+final class FoundationKeeper {
+    private final ClusterSurroundings world;
+
+    FoundationKeeper(ClusterSurroundings world) {
+        this.world = world;
+    }
+
+    /** @return why the Cluster's spec is not the one in force */
+    Optional<Verdict> keep(Household home) {
+        Cluster cluster = home.cluster();
+        EtcdCluster etcd = home.etcd();
+        if (etcd != null && !Foundation.isOwn(cluster, etcd)) {
+            return Optional.of(Verdict.stalled(
+                    "NameTaken",
+                    "metadata.name: the EtcdCluster " + Household.name(etcd)
+                            + " is not this Cluster's; delete one of them, and give it another name"));
+        }
+        Optional<Verdict> refusal = Edits.refusal(cluster, etcd, home.machines());
+        if (etcd == null) {
+            refusal = refusal.or(() -> loss(home));
+            if (refusal.isEmpty()) {
+                create(cluster);
+            }
+            return refusal;
+        }
+        MergePatch patch = marks(cluster, etcd);
+        if (refusal.isEmpty()) {
+            patch.replaceSpec(etcd.getSpec(), Foundation.spec(cluster));
+        }
+        if (!patch.isEmpty()) {
+            world.etcdClusters().patch(etcd, patch);
+        }
+        home.controlPlane().forEach(machine -> refresh(machine, etcd.getSpec().machine()));
+        return refusal;
+    }
+
+    /** Of a paused Cluster, only the pause is passed on. */
+    void pause(Household home) {
+        home.foundation()
+                .filter(etcd -> !Names.isSet(etcd, Names.PAUSED))
+                .ifPresent(etcd -> world.etcdClusters()
+                        .patch(
+                                etcd,
+                                new MergePatch()
+                                        .annotation(Names.PAUSED, home.cluster().asParent())));
+    }
+
+    /** Lifts the pause that the Cluster passed on, and passes on its request to adopt. */
+    static MergePatch marks(Cluster cluster, EtcdCluster etcd) {
+        MergePatch patch = new MergePatch();
+        if (cluster.asParent().equals(Names.annotation(etcd, Names.PAUSED))) {
+            patch.annotation(Names.PAUSED, null);
+        }
+        if (Names.isSet(cluster, Names.ADOPT) && !Names.isSet(etcd, Names.ADOPT)) {
+            patch.annotation(Names.ADOPT, "true");
+        }
+        return patch;
+    }
+
+    /** A new EtcdCluster that finds nothing of the old one would start an empty cluster in its place. */
+    private static Optional<Verdict> loss(Household home) {
+        Cluster cluster = home.cluster();
+        boolean lost = cluster.getStatus().kubernetesVersion() != null
+                && home.controlPlane().isEmpty()
+                && cluster.getSpec().storage().initialSnapshot() == null
+                && !Names.isSet(cluster, Names.ADOPT);
+        return lost
+                ? Optional.of(Verdict.stalled(
+                        "ControlPlaneLost",
+                        "this cluster has run, and its EtcdCluster is gone. Put back its keys and set spec.etcd.initialSnapshot;"
+                                + " or, if its instances still run, set the annotation " + Names.ADOPT))
+                : Optional.empty();
+    }
+
+    private void create(Cluster cluster) {
+        // No lock covers a create, and a stale cache could bring back the control plane of a deleted Cluster.
+        if (world.clusters()
+                .live(Key.of(cluster))
+                .filter(live -> !live.isMarkedForDeletion())
+                .isPresent()) {
+            world.etcdClusters().create(Foundation.of(cluster));
+        }
+    }
+
+    /** What needs no new machine. */
+    private void refresh(Machine machine, MachineSpec template) {
+        MachineSpec spec = machine.getSpec();
+        MergePatch patch = new MergePatch()
+                .replaceSpec("nodeLabels", spec.nodeLabels(), template.nodeLabels())
+                .replaceSpec("nodeAnnotations", spec.nodeAnnotations(), template.nodeAnnotations())
+                .replaceSpec("taints", spec.taints(), template.taints())
+                .replaceSpec("deletion", spec.deletion(), template.deletion());
+        if (!patch.isEmpty()) {
+            world.machines().patch(machine, patch);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.slipway.cluster;
+
+import dev.slipway.api.Cluster;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdMember;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Cluster and whatever names it, from the caches.
+ *
+ * @param etcd the EtcdCluster of its name, whoever made that
+ * @param machines workers and control plane alike
+ */
+record Household(
+        Cluster cluster,
+        @Nullable EtcdCluster etcd,
+        List<EtcdMember> seats,
+        List<MachineSet> sets,
+        List<Machine> machines) {
+
+    /** Indexes the Machines, and wakes a Cluster when something of its own changes. */
+    static Function<Cluster, Household> finder(ClusterSurroundings world) {
+        Function<String, List<Machine>> machinesOf = world.machines()
+                .index(
+                        "cluster",
+                        machine -> clusterOf(machine, machine.getSpec()).map(Key::toString).stream()
+                                .toList());
+        Consumer<Key> wakeIfDeleted = key -> world.clusters()
+                .get(key)
+                .filter(Cluster::isMarkedForDeletion)
+                .ifPresent(unused -> world.clusters().wake(key));
+        world.machines()
+                .onChange(machine -> clusterOf(machine, machine.getSpec())
+                        .ifPresent(isWorker(machine) ? wakeIfDeleted : world.clusters()::wake));
+        world.sets()
+                .onChange(set -> clusterOf(set, set.getSpec().template().spec()).ifPresent(wakeIfDeleted));
+        world.etcdClusters().onChange(etcd -> world.clusters().wake(Key.of(etcd)));
+        world.targets().onChange(world.clusters()::wake);
+        return cluster -> {
+            Key key = Key.of(cluster);
+            return new Household(
+                    cluster,
+                    cluster.getSpec().buildsControlPlane()
+                            ? world.etcdClusters().get(key).orElse(null)
+                            : null,
+                    world.members().all().stream()
+                            .filter(seat -> key.equals(
+                                    Key.of(seat).sibling(seat.getSpec().etcdClusterName())))
+                            .toList(),
+                    world.sets().all().stream()
+                            .filter(set -> clusterOf(
+                                            set, set.getSpec().template().spec())
+                                    .equals(Optional.of(key)))
+                            .toList(),
+                    machinesOf.apply(key.toString()));
+        };
+    }
+
+    static String name(HasMetadata object) {
+        return object.getMetadata().getName();
+    }
+
+    private static Optional<Key> clusterOf(HasMetadata object, MachineSpec spec) {
+        return Optional.ofNullable(spec.clusterName()).map(Key.of(object)::sibling);
+    }
+
+    private static boolean isWorker(Machine machine) {
+        return machine.getSpec().roleOrDefault() == MachineSpec.Role.WORKER;
+    }
+
+    Key key() {
+        return Key.of(cluster);
+    }
+
+    Optional<EtcdCluster> foundation() {
+        return Optional.ofNullable(etcd).filter(found -> Foundation.isOwn(cluster, found));
+    }
+
+    List<Machine> workers() {
+        return machines.stream().filter(Household::isWorker).toList();
+    }
+
+    List<Machine> controlPlane() {
+        String parent = HasMetadata.getKind(EtcdCluster.class) + "/" + name(cluster);
+        return machines.stream()
+                .filter(machine -> parent.equals(Names.annotation(machine, Names.PARENT)))
+                .sorted(Comparator.comparing(Household::name))
+                .toList();
+    }
+}

@@ -1,0 +1,110 @@
+package dev.slipway.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.api.ClusterNetwork;
+import dev.slipway.api.ControlPlaneSettings;
+import dev.slipway.bootstrap.Additions;
+import dev.slipway.etcd.Tenant;
+import dev.slipway.machine.NodeNames;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What one control-plane machine is handed: its certificates, and the keys that all of them share. */
+final class MachineSecrets {
+    static final String KUBELET_CALLER = "kube-apiserver-kubelet-client";
+    static final String FRONT_PROXY_USER = "front-proxy-client";
+
+    static final Additions.Supplied CA = shared("cluster-ca", "ca.crt", 0644);
+    static final Additions.Supplied CA_KEY = shared("cluster-ca-key", "ca.key", 0600);
+    static final Additions.Supplied FRONT_PROXY_CA = shared("front-proxy-ca", "front-proxy-ca.crt", 0644);
+    static final Additions.Supplied TOKEN_KEY = shared("token-key", "sa.key", 0600);
+    static final Additions.Supplied ENCRYPTION = shared("encryption", "encryption.json", 0600);
+    private static final Additions.Supplied ENVIRONMENT =
+            new Additions.Supplied("control-plane", "/etc/kubernetes/control-plane.env", 0644);
+
+    private MachineSecrets() {}
+
+    static List<Additions.MadeKey> keys() {
+        return Stream.of(Credential.values())
+                .map(credential -> new Additions.MadeKey(credential.id, credential.key()))
+                .toList();
+    }
+
+    static List<Additions.Supplied> supplied() {
+        return Stream.concat(
+                        Stream.of(CA, CA_KEY, FRONT_PROXY_CA, TOKEN_KEY, ENCRYPTION, ENVIRONMENT),
+                        Stream.of(Credential.values())
+                                .map(credential ->
+                                        new Additions.Supplied(credential.id, credential.certificate(), 0644)))
+                .toList();
+    }
+
+    static Map<String, byte[]> of(ClusterKeys keys, ControlPlaneSettings settings, Tenant.Newcomer machine) {
+        Map<String, byte[]> files = new TreeMap<>();
+        Map.of(
+                        CA, keys.authority.certificate(),
+                        CA_KEY, keys.authorityKey(),
+                        FRONT_PROXY_CA, keys.frontProxy.certificate(),
+                        TOKEN_KEY, keys.tokenKey(),
+                        ENCRYPTION, encryption(keys),
+                        ENVIRONMENT, "ADDRESS=" + machine.address() + "\n")
+                .forEach((file, text) -> files.put(file.name(), text.getBytes(UTF_8)));
+        for (Credential credential : Credential.values()) {
+            files.put(credential.id, sign(credential, keys, settings, machine));
+        }
+        return files;
+    }
+
+    private static byte[] sign(
+            Credential credential, ClusterKeys keys, ControlPlaneSettings settings, Tenant.Newcomer machine) {
+        String id = credential.id;
+        return switch (credential) {
+            case SERVER -> machine.sign(keys.authority, id, "kube-apiserver", null, names(settings, machine.address()));
+            case KUBELET_CALLER -> machine.sign(keys.authority, id, KUBELET_CALLER, null, List.of());
+            case ETCD_CLIENT -> machine.sign(machine.etcd(), id, "kube-apiserver", null, List.of());
+            case FRONT_PROXY -> machine.sign(keys.frontProxy, id, FRONT_PROXY_USER, null, List.of());
+            case CONTROLLER_MANAGER ->
+                machine.sign(keys.authority, id, "system:kube-controller-manager", null, List.of());
+            case SCHEDULER -> machine.sign(keys.authority, id, "system:kube-scheduler", null, List.of());
+            case KUBELET ->
+                machine.sign(
+                        keys.authority,
+                        id,
+                        "system:node:" + NodeNames.of(machine.machine()).orElseThrow(),
+                        "system:nodes",
+                        List.of());
+        };
+    }
+
+    private static List<String> names(ControlPlaneSettings settings, String address) {
+        ClusterNetwork network = settings.network();
+        return Stream.concat(
+                        settings.certificateNames().stream(),
+                        Stream.of(
+                                address,
+                                "127.0.0.1",
+                                "localhost",
+                                network.apiAddress(),
+                                "kubernetes",
+                                "kubernetes.default",
+                                "kubernetes.default.svc",
+                                "kubernetes.default.svc." + network.domain()))
+                .distinct()
+                .toList();
+    }
+
+    /** {@code identity} reads the Secrets of a snapshot that was taken elsewhere, unencrypted. */
+    private static String encryption(ClusterKeys keys) {
+        return """
+                {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration", "resources": [{"resources": ["secrets"],
+                 "providers": [{"secretbox": {"keys": [{"name": "slipway", "secret": "%s"}]}}, {"identity": {}}]}]}
+                """.formatted(keys.encryptionKey());
+    }
+
+    private static Additions.Supplied shared(String name, String file, int mode) {
+        return new Additions.Supplied(name, Credential.DIRECTORY + file, mode);
+    }
+}

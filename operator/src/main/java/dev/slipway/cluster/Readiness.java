@@ -1,0 +1,91 @@
+package dev.slipway.cluster;
+
+import dev.slipway.api.ApiServerMark;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Verdict;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Says where a built cluster stands. What somebody must mend comes before what is only awaited. */
+final class Readiness {
+    private Readiness() {}
+
+    /** @param api why the API cannot be used through the endpoint yet, if it cannot */
+    static Verdict of(Household home, EndpointKeeper.Report endpoint, Optional<Verdict> api, Instant now) {
+        List<Verdict> obstacles = Stream.of(
+                        etcd(home), Optional.ofNullable(endpoint.balancer()), servers(home, endpoint, now), api)
+                .flatMap(Optional::stream)
+                .toList();
+        return obstacles.stream()
+                .filter(verdict -> verdict.state() == Verdict.State.STALLED)
+                .findFirst()
+                .or(() -> obstacles.stream().findFirst())
+                .orElseGet(() -> Verdict.ready(
+                        "Serving",
+                        serving(home).size() + " of "
+                                + home.cluster().getSpec().plane().size() + " API servers serve at "
+                                + home.cluster().getSpec().plane().endpoint().url()));
+    }
+
+    static List<Machine> serving(Household home) {
+        return home.controlPlane().stream()
+                .filter(machine -> ApiServerMark.serves(machine) && EndpointPlanner.isHooked(machine))
+                .toList();
+    }
+
+    /** One that is down counts: it may come back. */
+    static Optional<KubernetesVersion> oldestServer(Household home) {
+        return home.controlPlane().stream()
+                .filter(machine -> !EndpointPlanner.isDead(machine))
+                .flatMap(machine -> ApiServerMark.of(machine).stream())
+                .map(ApiServerMark::version)
+                .min(Comparator.naturalOrder());
+    }
+
+    private static Optional<Verdict> etcd(Household home) {
+        String name = "EtcdCluster " + Household.name(home.cluster());
+        Verdict verdict = home.foundation()
+                .filter(etcd -> etcd.getMetadata()
+                        .getGeneration()
+                        .equals(etcd.getStatus().observedGeneration()))
+                .flatMap(etcd -> Verdict.of(etcd.getStatus().conditions()))
+                .map(own ->
+                        new Verdict(own.state(), own.reason(), name + ": " + Foundation.inClusterTerms(own.message())))
+                .orElseGet(() -> Verdict.waiting("WaitingForEtcd", "waiting for " + name + " to be looked at"));
+        return Optional.of(verdict).filter(found -> found.state() != Verdict.State.READY);
+    }
+
+    private static Optional<Verdict> servers(Household home, EndpointKeeper.Report endpoint, Instant now) {
+        Duration patience =
+                home.foundation().map(etcd -> etcd.getSpec().repairAfter()).orElse(Duration.ZERO);
+        return home.controlPlane().stream()
+                .filter(machine -> !machine.isMarkedForDeletion()
+                        && !EndpointPlanner.isDead(machine)
+                        && !ApiServerMark.serves(machine))
+                .map(machine -> {
+                    String name = Household.name(machine);
+                    String trouble = endpoint.troubles().get(name);
+                    Instant since = ApiServerMark.of(machine)
+                            .map(ApiServerMark::since)
+                            .orElseGet(() -> Instant.parse(machine.getMetadata().getCreationTimestamp()));
+                    String message =
+                            "waiting for the API server on Machine " + name + (trouble == null ? "" : ": " + trouble);
+                    Optional<Verdict> failedBoot = Verdict.of(
+                                    machine.getStatus().conditions())
+                            .filter(own -> own.state() == Verdict.State.STALLED)
+                            .map(own -> Verdict.stalled("APIServerNotReady", "Machine " + name + ": " + own.message()));
+                    if (failedBoot.isPresent()) {
+                        return failedBoot.get();
+                    }
+                    return trouble != null && now.isAfter(since.plus(patience))
+                            ? Verdict.stalled("APIServerNotReady", message)
+                            : Verdict.waiting("WaitingForAPIServer", message);
+                })
+                .max(Comparator.comparing(Verdict::state));
+    }
+}

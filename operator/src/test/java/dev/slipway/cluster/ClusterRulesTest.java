@@ -1,0 +1,66 @@
+package dev.slipway.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.Cluster;
+import dev.slipway.api.Problem;
+import dev.slipway.sim.MemoryCloud;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ClusterRulesTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            kubernetesVersion: 1.30.1                                               | spec.kubernetesVersion: must be 1.31
+            controlPlane: {template: {spec: {clusterName: x}}}                      | spec.controlPlane.template.spec.clusterName: is Slipway's
+            controlPlane: {apiServer: {args: {--v: '2'}}}                           | apiServer.args[--v]: must be a flag's name
+            controlPlane: {apiServer: {args: {etcd-servers: x}}}                    | args[etcd-servers]: is Slipway's
+            controlPlane: {apiServer: {args: {authorization-mode: RBAC}}}           | must have Node and RBAC
+            controlPlane: {apiServer: {args: {disable-admission-plugins: NodeRestriction}}} | must not have NodeRestriction
+            controlPlane: {controllerManager: {args: {cluster-cidr: x}}}            | set spec.network instead
+            controlPlane: {scheduler: {args: {v: "1\\n2"}}}                         | must be one line
+            controlPlane: {scheduler: {files: [{name: a, content: b}, {name: a, content: c}]}} | scheduler.files[1].name: is there twice
+            controlPlane: {certificateNames: ["https://a.example"]}                 | certificateNames[0]: must be a DNS name
+            controlPlane: {endpoint: {host: "a.example:6443"}}                      | endpoint.host: must be a DNS name
+            etcd: {args: {data-dir: x}}                                             | spec.etcd.args[data-dir]
+            network: {serviceCIDRs: [10.96.0.1/12]}                                 | write 10.96.0.0/12
+            network: {serviceCIDRs: [example.com/12]}                               | serviceCIDRs[0]: must be a range
+            network: {serviceCIDRs: [10.0.0.0/8]}                                   | must be /12 or smaller
+            network: {serviceCIDRs: [10.0.0.0/99]}                                  | must be /28 or larger
+            network: {podCIDRs: [10.100.0.0/16]}                                    | overlaps the Services' 10.96.0.0/12
+            network: {podCIDRs: [10.1.0.0/16, 10.2.0.0/16]}                         | one range of IPv4 and one of IPv6
+            network: {nodePortRange: 9-1}                                           | from low to high
+            """)
+    void namesTheFieldAndTheCure(String spec, String message) {
+        assertThat(Problem.describe(ClusterRules.check(new Site().apply(spec).cluster())))
+                .contains(message);
+    }
+
+    @Test
+    void takesBothFamiliesAndCountsFromTheFirstRange() {
+        Cluster cluster = new Site()
+                .apply(
+                        "network: {serviceCIDRs: ['fd00:1::/112', 10.32.0.0/24], podCIDRs: ['fd00:2::/56', 10.244.0.0/16]}")
+                .cluster();
+
+        assertThat(ClusterRules.check(cluster)).isEmpty();
+        assertThat(cluster.getSpec().networking().dnsAddress()).isEqualTo("fd00:1:0:0:0:0:0:a");
+    }
+
+    @Test
+    void aUsersFlagsAndFilesArriveAsWritten() {
+        Site site = Site.ready("""
+                controlPlane: {replicas: 1, apiServer: {
+                  args: {enable-admission-plugins: AlwaysPullImages, oidc-username-prefix: '$a "b" 5%'},
+                  files: [{name: audit-policy.yaml, content: "# mine\\n"}]}}""");
+        MemoryCloud.Vm vm = site.world.cloud.vms.get(0);
+
+        assertThat(site.planes.unit(vm))
+                .contains(
+                        "\"--enable-admission-plugins=NodeRestriction,AlwaysPullImages\"",
+                        "\"--oidc-username-prefix=$$a \\\"b\\\" 5%%\"");
+        assertThat(site.world.claimants.received(vm))
+                .containsEntry("/etc/kubernetes/kube-apiserver/audit-policy.yaml", "# mine\n");
+    }
+}

@@ -1,0 +1,156 @@
+package dev.slipway.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.Cluster;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Instance;
+import dev.slipway.kube.SecretTexts;
+import dev.slipway.sim.ControlPlanes;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** The Cluster {@code demo} in a {@link World}, with what must hold in every test checked at every step. */
+final class Site {
+    final World world = new World();
+    final ControlPlanes planes = world.controlPlanes;
+
+    /** How many servers must serve behind the endpoint at all times. */
+    int servingAtLeast;
+
+    private final Set<String> lostByTest = new HashSet<>();
+
+    Site() {
+        world.cloud.addresses = () -> "127.0.0." + (2 + world.cloud.vms.size());
+        world.invariant = this::check;
+    }
+
+    static Site ready(String spec) {
+        return new Site().apply(spec).settle();
+    }
+
+    Site apply(String spec) {
+        world.clusters.create(Yaml.read(Cluster.class, """
+                metadata: {name: demo, namespace: default}
+                spec:
+                  kubernetesVersion: 1.33.4
+                  controlPlane:
+                    template: {spec: {nodeClassName: general, joinTimeout: 2m}}
+                    repair: {unhealthyFor: 1m}
+                    endpoint: {host: %s, aws: {targetGroupARN: "arn:aws:elasticloadbalancing:eu-west-1:111111111111:targetgroup/api/0123456789abcdef"}}
+                  etcd: {version: 3.5.16}
+                """.formatted(ControlPlanes.ENDPOINT)));
+        return edit(spec);
+    }
+
+    Site edit(String spec) {
+        world.clusters.edit("demo", "spec: {" + spec + "}");
+        return this;
+    }
+
+    Site withWorkers(String template) {
+        world.sets.create(Yaml.read(MachineSet.class, """
+                metadata: {name: workers, namespace: default, finalizers: [slipway.dev/machine-set]}
+                spec: {replicas: 2, rollout: {minReadyFor: 5s}, template: {spec: {nodeClassName: general, clusterName: demo, %s}}}
+                """.formatted(template)));
+        return this;
+    }
+
+    Cluster cluster() {
+        return world.clusters.get("demo");
+    }
+
+    Verdict verdict() {
+        Cluster cluster = cluster();
+        return Verdict.of(cluster.getStatus().conditions())
+                .filter(unused -> cluster.getMetadata()
+                        .getGeneration()
+                        .equals(cluster.getStatus().observedGeneration()))
+                .orElse(Verdict.waiting("Unobserved", ""));
+    }
+
+    Site until(BooleanSupplier done) {
+        for (int seconds = 0; !done.getAsBoolean(); seconds++) {
+            assertThat(seconds)
+                    .withFailMessage(() -> "stuck after "
+                            + world.effects.log.subList(
+                                    Math.max(0, world.effects.log.size() - 8), world.effects.log.size())
+                            + ": " + world.clusters.find("demo").map(found -> verdict()) + " "
+                            + world.machines.all().stream()
+                                    .map(machine -> Household.name(machine) + " "
+                                            + Verdict.of(machine.getStatus().conditions()))
+                                    .toList())
+                    .isLessThan(900);
+            world.run(Duration.ofSeconds(1));
+        }
+        return this;
+    }
+
+    Verdict await(String reason) {
+        return until(() -> verdict().reason().equals(reason)).verdict();
+    }
+
+    /** Runs until the Cluster is Ready, and really is whole, with no instance to spare. */
+    Site settle() {
+        world.run(Duration.ofSeconds(1));
+        int size = cluster().getSpec().plane().size();
+        return until(() -> verdict().state() == Verdict.State.READY
+                && controlPlane().size() == size
+                && planes.behindTheEndpoint().stream().filter(planes::serves).count() == size
+                && world.cloud.running().size() == world.machines.all().size()
+                && world.machines.all().stream()
+                        .allMatch(machine -> machine.getStatus().phase() == MachinePhase.READY));
+    }
+
+    List<String> controlPlane() {
+        return machines(MachineSpec.Role.CONTROL_PLANE).map(Household::name).toList();
+    }
+
+    Stream<Machine> machines(MachineSpec.Role role) {
+        return world.machines.all().stream().filter(machine -> machine.getSpec().roleOrDefault() == role);
+    }
+
+    MemoryCloud.Vm vm(String machine) {
+        return world.cloud.vms.stream()
+                .filter(vm -> vm.machine().equals(machine))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    void kill(String machine) {
+        lostByTest.add(machine);
+        vm(machine).state = Instance.State.TERMINATED;
+    }
+
+    Map<String, String> secret(String name) {
+        return SecretTexts.of(world.cluster.secrets.get(name));
+    }
+
+    private void check() {
+        assertThat(world.cloud.vms)
+                .as("instances that Slipway terminated while they got traffic")
+                .noneMatch(vm -> vm.state.isEnding()
+                        && !lostByTest.contains(vm.machine())
+                        && world.cloud.balancer.members.contains(vm.id));
+        assertThat(planes.behindTheEndpoint())
+                .as("behind the endpoint, with no member in etcd")
+                .allMatch(vm -> world.etcd.servers.groups.stream()
+                        .anyMatch(group -> group.voters().stream().anyMatch(server -> server.vm == vm)));
+        if (servingAtLeast > 0) {
+            assertThat(planes.behindTheEndpoint().stream().filter(planes::serves))
+                    .hasSizeGreaterThanOrEqualTo(servingAtLeast);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.slipway.sim;
+
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.cluster.ApiServers;
+import dev.slipway.etcd.client.ClientTls;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** An API server on each instance that was handed one. It is ready while its own member votes in a quorum. */
+public final class ControlPlanes implements ApiServers {
+    public static final String ENDPOINT = "api.demo.example";
+
+    private static final java.util.regex.Pattern RELEASE =
+            java.util.regex.Pattern.compile("/v([0-9.]+)/kube-apiserver");
+    private static final String UNIT = "/etc/systemd/system/kube-apiserver.service";
+
+    /** Machines whose server is down. */
+    public final Set<String> broken = new HashSet<>();
+
+    /** Whether the operator can reach the servers' port. */
+    public boolean visible = true;
+
+    private final World world;
+
+    ControlPlanes(World world) {
+        this.world = world;
+    }
+
+    public String unit(MemoryCloud.Vm vm) {
+        return world.claimants.received(vm).getOrDefault(UNIT, "");
+    }
+
+    public boolean serves(MemoryCloud.Vm vm) {
+        MemoryEtcd etcd = world.etcd.servers;
+        return !unit(vm).isEmpty()
+                && !unit(vm).contains("--no-such-flag")
+                && !broken.contains(vm.machine())
+                && etcd.groups.stream()
+                        .anyMatch(group -> group.hasQuorum()
+                                && group.voters().stream().anyMatch(server -> server.vm == vm && etcd.isUp(server)));
+    }
+
+    /** Those that a client of the endpoint can be sent to. */
+    public List<MemoryCloud.Vm> behindTheEndpoint() {
+        return world.cloud.running().stream()
+                .filter(vm -> world.cloud.balancer.members.contains(vm.id))
+                .toList();
+    }
+
+    public KubernetesVersion version(MemoryCloud.Vm vm) {
+        return KubernetesVersion.parse(
+                RELEASE.matcher(unit(vm)).results().findFirst().orElseThrow().group(1));
+    }
+
+    public MemoryCluster api() {
+        return world.remotes.at("https://" + ENDPOINT + ":6443");
+    }
+
+    @Override
+    public Answer ask(String address, ClientTls credentials) {
+        return world.cloud.running().stream()
+                .filter(vm -> visible && vm.address.equals(address) && serves(vm))
+                .findFirst()
+                .map(vm -> Answer.ready(version(vm)))
+                .orElse(Answer.unready("connection refused"));
+    }
+
+    void step() {
+        if (!world.etcd.clusters.all().isEmpty()) {
+            api().reachable = behindTheEndpoint().stream().anyMatch(this::serves);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+# Three control-plane machines behind one of the lab's load balancers, on the quickstart's NodeClass.
+# Try: ./dev kubectl-in demo get nodes
+apiVersion: slipway.dev/v1alpha1
+kind: Cluster
+metadata:
+  name: demo
+spec:
+  kubernetesVersion: 1.34.3
+  controlPlane:
+    replicas: 3
+    template:
+      spec: {nodeClassName: lab}
+    endpoint:
+      host: 10.77.0.11
+      aws:
+        targetGroupARN: arn:aws:elasticloadbalancing:eu-west-1:123456789012:targetgroup/api-1/0a00000000000001
+  etcd:
+    version: 3.5.16
+  network:
+    podCIDRs: [10.244.0.0/16]

@@ -1,0 +1,44 @@
+# One master, set up by a plain shell script, with etcd on a disk of its own and a backup every hour.
+apiVersion: slipway.dev/v1alpha1
+kind: NodeClass
+metadata:
+  name: aws-master
+spec:
+  aws:
+    region: eu-west-1
+    image: {owner: "136693071363", name: debian-12-amd64-*}
+    subnets: {tags: {cluster: prod}}
+    securityGroups: {tags: {cluster: prod}}
+  instanceTypes: [m7i.large]
+  os: Debian
+  bootstrapFormat: Shell
+  packages: [logrotate]
+  dataDisks:
+    - {name: etcd, size: 20Gi, mountPath: /var/lib/etcd}
+  # The node takes its name from the instance's metadata.
+  kubelet: {cloudProvider: External}
+  scripts:
+    beforeJoin: logger "$NODE_NAME is about to become a master"
+---
+apiVersion: slipway.dev/v1alpha1
+kind: Cluster
+metadata:
+  name: single
+spec:
+  kubernetesVersion: 1.34.3
+  controlPlane:
+    replicas: 1
+    template:
+      spec: {nodeClassName: aws-master}
+    endpoint:
+      host: single-0123456789abcdef.elb.eu-west-1.amazonaws.com
+      port: 443
+      aws:
+        targetGroupARN: arn:aws:elasticloadbalancing:eu-west-1:123456789012:targetgroup/single/0123456789abcdef
+    controllerManager:
+      args: {cloud-provider: external}
+  etcd:
+    version: 3.5.16
+    backup:
+      schedule: 0 * * * *
+      s3: {bucket: backups, prefix: single/}
