@@ -61,7 +61,6 @@ final class FirstObjects {
                 "Initializing",
                 "waiting to apply the first objects"
                         + (error instanceof KubernetesClientException failure
-                                        && (failure.getCode() > 0 || failure.getCause() != null)
                                 ? ": " + ApiErrors.describe(failure)
                                 : error == null ? "" : ": " + error));
     }

@@ -7,7 +7,10 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.kube.ApiConfigObjects;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +29,9 @@ final class ApiManifests implements Manifests {
     @Override
     public void apply(String yamlOrJson) {
         for (JsonNode object : objects(yamlOrJson)) {
-            client.resource(YAML.convertValue(object, GenericKubernetesResource.class))
+            client.genericKubernetesResources(typeOf(object))
                     .inNamespace(object.at("/metadata/namespace").asText("default"))
+                    .resource(YAML.convertValue(object, GenericKubernetesResource.class))
                     .fieldManager("slipway")
                     .forceConflicts()
                     .serverSideApply();
@@ -37,6 +41,22 @@ final class ApiManifests implements Manifests {
     @Override
     public boolean hasConfigMap(Key key) {
         return new ApiConfigObjects(client).configMap(key).isPresent();
+    }
+
+    /** The library's own look-up skips the core group, and quotes the whole object when it finds nothing. */
+    private ResourceDefinitionContext typeOf(JsonNode object) {
+        String apiVersion = object.path("apiVersion").asText();
+        String kind = object.path("kind").asText();
+        return Stream.ofNullable(client.getApiResources(apiVersion))
+                .flatMap(group -> group.getResources().stream())
+                .filter(resource ->
+                        resource.getKind().equals(kind) && !resource.getName().contains("/"))
+                .findFirst()
+                .map(resource -> ResourceDefinitionContext.fromApiResource(apiVersion, resource))
+                .orElseThrow(() -> new KubernetesClientException(new StatusBuilder()
+                        .withCode(404)
+                        .withMessage("the cluster has no kind " + kind + " in " + apiVersion)
+                        .build()));
     }
 
     private static List<JsonNode> objects(String text) {
