@@ -2,6 +2,7 @@ package dev.slipway.lab.bench;
 
 import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static dev.slipway.lab.e2e.support.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.NodeClass;
 import dev.slipway.lab.e2e.support.AuditLog;
@@ -46,7 +47,10 @@ class FleetBench extends EndToEnd {
 
         Report.row("Time until all are Ready", "%.0f s".formatted(full.secondsSince(empty)), "");
 
-        rest(Duration.ofSeconds(20));
+        eventually(
+                AMPLE,
+                () -> assertThat(set.get().getStatus().availableReplicas()).isEqualTo(MACHINES));
+        rest(Duration.ofSeconds(10));
         Usage calm = Usage.now(lab, audit);
         rest(Duration.ofMinutes(1));
         Usage rested = Usage.now(lab, audit);
