@@ -1,16 +1,17 @@
 package dev.slipway.kube;
 
+import dev.slipway.api.Key;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -22,7 +23,8 @@ public final class Mirror<T extends HasMetadata> {
     private static final String INDEX = "index";
 
     private final SharedIndexInformer<T> informer;
-    private final Map<String, T> written = new ConcurrentHashMap<>();
+    private final OwnWrites<T> writes = new OwnWrites<>(key -> watched(key.name()), InstantSource.system());
+    private final Function<String, List<T>> index;
     private final Listeners<T> listeners = new Listeners<>();
 
     public Mirror(
@@ -31,8 +33,10 @@ public final class Mirror<T extends HasMetadata> {
             WatchProbe probe) {
         informer = api.withLimit(500L).runnableInformer(0);
         informer.removeNamespaceIndex();
-        informer.addIndexers(Map.of(
-                INDEX, object -> Stream.ofNullable(indexKey.apply(object)).toList()));
+        Function<T, List<String>> keys =
+                object -> Stream.ofNullable(indexKey.apply(object)).toList();
+        informer.addIndexers(Map.of(INDEX, keys));
+        index = writes.index(keys, key -> informer.getIndexer().byIndex(INDEX, key));
         informer.exceptionHandler((started, failure) -> started);
         informer.addEventHandler(new ResourceEventHandler<T>() {
             @Override
@@ -63,47 +67,33 @@ public final class Mirror<T extends HasMetadata> {
     }
 
     public Optional<T> get(String name) {
-        return watched(name).map(this::latest);
+        return writes.get(new Key("", name));
     }
 
     public List<T> all() {
-        return informer.getStore().list().stream().map(this::latest).toList();
+        return writes.all(informer.getStore()::list);
     }
 
     public List<T> byIndex(String key) {
-        return informer.getIndexer().byIndex(INDEX, key).stream()
-                .map(this::latest)
-                .toList();
+        return index.apply(key);
     }
 
     /** Runs a write that has a precondition, and remembers its result until the watch has caught up. */
     public void write(Supplier<T> write) {
-        T result = StaleException.guard(write);
-        written.put(result.getMetadata().getName(), result);
-        dropCaughtUp(result.getMetadata().getName());
+        writes.wrote(StaleException.guard(write));
+    }
+
+    /** Hides an object that this process has deleted, until the watch has caught up. */
+    public void deleted(T object) {
+        writes.ended(object);
     }
 
     private Optional<T> watched(String name) {
         return Optional.ofNullable(informer.getStore().getByKey(name));
     }
 
-    private T latest(T watched) {
-        T ours = written.get(watched.getMetadata().getName());
-        return ours != null && Versions.isNewer(ours, watched) ? ours : watched;
-    }
-
     private void changed(T object) {
-        dropCaughtUp(object.getMetadata().getName());
+        writes.heard(object);
         listeners.tell(object);
-    }
-
-    private void dropCaughtUp(String name) {
-        written.computeIfPresent(
-                name,
-                (key, ours) -> watched(name)
-                                .filter(copy -> Versions.isNewer(ours, copy))
-                                .isPresent()
-                        ? ours
-                        : null);
     }
 }

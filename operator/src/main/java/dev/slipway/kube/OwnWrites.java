@@ -93,8 +93,8 @@ final class OwnWrites<T extends HasMetadata> {
 
     /** Call for every event, once the watched cache has it. */
     void heard(T object) {
-        Key key = Key.of(object);
-        reached.merge(namespaceOf(object), object, BinaryOperator.maxBy(Versions.OLDEST_FIRST));
+        Key key = keyOf(object);
+        reached.merge(key.namespace(), object, BinaryOperator.maxBy(Versions.OLDEST_FIRST));
         Reply<T> reply = replies.get(key);
         if (reply != null) {
             Optional<T> copy = watched.apply(key);
@@ -108,7 +108,7 @@ final class OwnWrites<T extends HasMetadata> {
     }
 
     private void remember(Reply<T> reply) {
-        Key key = Key.of(reply.object());
+        Key key = keyOf(reply.object());
         replies.merge(key, reply, (known, fresh) -> supersedes(fresh, known) ? fresh : known);
         if (!isAhead(reply, watched.apply(key))) {
             replies.remove(key, reply);
@@ -127,7 +127,7 @@ final class OwnWrites<T extends HasMetadata> {
             // The write that ends an object gets no version of its own.
             return reply.ended() || Versions.isNewer(ours, copy.get());
         }
-        T newest = reached.get(namespaceOf(ours));
+        T newest = reached.get(keyOf(ours).namespace());
         return (newest == null || Versions.isNewer(ours, newest))
                 && copy.map(namesake -> Versions.isNewer(ours, namesake)).orElse(true)
                 && clock.instant().isBefore(reply.at().plus(LONGEST_UNSEEN));
@@ -143,7 +143,7 @@ final class OwnWrites<T extends HasMetadata> {
                 candidates.put(key, reply.object());
             }
         });
-        theirs.get().forEach(copy -> candidates.putIfAbsent(Key.of(copy), copy));
+        theirs.get().forEach(copy -> candidates.putIfAbsent(keyOf(copy), copy));
         List<T> found = new ArrayList<>(candidates.size());
         candidates.forEach((key, candidate) -> get(key).filter(
                         now -> Versions.OLDEST_FIRST.compare(now, candidate) == 0 || stillMatches.test(now))
@@ -155,7 +155,10 @@ final class OwnWrites<T extends HasMetadata> {
         return Objects.equals(one.getMetadata().getUid(), other.getMetadata().getUid());
     }
 
-    private static String namespaceOf(HasMetadata object) {
-        return requireNonNullElse(object.getMetadata().getNamespace(), "");
+    /** An object that has no namespace is in the empty one. */
+    private static Key keyOf(HasMetadata object) {
+        return new Key(
+                requireNonNullElse(object.getMetadata().getNamespace(), ""),
+                object.getMetadata().getName());
     }
 }

@@ -27,7 +27,7 @@ public final class Patches extends OperationSupport {
     }
 
     /** @throws KubernetesClientException with the code 409 unless the object is still as {@code seen} */
-    public <T extends HasMetadata> T merge(Class<T> type, T seen, MergePatch patch) {
+    <T extends HasMetadata> T merge(Class<T> type, T seen, MergePatch patch) {
         return send(type, path(seen), PatchType.JSON_MERGE, Json.write(patch.lockedTo(seen)));
     }
 

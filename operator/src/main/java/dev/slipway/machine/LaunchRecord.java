@@ -14,6 +14,7 @@ import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Placement;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Json;
+import dev.slipway.kube.Recent;
 import dev.slipway.node.JoinTokens;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -45,6 +46,9 @@ record LaunchRecord(
         @Nullable Binding instance,
         @Nullable Cause failure,
         @Nullable HandoffRecord handoff) {
+    /** By their text. Each step of each pass reads its Machine's record, and so does the index at each event. */
+    private static final Recent<String, LaunchRecord> PARSED = new Recent<>(512);
+
     private static final String FIELD = "metadata.annotations[" + Names.LAUNCH + "]";
 
     /**
@@ -101,8 +105,12 @@ record LaunchRecord(
 
     private static Optional<LaunchRecord> parse(Machine machine) {
         return Optional.ofNullable(Names.annotation(machine, Names.LAUNCH))
-                .flatMap(text -> Json.read(text, LaunchRecord.class))
-                .filter(LaunchRecord::isWhole);
+                .flatMap(text -> PARSED.get(text).or(() -> {
+                    Optional<LaunchRecord> read =
+                            Json.read(text, LaunchRecord.class).filter(LaunchRecord::isWhole);
+                    read.ifPresent(launch -> PARSED.put(text, launch));
+                    return read;
+                }));
     }
 
     /** Anybody who can edit the Machine can edit this, and one bad record must not break the index of all. */

@@ -2,14 +2,12 @@ package dev.slipway.target;
 
 import dev.slipway.kube.JsonPatch;
 import dev.slipway.kube.Mirror;
-import dev.slipway.kube.Recent;
+import dev.slipway.kube.Patches;
 import dev.slipway.kube.StaleException;
 import dev.slipway.kube.WatchProbe;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,11 +16,11 @@ import java.util.function.Consumer;
 final class ApiNodes implements Nodes {
     private final KubernetesClient client;
     private final Mirror<Node> mirror;
-    /** UIDs of Nodes deleted here, hidden until the watch has caught up. */
-    private final Recent<String, Boolean> deleted = new Recent<>(2048);
+    private final Patches patches;
 
     ApiNodes(KubernetesClient client, WatchProbe probe) {
         this.client = client;
+        this.patches = new Patches(client);
         this.mirror = new Mirror<>(
                 client.nodes(),
                 node -> node.getSpec().getProviderID() == null
@@ -37,12 +35,12 @@ final class ApiNodes implements Nodes {
 
     @Override
     public Optional<Node> named(String name) {
-        return mirror.get(name).filter(this::exists);
+        return mirror.get(name);
     }
 
     @Override
     public List<Node> all() {
-        return mirror.all().stream().filter(this::exists).toList();
+        return mirror.all();
     }
 
     @Override
@@ -52,9 +50,7 @@ final class ApiNodes implements Nodes {
 
     @Override
     public List<Node> resembling(String providerId) {
-        return mirror.byIndex(Nodes.tail(providerId)).stream()
-                .filter(this::exists)
-                .toList();
+        return mirror.byIndex(Nodes.tail(providerId));
     }
 
     @Override
@@ -64,7 +60,7 @@ final class ApiNodes implements Nodes {
 
     @Override
     public void patch(Node seen, JsonPatch patch) {
-        mirror.write(() -> client.nodes().resource(seen).patch(PatchContext.of(PatchType.JSON), patch.toString()));
+        mirror.write(() -> patches.apply(Node.class, seen, patch));
     }
 
     @Override
@@ -74,10 +70,6 @@ final class ApiNodes implements Nodes {
                 .build();
         StaleException.guard(
                 () -> client.raw("/api/v1/nodes/" + seen.getMetadata().getName(), "DELETE", options));
-        deleted.put(seen.getMetadata().getUid(), true);
-    }
-
-    private boolean exists(Node node) {
-        return deleted.get(node.getMetadata().getUid()).isEmpty();
+        mirror.deleted(seen);
     }
 }
