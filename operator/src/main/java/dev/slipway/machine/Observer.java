@@ -61,13 +61,18 @@ final class Observer {
         Account account = world.clouds().account(launch.connection());
         Inventory inventory = account.inventory();
         LaunchRecord.Binding binding = launch.instance();
-        Lookup lookup = new Lookup.Unknown("it has not been launched");
+        Lookup lookup = binding == null
+                ? new Lookup.Unknown("it has not been launched")
+                : inventory.lookup(key, launch.account(), binding.id(), binding.launchedAt());
+        Coverage coverage = inventory.coverage();
         Reach reach = world.reach(machine);
         Node node = null;
         List<String> impostors = new ArrayList<>();
         if (binding != null) {
-            lookup = inventory.lookup(key, launch.account(), binding.id(), binding.launchedAt());
-            for (Node claimant : claimants(machine, reach, binding, lookup)) {
+            boolean mayBeReleased = machine.isMarkedForDeletion()
+                    && lookup instanceof Lookup.Gone
+                    && coverage.listed(launch.account(), DeletionPlanner.deletedAt(machine));
+            for (Node claimant : claimants(machine, reach, binding, mayBeReleased)) {
                 if (account.provider()
                         .instanceId(requireNonNullElse(claimant.getSpec().getProviderID(), ""))
                         .filter(binding.id()::equals)
@@ -88,7 +93,7 @@ final class Observer {
                 || memory.attempt(launch).tokenRevoked;
         Sighting sighting = new Sighting(
                 launch,
-                inventory.coverage(),
+                coverage,
                 lookup,
                 inventory.taggedFor(key, launch.account()),
                 reach,
@@ -281,14 +286,14 @@ final class Observer {
     }
 
     /** A Node can register while its instance is being terminated, so the last look before release is a live one. */
-    private static List<Node> claimants(Machine machine, Reach reach, LaunchRecord.Binding binding, Lookup lookup) {
+    private static List<Node> claimants(
+            Machine machine, Reach reach, LaunchRecord.Binding binding, boolean mayBeReleased) {
         if (!machine.getSpec().hasNode() || !reach.isConnected()) {
             return List.of();
         }
         Nodes nodes = reach.require().nodes();
         List<Node> cached = nodes.resembling(binding.providerId());
-        boolean lastLook = cached.isEmpty() && machine.isMarkedForDeletion() && lookup instanceof Lookup.Gone;
-        return lastLook
+        return cached.isEmpty() && mayBeReleased
                 ? nodes.live(binding.nodeName()).filter(node -> !node.isMarkedForDeletion()).stream()
                         .toList()
                 : cached;
