@@ -1,9 +1,9 @@
 package dev.slipway.kube;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.MappingJsonFactory;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.slipway.api.Machine;
@@ -47,7 +47,7 @@ public final class Clients {
     }
 
     static KubernetesSerialization serialization() {
-        ObjectMapper mapper = new ObjectMapper(new MappingJsonFactory().setStreamReadConstraints(WHATEVER_IS_STORED))
+        ObjectMapper mapper = new ObjectMapper(new JsonFactory().setStreamReadConstraints(WHATEVER_IS_STORED))
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .registerModule(Unreadable.module())
                 .registerModule(new SimpleModule("strings").addDeserializer(String.class, new SharedStrings()))
