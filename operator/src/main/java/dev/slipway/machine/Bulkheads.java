@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * falls silent is known to be unreachable only once a call has timed out.
  */
 final class Bulkheads {
-    private static final int PASSES_AT_ONCE = 5;
+    static final int PASSES_AT_ONCE = 5;
     private static final long PATIENCE_MILLIS = 500;
 
     private final Map<Key, Bulkhead> byCluster = new ConcurrentHashMap<>();
