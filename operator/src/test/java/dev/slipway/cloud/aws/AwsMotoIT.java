@@ -17,6 +17,8 @@ import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.cloud.LoadBalancer;
+import dev.slipway.cloud.Membership;
 import dev.slipway.cloud.Placement;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -130,6 +132,26 @@ class AwsMotoIT {
                         "m5.large", "amd64", 2, 8192, 0, List.of("eu-west-1a", "eu-west-1b", "eu-west-1c")));
         assertThat(resolved.instanceTypes().get(1).gpus()).isEqualTo(1);
         assertThat(api.resolve(CLASS)).isEqualTo(resolved);
+    }
+
+    @Test
+    void registersAndDeregistersATarget() {
+        String id = launch("balanced", false).id();
+        String arn = clients.balancing(
+                        AwsAction.REGISTER_TARGETS,
+                        elb -> elb.createTargetGroup(request ->
+                                request.name("api").protocol("TCP").port(443).vpcId(raw(id).vpcId())))
+                .targetGroups()
+                .get(0)
+                .targetGroupArn();
+        LoadBalancer group = new TargetGroup(clients, arn);
+        assertThat(group.read(List.of(id))).containsEntry(id, Membership.ABSENT);
+        group.add(id);
+        assertThat(group.read(List.of(id)).get(id).isMember()).isTrue();
+        group.remove(id);
+        group.remove(id);
+        assertThat(group.read(List.of(id)).get(id).isMember()).isFalse();
+        assertThat(new TargetGroup(clients, arn + "0").read(List.of(id))).containsEntry(id, Membership.ABSENT);
     }
 
     @Test
