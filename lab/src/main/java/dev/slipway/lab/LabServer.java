@@ -17,6 +17,7 @@ import dev.slipway.lab.core.Cloud;
 import dev.slipway.lab.core.Timers;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.Faults;
+import dev.slipway.lab.fault.Sent;
 import dev.slipway.lab.gce.GceFace;
 import dev.slipway.lab.gce.GceMetadata;
 import dev.slipway.lab.http.Mirror;
@@ -33,6 +34,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -113,6 +115,11 @@ public final class LabServer implements AutoCloseable {
         for (Balancer balancer : cloud.balancers()) {
             forwarders.add(new Forwarder(balancer, threads, linkChecks));
         }
+    }
+
+    /** Shows the listener each call to a face from now on. */
+    public void tap(Consumer<Sent> listener) {
+        gate.tap(listener);
     }
 
     public int port() {

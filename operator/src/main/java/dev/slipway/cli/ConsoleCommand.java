@@ -32,11 +32,14 @@ final class ConsoleCommand implements Callable<Integer> {
     @Mixin
     private ClusterFlags cluster = new ClusterFlags();
 
+    @Mixin
+    private Providers.Endpoints endpoints = new Providers.Endpoints();
+
     @Override
     public Integer call() {
         return cluster.run(command, client -> {
             Clouds clouds = new Clouds(
-                    Providers.withDefaults(),
+                    endpoints.providers(),
                     "console",
                     InstantSource.system(),
                     (lane, threads) -> Runnable::run,

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The clouds of this release, with their flags. */
@@ -27,11 +28,8 @@ public final class Providers {
             description = "Where a GCE instance finds its own metadata (default: ${DEFAULT-VALUE}).")
     private String gceMetadataUrl = GceProvider.DEFAULT_METADATA_URL;
 
-    @Option(
-            names = "--gce-endpoint",
-            paramLabel = "URL",
-            description = "The Compute Engine API's address, such as a private endpoint (default: Google's).")
-    private @Nullable URI gceEndpoint;
+    @Mixin
+    private Endpoints endpoints = new Endpoints();
 
     @Option(
             names = "--azure-metadata-url",
@@ -39,15 +37,30 @@ public final class Providers {
             description = "Where an Azure VM finds its own metadata (default: ${DEFAULT-VALUE}).")
     private String azureMetadataUrl = AzureProvider.DEFAULT_METADATA_URL;
 
+    /** The flags of every command that calls a cloud. The other SDKs take their addresses from the environment. */
+    static final class Endpoints {
+        @Option(
+                names = "--gce-endpoint",
+                paramLabel = "URL",
+                description = "The Compute Engine API's address, such as a private endpoint (default: Google's).")
+        private @Nullable URI gce;
+
+        List<CloudProvider> providers() {
+            Providers providers = new Providers();
+            providers.endpoints = this;
+            return providers.create(1, new CompositeMeterRegistry());
+        }
+    }
+
     /** For the commands that launch nothing and export no metrics. */
     public static List<CloudProvider> withDefaults() {
-        return new Providers().create(1, new CompositeMeterRegistry());
+        return new Endpoints().providers();
     }
 
     List<CloudProvider> create(double rateScale, MeterRegistry meters) {
         return List.of(
                 new AwsProvider(awsMetadataUrl, rateScale, meters),
-                new GceProvider(gceMetadataUrl, gceEndpoint, rateScale, meters),
+                new GceProvider(gceMetadataUrl, endpoints.gce, rateScale, meters),
                 new AzureProvider(azureMetadataUrl, System.getenv(), rateScale, meters));
     }
 
@@ -60,8 +73,8 @@ public final class Providers {
                 gceMetadataUrl,
                 "--azure-metadata-url",
                 azureMetadataUrl));
-        if (gceEndpoint != null) {
-            urls.put("--gce-endpoint", gceEndpoint.toString());
+        if (endpoints.gce != null) {
+            urls.put("--gce-endpoint", endpoints.gce.toString());
         }
         return urls;
     }

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
  */
 public final class Account {
     private final CloudProvider provider;
+    private final String installation;
     private final Session session;
     private final Shortages shortages;
     private final InstantSource clock;
@@ -31,8 +32,10 @@ public final class Account {
             InstantSource clock,
             Clouds.Lanes lanes,
             Clouds.Secrets secrets,
+            Listings listings,
             Consumer<Key> wake) {
         this.provider = provider;
+        this.installation = installation;
         this.session = new Session(provider, connection, secrets, clock);
         this.shortages = new Shortages(clock);
         this.clock = clock;
@@ -40,10 +43,9 @@ public final class Account {
         this.changes = lanes.open(connection + " change", 4);
         this.reads = lanes.open(connection + " read", 2);
         this.consoles = lanes.open(connection + " console", 2);
-        this.reader = new InventoryReader(
-                this::api, installation, inventory, clock, lanes.open(connection + " inventory", 1), wake);
-        this.notices =
-                new Notices(this::api, installation, inventory, clock, lanes.open(connection + " notices", 1), wake);
+        Feed feed = new Feed(this::api, installation, inventory, clock, wake);
+        this.reader = new InventoryReader(feed, listings, lanes.open(connection + " inventory", 1));
+        this.notices = new Notices(feed, lanes.open(connection + " notices", 1));
     }
 
     public CloudProvider provider() {
@@ -82,7 +84,10 @@ public final class Account {
 
     /** Blocks too. */
     public ResolvedClass resolve(NodeClassSpec spec) {
-        return session.current().resolve(spec);
+        CloudApi api = session.current();
+        ResolvedClass resolved = api.resolve(spec);
+        LaunchRequest.sample(installation, spec, resolved).ifPresent(api::checkLaunch);
+        return resolved;
     }
 
     public Notices notices() {
@@ -90,6 +95,7 @@ public final class Account {
     }
 
     public Shortages shortages() {
+        shortages.review(inventory::find, provider::endedForShortage);
         return shortages;
     }
 
@@ -116,7 +122,7 @@ public final class Account {
         try {
             Instance instance = checked(session.current(), account).launch(request);
             inventory.launched(account, instance, clock.instant());
-            shortages.clear(request.placement());
+            shortages.accepted(instance, request.placement());
             return instance;
         } catch (CloudException e) {
             if (e.kind() == CloudException.Kind.CAPACITY || e.kind() == CloudException.Kind.QUOTA) {

@@ -6,6 +6,7 @@ import dev.slipway.api.ResolvedClass;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -18,8 +19,19 @@ public interface CloudApi extends AutoCloseable {
     /** The account that the current credentials belong to. Asks the cloud again only when they change. */
     String account();
 
+    /** Whose listings equal this one's. Empty in a cloud where they depend on who asks. */
+    default Optional<Site> site() {
+        return Optional.empty();
+    }
+
     /** Throws {@code InvalidInputException}, naming each reference that is wrong. */
     ResolvedClass resolve(NodeClassSpec spec);
+
+    /**
+     * Throws only when the cloud says that it would refuse this launch for its credentials or its class. It launches
+     * nothing. A cloud that finds that out in {@link #resolve} needs none.
+     */
+    default void checkLaunch(LaunchRequest sample) {}
 
     /** Those of the names that exist, in the order given. */
     List<ResolvedClass.InstanceType> instanceTypes(List<String> names);

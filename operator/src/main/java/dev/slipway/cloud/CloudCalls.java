@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Random;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The way that every call to one region of one account goes: rate limited, counted, timed, its failure sorted. */
 public final class CloudCalls {
@@ -27,19 +27,22 @@ public final class CloudCalls {
     private final Errors errors;
     private final MeterRegistry meters;
     private final RateLimiter.Time time;
-    private final RateLimiter limiter;
+    private final RateLimits limits;
+    private volatile RateLimiter limiter;
+    private volatile @Nullable Site site;
 
-    /** @param rateScale multiplies every action's burst and rate */
-    public CloudCalls(String cloud, Errors errors, double rateScale, MeterRegistry meters) {
-        this(cloud, errors, rateScale, meters, RateLimiter.Time.SYSTEM);
-    }
-
-    CloudCalls(String cloud, Errors errors, double rateScale, MeterRegistry meters, RateLimiter.Time time) {
+    public CloudCalls(String cloud, Errors errors, RateLimits limits, MeterRegistry meters) {
         this.cloud = cloud;
         this.errors = errors;
         this.meters = meters;
-        this.time = time;
-        this.limiter = new RateLimiter(rateScale, time, new Random());
+        this.limits = limits;
+        this.time = limits.time();
+        this.limiter = limits.unshared();
+    }
+
+    /** Shares the site's limiter once a call has succeeded, so that keys which only name a site cannot use up its rate. */
+    public void goTo(Site site) {
+        this.site = site;
     }
 
     /** Blocks. A change is sent once; a read gets a few tries. */
@@ -74,6 +77,10 @@ public final class CloudCalls {
         long started = time.nanos();
         try {
             T reply = request.get();
+            Site admitted = site;
+            if (admitted != null) {
+                limiter = limits.of(admitted);
+            }
             limiter.gotThrough(action);
             measure(action, "success", started);
             return reply;

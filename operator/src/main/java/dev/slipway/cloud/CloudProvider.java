@@ -23,6 +23,11 @@ public interface CloudProvider {
     /** The cloud's ID for the instance that a Node's provider ID names; empty when it is not this cloud's. */
     Optional<String> instanceId(String providerId);
 
+    /** For a cloud that can accept a launch, and then end the instance for want of capacity or quota. */
+    default boolean endedForShortage(Instance instance) {
+        return false;
+    }
+
     /**
      * Makes no call.
      *

@@ -26,6 +26,7 @@ public final class Clouds {
     private final Lanes lanes;
     private final Secrets secrets;
     private final Map<Connection, Use> accounts = new ConcurrentHashMap<>();
+    private final Listings listings = new Listings();
     private final List<Consumer<Key>> listeners = new CopyOnWriteArrayList<>();
 
     private record Use(Account account, Instant at) {}
@@ -112,6 +113,7 @@ public final class Clouds {
                 clock,
                 lanes,
                 secrets,
+                listings,
                 machine -> listeners.forEach(listener -> listener.accept(machine)));
     }
 

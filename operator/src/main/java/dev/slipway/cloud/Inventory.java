@@ -149,6 +149,10 @@ public final class Inventory {
         }
     }
 
+    synchronized Optional<Instance> find(String id) {
+        return Optional.ofNullable(entries.get(id)).map(entry -> entry.instance);
+    }
+
     synchronized int size() {
         return entries.size();
     }

@@ -1,5 +1,7 @@
 package dev.slipway.cloud;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.api.Key;
 import java.time.Duration;
 import java.time.Instant;
@@ -7,49 +9,52 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one {@link Inventory} current. A larger fleet is listed less often; what is followed is read in between. */
+/**
+ * Keeps one {@link Inventory} current. A larger fleet is listed less often; what is followed is read in between.
+ *
+ * <p>Readers of one site take each other's listings, so several Secrets cost about what one does. Each first makes one
+ * of its own, and again now and then, to show that its credentials may.
+ */
 final class InventoryReader {
     private static final Logger log = LoggerFactory.getLogger(InventoryReader.class);
     private static final Duration SHORTEST_PERIOD = Duration.ofSeconds(10);
     private static final Duration LONGEST_PERIOD = Duration.ofMinutes(2);
     private static final Duration PERIOD_PER_INSTANCE = Duration.ofMillis(50);
     private static final Duration FOLLOW_PERIOD = Duration.ofSeconds(2);
+    private static final Duration OWN_LISTING_EVERY = Duration.ofMinutes(10);
 
-    private final Supplier<CloudApi> api;
-    private final String installation;
-    private final Inventory inventory;
-    private final InstantSource clock;
+    private final Feed feed;
+    private final Listings listings;
     private final Executor executor;
-    private final Consumer<Key> wake;
     private final AtomicBoolean reading = new AtomicBoolean();
     private final Set<Key> waiting = ConcurrentHashMap.newKeySet();
-    private volatile Instant listedAt = Instant.EPOCH;
     private volatile Instant nextRead = Instant.EPOCH;
+
+    private Instant listedAt = Instant.EPOCH;
+    /** When the newest read that the inventory holds began. An older listing would undo it. */
+    private Instant knownAsOf = Instant.EPOCH;
+
+    private @Nullable Permit permit;
+    private boolean borrowing;
     private int failures;
 
-    InventoryReader(
-            Supplier<CloudApi> api,
-            String installation,
-            Inventory inventory,
-            InstantSource clock,
-            Executor executor,
-            Consumer<Key> wake) {
-        this.api = api;
-        this.installation = installation;
-        this.inventory = inventory;
-        this.clock = clock;
+    /** This client has listed this site itself. */
+    private record Permit(CloudApi client, Site site, Instant until) {}
+
+    InventoryReader(Feed feed, Listings listings, Executor executor) {
+        this.feed = feed;
+        this.listings = listings;
         this.executor = executor;
-        this.wake = wake;
     }
 
     void wakeAfterListing(Key machine) {
@@ -58,6 +63,7 @@ final class InventoryReader {
 
     /** Starts a read if one is due. */
     void tick() {
+        InstantSource clock = feed.clock();
         Instant now = clock.instant();
         if (now.isBefore(nextRead) || !reading.compareAndSet(false, true)) {
             return;
@@ -69,7 +75,8 @@ final class InventoryReader {
                 nextRead = clock.instant().plus(FOLLOW_PERIOD);
             } catch (RuntimeException e) {
                 log.warn("Could not read the cloud's instances: {}", e.getMessage());
-                inventory.failed(CloudException.of(e));
+                permit = null;
+                feed.inventory().failed(CloudException.of(e));
                 nextRead = clock.instant().plus(Backoff.CALLS.after(++failures));
             } finally {
                 reading.set(false);
@@ -78,43 +85,83 @@ final class InventoryReader {
     }
 
     private void read(Instant began) {
-        if (failures > 0 || !began.isBefore(nextListing())) {
+        Optional<Listings.Listing> borrowed = Optional.ofNullable(permit)
+                .filter(held -> began.isBefore(held.until()))
+                .flatMap(held -> listings.begunAfter(held.site(), knownAsOf).filter(unused -> isCurrent(held)));
+        if (borrowed.isPresent()) {
+            take(requireNonNull(permit).site().account(), borrowed.get());
+            borrowing = true;
+        } else if (failures > 0 || !began.isBefore(nextListing())) {
             list(began);
-            return;
-        }
-        List<String> followed = inventory.followed(began);
-        if (!followed.isEmpty()) {
-            String account = api.get().account();
-            List<Instance> found = api.get().describe(followed);
-            inventory.described(unchanged(account), began, found, followed).forEach(wake);
+            borrowing = false;
+        } else {
+            follow(began);
         }
     }
 
+    private boolean isCurrent(Permit held) {
+        return held.client().equals(api()) && api().site().equals(Optional.of(held.site()));
+    }
+
+    /** One that borrows leaves the lender time to be first. */
     private Instant nextListing() {
         Duration period = (waiting.isEmpty() ? SHORTEST_PERIOD : Duration.ZERO)
-                .plus(PERIOD_PER_INSTANCE.multipliedBy(inventory.size()));
-        return listedAt.plus(Collections.min(List.of(period, LONGEST_PERIOD)));
+                .plus(PERIOD_PER_INSTANCE.multipliedBy(feed.inventory().size()));
+        return listedAt.plus(Collections.min(List.of(period, LONGEST_PERIOD)))
+                .plus(borrowing && waiting.isEmpty() ? SHORTEST_PERIOD : Duration.ZERO);
+    }
+
+    private void follow(Instant began) {
+        List<String> followed = feed.inventory().followed(began);
+        if (!followed.isEmpty()) {
+            String account = api().account();
+            List<Instance> found = api().describe(followed);
+            feed.inventory()
+                    .described(unchanged(account), began, found, followed)
+                    .forEach(feed.wake());
+            knownAsOf = began;
+        }
     }
 
     private void list(Instant began) {
-        String account = api.get().account();
-        List<Instance> found = new ArrayList<>(api.get().list(installation));
-        List<String> unlisted =
-                inventory.askedAfterBesides(found.stream().map(Instance::id).collect(Collectors.toSet()));
-        if (!unlisted.isEmpty()) {
-            found.addAll(api.get().describe(unlisted));
+        CloudApi client = api();
+        String account = client.account();
+        var listing = new Listings.Listing(began, client.list(feed.installation()));
+        take(account, listing);
+        permit = client.site()
+                .filter(site -> site.account().equals(account))
+                .map(site -> new Permit(client, site, began.plus(OWN_LISTING_EVERY)))
+                .orElse(null);
+        if (permit != null) {
+            listings.offer(permit.site(), listing);
         }
-        inventory.listed(unchanged(account), began, found, unlisted).forEach(wake);
-        listedAt = clock.instant();
+    }
+
+    private void take(String account, Listings.Listing listing) {
+        List<Instance> found = new ArrayList<>(listing.instances());
+        List<String> unlisted = feed.inventory()
+                .askedAfterBesides(found.stream().map(Instance::id).collect(Collectors.toSet()));
+        if (!unlisted.isEmpty()) {
+            found.addAll(api().describe(unlisted));
+        }
+        feed.inventory()
+                .listed(unchanged(account), listing.began(), found, unlisted)
+                .forEach(feed.wake());
+        knownAsOf = listing.began();
+        listedAt = feed.clock().instant();
         for (Key machine : List.copyOf(waiting)) {
             waiting.remove(machine);
-            wake.accept(machine);
+            feed.wake().accept(machine);
         }
+    }
+
+    private CloudApi api() {
+        return feed.api().get();
     }
 
     /** Credentials can be swapped in mid-read, and another account's answer proves nothing. */
     private String unchanged(String account) {
-        if (!api.get().account().equals(account)) {
+        if (!api().account().equals(account)) {
             throw new CloudException(
                     CloudException.Kind.CREDENTIALS,
                     "AccountChanged",

@@ -1,8 +1,12 @@
 package dev.slipway.cloud;
 
+import dev.slipway.api.CapacityType;
+import dev.slipway.api.Key;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 
 /**
  * Everything that a launch sends.
@@ -17,6 +21,22 @@ public record LaunchRequest(
         Placement placement,
         Map<String, String> tags,
         String userDataBase64) {
+    /** What a Machine of the class might send. Empty when no zone offers a type. */
+    public static Optional<LaunchRequest> sample(String installation, NodeClassSpec spec, ResolvedClass resolved) {
+        Identity nobody = new Identity(
+                installation,
+                new Key("slipway", "check"),
+                null,
+                UUID.randomUUID().toString());
+        boolean spot = spec.capacityType() == CapacityType.SPOT;
+        return resolved.instanceTypes().stream()
+                .flatMap(type -> resolved.subnets().stream()
+                        .filter(subnet -> type.zones().contains(subnet.zone()))
+                        .map(subnet -> new Placement(subnet.zone(), subnet.id(), type.name(), spot)))
+                .findFirst()
+                .map(placement -> new LaunchRequest(nobody, spec, resolved, placement, spec.tags(), ""));
+    }
+
     @Override
     public String toString() {
         return "launch " + identity.launchId() + " of " + identity.machine() + " as " + placement;

@@ -3,15 +3,12 @@ package dev.slipway.cloud;
 import dev.slipway.api.Key;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,31 +21,17 @@ public final class Notices {
     private static final Duration BETWEEN_EMPTY_READS = Duration.ofSeconds(1);
     private static final Duration REMEMBERED_FOR = Duration.ofHours(1);
 
-    private final Supplier<CloudApi> api;
-    private final String installation;
-    private final Inventory inventory;
-    private final InstantSource clock;
+    private final Feed feed;
     private final Executor executor;
-    private final Consumer<Key> wake;
     private final BackgroundCall<Boolean> read;
     private final Map<String, Heard> heard = new ConcurrentHashMap<>();
 
     private record Heard(String words, Instant at, boolean recorded) {}
 
-    Notices(
-            Supplier<CloudApi> api,
-            String installation,
-            Inventory inventory,
-            InstantSource clock,
-            Executor executor,
-            Consumer<Key> wake) {
-        this.api = api;
-        this.installation = installation;
-        this.inventory = inventory;
-        this.clock = clock;
+    Notices(Feed feed, Executor executor) {
+        this.feed = feed;
         this.executor = executor;
-        this.wake = wake;
-        this.read = new BackgroundCall<>(clock);
+        this.read = new BackgroundCall<>(feed.clock());
     }
 
     /** The words of a notice about this instance that is not yet on its Machine. */
@@ -65,18 +48,18 @@ public final class Notices {
     /** Only a recent listing shows whose an instance is. */
     void tick() {
         BackgroundCall.State<Boolean> last = read.state();
-        Instant now = clock.instant();
+        Instant now = feed.clock().instant();
         if (last.isDue(now, Boolean.TRUE.equals(last.result()) ? Duration.ZERO : BETWEEN_EMPTY_READS)
-                && inventory.coverage().listedAt().isAfter(now.minus(Coverage.READ_LAG))
-                && inventory.size() > 0) {
+                && feed.inventory().coverage().listedAt().isAfter(now.minus(Coverage.READ_LAG))
+                && feed.inventory().size() > 0) {
             read.start(executor, this::readAll, () -> {});
         }
     }
 
     private boolean readAll() {
         try {
-            List<Notice> notices = api.get().notices(installation);
-            Instant forgotten = clock.instant().minus(REMEMBERED_FOR);
+            List<Notice> notices = feed.api().get().notices(feed.installation());
+            Instant forgotten = feed.clock().instant().minus(REMEMBERED_FOR);
             heard.values().removeIf(notice -> notice.at().isBefore(forgotten));
             List<Notice> done = new ArrayList<>();
             for (Notice notice : notices) {
@@ -85,7 +68,7 @@ public final class Notices {
                 }
             }
             if (!done.isEmpty()) {
-                api.get().acknowledge(done);
+                feed.api().get().acknowledge(done);
             }
             return !notices.isEmpty();
         } catch (CloudException e) {
@@ -98,11 +81,14 @@ public final class Notices {
     private boolean deliver(Notice notice) {
         boolean done = true;
         for (String id : notice.instanceIds()) {
-            Optional<Key> machine = inventory.machineOf(id);
+            Optional<Key> machine = feed.inventory().machineOf(id);
             if (machine.isPresent()
-                    && !heard.computeIfAbsent(id, unused -> new Heard(notice.words(), clock.instant(), false))
+                    && !heard.computeIfAbsent(
+                                    id,
+                                    unused -> new Heard(
+                                            notice.words(), feed.clock().instant(), false))
                             .recorded()) {
-                wake.accept(machine.get());
+                feed.wake().accept(machine.get());
                 done = false;
             }
         }

@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Where one account was lately refused for want of capacity or quota, so that every Machine need not find out for itself. */
 public final class Shortages {
@@ -12,6 +15,11 @@ public final class Shortages {
 
     private final InstantSource clock;
     private final Map<Placement, Instant> refusedAt = new ConcurrentHashMap<>();
+
+    /** Launches that were accepted, and that may yet end for want of capacity. */
+    private final Map<String, Start> starting = new ConcurrentHashMap<>();
+
+    private record Start(Placement placement, Instant at) {}
 
     Shortages(InstantSource clock) {
         this.clock = clock;
@@ -21,8 +29,25 @@ public final class Shortages {
         refusedAt.put(placement, clock.instant());
     }
 
-    void clear(Placement placement) {
+    void accepted(Instance instance, Placement placement) {
         refusedAt.remove(placement);
+        if (instance.state() != Instance.State.RUNNING) {
+            starting.put(instance.id(), new Start(placement, clock.instant()));
+        }
+    }
+
+    /** The placement comes from the request, since an instance that has ended may no longer show its subnet. */
+    void review(Function<String, Optional<Instance>> inventory, Predicate<Instance> endedForShortage) {
+        Instant overdue = clock.instant().minus(Coverage.READ_LAG);
+        starting.forEach((id, start) -> {
+            Optional<Instance> decided = inventory.apply(id).filter(found -> found.state() != Instance.State.PENDING);
+            if (decided.filter(endedForShortage).isPresent()) {
+                note(start.placement());
+            }
+            if (decided.isPresent() || start.at().isBefore(overdue)) {
+                starting.remove(id);
+            }
+        });
     }
 
     /** Each with the time of its latest refusal. */

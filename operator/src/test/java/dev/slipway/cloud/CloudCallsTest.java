@@ -7,6 +7,7 @@ import dev.slipway.cloud.CloudException.Kind;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -48,6 +49,10 @@ class CloudCallsTest {
     private Duration retryAfter = Duration.ZERO;
 
     private CloudCalls calls(double scale) {
+        return calls(new RateLimits(scale, time));
+    }
+
+    private CloudCalls calls(RateLimits limits) {
         CloudCalls.Errors errors = new CloudCalls.Errors() {
             @Override
             public CloudException sort(CloudAction action, RuntimeException failure) {
@@ -59,7 +64,7 @@ class CloudCallsTest {
                 return retryAfter;
             }
         };
-        return new CloudCalls("test", errors, scale, meters, time);
+        return new CloudCalls("test", errors, limits, meters);
     }
 
     private long millisFor(CloudCalls through, Action action, int count) {
@@ -187,5 +192,24 @@ class CloudCallsTest {
 
         assertThat(millisFor(calls, new Action("Terminate", false, 100, 5), 10)).isZero();
         assertThat(millisFor(calls, new Action("Get", true, 100, 20), 1)).isGreaterThanOrEqualTo(30_000);
+    }
+
+    @Test
+    void credentialsShareTheirSitesRateOnceTheCloudHasAcceptedThem() {
+        RateLimits limits = new RateLimits(1, time);
+        List<CloudCalls> secrets = List.of(calls(limits), calls(limits), calls(limits));
+        secrets.forEach(each -> each.goTo(new Site("test", null, "account", "region")));
+        millisFor(secrets.get(0), READ, 1);
+        millisFor(secrets.get(1), READ, 1);
+
+        for (int refused = 0; refused < 5; refused++) {
+            assertThatThrownBy(() -> secrets.get(2).call(LAUNCH, () -> {
+                        throw new IllegalStateException("CREDENTIALS");
+                    }))
+                    .isInstanceOf(CloudException.class);
+        }
+
+        assertThat(millisFor(secrets.get(0), LAUNCH, 5)).isZero();
+        assertThat(millisFor(secrets.get(1), LAUNCH, 2)).isEqualTo(1_000);
     }
 }

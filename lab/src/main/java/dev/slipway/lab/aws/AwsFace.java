@@ -9,6 +9,7 @@ import dev.slipway.lab.core.Cloud;
 import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.RateLimit;
+import dev.slipway.lab.fault.Sent;
 import dev.slipway.lab.http.Reply;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,6 +59,7 @@ public final class AwsFace implements HttpHandler {
     public Set<String> actions() {
         Set<String> actions = new TreeSet<>(ec2.actions());
         actions.addAll(List.of(Sts.ACTION, Sts.ASSUME_ROLE, Ssm.ACTION));
+        actions.add("RunInstances" + Ec2.DRY_RUN);
         actions.addAll(S3Face.ACTIONS);
         actions.addAll(Sqs.ACTIONS);
         actions.addAll(TargetGroups.ACTIONS);
@@ -94,7 +96,7 @@ public final class AwsFace implements HttpHandler {
         String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
         try {
             Query query = target == null ? Query.parse(body) : Ssm.parse(target, body);
-            return gate.pass(new AwsCall(service, caller.get(), query, machinesIn(query), requestId));
+            return gate.pass(new AwsCall(service, caller.get(), query, body, machinesIn(query), requestId));
         } catch (AwsError error) {
             return Optional.of(service.refuse(error, requestId));
         }
@@ -122,7 +124,8 @@ public final class AwsFace implements HttpHandler {
         return List.copyOf(machines);
     }
 
-    private record AwsCall(Service service, Caller caller, Query query, List<String> machines, String requestId)
+    private record AwsCall(
+            Service service, Caller caller, Query query, String body, List<String> machines, String requestId)
             implements CallGate.Call<Reply> {
         @Override
         public String account() {
@@ -131,7 +134,12 @@ public final class AwsFace implements HttpHandler {
 
         @Override
         public String action() {
-            return query.get("Action").orElse("");
+            return query.get("Action").orElse("") + (query.flag("DryRun", false) ? Ec2.DRY_RUN : "");
+        }
+
+        @Override
+        public Optional<Sent> sent() {
+            return Optional.of(new Sent(caller.service(), query.get("Action").orElse(""), Map.of(), body));
         }
 
         @Override

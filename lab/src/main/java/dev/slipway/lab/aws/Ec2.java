@@ -8,6 +8,9 @@ import java.util.Map;
 import java.util.Set;
 
 final class Ec2 implements Service {
+    /** Added to the name of an action that is only tried, so that counts and faults keep the two apart. */
+    static final String DRY_RUN = ".DryRun";
+
     private static final String XML = "text/xml;charset=UTF-8";
     private final Map<String, Action> actions = new HashMap<>();
 
@@ -46,6 +49,9 @@ final class Ec2 implements Service {
             throw new AwsError("InvalidAction", "The action " + name + " is not valid for this web service.");
         }
         if (query.flag("DryRun", false)) {
+            if (name.equals("RunInstances")) {
+                new LaunchRequest(caller, query).hasProfile();
+            }
             throw new AwsError("DryRunOperation", "Request would have succeeded, but DryRun flag is set.");
         }
         var xml = new Xml();

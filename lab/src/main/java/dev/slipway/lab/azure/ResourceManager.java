@@ -9,11 +9,13 @@ import com.sun.net.httpserver.HttpHandler;
 import dev.slipway.lab.core.Cloud;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.RateLimit;
+import dev.slipway.lab.fault.Sent;
 import dev.slipway.lab.http.Reply;
 import java.io.IOException;
 import java.net.URI;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -133,6 +135,15 @@ final class ResourceManager implements HttpHandler {
                     .or(() -> settled(() -> estate.tags(call.target()).map(tags -> tags.get(VmRequest.MACHINE_TAG))))
                     .stream()
                     .toList();
+        }
+
+        @Override
+        public Optional<Sent> sent() {
+            return Optional.of(new Sent(
+                    "azure",
+                    action(),
+                    Map.of("api-version", call.parameter("api-version").orElse("")),
+                    call.body().toString()));
         }
 
         @Override

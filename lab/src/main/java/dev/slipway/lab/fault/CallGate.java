@@ -12,6 +12,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the calls to every cloud's face, and applies the faults that strike whole calls. */
@@ -19,6 +21,7 @@ public final class CallGate {
     private final Faults faults;
     private final InstantSource clock;
     private final Map<String, Long> counts = new ConcurrentHashMap<>();
+    private final List<Consumer<Sent>> taps = new CopyOnWriteArrayList<>();
     private final List<Hold> holds = new ArrayList<>();
 
     /** One call, in the terms of the cloud that it was made to. */
@@ -31,6 +34,11 @@ public final class CallGate {
 
         /** The limit that the real cloud puts on this action. */
         RateLimit rateLimit();
+
+        /** Empty for an upload. */
+        default Optional<Sent> sent() {
+            return Optional.empty();
+        }
 
         R perform();
 
@@ -49,6 +57,7 @@ public final class CallGate {
     /** Returns the reply, or nothing when the connection is to be dropped. */
     public <R> Optional<R> pass(Call<R> call) throws InterruptedException {
         counts.merge(call.action(), 1L, Long::sum);
+        taps.forEach(tap -> call.sent().ifPresent(tap));
         Subject subject = Subject.call(call.action(), call.machines());
         Optional<Duration> delay = faults.strike(FaultKind.SLOW, subject)
                 .flatMap(slow -> slow.fault().duration());
@@ -70,6 +79,10 @@ public final class CallGate {
         boolean delivered = survivesHold(FaultKind.HOLD_AFTER, call, subject)
                 && faults.strike(FaultKind.LOST_REPLY, subject).isEmpty();
         return delivered ? Optional.of(reply) : Optional.empty();
+    }
+
+    public void tap(Consumer<Sent> listener) {
+        taps.add(listener);
     }
 
     public SortedMap<String, Long> counts() {

@@ -10,6 +10,7 @@ import dev.slipway.lab.core.Cloud;
 import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.RateLimit;
+import dev.slipway.lab.fault.Sent;
 import dev.slipway.lab.http.Reply;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -28,6 +29,7 @@ public final class GceFace implements HttpHandler {
     public static final String PREFIX = "/gce/";
 
     private static final String API = "compute/v1/";
+    private static final String RESOURCE_MANAGER = "v1/";
     private static final String ROLES = "roles/";
     private static final String USED = "permissions-used/";
 
@@ -81,10 +83,10 @@ public final class GceFace implements HttpHandler {
         }
         Optional<GceRequest> request;
         try {
-            request = path.startsWith(API)
+            request = path.startsWith(path.endsWith(":testIamPermissions") ? RESOURCE_MANAGER : API)
                     ? Routes.read(
                             exchange.getRequestMethod(),
-                            path.substring(API.length()),
+                            path.substring(path.indexOf("v1/") + "v1/".length()),
                             Routes.form(exchange.getRequestURI().getRawQuery()),
                             Documents.JSON.readTree(body))
                     : Optional.empty();
@@ -168,6 +170,12 @@ public final class GceFace implements HttpHandler {
             };
         }
 
+        @Override
+        public Optional<Sent> sent() {
+            return Optional.of(
+                    new Sent("gce", action(), request.query(), request.body().toString()));
+        }
+
         /** 1,500 a minute. */
         @Override
         public RateLimit rateLimit() {
@@ -177,6 +185,9 @@ public final class GceFace implements HttpHandler {
         @Override
         public Reply perform() {
             try {
+                if (request.action().equals(Routes.TEST_PERMISSIONS)) {
+                    return iam.test(authorization, request);
+                }
                 iam.authorize(authorization, request);
                 FieldMask mask = FieldMask.parse(request.parameter("fields").orElse(""));
                 return Documents.reply(200, mask.select(dispatch(request)));

@@ -3,6 +3,7 @@ package dev.slipway.lab.gce;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.lab.http.Reply;
 import java.io.IOException;
 import java.time.Duration;
@@ -79,16 +80,38 @@ final class Iam {
         return new TreeSet<>(used.getOrDefault(account, Set.of()));
     }
 
-    void authorize(@Nullable String authorization, GceRequest request) {
+    /** Anybody who is signed in may ask. */
+    Reply test(@Nullable String authorization, GceRequest request) {
+        Token token = signedIn(authorization);
+        ObjectNode reply = Documents.object();
+        request.body()
+                .path("permissions")
+                .valueStream()
+                .map(JsonNode::asText)
+                .filter(permission -> allows(token, request, permission))
+                .forEach(permission -> reply.withArrayProperty("permissions").add(permission));
+        return Documents.reply(200, reply);
+    }
+
+    private Token signedIn(@Nullable String authorization) {
         Token token = tokens.get(requireNonNullElse(authorization, ""));
         if (token == null || clock.instant().isAfter(token.expiry())) {
             throw new GceError(401, "authError", "Request had invalid authentication credentials.");
         }
+        return token;
+    }
+
+    private boolean allows(Token token, GceRequest request, String permission) {
         boolean member = List.of(token.project(), GceCatalog.IMAGE_PROJECT, GceCatalog.HOST_PROJECT)
                 .contains(request.project());
         Set<String> role = roles.get(token.account());
+        return member && (role == null || role.contains(permission));
+    }
+
+    void authorize(@Nullable String authorization, GceRequest request) {
+        Token token = signedIn(authorization);
         for (String permission : needed(request)) {
-            if (!member || (role != null && !role.contains(permission))) {
+            if (!allows(token, request, permission)) {
                 throw new GceError(
                         403,
                         "forbidden",

@@ -10,10 +10,14 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which method of the API a URL is. */
 final class Routes {
+    static final String TEST_PERMISSIONS = "projects.testIamPermissions";
+
+    private static final Pattern PROJECT_TEST = Pattern.compile("projects/([^/]+):testIamPermissions");
     private static final Pattern PATH =
             Pattern.compile("projects/([^/]+)/(?:(?:zones|regions)/([^/]+)|(global|aggregated))(.*)");
     private static final Pattern NAME = Pattern.compile("^(/\\w+(?:/family(?=/))?)/([^/]+)");
@@ -50,10 +54,15 @@ final class Routes {
     private Routes() {}
 
     static Collection<String> actions() {
-        return ACTIONS.values();
+        return Stream.concat(ACTIONS.values().stream(), Stream.of(TEST_PERMISSIONS))
+                .toList();
     }
 
     static Optional<GceRequest> read(String method, String path, Map<String, String> query, JsonNode body) {
+        Matcher test = PROJECT_TEST.matcher(path);
+        if (test.matches() && method.equals("POST")) {
+            return Optional.of(new GceRequest(TEST_PERMISSIONS, test.group(1), "", "", query, body));
+        }
         Matcher parts = PATH.matcher(path);
         if (!parts.matches()) {
             return Optional.empty();

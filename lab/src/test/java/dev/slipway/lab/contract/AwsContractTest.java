@@ -1,15 +1,20 @@
 package dev.slipway.lab.contract;
 
+import static dev.slipway.lab.contract.Driver.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
+import dev.slipway.cloud.Account;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
+import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.Notice;
@@ -18,12 +23,18 @@ import dev.slipway.lab.TestCloud;
 import dev.slipway.lab.aws.Catalog;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
+import dev.slipway.lab.fault.FaultStatus;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,6 +58,8 @@ class AwsContractTest extends ProviderContract {
             "sqs",
             "DeleteMessageBatch",
             "sqs");
+
+    private Duration skipped = Duration.ZERO;
 
     @Override
     protected CloudProvider provider() {
@@ -111,8 +124,8 @@ class AwsContractTest extends ProviderContract {
                         Stream.of("iam:PassRole"),
                         actions.stream()
                                 .filter(action -> !action.equals("GetCallerIdentity"))
-                                .map(action ->
-                                        SERVICES.getOrDefault(action, "ec2") + ":" + action.replace("Batch", "")))
+                                .map(action -> SERVICES.getOrDefault(action, "ec2") + ":"
+                                        + action.replaceFirst("Batch|\\.DryRun", "")))
                 .collect(Collectors.toSet());
     }
 
@@ -135,6 +148,58 @@ class AwsContractTest extends ProviderContract {
             });
         }
         assertThat(lab.admin.calls()).containsOnlyKeys("AssumeRole");
+    }
+
+    @Test
+    void aDryRunFindsAMissingPermissionOrProfileAndPassesOverAnyOtherRefusal() {
+        try (Driver misspelt = connect(provider(), spec(classYaml().replace("nodes", "nodse")), secret())) {
+            assertThatThrownBy(misspelt::check)
+                    .isInstanceOfSatisfying(
+                            InvalidInputException.class,
+                            invalid -> assertThat(invalid.problems().toString())
+                                    .contains("spec.aws.instanceProfile", "nodse"));
+        }
+        Fault refusal =
+                Fault.of(FaultKind.ERROR).onAction("RunInstances.DryRun").times(1);
+        lab.admin.inject(refusal.withCode("UnauthorizedOperation"));
+        assertThatThrownBy(driver::check).hasMessageContaining("RunInstances.DryRun: UnauthorizedOperation");
+
+        FaultStatus quota = lab.admin.inject(refusal.withCode("VcpuLimitExceeded"));
+        driver.check();
+        assertThat(lab.admin.hits(quota)).isOne();
+        assertThat(lab.admin.details()).isEmpty();
+    }
+
+    @Test
+    void aLaunchThatEndsForWantOfCapacityIsRememberedAsAShortage() {
+        Secret keys = new SecretBuilder()
+                .withNewMetadata()
+                .withNamespace("default")
+                .withName("cloud")
+                .endMetadata()
+                .build();
+        secret().forEach((key, value) ->
+                keys.getData().put(key, Base64.getEncoder().encodeToString(value.getBytes(UTF_8))));
+        Clouds clouds = new Clouds(
+                List.of(provider()),
+                Driver.INSTALLATION,
+                () -> Instant.now().plus(skipped),
+                (name, threads) -> name.endsWith("notices") ? call -> {} : Runnable::run,
+                name -> Optional.of(keys));
+        Account account = clouds.account(
+                new Connection("aws", Catalog.REGION, Map.of(), new Connection.Credentials("default", "cloud", null)));
+        clouds.tick();
+        LaunchRequest unlucky = driver.request(Driver.INSTALLATION, "unlucky", 1, false);
+        lab.admin.inject(Fault.of(FaultKind.LATE_FAILURE).onMachine("unlucky"));
+        lab.admin.inject(Fault.of(FaultKind.LATE_FAILURE).onMachine("broken").withCode("Server.InternalError"));
+        account.launch(unlucky);
+        account.launch(driver.request(Driver.INSTALLATION, "broken", 2, false));
+        soon().until(() -> lab.admin.instances().isEmpty());
+
+        skipped = Duration.ofMinutes(1);
+        clouds.tick();
+
+        assertThat(account.shortages().recent()).containsOnlyKeys(unlucky.placement());
     }
 
     @Test

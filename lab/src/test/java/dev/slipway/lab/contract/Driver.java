@@ -51,6 +51,11 @@ public final class Driver implements AutoCloseable {
         return resolved;
     }
 
+    /** All that the NodeClass controller asks. */
+    public void check() {
+        api.checkLaunch(LaunchRequest.sample(INSTALLATION, spec, resolved()).orElseThrow());
+    }
+
     public LaunchRequest request(String machine) {
         return request(INSTALLATION, machine, 1, false);
     }

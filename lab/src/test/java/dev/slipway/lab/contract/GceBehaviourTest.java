@@ -35,6 +35,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -95,6 +96,32 @@ class GceBehaviourTest {
         assertThat(failureOf(driver("")::resolved, Kind.CREDENTIALS))
                 .hasMessageStartingWith("spec.gce.image.family: ")
                 .hasMessageContaining("Required 'compute.images.getFromFamily' permission");
+    }
+
+    @Test
+    void namesEachPermissionThatALaunchWouldLackUnlessIamWillNotSay() throws IOException {
+        Set<String> role = new HashSet<>(new GceContractTest().granted());
+        role.removeAll(Set.of("compute.instances.create", "compute.instances.setTags"));
+        project().grantOnly("operator", role);
+        Driver driver = driver("");
+
+        assertThat(failureOf(driver::check, Kind.CREDENTIALS))
+                .hasMessage(
+                        "the credentials lack compute.instances.create, compute.instances.setTags in the project slipway-lab");
+        assertThat(failureOf(driver("gce: {networkTags: []}")::check, Kind.CREDENTIALS))
+                .hasMessageNotContaining("setTags");
+
+        FaultStatus disabled = lab.admin.inject(Fault.of(FaultKind.ERROR)
+                .onAction("projects.testIamPermissions")
+                .withCode("accessNotConfigured")
+                .withStatus(403));
+        driver.check();
+        assertThat(lab.admin.hits(disabled)).isPositive();
+        lab.admin.clear(disabled);
+
+        // As with a binding whose condition the project itself does not meet.
+        project().grantOnly("operator", Set.of());
+        driver.check();
     }
 
     @Test

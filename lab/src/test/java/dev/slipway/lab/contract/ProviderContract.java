@@ -51,6 +51,8 @@ public abstract class ProviderContract extends ProviderFixture {
         assertThat(provider().check(spec(classYaml()))).isEmpty();
         ResolvedClass resolved = driver.resolved();
         assertThat(resolved.account()).isEqualTo(driver.api.account());
+        driver.check();
+        assertThat(lab.admin.details()).isEmpty();
         String type = resolved.instanceTypes().get(0).name();
         assertThat(driver.api.instanceTypes(List.of(type)))
                 .singleElement()

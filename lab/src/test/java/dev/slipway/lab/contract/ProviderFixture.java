@@ -49,8 +49,10 @@ public abstract class ProviderFixture {
 
     /** As a new process would, which remembers nothing. */
     protected Driver connect(Map<String, String> keys) {
-        CloudProvider provider = provider();
-        NodeClassSpec spec = spec(classYaml());
+        return connect(provider(), spec(classYaml()), keys);
+    }
+
+    static Driver connect(CloudProvider provider, NodeClassSpec spec, Map<String, String> keys) {
         return new Driver(
                 provider.connect(
                         provider.connection(spec).orElseThrow(), new CloudSecret(new Key("default", "cloud"), keys)),

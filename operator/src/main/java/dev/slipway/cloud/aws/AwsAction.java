@@ -21,6 +21,7 @@ enum AwsAction implements CloudAction {
     REGISTER_TARGETS("elasticloadbalancing", "RegisterTargets", 10, 2),
     DEREGISTER_TARGETS("elasticloadbalancing", "DeregisterTargets", 10, 2),
     RUN_INSTANCES("ec2", "RunInstances", 5, 2),
+    TRY_RUN_INSTANCES("ec2", "RunInstances.DryRun", 20, 2),
     TERMINATE_INSTANCES("ec2", "TerminateInstances", 100, 5),
     REBOOT_INSTANCES("ec2", "RebootInstances", 50, 5),
     STOP_INSTANCES("ec2", "StopInstances", 50, 5),
@@ -40,7 +41,7 @@ enum AwsAction implements CloudAction {
     }
 
     String permission() {
-        return service + ":" + apiName.replaceFirst("Batch$", "");
+        return service + ":" + apiName.replaceFirst("(Batch|\\.DryRun)$", "");
     }
 
     @Override

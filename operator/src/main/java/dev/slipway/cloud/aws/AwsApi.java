@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.EndpointSpec;
+import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudApi;
@@ -12,12 +13,14 @@ import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.LoadBalancer;
 import dev.slipway.cloud.Notice;
+import dev.slipway.cloud.Site;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import software.amazon.awssdk.services.ec2.model.DescribeInstancesResponse;
@@ -40,6 +43,31 @@ final class AwsApi implements CloudApi {
     @Override
     public String account() {
         return aws.account();
+    }
+
+    @Override
+    public Optional<Site> site() {
+        return Optional.of(aws.siteOf(aws.account()));
+    }
+
+    /** Other refusals may be about the sample's type or zone, and a Machine would go on to the next. */
+    @Override
+    public void checkLaunch(LaunchRequest sample) {
+        var request =
+                RunRequests.of(sample).toBuilder().userData(null).dryRun(true).build();
+        try {
+            // A stand-in for EC2 may know no dry runs.
+            aws.ec2(AwsAction.TRY_RUN_INSTANCES, ec2 -> AwsErrors.unlessDryRun(() -> ec2.runInstances(request)))
+                    .ifPresent(reply -> reply.instances().forEach(made -> terminate(made.instanceId())));
+        } catch (CloudException e) {
+            if (e.code().equals("UnauthorizedOperation")) {
+                throw e;
+            }
+            if (e.kind() == CloudException.Kind.CONFIGURATION
+                    && String.valueOf(e.getMessage()).contains("iamInstanceProfile")) {
+                throw new InvalidInputException("spec.aws.instanceProfile", e.getMessage() + "; correct it");
+            }
+        }
     }
 
     @Override

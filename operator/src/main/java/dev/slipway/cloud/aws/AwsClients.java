@@ -2,6 +2,7 @@ package dev.slipway.cloud.aws;
 
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.Site;
 import java.net.URI;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -44,6 +45,7 @@ final class AwsClients implements AutoCloseable {
     private record Caller(String accessKeyId, String account) {}
 
     private final String region;
+    private final @Nullable URI url;
     private final CloudCalls calls;
     private final AwsCredentialsProvider source;
     private final AwsCredentialsProvider credentials;
@@ -52,7 +54,6 @@ final class AwsClients implements AutoCloseable {
     private final SsmClient ssm;
     private final StsClient sts;
     private final SqsClient sqs;
-    private final @Nullable URI url;
     private @Nullable ElasticLoadBalancingV2Client balancing;
     private volatile @Nullable Caller caller;
 
@@ -123,6 +124,10 @@ final class AwsClients implements AutoCloseable {
         return region;
     }
 
+    Site siteOf(String account) {
+        return new Site(AwsProvider.NAME, url == null ? null : url.toString(), account, region);
+    }
+
     String account() {
         AwsCredentials current = currentCredentials();
         Caller known = caller;
@@ -139,6 +144,7 @@ final class AwsClients implements AutoCloseable {
             });
             known = new Caller(current.accessKeyId(), account);
             caller = known;
+            calls.goTo(siteOf(account));
         }
         return known.account();
     }

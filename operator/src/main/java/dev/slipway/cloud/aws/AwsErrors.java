@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
@@ -143,6 +144,19 @@ final class AwsErrors implements CloudCalls.Errors {
                     .orElse(Duration.ZERO);
         }
         return Duration.ZERO;
+    }
+
+    /** EC2 answers a dry run that would have succeeded with an error. */
+    static <T> Optional<T> unlessDryRun(Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (AwsServiceException e) {
+            if (e.awsErrorDetails() != null
+                    && "DryRunOperation".equals(e.awsErrorDetails().errorCode())) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     static CloudException noCredentials(RuntimeException failure) {

@@ -9,6 +9,8 @@ import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.GuestScripts;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.RateLimits;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.util.List;
@@ -24,6 +26,8 @@ public final class AwsProvider implements CloudProvider {
     static final String NAME = "aws";
 
     private static final int USER_DATA_LIMIT = 16_384;
+    private static final Pattern SHORTAGE =
+            Pattern.compile("(Server|Client)\\.(Insufficient\\w*Capacity|\\w+LimitExceeded)");
     private static final Pattern PROVIDER_ID = Pattern.compile("aws:/++(?:[a-z0-9-]++/++)??(i-[0-9a-f]++)/*+");
 
     /** A server and a key to use in place of those that the SDK would find. */
@@ -47,7 +51,7 @@ public final class AwsProvider implements CloudProvider {
     }
 
     private final Guest guest;
-    private final double rateScale;
+    private final RateLimits limits;
     private final MeterRegistry meters;
     private final @Nullable Endpoint endpoint;
 
@@ -62,7 +66,7 @@ public final class AwsProvider implements CloudProvider {
                 GuestScripts.of(AwsProvider.class, "identity.sh"),
                 metadataUrl.replaceFirst("/+$", ""),
                 new Guest.Disks(DataVolumes.DEVICES, GuestScripts.of(AwsProvider.class, "find-disk.sh")));
-        this.rateScale = rateScale;
+        this.limits = new RateLimits(rateScale);
         this.meters = meters;
         this.endpoint = endpoint;
     }
@@ -94,8 +98,15 @@ public final class AwsProvider implements CloudProvider {
     }
 
     @Override
+    public boolean endedForShortage(Instance instance) {
+        return instance.state().isEnding()
+                && instance.stateReason() != null
+                && SHORTAGE.matcher(instance.stateReason()).lookingAt();
+    }
+
+    @Override
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
-        CloudCalls calls = new CloudCalls(NAME, new AwsErrors(), rateScale, meters);
+        CloudCalls calls = new CloudCalls(NAME, new AwsErrors(), limits, meters);
         return new AwsApi(AwsClients.connect(connection, secret == null ? endpoint : Endpoint.of(secret), calls));
     }
 }

@@ -9,6 +9,8 @@ import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.GuestScripts;
+import dev.slipway.cloud.RateLimits;
+import dev.slipway.cloud.Site;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.InstantSource;
 import java.util.List;
@@ -30,7 +32,7 @@ public final class AzureProvider implements CloudProvider {
 
     private final Guest guest;
     private final Map<String, String> environment;
-    private final double rateScale;
+    private final RateLimits limits;
     private final MeterRegistry meters;
 
     /**
@@ -47,7 +49,7 @@ public final class AzureProvider implements CloudProvider {
                 metadataUrl.replaceFirst("/+$", ""),
                 new Guest.Disks(devices, GuestScripts.of(AzureProvider.class, "find-disk.sh")));
         this.environment = environment;
-        this.rateScale = rateScale;
+        this.limits = new RateLimits(rateScale);
         this.meters = meters;
     }
 
@@ -79,8 +81,10 @@ public final class AzureProvider implements CloudProvider {
 
     @Override
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
-        CloudCalls calls = new CloudCalls(NAME, new AzureErrors(), rateScale, meters);
+        CloudCalls calls = new CloudCalls(NAME, new AzureErrors(), limits, meters);
         Access access = secret == null ? Access.ofOperator(environment) : Access.of(secret);
-        return new AzureApi(new Arm(access, calls), Group.of(connection), InstantSource.system());
+        Group group = Group.of(connection);
+        calls.goTo(new Site(NAME, access.endpoint(), group.subscription(), connection.region()));
+        return new AzureApi(new Arm(access, calls), group, InstantSource.system());
     }
 }

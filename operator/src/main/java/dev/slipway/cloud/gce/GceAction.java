@@ -4,6 +4,7 @@ import dev.slipway.cloud.CloudAction;
 
 /** Every call that Slipway makes to Compute Engine. The role in deploy/gce follows this list. */
 enum GceAction implements CloudAction {
+    TEST_PERMISSIONS("projects.testIamPermissions", Pool.LOOKUPS),
     GET_REGION("regions.get", Pool.LOOKUPS),
     GET_IMAGE("images.get", Pool.LOOKUPS),
     GET_IMAGE_FROM_FAMILY("images.getFromFamily", Pool.LOOKUPS),

@@ -18,6 +18,8 @@ import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.LoadBalancer;
+import dev.slipway.cloud.RateLimits;
+import dev.slipway.cloud.Site;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.util.Collection;
@@ -49,7 +51,7 @@ final class GceApi implements CloudApi {
             Connection connection,
             @Nullable CloudSecret secret,
             @Nullable URI endpoint,
-            double rateScale,
+            RateLimits limits,
             MeterRegistry meters) {
         String project = connection.scope().get(GceProvider.PROJECT);
         if (project == null) {
@@ -61,13 +63,23 @@ final class GceApi implements CloudApi {
                 connection.region(),
                 secret == null ? endpoint : secret.url("endpoint").orElse(endpoint),
                 secret == null ? GceCredentials.ofOperator() : GceCredentials.of(secret),
-                new CloudCalls(GceProvider.NAME, new GceErrors(), rateScale, meters)));
+                new CloudCalls(GceProvider.NAME, new GceErrors(), limits, meters)));
     }
 
     /** Every call names the project, so other credentials are refused: they never show another project's instances. */
     @Override
     public String account() {
         return gce.project();
+    }
+
+    @Override
+    public Optional<Site> site() {
+        return Optional.of(gce.site());
+    }
+
+    @Override
+    public void checkLaunch(LaunchRequest sample) {
+        GcePermissions.require(gce, requireNonNull(sample.spec().gce()));
     }
 
     @Override

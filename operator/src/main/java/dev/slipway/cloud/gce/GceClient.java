@@ -1,7 +1,11 @@
 package dev.slipway.cloud.gce;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.api.client.http.GenericUrl;
 import com.google.api.client.http.HttpRequest;
 import com.google.api.client.http.javanet.NetHttpTransport;
+import com.google.api.client.http.json.JsonHttpContent;
 import com.google.api.client.json.GenericJson;
 import com.google.api.client.json.gson.GsonFactory;
 import com.google.api.services.compute.Compute;
@@ -9,12 +13,15 @@ import com.google.api.services.compute.ComputeRequest;
 import com.google.api.services.compute.model.Operation;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Site;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -30,6 +37,7 @@ final class GceClient {
     private final GceCredentials credentials;
     private final CloudCalls calls;
     private final Compute compute;
+    private final String resourceManager;
 
     interface Request<T> {
         ComputeRequest<T> of(Compute compute) throws IOException;
@@ -48,6 +56,30 @@ final class GceClient {
                         new NetHttpTransport(), GsonFactory.getDefaultInstance(), this::prepare)
                 .setApplicationName("slipway");
         this.compute = (endpoint == null ? builder : builder.setRootUrl(endpoint.toString())).build();
+        this.resourceManager = endpoint == null ? "https://cloudresourcemanager.googleapis.com/" : compute.getRootUrl();
+        calls.goTo(site());
+    }
+
+    Site site() {
+        return new Site(GceProvider.NAME, compute.getRootUrl(), project, region);
+    }
+
+    /** The one call to Resource Manager, which is not worth a second SDK. */
+    GenericJson testPermissions(List<String> permissions) {
+        return calls.call(GceAction.TEST_PERMISSIONS, () -> {
+            try {
+                GenericJson reply = compute.getRequestFactory()
+                        .buildPostRequest(
+                                new GenericUrl(resourceManager + "v1/projects/" + project + ":testIamPermissions"),
+                                new JsonHttpContent(compute.getJsonFactory(), Map.of("permissions", permissions)))
+                        .setParser(compute.getObjectParser())
+                        .execute()
+                        .parseAs(GenericJson.class);
+                return requireNonNullElse(reply, new GenericJson());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     private void prepare(HttpRequest request) {

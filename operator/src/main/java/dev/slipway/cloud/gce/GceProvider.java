@@ -8,6 +8,7 @@ import dev.slipway.cloud.CloudProvider;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.GuestScripts;
+import dev.slipway.cloud.RateLimits;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class GceProvider implements CloudProvider {
 
     private final Guest guest;
     private final @Nullable URI endpoint;
-    private final double rateScale;
+    private final RateLimits limits;
     private final MeterRegistry meters;
 
     /** @param endpoint the API's address, in place of Google's */
@@ -42,7 +43,7 @@ public final class GceProvider implements CloudProvider {
                 metadataUrl.replaceFirst("/+$", ""),
                 new Guest.Disks(DiskPlan.DEVICES, GuestScripts.of(GceProvider.class, "find-disk.sh")));
         this.endpoint = endpoint;
-        this.rateScale = rateScale;
+        this.limits = new RateLimits(rateScale);
         this.meters = meters;
     }
 
@@ -75,6 +76,6 @@ public final class GceProvider implements CloudProvider {
 
     @Override
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
-        return GceApi.connect(connection, secret, endpoint, rateScale, meters);
+        return GceApi.connect(connection, secret, endpoint, limits, meters);
     }
 }

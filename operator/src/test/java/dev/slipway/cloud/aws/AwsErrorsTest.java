@@ -9,6 +9,7 @@ import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.RateLimits;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -35,7 +36,7 @@ class AwsErrorsTest {
     }
 
     private CloudApi connectWith(AwsCredentialsProvider credentials) {
-        CloudCalls calls = new CloudCalls("aws", new AwsErrors(), 1000, new SimpleMeterRegistry());
+        CloudCalls calls = new CloudCalls("aws", new AwsErrors(), new RateLimits(1000), new SimpleMeterRegistry());
         return new AwsApi(new AwsClients(new Connection("aws", Fixtures.REGION), aws.url(), credentials, calls));
     }
 

@@ -20,6 +20,7 @@ import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.LoadBalancer;
 import dev.slipway.cloud.Membership;
 import dev.slipway.cloud.Placement;
+import dev.slipway.cloud.RateLimits;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ class AwsMotoIT {
                 new Connection("aws", Fixtures.REGION),
                 moto.url(),
                 () -> AwsBasicCredentials.create("test", "test"),
-                new CloudCalls("aws", new AwsErrors(), 1, new SimpleMeterRegistry()));
+                new CloudCalls("aws", new AwsErrors(), new RateLimits(1), new SimpleMeterRegistry()));
         ec2 = clients.ec2(AwsAction.DESCRIBE_INSTANCES, client -> client);
         String vpc =
                 ec2.createVpc(request -> request.cidrBlock("10.0.0.0/16")).vpc().vpcId();

@@ -1,0 +1,15 @@
+package dev.slipway.cloud;
+
+import dev.slipway.api.Key;
+import java.time.InstantSource;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * What the readers of one account's news work with.
+ *
+ * @param api blocks
+ * @param wake takes the Machines that there is news for
+ */
+record Feed(
+        Supplier<CloudApi> api, String installation, Inventory inventory, InstantSource clock, Consumer<Key> wake) {}
