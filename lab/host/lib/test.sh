@@ -105,6 +105,7 @@ test_only() {
   done
   need_test_programs
   if [[ $* == *Azurite* ]]; then need_azurite; fi
+  if [[ $* == *PublishedSchemas* ]]; then need_api_descriptions; fi
   if [[ $module == lab ]] && ! lab_is_running; then start_test_lab; fi
   if [[ $qemu && -e $LAB/images ]]; then need_vm_image; fi
   rm -rf "$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports
@@ -120,6 +121,7 @@ test_command() {
     '') test_everything -DexcludedGroups=long,qemu ;;
     --long)
       need_azurite
+      need_api_descriptions
       test_everything -DexcludedGroups=qemu
       ;;
     -* | *' -'*) die "usage: ./dev test [--long | NAME...]" ;;

@@ -12,6 +12,9 @@ AGE_VERSION=1.3.1
 MOTO_VERSION=5.1.22
 AZURITE_VERSION=3.37.0
 SHELLCHECK_VERSION=0.11.0
+API_PYTHON_PACKAGES=(botocore==1.43.107 google-api-python-client==2.193.0)
+# Those that were generated from the API versions in AzureAction.
+API_AZURE_PACKAGES=(compute@23.1.0 network@35.0.0 resources@7.0.0)
 
 # tool NAME FILLER [ARGUMENT...]
 tool() {
@@ -148,24 +151,60 @@ need_age() {
   fi
 }
 
+# use_node DIR: puts Node.js on PATH, installing it under DIR if need be.
+use_node() {
+  if have npm && (($(node --print 'parseInt(process.versions.node)') >= 20)); then return; fi
+  have micromamba || die "the tests need Node.js 20 or later, with npm. Install it, or put micromamba on PATH."
+  from_conda "$1/node" nodejs=22
+  PATH=$1/node/bin:$PATH
+}
+
 fill_azurite() {
-  local node
-  if have npm && (($(node --print 'parseInt(process.versions.node)') >= 20)); then
-    node=$(command -v node)
-  else
-    have micromamba || die "the tests need Node.js 20 or later, with npm. Install it, or put micromamba on PATH."
-    from_conda "$1/node" nodejs=22
-    node=../node/bin/node
-  fi
-  PATH=$1/node/bin:$PATH quietly npm install --prefix "$1" --ignore-scripts --no-audit --no-fund "azurite@$AZURITE_VERSION"
+  use_node "$1"
+  quietly npm install --prefix "$1" --ignore-scripts --no-audit --no-fund "azurite@$AZURITE_VERSION"
   mkdir "$1/bin"
-  ln -s "$node" "$1/bin/azurite-node"
+  ln -s "$(command -v node)" "$1/bin/azurite-node"
   # shellcheck disable=SC2016 # The script expands these.
   printf '#!/bin/sh\n%s\n' 'exec "${0%/*}/azurite-node" "${0%/*}/../node_modules/.bin/azurite-blob" "$@"' >"$1/bin/azurite-blob"
   chmod +x "$1/bin/azurite-blob"
 }
 
 need_azurite() { tool "azurite-$AZURITE_VERSION" fill_azurite; }
+
+# The descriptions of their APIs that the clouds publish inside their SDKs for other languages, as JSON files.
+fill_api_descriptions() {
+  local work=$1/work service package file
+  if have micromamba; then
+    from_conda "$work/python" python=3.12 "${API_PYTHON_PACKAGES[@]}"
+  else
+    quietly python3 -m venv "$work/python"
+    quietly "$work/python/bin/pip" install --no-deps "${API_PYTHON_PACKAGES[@]}"
+  fi
+  for service in ec2 elbv2 sqs ssm sts; do
+    for file in "$work"/python/lib/python3.*/site-packages/botocore/data/"$service"/*/service-2.json*; do :; done
+    gzip --decompress --force <"$file" >"$1/$service.json"
+  done
+  cp "$(find "$work/python" -name compute.v1.json)" "$1/gce.json"
+  use_node "$work"
+  for package in "${API_AZURE_PACKAGES[@]}"; do
+    (cd "$work" && quietly npm pack "@azure/arm-$package")
+    tar -xzf "$work/azure-arm-${package/@/-}.tgz" -C "$work" --no-same-owner package/dist/esm/{package.json,models/{mappers,parameters}.js}
+    (cd "$work/package/dist/esm/models" && node --input-type=module) >"$1/azure-${package%@*}.json" <<'END'
+import * as mappers from "./mappers.js";
+import * as parameters from "./parameters.js";
+const versions = Object.values(parameters).map(p => p.mapper).filter(m => m.serializedName == "api-version").map(m => m.defaultValue);
+console.log(JSON.stringify({versions, mappers}, (key, value) => value instanceof RegExp ? value.source : value));
+END
+  done
+  rm -rf "$work"
+}
+
+need_api_descriptions() {
+  local name
+  name=api-descriptions-$(digest <<<"${API_PYTHON_PACKAGES[*]} ${API_AZURE_PACKAGES[*]}")
+  cached "$name" fill_api_descriptions
+  export API_DESCRIPTIONS=$CACHE/$name
+}
 
 need_shellcheck() {
   if have micromamba; then

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.slipway.lab.admin.LabCloud;
 import dev.slipway.lab.core.State;
+import dev.slipway.lab.fault.Sent;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -80,6 +82,13 @@ public final class TestCloud implements BeforeEachCallback, AfterEachCallback {
                 Files.delete(file);
             }
         }
+    }
+
+    /** The calls from now on. */
+    public List<Sent> record() {
+        List<Sent> calls = new CopyOnWriteArrayList<>();
+        server.tap(calls::add);
+        return calls;
     }
 
     public URI url() {
