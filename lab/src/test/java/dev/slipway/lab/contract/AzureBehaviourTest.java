@@ -33,6 +33,9 @@ import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HashMap;
@@ -309,6 +312,20 @@ class AzureBehaviourTest extends ProviderFixture {
         assertThatThrownBy(() -> driver.api.describe(List.of(id)))
                 .extracting("kind")
                 .isEqualTo(Kind.UNKNOWN_OUTCOME);
+    }
+
+    @Test
+    void aSignInServiceThatCannotBeReachedIsNoVerdictOnTheKeys() throws IOException {
+        try (Socket deaf = new Socket()) {
+            deaf.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            Map<String, String> keys = new HashMap<>(secret());
+            keys.put("AZURE_AUTHORITY_HOST", "https://127.0.0.1:" + deaf.getLocalPort());
+
+            CloudException failure = catchThrowableOfType(
+                    CloudException.class, () -> connect(keys).api.list("any"));
+
+            assertThat(failure.kind()).as(failure.getMessage()).isEqualTo(Kind.THROTTLED);
+        }
     }
 
     @Test

@@ -243,7 +243,7 @@ final class Arm {
                 token = access.credential()
                         .getTokenSync(new TokenRequestContext().addScopes(access.audience() + "/.default"));
             } catch (RuntimeException e) {
-                throw AzureErrors.noCredentials(AzureErrors.rootWords(e), e);
+                throw AzureErrors.noToken(e);
             }
         }
         return token.getToken();

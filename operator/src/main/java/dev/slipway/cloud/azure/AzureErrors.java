@@ -4,11 +4,16 @@ import dev.slipway.cloud.CloudAction;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudException.Kind;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,6 +120,21 @@ final class AzureErrors implements CloudCalls.Errors {
 
     static CloudException oddReply(AzureAction action, String how) {
         return failure(Kind.UNKNOWN_OUTCOME, action, "OddReply", "the reply " + how);
+    }
+
+    /** A sign-in service that cannot be reached has said nothing against the credentials. */
+    static CloudException noToken(RuntimeException failure) {
+        boolean unreachable = Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> cause instanceof SocketException
+                        || cause instanceof HttpTimeoutException
+                        || cause instanceof UnknownHostException);
+        return unreachable
+                ? new CloudException(
+                        Kind.THROTTLED,
+                        "NoToken",
+                        "Azure's sign-in service could not be reached: " + rootWords(failure),
+                        failure)
+                : noCredentials(rootWords(failure), failure);
     }
 
     static CloudException noCredentials(String why, @Nullable Throwable cause) {
