@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.LoadBalancer;
+import dev.slipway.lab.LabEndpoints;
 import dev.slipway.lab.TestCloud;
 import dev.slipway.lab.aws.Catalog;
 import dev.slipway.lab.azure.LabAzure;
@@ -61,6 +63,7 @@ class PublishedSchemasIT {
                 "DeleteTags",
                 "TerminateInstances",
                 "GetParameter",
+                "RegisterTargets",
                 "DeleteMessageBatch");
         assertFinds("RunInstances", "MinCount=", "LeastCount=", "MinCount: is required", "LeastCount: no such field");
         assertFinds("RunInstances", "HttpTokens=required", "HttpTokens=always", "always is not among the choices");
@@ -86,6 +89,7 @@ class PublishedSchemasIT {
                 "instances.setLabels",
                 "disks.setLabels",
                 "instances.stop",
+                "instanceGroups.addInstances",
                 "instances.delete");
         assertFinds("instances.insert", "\"machineType\"", "\"status\"", "status: is read-only");
         assertFinds(
@@ -126,6 +130,14 @@ class PublishedSchemasIT {
                     .id();
             driver.change(() -> driver.api.retag(id, Map.of(Instance.KEPT_TAG, "true"), Set.of("team")));
             driver.api.console(id);
+            // On Azure this sends back the interface that the lab gave, which would judge the lab.
+            if (spec.azure() == null && changes.isEmpty()) {
+                LoadBalancer balancer = driver.api.loadBalancer(
+                        LabEndpoints.of(contract.provider().name(), "api-2", "api.example"));
+                driver.change(() -> balancer.add(id));
+                balancer.read(List.of(id));
+                driver.change(() -> balancer.remove(id));
+            }
             lab.admin.warn(lab.admin.instances().get(0).id());
             driver.api.acknowledge(driver.api.notices(Driver.INSTALLATION));
             driver.change(() -> driver.api.reboot(id));
