@@ -1,7 +1,9 @@
 package dev.slipway.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdMember;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
@@ -106,7 +108,9 @@ final class PlanCommand implements Callable<Integer> {
                 list(client, NodeClass.class, namespaces),
                 list(client, MachineSet.class, namespaces),
                 list(client, Machine.class, namespaces),
-                list(client, EtcdCluster.class, namespaces));
+                list(client, EtcdCluster.class, namespaces),
+list(client, EtcdMember.class, namespaces),
+list(client, Cluster.class, namespaces));
 
         KubernetesVersion server =
                 KubernetesVersion.parse(client.getKubernetesVersion().getGitVersion());

@@ -79,7 +79,7 @@ public final class Foundation {
     }
 
     /** Renames the EtcdCluster's fields in a text to those that the user wrote. */
-    static String inClusterTerms(String text) {
+    public static String inClusterTerms(String text) {
         return text.replace("spec.controlPlane.pkiSecretName", "spec.pki.secretName")
                 .replace("spec.pki.caSecretName", "spec.etcd.caSecretName")
                 .replaceAll("\\bspec\\.(template|zones|repair)\\b", "spec.controlPlane.$1")

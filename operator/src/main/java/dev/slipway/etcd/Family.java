@@ -68,7 +68,7 @@ record Family(
         return object.getMetadata().getName();
     }
 
-    private static Family of(EtcdCluster cluster, List<EtcdMember> members, List<Machine> machines) {
+    static Family of(EtcdCluster cluster, List<EtcdMember> members, List<Machine> machines) {
         Predicate<EtcdMember> counts = member -> cluster.getSpec().mode() == EtcdClusterSpec.Membership.MANUAL
                 || cluster.asParent().equals(Names.annotation(member, Names.PARENT))
                 || member.isMarkedForDeletion()

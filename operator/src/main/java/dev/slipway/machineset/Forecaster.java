@@ -17,8 +17,8 @@ import dev.slipway.kube.Json;
 import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.Revisions;
-import dev.slipway.target.NoTargets;
 import dev.slipway.target.Nodes;
+import dev.slipway.target.Targets;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -44,11 +44,12 @@ public final class Forecaster {
             Drafts drafts,
             Revisions revisions,
             Nodes nodes,
+            Targets targets,
             InstantSource clock) {
         Clouds none =
                 new Clouds(List.of(), "forecast", clock, (name, threads) -> Runnable::run, secret -> Optional.empty());
         this.world = new SetSurroundings(
-                sets, machines, classes, drafts, revisions, none, nodes, new NoTargets(), Events.NONE, clock, null);
+                sets, machines, classes, drafts, revisions, none, nodes, targets, Events.NONE, clock, null);
         this.observer = new SetObserver(world, new SetDrafts(world));
     }
 

@@ -225,6 +225,23 @@ class OfflineCommandsTest {
     }
 
     @Test
+    void checksAClusterAsItsControllerWould() throws IOException {
+        Result result = slipway("validate", "-f", file("""
+                apiVersion: slipway.dev/v1alpha1
+                kind: Cluster
+                metadata: {name: prod}
+                spec:
+                  kubernetesVersion: 1.34.3
+                  controlPlane: {template: {spec: {nodeClassName: general}}, endpoint: {host: api.example}}
+                  etcd: {version: 3.5.16, args: {data-dir: /srv}}
+                  network: {podCIDRs: [10.96.0.0/16]}
+                """));
+        assertThat(result.err())
+                .contains("a.yaml:7: error: Cluster/prod: spec.etcd.args[data-dir]: ", "a.yaml:8: error: Cluster/prod: spec.network.podCIDRs: overlaps")
+                .hasLineCount(2);
+    }
+
+    @Test
     void checksAMachineSetAsItsControllerWouldAndRendersItsTemplate() throws IOException {
         String set = CLASS + """
                 ---

@@ -1,6 +1,8 @@
 package dev.slipway.cli.offline;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.Cluster;
+import dev.slipway.api.ClusterSpec;
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.Guest;
 import dev.slipway.api.InvalidInputException;
@@ -16,6 +18,7 @@ import dev.slipway.cli.manifest.Manifest;
 import dev.slipway.cli.manifest.Manifests;
 import dev.slipway.cli.schema.Definitions;
 import dev.slipway.cloud.Clouds;
+import dev.slipway.cluster.ClusterRules;
 import dev.slipway.etcd.EtcdRules;
 import dev.slipway.kube.Json;
 import dev.slipway.machineset.SetRules;
@@ -126,6 +129,12 @@ final class Review {
                 case "Machine" -> checkMachine(manifest, spec(object, MachineSpec.class), "spec");
                 case "MachineSet" -> checkSet(manifest, object);
                 case "EtcdCluster" -> EtcdRules.check(spec(object, EtcdClusterSpec.class));
+                case "Cluster" -> {
+                    Cluster cluster = new Cluster();
+                    cluster.setMetadata(metadata(manifest));
+                    cluster.setSpec(spec(object, ClusterSpec.class));
+                    yield ClusterRules.check(cluster);
+                }
                 case "EtcdMember" -> {
                     EtcdRules.requireSeatName(manifest.key().name());
                     yield List.of();

@@ -52,6 +52,17 @@ final class Causes {
         return causes;
     }
 
+    /** Those of these dotted fields of a spec that differ. */
+    static List<String> among(List<String> fields, Object before, Object after) {
+        return fields.stream()
+                .filter(field -> {
+                    String pointer = "/" + field.replace('.', '/');
+                    return !Json.tree(before).at(pointer).equals(Json.tree(after).at(pointer));
+                })
+                .map(field -> "spec." + field)
+                .toList();
+    }
+
     static List<String> differing(Object before, Object after) {
         JsonNode old = Json.tree(before);
         JsonNode edited = Json.tree(after);

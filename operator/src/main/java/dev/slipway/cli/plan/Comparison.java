@@ -1,5 +1,6 @@
 package dev.slipway.cli.plan;
 
+import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.Key;
@@ -18,8 +19,8 @@ import dev.slipway.nodeclass.Drafts;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Entropy;
 import dev.slipway.target.ClusterInfo;
-import dev.slipway.target.NoTargets;
 import dev.slipway.target.NodeSnapshot;
+import dev.slipway.target.ReportedTargets;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.InstantSource;
@@ -49,8 +50,10 @@ public final class Comparison {
     private final Landscape live;
     private final Landscape planned;
     private final Overlay overlay;
-    private final Snapshot<NodeClass> liveClasses;
-    private final Snapshot<NodeClass> plannedClasses;
+    private final ClassEdits classes;
+    private final ReportedTargets targets;
+    private final Function<Snapshot<NodeClass>, Drafts> drafts;
+    private final InstantSource clock;
     private final Forecaster forecaster;
 
     public Comparison(
@@ -63,20 +66,19 @@ public final class Comparison {
         this.live = live;
         this.overlay = overlay;
         this.planned = overlay.on(live);
-        this.liveClasses = new Snapshot<>(live.classes());
-        this.plannedClasses = new Snapshot<>(planned.classes());
+        this.clock = clock;
+        this.classes = new ClassEdits(new Snapshot<>(live.classes()), new Snapshot<>(planned.classes()));
+        this.targets = new ReportedTargets(new Snapshot<>(planned.clusters()));
         ConfigObjects objects = overlay.over(contents);
+        this.drafts = known -> new Drafts(known, new Contents(objects), () -> new ClusterInfo("", "", List.of(), "", server), targets);
         this.forecaster = new Forecaster(
                 new Snapshot<>(planned.sets()),
                 new Snapshot<>(live.machines()),
-                plannedClasses,
-                new Drafts(
-                        plannedClasses,
-                        new Contents(objects),
-                        () -> new ClusterInfo("", "", List.of(), "", server),
-                        new NoTargets()),
+                classes.planned(),
+                drafts.apply(classes.planned()),
                 new Revisions(objects, Entropy.secure()),
                 new NodeSnapshot(nodes),
+ targets,
                 clock);
     }
 
@@ -84,19 +86,27 @@ public final class Comparison {
     public List<Change> changes(boolean prune) {
         Snapshot<MachineSet> sets = new Snapshot<>(live.sets());
         Snapshot<Machine> machines = new Snapshot<>(live.machines());
-        Snapshot<EtcdCluster> etcdClusters = new Snapshot<>(live.etcdClusters());
+        EtcdChanges etcd = new EtcdChanges(live, planned.etcdMembers().stream().map(member -> prune ? overlay.pruning(member) : member).toList(), classes, drafts, clock.instant());
         List<Change> changes = new ArrayList<>();
         for (MachineSet set : planned.sets()) {
             changes.add(
                     prune && !overlay.names(set)
-                            ? pruned(set, set.getSpec().hasDeletionProtection(), childrenOf(set))
+                            ? pruned(set, set.getSpec().hasDeletionProtection(), live.childrenOf(set))
                             : ofSet(set, sets.get(Key.of(set)).orElse(set)));
         }
-        for (EtcdCluster cluster : planned.etcdClusters()) {
+        for (Cluster cluster : planned.clusters()) {
             changes.add(
                     prune && !overlay.names(cluster)
-                            ? pruned(cluster, cluster.getSpec().protectsFromDeletion(), childrenOf(cluster))
-                            : ofEtcd(cluster, etcdClusters.get(Key.of(cluster)).orElse(null)));
+                            ? pruned(cluster, cluster.getSpec().protectsFromDeletion(), live.machinesOf(cluster).stream().map(machine -> Key.of(machine).name()).toList())
+                            : etcd.of(cluster));
+        }
+        for (EtcdCluster cluster : planned.etcdClusters()) {
+            if (Names.annotation(cluster, Names.PARENT) == null) {
+                changes.add(
+                    prune && !overlay.names(cluster)
+                            ? pruned(cluster, cluster.getSpec().protectsFromDeletion(), live.childrenOf(cluster))
+                            : etcd.of(cluster));
+            }
         }
         for (Machine machine : planned.machines()) {
             if (Names.annotation(machine, Names.PARENT) == null && !machine.isMarkedForDeletion()) {
@@ -119,7 +129,7 @@ public final class Comparison {
         Forecast forecast = forecaster.of(set);
         MachineSpec template = set.getSpec().template().spec();
         List<String> because = new ArrayList<>(
-                causes(Key.of(set), before.getSpec().template().spec(), template, "spec.template.spec"));
+                classes.causes(Key.of(set), before.getSpec().template().spec(), template, "spec.template.spec"));
         if (!Objects.equals(
                 before.getSpec().rolling().trigger(), set.getSpec().rolling().trigger())) {
             because.add("spec.rollout.trigger");
@@ -131,7 +141,7 @@ public final class Comparison {
         if (because.isEmpty()) {
             because.add("an earlier edit, a failure, spec.disruption.maxAge or spec.rollout.updatePolicy");
         }
-        List<String> staying = childrenOf(set).stream()
+        List<String> staying = live.childrenOf(set).stream()
                 .filter(Predicate.not(Set.copyOf(forecast.replaced())::contains)
                         .and(Predicate.not(Set.copyOf(forecast.removed())::contains)))
                 .toList();
@@ -140,41 +150,10 @@ public final class Comparison {
                 forecast.replaced(),
                 forecast.replaced().isEmpty() ? List.of() : because,
                 forecast.waves(),
-                retags(Key.of(set), template) ? staying : forecast.changedInPlace(),
+                classes.retags(Key.of(set), template) ? staying : forecast.changedInPlace(),
                 forecast.added(),
                 forecast.removed(),
                 forecast.waits());
-    }
-
-    /** etcd's planner works from what its members answer, which only the operator can ask. This is its outcome in a healthy cluster. */
-    private Change ofEtcd(EtcdCluster cluster, @Nullable EtcdCluster before) {
-        EtcdClusterSpec spec = cluster.getSpec();
-        boolean managed = spec.mode() == EtcdClusterSpec.Membership.MANAGED;
-        if (before == null
-                || spec.mode() == EtcdClusterSpec.Membership.EXTERNAL
-                || before.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL) {
-            return Change.of(cluster, before == null && managed ? spec.size() : 0, List.of(), List.of(), List.of());
-        }
-        List<String> because = new ArrayList<>(
-                causes(Key.of(cluster), before.getSpec().machine(), spec.machine(), "spec.template.spec"));
-        if (!spec.etcdVersion().equals(before.getSpec().etcdVersion())) {
-            because.add("spec.version");
-        }
-        if (spec.quotaBytes() != before.getSpec().quotaBytes()) {
-            because.add("spec.quota");
-        }
-        List<String> members = childrenOf(cluster);
-        int growth = managed ? spec.size() - before.getSpec().size() : 0;
-        List<String> replaced = because.isEmpty() ? List.of() : members;
-        return new Change(
-                Change.nameOf(cluster),
-                replaced,
-                because,
-                replaced.size(),
-                because.isEmpty() && retags(Key.of(cluster), spec.machine()) ? members : List.of(),
-                Math.max(0, growth),
-                Collections.nCopies(Math.max(0, -growth), "(chosen by health)"),
-                List.of());
     }
 
     private Change ofMachine(Machine machine, @Nullable Machine before) {
@@ -194,7 +173,7 @@ public final class Comparison {
                     List.of("the API server will refuse this: spec." + String.join(" and spec.", refused)
                             + " is fixed at launch; delete the Machine and apply it again"));
         }
-        boolean changes = !edited.isEmpty() || retags(Key.of(machine), machine.getSpec());
+        boolean changes = !edited.isEmpty() || classes.retags(Key.of(machine), machine.getSpec());
         return Change.of(
                 machine, 0, List.of(), changes ? List.of(machine.getMetadata().getName()) : List.of(), List.of());
     }
@@ -212,31 +191,4 @@ public final class Comparison {
         return Change.of(object, 0, machines, List.of(), List.of());
     }
 
-    private List<String> causes(Key owner, MachineSpec before, MachineSpec after, String path) {
-        Optional<NodeClass> oldClass = liveClasses.get(owner.sibling(before.nodeClassName()));
-        Optional<NodeClass> newClass = plannedClasses.get(owner.sibling(after.nodeClassName()));
-        return oldClass.isEmpty() || newClass.isEmpty()
-                ? List.of()
-                : Causes.between(
-                        new Causes.Inputs(before, oldClass.get().getSpec()),
-                        new Causes.Inputs(after, newClass.get().getSpec()),
-                        path);
-    }
-
-    private boolean retags(Key owner, MachineSpec spec) {
-        Key key = owner.sibling(spec.nodeClassName());
-        Function<Snapshot<NodeClass>, Optional<Map<String, String>>> tags =
-                classes -> classes.get(key).map(found -> found.getSpec().tags());
-        return tags.apply(liveClasses).isPresent() && !tags.apply(liveClasses).equals(tags.apply(plannedClasses));
-    }
-
-    private List<String> childrenOf(HasMetadata parent) {
-        Key key = Key.of(parent);
-        return live.machines().stream()
-                .filter(machine -> !machine.isMarkedForDeletion()
-                        && Key.of(machine).namespace().equals(key.namespace())
-                        && (parent.getKind() + "/" + key.name()).equals(Names.annotation(machine, Names.PARENT)))
-                .map(machine -> machine.getMetadata().getName())
-                .toList();
-    }
 }

@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
+import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassStatus;
 import dev.slipway.api.ResolvedClass;
@@ -42,8 +45,14 @@ public final class Overlay {
 
     Landscape on(Landscape live) {
         List<MachineSet> sets = merge(live.sets(), MachineSet.class, List.of("replicas", "selector"));
-        List<String> zones = sets.stream()
-                .flatMap(set -> set.getSpec().chosenZones().stream())
+        List<EtcdCluster> etcdClusters = merge(live.etcdClusters(), EtcdCluster.class, List.of("replicas"));
+        List<EtcdMember> members = merge(live.etcdMembers(), EtcdMember.class, List.of());
+        List<Cluster> clusters = merge(live.clusters(), Cluster.class, List.of());
+        List<String> zones = Stream.of(sets, etcdClusters, members, clusters)
+                .flatMap(List::stream)
+                .map(object -> Json.tree(object.getSpec()))
+                .flatMap(spec -> Stream.concat(spec.findValues("zone").stream(), spec.findValues("zones").stream().flatMap(JsonNode::valueStream)))
+                .map(JsonNode::asText)
                 .toList();
         Snapshot<NodeClass> before = new Snapshot<>(live.classes());
         List<NodeClass> classes = merge(live.classes(), NodeClass.class, List.of()).stream()
@@ -54,7 +63,17 @@ public final class Overlay {
                 classes,
                 sets,
                 merge(live.machines(), Machine.class, List.of("providerID")),
-                merge(live.etcdClusters(), EtcdCluster.class, List.of("replicas")));
+etcdClusters, members, clusters);
+    }
+
+    /** Marks a member as deleted if a person wrote it and the files lack it. */
+    EtcdMember pruning(EtcdMember member) {
+        if (names(member) || Names.annotation(member, Names.PARENT) != null) {
+            return member;
+        }
+        EtcdMember deleted = JSON.clone(member);
+        deleted.getMetadata().setDeletionTimestamp(Instant.EPOCH.toString());
+        return deleted;
     }
 
     boolean names(HasMetadata object) {
@@ -112,7 +131,7 @@ public final class Overlay {
         return List.copyOf(objects.values());
     }
 
-    /** No cloud is asked, so a class whose references changed is taken to resolve, in every zone that a set names. */
+    /** No cloud is asked, so a class whose references changed is taken to resolve, in every zone that is asked for. */
     private static NodeClass checked(NodeClass nodeClass, @Nullable NodeClass live, List<String> chosenZones) {
         if (live != null && live.getSpec().equals(nodeClass.getSpec())) {
             return live;

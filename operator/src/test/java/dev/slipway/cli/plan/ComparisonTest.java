@@ -90,10 +90,14 @@ class ComparisonTest {
     }
 
     private Landscape landscape() {
-        return new Landscape(world.classes.all(), world.sets.all(), world.machines.all(), List.of());
+        return new Landscape(world.classes.all(), world.sets.all(), world.machines.all(), List.of(), List.of(), List.of());
     }
 
     private List<Change> plan(Landscape live, boolean prune, HasMetadata... files) {
+        return plan(world, live, prune, files);
+    }
+
+    static List<Change> plan(World world, Landscape live, boolean prune, HasMetadata... files) {
         List<ObjectNode> manifests = Stream.of(files)
                 .map(file -> ((ObjectNode) Json.tree(file)).<ObjectNode>without("status"))
                 .toList();

@@ -1,0 +1,31 @@
+package dev.slipway.cli.plan;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.NodeClass;
+import dev.slipway.kube.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** What the edits to NodeClasses mean for the machines that use them. */
+record ClassEdits(Snapshot<NodeClass> live, Snapshot<NodeClass> planned) {
+    List<String> causes(Key owner, MachineSpec before, MachineSpec after, String path) {
+        Optional<NodeClass> oldClass = live.get(owner.sibling(before.nodeClassName()));
+        Optional<NodeClass> newClass = planned.get(owner.sibling(after.nodeClassName()));
+        return oldClass.isEmpty() || newClass.isEmpty()
+                ? List.of()
+                : Causes.between(
+                        new Causes.Inputs(before, oldClass.get().getSpec()),
+                        new Causes.Inputs(after, newClass.get().getSpec()),
+                        path);
+    }
+
+    boolean retags(Key owner, MachineSpec spec) {
+        Key key = owner.sibling(spec.nodeClassName());
+        Function<Snapshot<NodeClass>, Optional<Map<String, String>>> tags =
+                classes -> classes.get(key).map(found -> found.getSpec().tags());
+        return tags.apply(live).isPresent() && !tags.apply(live).equals(tags.apply(planned));
+    }
+}

@@ -1,0 +1,176 @@
+package dev.slipway.etcd;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.EtcdMember;
+import dev.slipway.api.EtcdMemberSpec;
+import dev.slipway.api.EtcdMemberStatus;
+import dev.slipway.api.EtcdVersion;
+import dev.slipway.api.Formats;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
+import dev.slipway.api.Problem;
+import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.etcd.client.EtcdClient;
+import dev.slipway.kube.Json;
+import dev.slipway.nodeclass.Draft;
+import dev.slipway.nodeclass.Drafts;
+import dev.slipway.nodeclass.Revision;
+import dev.slipway.pki.Authority;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the controller's own blueprints and planners on an edit, with the members' last statuses in place of a survey.
+ *
+ * <p>A machine's shape depends on the cluster's keys, which whoever asks for a forecast should not be able to read. So
+ * the shapes before and after the edit are both made with stand-in keys, and each machine is taken to be current before it.
+ */
+public final class EtcdForecaster {
+    private final Tenant tenant;
+    private final Instant now;
+    private @Nullable Authority authority;
+    private Tenant.@Nullable Keyed tenantKeys;
+
+    /** @param drafts from the classes of the same moment */
+    public record State(EtcdCluster cluster, List<EtcdMember> members, Drafts drafts) {}
+
+    /** @param replaced in order, one at a time */
+    public record Outcome(List<String> replaced, int added, List<String> removed, List<String> waits) {}
+
+    public EtcdForecaster(Tenant tenant, Instant now) {
+        this.tenant = tenant;
+        this.now = now;
+    }
+
+    public Outcome of(State before, State after, List<Machine> machines) {
+        Family family = family(after, machines);
+        EtcdClusterSpec spec = family.spec();
+        Ledger ledger = Ledger.of(family.cluster()).orElseGet(() -> Ledger.open(family.key(), Ledger.Origin.NEW, ""));
+        Optional<String> refusal = Upgrades.refusal(running(family), spec.etcdVersion());
+        Set<String> waits = new LinkedHashSet<>();
+        refusal.ifPresent(why -> waits.add("spec.version: " + why));
+
+        List<Seat> seats = new ArrayList<>();
+        family.seats().forEach(member -> seats.add(seat(after, member)));
+        Situation seen = new Situation(
+                now,
+                new Situation.Goal(spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null, spec.repairAfter(), spec.machine().joinWithin(), spec.quotaBytes(), Set.of()),
+                ledger,
+                seats,
+                family.machines().stream().map(machine -> current(machine, before)).toList(),
+                survey(ledger, family),
+                new Situation.Recall(Map.of(), null, Map.of()),
+                new Situation.Obstacles(null, null, null));
+        // The situation holds this very list of seats, so it sees each step taken.
+        for (Optional<Step> step = SeatPlanner.next(seen); step.isPresent(); step = SeatPlanner.next(seen)) {
+            if (step.get() instanceof Step.CreateSeat create) {
+                seats.add(seat(after, create.seat(), null, null));
+            } else if (step.get() instanceof Step.DeleteSeat delete) {
+                seats.replaceAll(seat -> seat.name().equals(delete.seat()) ? new Seat(seat.name(), now, false, null, null) : seat);
+            } else if (step.get() instanceof Step.ReleaseSeat release) {
+                seats.removeIf(seat -> seat.name().equals(release.seat()));
+            }
+        }
+        seats.stream().map(Seat::obstacle).filter(Objects::nonNull).forEach(verdict -> waits.add(verdict.message()));
+
+        List<Ledger.Entry> leaving = ledger.voters().stream()
+                .filter(voter -> seen.standing(voter) != Situation.Standing.CURRENT)
+                .filter(voter -> refusal.isEmpty() || seen.standing(voter) != Situation.Standing.OUTDATED)
+                .sorted(Comparator.comparing(voter -> seen.survey().leads(voter.id())))
+                .toList();
+        Map<Boolean, List<String>> byHavingASuccessor = leaving.stream().map(Ledger.Entry::machine).collect(Collectors.partitioningBy(seen::isSeatWanted));
+        return new Outcome(
+                requireNonNull(byHavingASuccessor.get(true)),
+                (int) seen.wantedSeats().stream().filter(seat -> seen.holder(seat.name()).isEmpty()).count(),
+                requireNonNull(byHavingASuccessor.get(false)),
+                List.copyOf(waits));
+    }
+
+    private static Family family(State state, List<Machine> machines) {
+        Key key = Key.of(state.cluster());
+        return Family.of(
+                state.cluster(),
+                state.members().stream().filter(member -> Family.clusterOf(member).equals(key)).toList(),
+                machines.stream().filter(machine -> Family.clusterOf(machine).filter(key::equals).isPresent()).toList());
+    }
+
+    private static @Nullable EtcdVersion running(Family family) {
+        return family.seats().stream()
+                .map(member -> member.getStatus().version())
+                .filter(Objects::nonNull)
+                .map(EtcdVersion::parse)
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+    }
+
+    private Host current(Machine machine, State before) {
+        String shape = before.members().stream()
+                .filter(member -> Key.of(member).equals(Key.of(machine).sibling(Host.seatOf(Family.name(machine)))))
+                .findFirst()
+                .map(member -> seat(before, member).order())
+                .map(Seat.Order::shape)
+                .orElse("");
+        return Host.of(Json.edit(machine, Machine.class, tree -> tree.withObject("/metadata/annotations").put(Names.REVISION, shape)), true, Instant.MAX);
+    }
+
+    private Seat seat(State state, EtcdMember member) {
+        return seat(state, Family.name(member), member.getSpec(), Formats.time(member.getMetadata().getDeletionTimestamp()).orElse(null));
+    }
+
+    private Seat seat(State state, String name, @Nullable EtcdMemberSpec member, @Nullable Instant deletedAt) {
+        EtcdCluster cluster = state.cluster();
+        MachineSpec spec = Blueprint.machineSpec(cluster.getSpec(), member);
+        Draft draft = state.drafts().draft(Key.of(cluster), spec, Blueprint.TEMPLATE);
+        if (draft instanceof Draft.Blocked blocked) {
+            return new Seat(name, deletedAt, false, null, blocked.verdict());
+        }
+        try {
+            Blueprint blueprint = Blueprint.of(cluster, spec, ((Draft.Usable) draft).revision(), cluster.getSpec().etcdVersion(), standInKeys(cluster));
+            return new Seat(name, deletedAt, false, blueprint.order(cluster.getSpec()), null);
+        } catch (InvalidInputException e) {
+            return new Seat(name, deletedAt, false, null, Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
+        }
+    }
+
+    private ClusterMemory.Keys standInKeys(EtcdCluster cluster) {
+        boolean hasTenant = cluster.getSpec().controlPlane() != null;
+        if (authority == null) {
+            authority = Authority.read(Authority.create("forecast", now, now.plus(Duration.ofDays(365))), now);
+        }
+        if (hasTenant && tenantKeys == null) {
+            tenantKeys = tenant.open(tenant.newKeys("forecast", now), now);
+        }
+        return new ClusterMemory.Keys("", authority, hasTenant ? tenantKeys : null, new ClientTls("", "", ""), now);
+    }
+
+    private static Survey survey(Ledger ledger, Family family) {
+        List<EtcdMemberStatus> statuses = family.seats().stream().map(EtcdMember::getStatus).filter(status -> status.memberID() != null).toList();
+        String leader = statuses.stream().filter(status -> status.role() == EtcdMemberStatus.Role.LEADER).findFirst().map(EtcdMemberStatus::memberID).orElse(null);
+        List<EtcdClient.Member> members = ledger.voters().stream()
+                .map(voter -> new EtcdClient.Member(requireNonNullElse(voter.id(), ""), voter.machine(), List.of(), List.of(), false))
+                .toList();
+        return new Survey("", statuses.stream()
+                .filter(status -> Boolean.TRUE.equals(status.healthy()))
+                .map(status -> new EtcdClient.Status("", requireNonNull(status.memberID()), leader, "", 0, 0, 0, 0, 0, false, false))
+                .map(status -> new Probe("", status, members, List.of(), null, null))
+                .toList());
+    }
+}
