@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.slipway.api.Machine;
+import dev.slipway.api.NodeClass;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -60,6 +61,8 @@ public final class Clients {
         // An event of an unknown kind is read twice.
         List.of(Node.class, CertificateSigningRequest.class, Machine.class)
                 .forEach(serialization::registerKubernetesResource);
+        // The first reading would also recurse through a class's free-form fields, before Unreadable could cut them.
+        serialization.registerKubernetesResource(NodeClass.class);
         return serialization;
     }
 

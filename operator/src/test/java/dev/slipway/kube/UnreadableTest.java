@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
+import io.fabric8.kubernetes.api.model.WatchEvent;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,9 +40,11 @@ class UnreadableTest {
     @CsvSource({"90, 1, false", "1, 60000, false", "101, 1, true", "9900, 1, true"})
     void whateverTheApiServerStoresIsRead(int depth, int keyLength, boolean stalls) {
         String config = ("{\"" + "k".repeat(keyLength) + "\": ").repeat(depth) + "1" + "}".repeat(depth);
-        NodeClass nodeClass = Clients.serialization().unmarshal("""
-                {"metadata": {"name": "c", "generation": 1, "managedFields": [{"fieldsV1": %s}]}, "spec": {"kubelet": {"config": %1$s}}}
-                """.formatted(config), NodeClass.class);
+        String event = """
+                {"type": "ADDED", "object": {"apiVersion": "slipway.dev/v1alpha1", "kind": "NodeClass",
+                  "metadata": {"name": "c", "generation": 1, "managedFields": [{"fieldsV1": %s}]}, "spec": {"kubelet": {"config": %1$s}}}}
+                """.formatted(config);
+        NodeClass nodeClass = (NodeClass) Clients.serialization().unmarshal(event, WatchEvent.class).getObject();
         assertThat(Unreadable.mustStall(nodeClass)).isEqualTo(stalls);
         if (stalls) {
             assertThat(Unreadable.stall(nodeClass, Instant.EPOCH).orElseThrow())
