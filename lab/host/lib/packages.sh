@@ -3,7 +3,7 @@
 
 HELM_VERSION=4.2.0
 KUSTOMIZE_VERSION=5.8.1
-JAVA_MODULES=java.se,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.net,jdk.unsupported
+JAVA_MODULES=java.se,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.net,jdk.unsupported,jdk.zipfs
 
 fill_helm() {
   local url=https://get.helm.sh/helm-v$HELM_VERSION-linux-$ARCH.tar.gz

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.lab.e2e.support.Dev;
+import dev.slipway.lab.e2e.support.Runbook;
 import dev.slipway.lab.e2e.support.RunningLab;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -124,13 +124,7 @@ class ManifestsIT {
                         object -> object));
     }
 
-    /** The block of docs/install.md that opens with this file's name. */
-    private static String documented(String file) throws IOException {
-        return Pattern.compile("```yaml\n# " + Pattern.quote(file) + "\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(RunningLab.ROOT.resolve("docs/install.md")))
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1);
+    private String documented(String file) {
+        return new Runbook("install.md", directory).file(file);
     }
 }

@@ -1,10 +1,13 @@
 package dev.slipway.lab.e2e;
 
+import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.Installation;
+import dev.slipway.lab.e2e.support.SideOperator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +35,13 @@ class ArchiveIT extends EndToEnd {
                         "--version")))
                 .containsPattern("slipway \\d+\\.\\d+");
 
-        installation.operator().startFrom(home);
+        SideOperator operator = installation.operator("--log-format=json").startFrom(home);
         installation.machine().create().awaitReady();
+        eventually(() -> assertThat(operator.log()
+                        .lines()
+                        .filter(line -> line.contains("is watching"))
+                        .map(line -> lab.kube().getKubernetesSerialization().unmarshal(line, JsonNode.class)))
+                .singleElement()
+                .matches(entry -> entry.path("level").asText().equals("INFO")));
     }
 }

@@ -3,9 +3,12 @@ package dev.slipway.lab.e2e;
 import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.Installation;
+import dev.slipway.lab.e2e.support.Runbook;
+import dev.slipway.lab.e2e.support.RunningLab;
 import dev.slipway.lab.e2e.support.SideOperator;
 import dev.slipway.lab.e2e.support.TestMachine;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -29,7 +32,7 @@ class HelmInstallIT extends EndToEnd {
             namespaces: [%1$s]
             image: {repository: lab.local/slipway, tag: dev, pullPolicy: Never}
             nodeSelector: {kubernetes.io/hostname: %2$s}
-            extraArgs: ["--aws-metadata-url=http://10.77.0.1:7080"]
+            extraArgs: ["--aws-metadata-url=http://10.77.0.1:7080", --log-format=json]
             env:
               - {name: KUBERNETES_SERVICE_HOST, value: 10.77.0.1}
               - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
@@ -44,13 +47,11 @@ class HelmInstallIT extends EndToEnd {
     void thePodsBringAMachineToReadyAndUninstallingLeavesItRunning(@TempDir Path directory) throws IOException {
         lab.assumeRealInstances();
         TestMachine host = lab.machine().create("spec: {nodeClassName: lab}");
-        Dev.run("image");
+        Runbook shell = new Runbook("install.md", RunningLab.ROOT);
+        shell.run("./dev image");
         host.awaitReady();
-        Dev.program(List.of(
-                "sh",
-                "-c",
-                "./dev exec $0 ctr --namespace k8s.io images import - <operator/target/jib-image.tar",
-                host.name()));
+        shell.run(
+                "./dev exec " + host.name() + " ctr --namespace k8s.io images import - <operator/target/jib-image.tar");
 
         Installation installation = new Installation(lab);
         SideOperator successor = installation.operator();
@@ -69,16 +70,10 @@ class HelmInstallIT extends EndToEnd {
                         release,
                         "--selector=app.kubernetes.io/name=slipway",
                         "--ignore-errors"));
-        Dev.run(
-                "helm",
-                "install",
-                release,
-                "deploy/helm/slipway",
-                "--namespace",
-                release,
-                "--skip-crds",
-                "--values",
-                values.toString());
+        // The lab has the CRDs already. InstallPageIT lets Helm bring them.
+        shell.run(
+                "./dev helm install %1$s deploy/helm/slipway --namespace %1$s --skip-crds --values %2$s --wait --timeout 4m"
+                        .formatted(release, values));
         eventually(() ->
                 assertThat(pods(release).stream().map(Readiness::isPodReady)).containsExactly(true, true));
 
@@ -93,6 +88,19 @@ class HelmInstallIT extends EndToEnd {
                 .getHolderIdentity();
         assertThat(pods(release))
                 .anyMatch(pod -> leader.startsWith(pod.getMetadata().getName() + "_"));
+        assertThat(lab.kube()
+                        .pods()
+                        .inNamespace(release)
+                        .withName(leader.substring(0, leader.indexOf('_')))
+                        .getLog()
+                        .lines()
+                        .map(line -> lab.kube()
+                                .getKubernetesSerialization()
+                                .unmarshal(line, JsonNode.class)
+                                .path("formattedMessage")
+                                .asText()))
+                .doesNotContain("")
+                .anyMatch(message -> message.contains(machine.name()));
         assertThat(Dev.run("exec", host.name(), "ps", "-ww", "-C", "java", "-o", "uid=,args=")
                         .lines())
                 .hasSize(2)

@@ -8,10 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Runs the {@code sh} blocks of a page of the manual, with kubectl and slipway pointed at the lab. */
+/** Runs the commands on a page of the manual, with kubectl and slipway pointed at the lab. */
 public final class Runbook {
-    private static final Pattern BLOCK = Pattern.compile("^```sh\n(.*?)^```", Pattern.DOTALL | Pattern.MULTILINE);
+    private static final Pattern BLOCK =
+            Pattern.compile("^```(sh|console)\n(.*?)^```", Pattern.DOTALL | Pattern.MULTILINE);
+    private static final Pattern PROMPTED = Pattern.compile("^\\$ ((?:.*\\\\\n)*.*\n)", Pattern.MULTILINE);
 
     private final String page;
     private final String prelude;
@@ -29,14 +32,46 @@ public final class Runbook {
                 + variables.entrySet().stream().map(variable -> variable + "\n").collect(Collectors.joining());
     }
 
-    /** Runs a section's blocks in one shell, and gives all that they print. */
+    public Runbook(String name, Path directory) {
+        this(name, directory, Map.of());
+    }
+
+    private Runbook(String page, String prelude) {
+        this.page = page;
+        this.prelude = prelude;
+    }
+
+    /** The same page, in a shell that has run this first. */
+    public Runbook after(String commands) {
+        return new Runbook(page, prelude + commands + "\n");
+    }
+
+    /** Runs the blocks between a heading and the next in one shell, and gives all that they print. */
     public String follow(String heading) {
-        assertThat(page).contains("\n## " + heading + "\n");
-        String section = page.split("\n## " + heading + "\n", -1)[1].split("\n## ", -1)[0];
-        String commands =
-                BLOCK.matcher(section).results().map(block -> block.group(1)).collect(Collectors.joining());
+        String commands = BLOCK.matcher(section(heading))
+                .results()
+                .flatMap(block -> block.group(1).equals("sh")
+                        ? Stream.of(block.group(2))
+                        : PROMPTED.matcher(block.group(2)).results().map(command -> command.group(1)))
+                .collect(Collectors.joining());
         assertThat(commands).isNotBlank();
         return run(commands);
+    }
+
+    public String section(String heading) {
+        String[] parts = page.split("(?m)^##? " + Pattern.quote(heading) + "\n", -1);
+        assertThat(parts).as("the heading %s occurs once", heading).hasSize(2);
+        return parts[1].split("\n## ", -1)[0];
+    }
+
+    /** The YAML block that opens with this file's name in a comment. */
+    public String file(String name) {
+        return Pattern.compile("```yaml\n# " + Pattern.quote(name) + "\n(.*?)```", Pattern.DOTALL)
+                .matcher(page)
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
     }
 
     public String run(String commands) {

@@ -25,9 +25,19 @@ public final class SpareApiServer {
     private final KubernetesClient kube;
 
     public SpareApiServer(Lab lab) throws IOException {
+        this(lab, Files.createTempDirectory(RunningLab.STATE, "spare"));
+        kubectl("apply", "--server-side", "-f", "crds", "-f", "deploy/rbac", "-f", "lab/host/kubeadm.yaml");
+        kubectl("wait", "--for=condition=Established", "-f", "crds");
+        restore(lab.kube()
+                .configMaps()
+                .inNamespace("kube-public")
+                .withName("cluster-info")
+                .get());
+    }
+
+    private SpareApiServer(Lab lab, Path home) throws IOException {
         this.lab = lab;
         Path pki = RunningLab.STATE.resolve("pki");
-        Path home = Files.createTempDirectory(RunningLab.STATE, "spare");
         String etcd = "http://127.0.0.1:" + freePort();
         String peer = "http://127.0.0.1:" + freePort();
         url = URI.create("https://127.0.0.1:" + freePort());
@@ -65,13 +75,19 @@ public final class SpareApiServer {
         eventually(() -> assertThatCode(
                         () -> assertThat(kube.namespaces().list().getItems()).hasSize(4))
                 .doesNotThrowAnyException());
-        kubectl("apply", "--server-side", "-f", "crds", "-f", "deploy/rbac", "-f", "lab/host/kubeadm.yaml");
-        kubectl("wait", "--for=condition=Established", "-f", "crds");
-        restore(lab.kube()
-                .configMaps()
-                .inNamespace("kube-public")
-                .withName("cluster-info")
-                .get());
+    }
+
+    /** One with nothing installed. */
+    public static SpareApiServer empty(Lab lab) throws IOException {
+        return new SpareApiServer(lab, Files.createTempDirectory(RunningLab.STATE, "spare"));
+    }
+
+    /** Writes an administrator's kubeconfig. */
+    public Path kubeconfig() throws IOException {
+        return Files.writeString(
+                Files.createTempFile(RunningLab.STATE, "spare", ".conf"),
+                RunningLab.read(RunningLab.STATE.resolve("kubeconfig"))
+                        .replace(lab.setting("LAB_API_URL"), url.toString()));
     }
 
     public KubernetesClient kube() {
