@@ -58,6 +58,7 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -107,7 +108,7 @@ final class Daemon {
                             default -> "; check KUBECONFIG";
                         };
             }
-            if (cause instanceof IOException) {
+            if (cause instanceof IOException || cause instanceof TimeoutException) {
                 return "the API server did not answer (" + cause + "); check KUBECONFIG, or the pod's route to it";
             }
         }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.MachineSet;
+import dev.slipway.sim.Table;
 import dev.slipway.kube.Json;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
@@ -37,7 +39,18 @@ class ArgoHealthIT {
         assertThat(healthAfter(0)).startsWith("Suspended");
     }
 
+    @Test
+    void aClusterWithoutItsKubeconfigIsDegraded() throws Exception {
+        world.clusters.create(Yaml.read(Cluster.class, "{metadata: {name: c, namespace: default}, spec: {kubeconfigSecretName: missing}}"));
+        assertThat(healthAfter(0, world.clusters)).startsWith("Progressing");
+        assertThat(healthAfter(5, world.clusters)).startsWith("Degraded").contains("missing");
+    }
+
     private String healthAfter(int seconds) throws Exception {
+        return healthAfter(seconds, world.sets);
+    }
+
+    private String healthAfter(int seconds, Table<?> ofOne) throws Exception {
         world.run(Duration.ofSeconds(seconds));
         YAMLMapper yaml = new YAMLMapper();
         String customizations = yaml.readTree(
@@ -53,7 +66,7 @@ class ArgoHealthIT {
                 local check = assert(loadstring([====[%s]====]))
                 local health = setfenv(check, {obj = %s, ipairs = ipairs, pairs = pairs})()
                 io.write(health.status, ": ", health.message)
-                """.formatted(script, lua(Json.tree(world.sets.get("w")))), "lua5.1", "-");
+                """.formatted(script, lua(Json.tree(ofOne.all().get(0)))), "lua5.1", "-");
     }
 
     private static String lua(JsonNode node) {

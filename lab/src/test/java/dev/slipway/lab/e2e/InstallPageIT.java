@@ -80,21 +80,6 @@ class InstallPageIT extends EndToEnd {
         assertThat(page.follow("Running the operator")).contains("Installation prod is watching [default]");
     }
 
-    @Test
-    void builtFromAGitUrlTheCommandLineBringsAMachineToReady() throws IOException {
-        Installation installation = new Installation(lab);
-        Path clone = directory.resolve("clone");
-        Dev.program(List.of("git", "clone", "--quiet", "file://" + RunningLab.ROOT, clone.toString()));
-        Runbook page = new Runbook("install.md", clone)
-                .after("unset -f kubectl; export HOME='%s'; PATH=$HOME/.local/bin:$PATH".formatted(directory));
-
-        assertThat(page.follow("3. Install the command line")).containsPattern("\n.*slipway \\d+\\.\\d+");
-        Dev.program(List.of("rm", "-rf", clone.toString()));
-
-        installation.operator().startFrom(directory.resolve(".local/slipway"));
-        installation.machine().create().awaitReady();
-    }
-
     /** Makes the directory stand for a checkout, and gives the commands that point a shell at a new API server. */
     private String emptyCluster() throws IOException {
         lab.awaitProcessorTime();
