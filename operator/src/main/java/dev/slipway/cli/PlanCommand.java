@@ -109,8 +109,8 @@ final class PlanCommand implements Callable<Integer> {
                 list(client, MachineSet.class, namespaces),
                 list(client, Machine.class, namespaces),
                 list(client, EtcdCluster.class, namespaces),
-list(client, EtcdMember.class, namespaces),
-list(client, Cluster.class, namespaces));
+                list(client, EtcdMember.class, namespaces),
+                list(client, Cluster.class, namespaces));
 
         KubernetesVersion server =
                 KubernetesVersion.parse(client.getKubernetesVersion().getGitVersion());

@@ -22,7 +22,6 @@ import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Drafts;
-import dev.slipway.nodeclass.Revision;
 import dev.slipway.pki.Authority;
 import java.time.Duration;
 import java.time.Instant;
@@ -72,10 +71,17 @@ public final class EtcdForecaster {
         family.seats().forEach(member -> seats.add(seat(after, member)));
         Situation seen = new Situation(
                 now,
-                new Situation.Goal(spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null, spec.repairAfter(), spec.machine().joinWithin(), spec.quotaBytes(), Set.of()),
+                new Situation.Goal(
+                        spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null,
+                        spec.repairAfter(),
+                        spec.machine().joinWithin(),
+                        spec.quotaBytes(),
+                        Set.of()),
                 ledger,
                 seats,
-                family.machines().stream().map(machine -> current(machine, before)).toList(),
+                family.machines().stream()
+                        .map(machine -> current(machine, before))
+                        .toList(),
                 survey(ledger, family),
                 new Situation.Recall(Map.of(), null, Map.of()),
                 new Situation.Obstacles(null, null, null));
@@ -84,7 +90,8 @@ public final class EtcdForecaster {
             if (step.get() instanceof Step.CreateSeat create) {
                 seats.add(seat(after, create.seat(), null, null));
             } else if (step.get() instanceof Step.DeleteSeat delete) {
-                seats.replaceAll(seat -> seat.name().equals(delete.seat()) ? new Seat(seat.name(), now, false, null, null) : seat);
+                seats.replaceAll(seat ->
+                        seat.name().equals(delete.seat()) ? new Seat(seat.name(), now, false, null, null) : seat);
             } else if (step.get() instanceof Step.ReleaseSeat release) {
                 seats.removeIf(seat -> seat.name().equals(release.seat()));
             }
@@ -96,10 +103,13 @@ public final class EtcdForecaster {
                 .filter(voter -> refusal.isEmpty() || seen.standing(voter) != Situation.Standing.OUTDATED)
                 .sorted(Comparator.comparing(voter -> seen.survey().leads(voter.id())))
                 .toList();
-        Map<Boolean, List<String>> byHavingASuccessor = leaving.stream().map(Ledger.Entry::machine).collect(Collectors.partitioningBy(seen::isSeatWanted));
+        Map<Boolean, List<String>> byHavingASuccessor =
+                leaving.stream().map(Ledger.Entry::machine).collect(Collectors.partitioningBy(seen::isSeatWanted));
         return new Outcome(
                 requireNonNull(byHavingASuccessor.get(true)),
-                (int) seen.wantedSeats().stream().filter(seat -> seen.holder(seat.name()).isEmpty()).count(),
+                (int) seen.wantedSeats().stream()
+                        .filter(seat -> seen.holder(seat.name()).isEmpty())
+                        .count(),
                 requireNonNull(byHavingASuccessor.get(false)),
                 List.copyOf(waits));
     }
@@ -108,8 +118,13 @@ public final class EtcdForecaster {
         Key key = Key.of(state.cluster());
         return Family.of(
                 state.cluster(),
-                state.members().stream().filter(member -> Family.clusterOf(member).equals(key)).toList(),
-                machines.stream().filter(machine -> Family.clusterOf(machine).filter(key::equals).isPresent()).toList());
+                state.members().stream()
+                        .filter(member -> Family.clusterOf(member).equals(key))
+                        .toList(),
+                machines.stream()
+                        .filter(machine ->
+                                Family.clusterOf(machine).filter(key::equals).isPresent())
+                        .toList());
     }
 
     private static @Nullable EtcdVersion running(Family family) {
@@ -128,11 +143,21 @@ public final class EtcdForecaster {
                 .map(member -> seat(before, member).order())
                 .map(Seat.Order::shape)
                 .orElse("");
-        return Host.of(Json.edit(machine, Machine.class, tree -> tree.withObject("/metadata/annotations").put(Names.REVISION, shape)), true, Instant.MAX);
+        return Host.of(
+                Json.edit(
+                        machine,
+                        Machine.class,
+                        tree -> tree.withObject("/metadata/annotations").put(Names.REVISION, shape)),
+                true,
+                Instant.MAX);
     }
 
     private Seat seat(State state, EtcdMember member) {
-        return seat(state, Family.name(member), member.getSpec(), Formats.time(member.getMetadata().getDeletionTimestamp()).orElse(null));
+        return seat(
+                state,
+                Family.name(member),
+                member.getSpec(),
+                Formats.time(member.getMetadata().getDeletionTimestamp()).orElse(null));
     }
 
     private Seat seat(State state, String name, @Nullable EtcdMemberSpec member, @Nullable Instant deletedAt) {
@@ -143,10 +168,16 @@ public final class EtcdForecaster {
             return new Seat(name, deletedAt, false, null, blocked.verdict());
         }
         try {
-            Blueprint blueprint = Blueprint.of(cluster, spec, ((Draft.Usable) draft).revision(), cluster.getSpec().etcdVersion(), standInKeys(cluster));
+            Blueprint blueprint = Blueprint.of(
+                    cluster,
+                    spec,
+                    ((Draft.Usable) draft).revision(),
+                    cluster.getSpec().etcdVersion(),
+                    standInKeys(cluster));
             return new Seat(name, deletedAt, false, blueprint.order(cluster.getSpec()), null);
         } catch (InvalidInputException e) {
-            return new Seat(name, deletedAt, false, null, Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
+            return new Seat(
+                    name, deletedAt, false, null, Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
         }
     }
 
@@ -162,15 +193,26 @@ public final class EtcdForecaster {
     }
 
     private static Survey survey(Ledger ledger, Family family) {
-        List<EtcdMemberStatus> statuses = family.seats().stream().map(EtcdMember::getStatus).filter(status -> status.memberID() != null).toList();
-        String leader = statuses.stream().filter(status -> status.role() == EtcdMemberStatus.Role.LEADER).findFirst().map(EtcdMemberStatus::memberID).orElse(null);
-        List<EtcdClient.Member> members = ledger.voters().stream()
-                .map(voter -> new EtcdClient.Member(requireNonNullElse(voter.id(), ""), voter.machine(), List.of(), List.of(), false))
+        List<EtcdMemberStatus> statuses = family.seats().stream()
+                .map(EtcdMember::getStatus)
+                .filter(status -> status.memberID() != null)
                 .toList();
-        return new Survey("", statuses.stream()
-                .filter(status -> Boolean.TRUE.equals(status.healthy()))
-                .map(status -> new EtcdClient.Status("", requireNonNull(status.memberID()), leader, "", 0, 0, 0, 0, 0, false, false))
-                .map(status -> new Probe("", status, members, List.of(), null, null))
-                .toList());
+        String leader = statuses.stream()
+                .filter(status -> status.role() == EtcdMemberStatus.Role.LEADER)
+                .findFirst()
+                .map(EtcdMemberStatus::memberID)
+                .orElse(null);
+        List<EtcdClient.Member> members = ledger.voters().stream()
+                .map(voter -> new EtcdClient.Member(
+                        requireNonNullElse(voter.id(), ""), voter.machine(), List.of(), List.of(), false))
+                .toList();
+        return new Survey(
+                "",
+                statuses.stream()
+                        .filter(status -> Boolean.TRUE.equals(status.healthy()))
+                        .map(status -> new EtcdClient.Status(
+                                "", requireNonNull(status.memberID()), leader, "", 0, 0, 0, 0, 0, false, false))
+                        .map(status -> new Probe("", status, members, List.of(), null, null))
+                        .toList());
     }
 }

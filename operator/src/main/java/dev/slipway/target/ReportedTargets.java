@@ -15,10 +15,19 @@ public record ReportedTargets(Store<Cluster> clusters) implements Targets {
     public Reach reach(Key key) {
         Cluster cluster = cluster(key).orElse(null);
         if (cluster == null) {
-            return new Reach(Reach.State.NOT_FOUND, null, "Cluster " + key + " does not exist", Instant.EPOCH, null, false);
+            return new Reach(
+                    Reach.State.NOT_FOUND, null, "Cluster " + key + " does not exist", Instant.EPOCH, null, false);
         }
-        String release = cluster.getSpec().buildsControlPlane() ? cluster.getSpec().kubernetesVersion() : cluster.getStatus().kubernetesVersion();
-        return new Reach(Reach.State.CONNECTED, null, "", Instant.EPOCH, release == null ? null : KubernetesVersion.parse(release), false);
+        String release = cluster.getSpec().buildsControlPlane()
+                ? cluster.getSpec().kubernetesVersion()
+                : cluster.getStatus().kubernetesVersion();
+        return new Reach(
+                Reach.State.CONNECTED,
+                null,
+                "",
+                Instant.EPOCH,
+                release == null ? null : KubernetesVersion.parse(release),
+                false);
     }
 
     @Override

@@ -237,7 +237,9 @@ class OfflineCommandsTest {
                   network: {podCIDRs: [10.96.0.0/16]}
                 """));
         assertThat(result.err())
-                .contains("a.yaml:7: error: Cluster/prod: spec.etcd.args[data-dir]: ", "a.yaml:8: error: Cluster/prod: spec.network.podCIDRs: overlaps")
+                .contains(
+                        "a.yaml:7: error: Cluster/prod: spec.etcd.args[data-dir]: ",
+                        "a.yaml:8: error: Cluster/prod: spec.network.podCIDRs: overlaps")
                 .hasLineCount(2);
     }
 

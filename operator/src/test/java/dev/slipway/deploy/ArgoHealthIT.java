@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.Cluster;
 import dev.slipway.api.MachineSet;
-import dev.slipway.sim.Table;
 import dev.slipway.kube.Json;
+import dev.slipway.sim.Table;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
 import java.nio.file.Path;
@@ -41,7 +41,8 @@ class ArgoHealthIT {
 
     @Test
     void aClusterWithoutItsKubeconfigIsDegraded() throws Exception {
-        world.clusters.create(Yaml.read(Cluster.class, "{metadata: {name: c, namespace: default}, spec: {kubeconfigSecretName: missing}}"));
+        world.clusters.create(Yaml.read(
+                Cluster.class, "{metadata: {name: c, namespace: default}, spec: {kubeconfigSecretName: missing}}"));
         assertThat(healthAfter(0, world.clusters)).startsWith("Progressing");
         assertThat(healthAfter(5, world.clusters)).startsWith("Degraded").contains("missing");
     }

@@ -44,7 +44,8 @@ class UnreadableTest {
                 {"type": "ADDED", "object": {"apiVersion": "slipway.dev/v1alpha1", "kind": "NodeClass",
                   "metadata": {"name": "c", "generation": 1, "managedFields": [{"fieldsV1": %s}]}, "spec": {"kubelet": {"config": %1$s}}}}
                 """.formatted(config);
-        NodeClass nodeClass = (NodeClass) Clients.serialization().unmarshal(event, WatchEvent.class).getObject();
+        NodeClass nodeClass = (NodeClass)
+                Clients.serialization().unmarshal(event, WatchEvent.class).getObject();
         assertThat(Unreadable.mustStall(nodeClass)).isEqualTo(stalls);
         if (stalls) {
             assertThat(Unreadable.stall(nodeClass, Instant.EPOCH).orElseThrow())

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
-import dev.slipway.lab.e2e.support.Installation;
 import dev.slipway.lab.e2e.support.Runbook;
 import dev.slipway.lab.e2e.support.RunningLab;
 import dev.slipway.lab.e2e.support.SpareApiServer;

@@ -57,7 +57,9 @@ final class Causes {
         return fields.stream()
                 .filter(field -> {
                     String pointer = "/" + field.replace('.', '/');
-                    return !Json.tree(before).at(pointer).equals(Json.tree(after).at(pointer));
+                    return !Json.tree(before)
+                            .at(pointer)
+                            .equals(Json.tree(after).at(pointer));
                 })
                 .map(field -> "spec." + field)
                 .toList();

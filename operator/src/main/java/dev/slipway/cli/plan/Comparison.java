@@ -2,7 +2,6 @@ package dev.slipway.cli.plan;
 
 import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
-import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
@@ -25,11 +24,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -70,7 +66,8 @@ public final class Comparison {
         this.classes = new ClassEdits(new Snapshot<>(live.classes()), new Snapshot<>(planned.classes()));
         this.targets = new ReportedTargets(new Snapshot<>(planned.clusters()));
         ConfigObjects objects = overlay.over(contents);
-        this.drafts = known -> new Drafts(known, new Contents(objects), () -> new ClusterInfo("", "", List.of(), "", server), targets);
+        this.drafts = known ->
+                new Drafts(known, new Contents(objects), () -> new ClusterInfo("", "", List.of(), "", server), targets);
         this.forecaster = new Forecaster(
                 new Snapshot<>(planned.sets()),
                 new Snapshot<>(live.machines()),
@@ -78,7 +75,7 @@ public final class Comparison {
                 drafts.apply(classes.planned()),
                 new Revisions(objects, Entropy.secure()),
                 new NodeSnapshot(nodes),
- targets,
+                targets,
                 clock);
     }
 
@@ -86,7 +83,14 @@ public final class Comparison {
     public List<Change> changes(boolean prune) {
         Snapshot<MachineSet> sets = new Snapshot<>(live.sets());
         Snapshot<Machine> machines = new Snapshot<>(live.machines());
-        EtcdChanges etcd = new EtcdChanges(live, planned.etcdMembers().stream().map(member -> prune ? overlay.pruning(member) : member).toList(), classes, drafts, clock.instant());
+        EtcdChanges etcd = new EtcdChanges(
+                live,
+                planned.etcdMembers().stream()
+                        .map(member -> prune ? overlay.pruning(member) : member)
+                        .toList(),
+                classes,
+                drafts,
+                clock.instant());
         List<Change> changes = new ArrayList<>();
         for (MachineSet set : planned.sets()) {
             changes.add(
@@ -97,15 +101,20 @@ public final class Comparison {
         for (Cluster cluster : planned.clusters()) {
             changes.add(
                     prune && !overlay.names(cluster)
-                            ? pruned(cluster, cluster.getSpec().protectsFromDeletion(), live.machinesOf(cluster).stream().map(machine -> Key.of(machine).name()).toList())
+                            ? pruned(
+                                    cluster,
+                                    cluster.getSpec().protectsFromDeletion(),
+                                    live.machinesOf(cluster).stream()
+                                            .map(machine -> Key.of(machine).name())
+                                            .toList())
                             : etcd.of(cluster));
         }
         for (EtcdCluster cluster : planned.etcdClusters()) {
             if (Names.annotation(cluster, Names.PARENT) == null) {
                 changes.add(
-                    prune && !overlay.names(cluster)
-                            ? pruned(cluster, cluster.getSpec().protectsFromDeletion(), live.childrenOf(cluster))
-                            : etcd.of(cluster));
+                        prune && !overlay.names(cluster)
+                                ? pruned(cluster, cluster.getSpec().protectsFromDeletion(), live.childrenOf(cluster))
+                                : etcd.of(cluster));
             }
         }
         for (Machine machine : planned.machines()) {
@@ -190,5 +199,4 @@ public final class Comparison {
         }
         return Change.of(object, 0, machines, List.of(), List.of());
     }
-
 }

@@ -27,10 +27,20 @@ import java.util.function.Function;
 
 /** What would become of the machines of EtcdClusters, and so of control planes. */
 final class EtcdChanges {
-    private static final List<String> SHAPE_ETCD = List.of("version", "quota", "args", "zones", "pki.certificateLifetime");
+    private static final List<String> SHAPE_ETCD =
+            List.of("version", "quota", "args", "zones", "pki.certificateLifetime");
     private static final List<String> SHAPE_CLUSTER = List.of(
-            "kubernetesVersion", "etcd.version", "etcd.quota", "etcd.args", "network", "pki.certificateLifetime", "controlPlane.zones",
-            "controlPlane.certificateNames", "controlPlane.apiServer", "controlPlane.controllerManager", "controlPlane.scheduler");
+            "kubernetesVersion",
+            "etcd.version",
+            "etcd.quota",
+            "etcd.args",
+            "network",
+            "pki.certificateLifetime",
+            "controlPlane.zones",
+            "controlPlane.certificateNames",
+            "controlPlane.apiServer",
+            "controlPlane.controllerManager",
+            "controlPlane.scheduler");
 
     private final Landscape live;
     private final List<EtcdMember> plannedMembers;
@@ -38,7 +48,12 @@ final class EtcdChanges {
     private final Function<Snapshot<NodeClass>, Drafts> drafts;
     private final EtcdForecaster forecaster;
 
-    EtcdChanges(Landscape live, List<EtcdMember> plannedMembers, ClassEdits classes, Function<Snapshot<NodeClass>, Drafts> drafts, Instant now) {
+    EtcdChanges(
+            Landscape live,
+            List<EtcdMember> plannedMembers,
+            ClassEdits classes,
+            Function<Snapshot<NodeClass>, Drafts> drafts,
+            Instant now) {
         this.live = live;
         this.plannedMembers = plannedMembers;
         this.classes = classes;
@@ -48,10 +63,15 @@ final class EtcdChanges {
 
     Change of(EtcdCluster cluster) {
         EtcdCluster before = liveEtcd(cluster).orElse(cluster);
-        if (cluster.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL || before.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL) {
+        if (cluster.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL
+                || before.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL) {
             return Change.of(cluster, 0, List.of(), List.of(), List.of());
         }
-        List<String> because = new ArrayList<>(classes.causes(Key.of(cluster), inRole(before.getSpec().machine(), MachineSpec.Role.ETCD), inRole(cluster.getSpec().machine(), MachineSpec.Role.ETCD), "spec.template.spec"));
+        List<String> because = new ArrayList<>(classes.causes(
+                Key.of(cluster),
+                inRole(before.getSpec().machine(), MachineSpec.Role.ETCD),
+                inRole(cluster.getSpec().machine(), MachineSpec.Role.ETCD),
+                "spec.template.spec"));
         because.addAll(Causes.among(SHAPE_ETCD, before.getSpec(), cluster.getSpec()));
         return forecast(cluster, before, cluster, because);
     }
@@ -63,12 +83,21 @@ final class EtcdChanges {
         Optional<EtcdCluster> foundation = liveEtcd(cluster);
         Optional<Verdict> refusal = Edits.refusal(cluster, foundation.orElse(null), live.machinesOf(cluster));
         if (refusal.isPresent()) {
-            return Change.of(cluster, 0, List.of(), List.of(), List.of(refusal.get().message()));
+            return Change.of(
+                    cluster, 0, List.of(), List.of(), List.of(refusal.get().message()));
         }
         EtcdCluster after = Foundation.of(cluster);
         foundation.ifPresent(existing -> after.setMetadata(existing.getMetadata()));
-        ClusterSpec before = new Snapshot<>(live.clusters()).get(Key.of(cluster)).filter(found -> found.getSpec().buildsControlPlane()).orElse(cluster).getSpec();
-        List<String> because = new ArrayList<>(classes.causes(Key.of(cluster), before.plane().template().spec(), cluster.getSpec().plane().template().spec(), "spec.controlPlane.template.spec"));
+        ClusterSpec before = new Snapshot<>(live.clusters())
+                .get(Key.of(cluster))
+                .filter(found -> found.getSpec().buildsControlPlane())
+                .orElse(cluster)
+                .getSpec();
+        List<String> because = new ArrayList<>(classes.causes(
+                Key.of(cluster),
+                before.plane().template().spec(),
+                cluster.getSpec().plane().template().spec(),
+                "spec.controlPlane.template.spec"));
         because.addAll(Causes.among(SHAPE_CLUSTER, before, cluster.getSpec()));
         return forecast(cluster, foundation.orElse(after), after, because);
     }
@@ -85,14 +114,19 @@ final class EtcdChanges {
         }
         Verdict.of(before.getStatus().conditions())
                 .filter(verdict -> verdict.state() != Verdict.State.READY)
-                .ifPresent(verdict -> notes.add("it is not Ready, and what is due already is not counted: " + verdict.message()));
+                .ifPresent(verdict ->
+                        notes.add("it is not Ready, and what is due already is not counted: " + verdict.message()));
         List<String> staying = new ArrayList<>(live.childrenOf(after));
         staying.removeAll(outcome.replaced());
         staying.removeAll(outcome.removed());
         return new Change(
                 Change.nameOf(owner),
                 outcome.replaced(),
-                outcome.replaced().isEmpty() ? List.of() : because.isEmpty() ? List.of("an EtcdMember's spec, a failure or a certificate's age") : because,
+                outcome.replaced().isEmpty()
+                        ? List.of()
+                        : because.isEmpty()
+                                ? List.of("an EtcdMember's spec, a failure or a certificate's age")
+                                : because,
                 outcome.replaced().size(),
                 classes.retags(Key.of(after), after.getSpec().machine()) ? staying : List.of(),
                 outcome.added(),

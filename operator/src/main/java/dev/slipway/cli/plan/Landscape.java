@@ -33,7 +33,9 @@ public record Landscape(
 
     List<Machine> machinesOf(Cluster cluster) {
         return machines.stream()
-                .filter(machine -> Targets.named(Key.of(machine), machine.getSpec()).filter(Key.of(cluster)::equals).isPresent())
+                .filter(machine -> Targets.named(Key.of(machine), machine.getSpec())
+                        .filter(Key.of(cluster)::equals)
+                        .isPresent())
                 .toList();
     }
 }

@@ -51,7 +51,9 @@ public final class Overlay {
         List<String> zones = Stream.of(sets, etcdClusters, members, clusters)
                 .flatMap(List::stream)
                 .map(object -> Json.tree(object.getSpec()))
-                .flatMap(spec -> Stream.concat(spec.findValues("zone").stream(), spec.findValues("zones").stream().flatMap(JsonNode::valueStream)))
+                .flatMap(spec -> Stream.concat(
+                        spec.findValues("zone").stream(),
+                        spec.findValues("zones").stream().flatMap(JsonNode::valueStream)))
                 .map(JsonNode::asText)
                 .toList();
         Snapshot<NodeClass> before = new Snapshot<>(live.classes());
@@ -63,7 +65,9 @@ public final class Overlay {
                 classes,
                 sets,
                 merge(live.machines(), Machine.class, List.of("providerID")),
-etcdClusters, members, clusters);
+                etcdClusters,
+                members,
+                clusters);
     }
 
     /** Marks a member as deleted if a person wrote it and the files lack it. */

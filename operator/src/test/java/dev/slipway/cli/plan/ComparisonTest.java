@@ -90,7 +90,8 @@ class ComparisonTest {
     }
 
     private Landscape landscape() {
-        return new Landscape(world.classes.all(), world.sets.all(), world.machines.all(), List.of(), List.of(), List.of());
+        return new Landscape(
+                world.classes.all(), world.sets.all(), world.machines.all(), List.of(), List.of(), List.of());
     }
 
     private List<Change> plan(Landscape live, boolean prune, HasMetadata... files) {

@@ -46,7 +46,12 @@ class EtcdChangesTest {
         settle(world.etcd.clusters);
         Landscape live = landscape();
 
-        holdTo(live, words, world.etcd.clusters, world.classes.edit("general", "spec: " + classEdit), world.etcd.clusters.edit("main", "spec: " + edit));
+        holdTo(
+                live,
+                words,
+                world.etcd.clusters,
+                world.classes.edit("general", "spec: " + classEdit),
+                world.etcd.clusters.edit("main", "spec: " + edit));
     }
 
     @ParameterizedTest
@@ -70,9 +75,15 @@ class EtcdChangesTest {
                 """));
         settle(world.clusters, world.sets);
         Landscape live = landscape();
-        assertThat(plan(live, true, world.clusters.get("demo"), world.sets.get("w"))).isEmpty();
+        assertThat(plan(live, true, world.clusters.get("demo"), world.sets.get("w")))
+                .isEmpty();
 
-        holdTo(live, words, world.sets, world.clusters.edit("demo", "spec: " + edit), world.sets.edit("w", "spec: " + setEdit));
+        holdTo(
+                live,
+                words,
+                world.sets,
+                world.clusters.edit("demo", "spec: " + edit),
+                world.sets.edit("w", "spec: " + setEdit));
     }
 
     private void holdTo(Landscape live, String words, Table<?> last, HasMetadata... files) {
@@ -82,21 +93,37 @@ class EtcdChangesTest {
 
         settle(world.etcd.clusters, world.clusters, last);
 
-        assertThat(live.machines().stream().map(Key::of).filter(key -> world.machines.find(key).isEmpty()).map(Key::name))
-                .containsExactlyInAnyOrderElementsOf(plan.stream().flatMap(change -> Stream.concat(change.replace().stream(), change.remove().stream())).toList());
-        assertThat(world.cloud.vms).hasSize(launched + plan.stream().mapToInt(change -> change.replace().size() + change.add()).sum());
+        assertThat(live.machines().stream()
+                        .map(Key::of)
+                        .filter(key -> world.machines.find(key).isEmpty())
+                        .map(Key::name))
+                .containsExactlyInAnyOrderElementsOf(plan.stream()
+                        .flatMap(change -> Stream.concat(change.replace().stream(), change.remove().stream()))
+                        .toList());
+        assertThat(world.cloud.vms)
+                .hasSize(launched
+                        + plan.stream()
+                                .mapToInt(change -> change.replace().size() + change.add())
+                                .sum());
     }
 
     private void settle(Table<?>... tables) {
         world.run(Duration.ofSeconds(5));
         world.runUntil(() -> Stream.concat(Stream.of(tables), Stream.of(world.machines))
                 .flatMap(table -> table.all().stream())
-                .map(object -> Json.tree(object).at("/status/conditions/1/status").asText())
+                .map(object ->
+                        Json.tree(object).at("/status/conditions/1/status").asText())
                 .allMatch("False"::equals));
     }
 
     private Landscape landscape() {
-        return new Landscape(world.classes.all(), world.sets.all(), world.machines.all(), world.etcd.clusters.all(), world.etcd.members.all(), world.clusters.all());
+        return new Landscape(
+                world.classes.all(),
+                world.sets.all(),
+                world.machines.all(),
+                world.etcd.clusters.all(),
+                world.etcd.members.all(),
+                world.clusters.all());
     }
 
     private List<Change> plan(Landscape live, HasMetadata... files) {
