@@ -86,3 +86,10 @@ groups:
         annotations:
           summary: "A certificate of etcd {{ $labels.namespace }}/{{ $labels.etcd_cluster }} expires within two weeks"
           runbook_url: docs/monitoring.md#slipwayetcdcertificateexpiring
+      - alert: SlipwayClusterNotReady
+        expr: 'max by (namespace, kubernetes_cluster) (slipway_cluster_ready) == 0'
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Cluster {{ $labels.namespace }}/{{ $labels.kubernetes_cluster }} has not been Ready for an hour"
+          runbook_url: docs/monitoring.md#slipwayclusternotready

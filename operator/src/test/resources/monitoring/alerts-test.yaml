@@ -149,3 +149,15 @@ tests:
             exp_annotations:
               summary: A certificate of etcd machines/main expires within two weeks
               runbook_url: docs/monitoring.md#slipwayetcdcertificateexpiring
+  - interval: 1m
+    input_series:
+      - {series: 'slipway_cluster_ready{namespace="machines", kubernetes_cluster="prod"}', values: 1x10 0x120}
+    alert_rule_test:
+      - {eval_time: 65m, alertname: SlipwayClusterNotReady}
+      - eval_time: 80m
+        alertname: SlipwayClusterNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: machines, kubernetes_cluster: prod}
+            exp_annotations:
+              summary: Cluster machines/prod has not been Ready for an hour
+              runbook_url: docs/monitoring.md#slipwayclusternotready

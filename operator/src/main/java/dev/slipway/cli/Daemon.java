@@ -42,6 +42,7 @@ import dev.slipway.target.ApiTarget;
 import dev.slipway.target.Target;
 import dev.slipway.target.TargetRegistry;
 import dev.slipway.telemetry.BootMetrics;
+import dev.slipway.telemetry.ClusterMetrics;
 import dev.slipway.telemetry.FleetMetrics;
 import dev.slipway.telemetry.ProbeServer;
 import dev.slipway.telemetry.SetMetrics;
@@ -196,7 +197,8 @@ final class Daemon {
         etcd.measure(meters);
         FleetMetrics.register(meters, machines::all, clock::skew);
         Threads.repeat("set metrics", Duration.ofSeconds(5), new SetMetrics(meters, sets::all)::refresh);
-        new JvmMemoryMetrics().bindTo(meters);
+        Threads.repeat("cluster metrics", Duration.ofSeconds(5), new ClusterMetrics(meters, clusters::all)::refresh);
+ new JvmMemoryMetrics().bindTo(meters);
         Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);
         Threads.repeat("clusters", Duration.ofMillis(250), targets::tick);
         Threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodes(world)::sweep);

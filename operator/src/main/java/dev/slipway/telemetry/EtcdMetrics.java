@@ -54,15 +54,15 @@ public final class EtcdMetrics {
         ofClusters.add(
                 "ca.expiry.timestamp.seconds",
                 "When the CA's certificate expires",
-                cluster -> seconds(cluster.getStatus().caExpiresAt()));
+                cluster -> ObjectGauges.seconds(cluster.getStatus().caExpiresAt()));
         ofClusters.add(
                 "client.certificate.expiry.timestamp.seconds",
                 "When the client Secret's certificate expires",
-                cluster -> seconds(cluster.getStatus().clientCertificateExpiresAt()));
+                cluster -> ObjectGauges.seconds(cluster.getStatus().clientCertificateExpiresAt()));
         ofMembers.add(
                 "member.certificate.expiry.timestamp.seconds",
                 "When the member's certificates expire",
-                member -> seconds(member.getStatus().certificateExpiresAt()));
+                member -> ObjectGauges.seconds(member.getStatus().certificateExpiresAt()));
         ofMembers.add(
                 "member.database.bytes",
                 "The size of the member's database, to two figures",
@@ -75,9 +75,7 @@ public final class EtcdMetrics {
         ofMembers.refresh();
     }
 
-    private static @Nullable Number seconds(@Nullable String time) {
-        return Formats.time(time).map(Instant::getEpochSecond).orElse(null);
-    }
+    
 
     private static @Nullable Number bytes(@Nullable String size) {
         return size == null ? null : new Quantity(size).getNumericalAmount();

@@ -1,9 +1,11 @@
 package dev.slipway.telemetry;
 
 import dev.slipway.api.Condition;
+import dev.slipway.api.Formats;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +43,10 @@ final class ObjectGauges<T> {
 
     synchronized void refresh() {
         refreshers.forEach(Runnable::run);
+    }
+
+        static @Nullable Number seconds(@Nullable String time) {
+        return Formats.time(time).map(Instant::getEpochSecond).orElse(null);
     }
 
     static int stalled(List<Condition> conditions) {

@@ -1,6 +1,7 @@
 package dev.slipway.lab.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -44,6 +45,9 @@ class ClusterIT extends EndToEnd {
 
         assertIsLockedDown(cluster, plane.get(0), workers.get(0));
         assertShowsNoKey(cluster);
+        eventually(() -> assertThat(lab.operator().get("/metrics").body())
+                .containsPattern("slipway_cluster_api_servers\\{kubernetes_cluster=\"demo\".*} 3")
+                .contains("slipway_cluster_ca_expiry_timestamp_seconds{"));
 
         lab.kube().resource(cluster.get()).delete();
         cluster.awaitReason("DeletionProtected");
