@@ -782,6 +782,12 @@ spec:
                   - "type"
                   type: "object"
                 type: "array"
+              dnsAddress:
+                description: "The address that a built cluster's kubelets send pods to for DNS. Give it to the DNS Service."
+                type: "string"
+              dnsDomain:
+                description: "The domain of a built cluster's Services."
+                type: "string"
               endpoint:
                 description: "The API's URL."
                 type: "string"

@@ -1,6 +1,7 @@
 package dev.slipway.api;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -63,6 +64,24 @@ public final class Cluster extends CustomResource<ClusterSpec, ClusterStatus> im
     /** What its children carry in {@link Names#PARENT}. */
     public String asParent() {
         return getKind() + "/" + getMetadata().getName();
+    }
+
+    /** Of a built cluster. The status has what was accepted, and the spec may hold an edit that was refused. */
+    public String dnsAddress() {
+        return requireNonNullElseGet(getStatus().dnsAddress(), getSpec().networking()::dnsAddress);
+    }
+
+    /** As {@link #dnsAddress}. */
+    public String dnsDomain() {
+        return requireNonNullElseGet(getStatus().dnsDomain(), getSpec().networking()::domain);
+    }
+
+    /** Whether its deletion has got past every protection. */
+    public boolean hasBegunToEnd() {
+        return isMarkedForDeletion()
+                && Verdict.of(getStatus().conditions())
+                        .filter(verdict -> verdict.reason().startsWith("Deleting"))
+                        .isPresent();
     }
 
     /** The user's, or the one that Slipway keeps for a cluster that it builds. */

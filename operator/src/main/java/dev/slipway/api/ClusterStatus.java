@@ -20,6 +20,14 @@ public record ClusterStatus(
 
         @JsonPropertyDescription("The API's URL.") @Nullable String endpoint,
 
+        @JsonPropertyDescription(
+                "The address that a built cluster's kubelets send pods to for DNS. Give it to the DNS Service.")
+        @Nullable
+        String dnsAddress,
+
+        @JsonPropertyDescription("The domain of a built cluster's Services.") @Nullable
+        String dnsDomain,
+
         @StatusReplicas @JsonPropertyDescription("How many control-plane Machines there are.") @Nullable
         Integer replicas,
 
@@ -35,7 +43,8 @@ public record ClusterStatus(
         @JsonPropertyDescription("When the certificate of a built cluster's CA expires, in RFC 3339.") @Nullable
         String caExpiresAt) {
 
-    static final ClusterStatus NONE = new ClusterStatus(-1L, List.of(), null, null, null, null, null, null, null);
+    static final ClusterStatus NONE =
+            new ClusterStatus(-1L, List.of(), null, null, null, null, null, null, null, null, null);
 
     public ClusterStatus {
         conditions = Formats.orEmpty(conditions);

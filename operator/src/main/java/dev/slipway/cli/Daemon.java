@@ -198,7 +198,7 @@ final class Daemon {
         FleetMetrics.register(meters, machines::all, clock::skew);
         Threads.repeat("set metrics", Duration.ofSeconds(5), new SetMetrics(meters, sets::all)::refresh);
         Threads.repeat("cluster metrics", Duration.ofSeconds(5), new ClusterMetrics(meters, clusters::all)::refresh);
- new JvmMemoryMetrics().bindTo(meters);
+        new JvmMemoryMetrics().bindTo(meters);
         Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);
         Threads.repeat("clusters", Duration.ofMillis(250), targets::tick);
         Threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodes(world)::sweep);

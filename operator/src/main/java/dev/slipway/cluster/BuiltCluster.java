@@ -1,8 +1,10 @@
 package dev.slipway.cluster;
 
 import dev.slipway.api.Cluster;
+import dev.slipway.api.ClusterNetwork;
 import dev.slipway.api.ClusterStatus;
 import dev.slipway.api.Condition;
+import dev.slipway.api.ControlPlaneSettings;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
@@ -12,11 +14,11 @@ import dev.slipway.kube.ApiErrors;
 import dev.slipway.target.Reach;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** One pass over a Cluster that has a {@code controlPlane}, and what this process remembers between passes. All of that can be lost. */
 final class BuiltCluster {
@@ -32,7 +34,7 @@ final class BuiltCluster {
     private final EndpointKeeper endpoint;
     private final Keymaster keymaster;
     private final FirstObjects firstObjects;
-    private Keymaster.@Nullable Access access;
+
     private boolean wasReady;
 
     record Outcome(Verdict verdict, Duration lookAgain) {}
@@ -63,12 +65,11 @@ final class BuiltCluster {
     Optional<Outcome> run(Household home) {
         Optional<Verdict> refusal = refusing(() -> foundation.keep(home));
         Optional<Verdict> keyless = refusing(() -> {
-            access = home.foundation()
-                    .flatMap(etcd -> keymaster.access(home.cluster(), etcd))
-                    .orElse(null);
+            home.foundation().ifPresent(etcd -> keymaster.keep(home.cluster(), etcd));
             return Optional.empty();
         });
-        return endpoint.tend(home, access == null ? null : access.probe(), false)
+        return endpoint.tend(
+                        home, keymaster.access().map(Keymaster.Access::probe).orElse(null), false)
                 .map(report -> refusal.or(() -> keyless)
                         .map(verdict -> new Outcome(verdict, report.lookAgain()))
                         .orElseGet(() -> judge(home, report)));
@@ -88,20 +89,22 @@ final class BuiltCluster {
     ClusterStatus status(Household home, List<Condition> conditions) {
         Cluster cluster = home.cluster();
         ClusterStatus last = cluster.getStatus();
+        Optional<ClusterNetwork> network =
+                home.foundation().map(etcd -> etcd.getSpec().controlPlane()).map(ControlPlaneSettings::network);
         return new ClusterStatus(
                 cluster.getMetadata().getGeneration(),
                 conditions,
                 Readiness.oldestServer(home).map(KubernetesVersion::toString).orElse(last.kubernetesVersion()),
                 cluster.getSpec().plane().endpoint().url(),
+                network.map(ClusterNetwork::dnsAddress).orElse(null),
+                network.map(ClusterNetwork::domain).orElse(null),
                 home.controlPlane().size(),
                 Readiness.serving(home).size(),
-                access == null
+                keymaster.kubeconfigExpiry().isEmpty()
                         ? last.kubeconfigSecretName()
                         : cluster.kubeconfigSecret().name(),
-                access == null
-                        ? last.kubeconfigExpiresAt()
-                        : access.kubeconfigExpiry().toString(),
-                access == null ? last.caExpiresAt() : access.caExpiry().toString());
+                keymaster.kubeconfigExpiry().map(Instant::toString).orElse(last.kubeconfigExpiresAt()),
+                keymaster.access().map(access -> access.caExpiry().toString()).orElse(last.caExpiresAt()));
     }
 
     private Outcome judge(Household home, EndpointKeeper.Report report) {

@@ -118,6 +118,8 @@ public final class ClusterController implements Controller {
                         null,
                         null,
                         null,
+                        null,
+                        null,
                         cluster.kubeconfigSecret().name(),
                         null,
                         null));

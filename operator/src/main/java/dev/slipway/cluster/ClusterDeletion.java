@@ -2,7 +2,6 @@ package dev.slipway.cluster;
 
 import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
-import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.Ledger;
@@ -25,9 +24,10 @@ final class ClusterDeletion {
     /** Present while a deleted Cluster is kept. One that never served and has no workers has nothing to protect. */
     static Optional<Verdict> refusal(Household home) {
         Cluster cluster = home.cluster();
-        boolean kept = cluster.isMarkedForDeletion()
-                && !Names.isSet(cluster, Names.ORPHAN)
-                && cluster.getSpec().protectsFromDeletion()
+        if (!cluster.isMarkedForDeletion() || Names.isSet(cluster, Names.ORPHAN)) {
+            return Optional.empty();
+        }
+        boolean kept = cluster.getSpec().protectsFromDeletion()
                 && (!home.workers().isEmpty()
                         || !home.sets().isEmpty()
                         || home.foundation().filter(Ledger::mayHoldDataOf).isPresent());
@@ -36,7 +36,13 @@ final class ClusterDeletion {
                         "DeletionProtected",
                         "the Cluster is deleted but protected, so it keeps running. To destroy its machines and its data, set spec.deletionProtection to false;"
                                 + " to let go of the instances, set the annotation " + Names.ORPHAN))
-                : Optional.empty();
+                : home.sets().stream()
+                        .filter(set -> set.getSpec().hasDeletionProtection() && !Names.isSet(set, Names.ORPHAN))
+                        .findFirst()
+                        .map(set -> Verdict.stalled(
+                                "WorkersProtected",
+                                "the Cluster is deleted, but keeps running while MachineSet " + Household.name(set)
+                                        + " has spec.deletionProtection; set that to false"));
     }
 
     /** @return what is awaited; empty once the Cluster is released */
@@ -66,13 +72,6 @@ final class ClusterDeletion {
     }
 
     private Optional<Verdict> removeWorkers(Household home) {
-        for (MachineSet set : home.sets()) {
-            if (set.getSpec().hasDeletionProtection() && !Names.isSet(set, Names.ORPHAN)) {
-                return Optional.of(Verdict.stalled(
-                        "WorkersProtected",
-                        "MachineSet " + Household.name(set) + " has spec.deletionProtection; set that to false"));
-            }
-        }
         home.sets().stream().filter(set -> !set.isMarkedForDeletion()).forEach(world.sets()::delete);
         home.workers().stream()
                 .filter(machine -> !machine.isMarkedForDeletion() && Names.annotation(machine, Names.PARENT) == null)

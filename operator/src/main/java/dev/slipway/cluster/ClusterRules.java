@@ -28,6 +28,11 @@ public final class ClusterRules {
     /** The API server's limit for a range of Services. */
     private static final int SERVICE_BITS = 20;
 
+    /** The controller manager's, for the number of Nodes that one range of pods is split among. */
+    private static final int NODE_BITS = 16;
+
+    private static final int IPV4_BITS = 32;
+
     private static final String DNS_NAME =
             "(\\*\\.)?[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?){0,15}";
 
@@ -80,6 +85,20 @@ public final class ClusterRules {
     private static void checkNetwork(ClusterNetwork network) {
         List<Cidr> services = ranges(network.serviceRanges(), "spec.network.serviceCIDRs");
         List<Cidr> pods = ranges(network.podCIDRs(), "spec.network.podCIDRs");
+        if (services.get(0).bits() != IPV4_BITS) {
+            throw new InvalidInputException(
+                    "spec.network.serviceCIDRs[0]",
+                    "must be IPv4, as the machines' addresses are; put the IPv6 range second");
+        }
+        for (Cidr range : pods) {
+            int ofNode = range.bits() == IPV4_BITS ? 24 : 64;
+            if (range.prefix() > ofNode || range.prefix() < ofNode - NODE_BITS) {
+                throw new InvalidInputException(
+                        "spec.network.podCIDRs",
+                        "must be from /" + (ofNode - NODE_BITS) + " to /" + ofNode
+                                + ", to be shared out among the Nodes");
+            }
+        }
         for (Cidr range : services) {
             if (range.hostBits() > SERVICE_BITS) {
                 throw new InvalidInputException(

@@ -26,7 +26,7 @@ enum Component {
 
     /** Set for each machine by its unit, or from {@code spec.network}, if at all. */
     private static final Set<String> ALSO_FIXED =
-            Set.of("advertise-address", "cluster-cidr", "allocate-node-cidrs", "authorization-config");
+            Set.of("advertise-address", "secure-port", "cluster-cidr", "allocate-node-cidrs", "authorization-config");
 
     private static final String ADMISSION = "enable-admission-plugins";
     private static final String AUTHORISATION = "authorization-mode";
@@ -120,6 +120,8 @@ enum Component {
                         entry("kubelet-certificate-authority", MachineSecrets.CA.path()),
                         entry("kubelet-preferred-address-types", "InternalIP,ExternalIP,Hostname"),
                         entry("profiling", "false"),
+                        // Or clients would stay on the oldest server for ever.
+                        entry("goaway-chance", "0.001"),
                         entry("service-account-issuer", "https://kubernetes.default.svc." + network.domain()));
             case CONTROLLER_MANAGER ->
                 Map.of(

@@ -2,18 +2,20 @@ package dev.slipway.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.Cluster;
 import dev.slipway.api.ClusterNetwork;
 import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.ServerSkew;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The edits that a running cluster cannot take. While one is refused, the cluster goes on as it last accepted. */
@@ -28,27 +30,39 @@ public final class Edits {
         List<Problem> problems = new ArrayList<>(ClusterRules.check(cluster));
         if (etcd != null
                 && etcd.getSpec().controlPlane() != null
-                && etcd.getStatus().clusterID() != null) {
-            problems.addAll(fixed(
+                && cluster.getStatus().kubernetesVersion() != null) {
+            problems.addAll(network(
                     etcd.getSpec().controlPlane().network(), cluster.getSpec().networking()));
+            problems.addAll(keys(etcd.keySecrets(), Foundation.of(cluster).keySecrets()));
         }
+        KubernetesVersion wanted = cluster.getSpec().release();
         return problems.isEmpty()
-                ? skew(cluster.getSpec().release(), machines)
+                ? ServerSkew.refusal(wanted, machines)
+                        .or(() -> workerLeftBehind(wanted, cluster.getStatus().kubernetesVersion(), machines))
                         .map(why -> Verdict.stalled("VersionRefused", "spec.kubernetesVersion: " + why))
                 : Optional.of(Verdict.stalled("InvalidSpec", Problem.describe(problems)));
     }
 
+    /** A wrong name would stop repairs and backups, and let go of the real keys. */
+    private static List<Problem> keys(List<Key> running, List<Key> wanted) {
+        List<String> fields = List.of("spec.etcd.caSecretName", "spec.pki.secretName");
+        return IntStream.range(0, running.size())
+                .filter(index -> !running.get(index).equals(wanted.get(index)))
+                .mapToObj(index -> inUse(fields.get(index), running.get(index).name()))
+                .toList();
+    }
+
     /** A range of the other IP family may be added. */
-    private static List<Problem> fixed(ClusterNetwork running, ClusterNetwork wanted) {
+    private static List<Problem> network(ClusterNetwork running, ClusterNetwork wanted) {
         List<Problem> problems = new ArrayList<>();
         if (!startsWith(wanted.serviceRanges(), running.serviceRanges())) {
-            problems.add(inUse("serviceCIDRs", String.join(", ", running.serviceRanges())));
+            problems.add(inUse("spec.network.serviceCIDRs", String.join(", ", running.serviceRanges())));
         }
         if (!startsWith(wanted.podCIDRs(), running.podCIDRs())) {
-            problems.add(inUse("podCIDRs", String.join(", ", running.podCIDRs())));
+            problems.add(inUse("spec.network.podCIDRs", String.join(", ", running.podCIDRs())));
         }
         if (!wanted.domain().equals(running.domain())) {
-            problems.add(inUse("dnsDomain", running.domain()));
+            problems.add(inUse("spec.network.dnsDomain", running.domain()));
         }
         return problems;
     }
@@ -58,32 +72,17 @@ public final class Edits {
     }
 
     private static Problem inUse(String field, String value) {
-        return new Problem("spec.network." + field, "is in use, and cannot change; put back " + value);
+        return new Problem(field, "is in use, and cannot change; put back " + value);
     }
 
-    /** Only servers that have served count, so an upgrade whose first machine never came up can be taken back. */
-    private static Optional<String> skew(KubernetesVersion wanted, List<Machine> machines) {
-        List<KubernetesVersion> served = machines.stream()
-                .flatMap(machine -> ApiServerMark.of(machine).stream())
-                .map(ApiServerMark::version)
-                .sorted()
-                .toList();
-        if (served.isEmpty()) {
+    private static Optional<String> workerLeftBehind(
+            KubernetesVersion wanted, @Nullable String running, List<Machine> machines) {
+        if (running == null
+                || wanted.minor() <= KubernetesVersion.parse(running).minor()) {
             return Optional.empty();
         }
-        KubernetesVersion oldest = served.get(0);
-        KubernetesVersion newest = served.get(served.size() - 1);
-        if (wanted.minor() < newest.minor()) {
-            return Optional.of("an API server of " + newest + " has run, and what it stored may not open in " + wanted
-                    + "; use a release of 1." + newest.minor());
-        }
-        if (wanted.minor() > oldest.minor() + 1) {
-            return Optional.of("an API server runs " + oldest + ", and no minor release may be skipped; go to 1."
-                    + (oldest.minor() + 1) + " first, and wait until the Cluster is Ready");
-        }
         return machines.stream()
-                .filter(machine ->
-                        wanted.minor() > newest.minor() && machine.getStatus().kubernetesVersion() != null)
+                .filter(machine -> machine.getStatus().kubernetesVersion() != null)
                 .filter(machine -> KubernetesVersion.parse(
                                         requireNonNull(machine.getStatus().kubernetesVersion()))
                                 .minor()

@@ -7,6 +7,8 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.Ledger;
+import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import java.util.Optional;
 
@@ -72,11 +74,9 @@ final class FoundationKeeper {
 
     /** A new EtcdCluster that finds nothing of the old one would start an empty cluster in its place. */
     private static Optional<Verdict> loss(Household home) {
-        Cluster cluster = home.cluster();
-        boolean lost = cluster.getStatus().kubernetesVersion() != null
+        boolean lost = mustBeFound(home.cluster())
                 && home.controlPlane().isEmpty()
-                && cluster.getSpec().storage().initialSnapshot() == null
-                && !Names.isSet(cluster, Names.ADOPT);
+                && !Names.isSet(home.cluster(), Names.ADOPT);
         return lost
                 ? Optional.of(Verdict.stalled(
                         "ControlPlaneLost",
@@ -85,13 +85,24 @@ final class FoundationKeeper {
                 : Optional.empty();
     }
 
+    private static boolean mustBeFound(Cluster cluster) {
+        return cluster.getStatus().kubernetesVersion() != null
+                && cluster.getSpec().storage().initialSnapshot() == null;
+    }
+
     private void create(Cluster cluster) {
+        EtcdCluster etcd = Foundation.of(cluster);
+        if (mustBeFound(cluster)) {
+            etcd.getMetadata()
+                    .getAnnotations()
+                    .put(Names.ETCD_LEDGER, Json.write(Ledger.ofOneThatRan(Key.of(cluster))));
+        }
         // No lock covers a create, and a stale cache could bring back the control plane of a deleted Cluster.
         if (world.clusters()
                 .live(Key.of(cluster))
                 .filter(live -> !live.isMarkedForDeletion())
                 .isPresent()) {
-            world.etcdClusters().create(Foundation.of(cluster));
+            world.etcdClusters().create(etcd);
         }
     }
 

@@ -28,27 +28,35 @@ final class Keymaster {
 
     private final ClusterSurroundings world;
     private @Nullable Access access;
+    private @Nullable Instant kubeconfigExpiry;
     private Instant checkedAt = Instant.EPOCH;
 
     /** @param probe opens nothing but what any user may read */
-    record Access(ClientTls probe, Instant probeIssuedAt, Instant caExpiry, Instant kubeconfigExpiry) {}
+    record Access(ClientTls probe, Instant probeIssuedAt, Instant caExpiry) {}
 
     Keymaster(ClusterSurroundings world) {
         this.world = world;
     }
 
-    /**
-     * The last that could be had. Why the keys are missing or wrong is the EtcdCluster's to say.
-     *
-     * @throws InvalidInputException when the kubeconfig's Secret is somebody else's
-     */
-    Optional<Access> access(Cluster cluster, EtcdCluster etcd) {
+    /** The last that could be had. Why the keys are missing or wrong is the EtcdCluster's to say. */
+    Optional<Access> access() {
+        return Optional.ofNullable(access);
+    }
+
+    Optional<Instant> kubeconfigExpiry() {
+        return Optional.ofNullable(kubeconfigExpiry);
+    }
+
+    /** @throws InvalidInputException when the kubeconfig's Secret is somebody else's; there is access all the same */
+    void keep(Cluster cluster, EtcdCluster etcd) {
         Instant now = world.clock().instant();
         if (access == null || !now.isBefore(checkedAt.plus(RECHECK))) {
-            trustedKeys(etcd, now).ifPresent(keys -> access = renew(cluster, keys, now));
+            trustedKeys(etcd, now).ifPresent(keys -> {
+                access = renew(keys.authority, now);
+                kubeconfigExpiry = keepKubeconfig(cluster, keys.authority, now);
+            });
             checkedAt = now;
         }
-        return Optional.ofNullable(access);
     }
 
     /** Keys other than those that the machines hold would make a kubeconfig that opens nothing. */
@@ -64,18 +72,16 @@ final class Keymaster {
         }
     }
 
-    private Access renew(Cluster cluster, ClusterKeys keys, Instant now) {
-        Authority authority = keys.authority;
-        Instant expiry = keepKubeconfig(cluster, authority, now);
+    private Access renew(Authority authority, Instant now) {
         if (access != null
                 && access.probe().authority().equals(authority.certificate())
                 && now.isBefore(access.probeIssuedAt().plus(OWN_CERTIFICATE_LASTS.dividedBy(2)))) {
-            return new Access(access.probe(), access.probeIssuedAt(), authority.expiry(), expiry);
+            return access;
         }
         Authority.Pair own =
                 authority.issue(new Authority.Leaf("slipway:probe", List.of(), now, now.plus(OWN_CERTIFICATE_LASTS)));
         return new Access(
-                new ClientTls(authority.certificate(), own.certificate(), own.key()), now, authority.expiry(), expiry);
+                new ClientTls(authority.certificate(), own.certificate(), own.key()), now, authority.expiry());
     }
 
     /** @return when its certificate expires */

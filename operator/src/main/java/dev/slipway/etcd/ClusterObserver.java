@@ -82,13 +82,13 @@ final class ClusterObserver {
                         family.cluster(),
                         source(family, survey, keys.tls()),
                         refusal.isPresent() ? null : rollId(ledger, seats, hosts));
+        Instant now = world.clock().instant();
         Situation.Obstacles obstacles = new Situation.Obstacles(
                 census.gap(),
                 refusal.orElse(seed.waiting()),
-                refusal.orElse(backups.holdsRoll()
-                        .map(why -> Verdict.waiting("WaitingForSnapshot", why))
-                        .orElse(null)));
-        Instant now = world.clock().instant();
+                refusal.or(() -> ServerSkew.holdsRoll(family, hosts, now))
+                        .or(() -> backups.holdsRoll().map(why -> Verdict.waiting("WaitingForSnapshot", why)))
+                        .orElse(null));
         Situation situation =
                 new Situation(now, goal(family), ledger, seats, hosts, survey, memory.recall(survey, now), obstacles);
         return Optional.of(new Observation(

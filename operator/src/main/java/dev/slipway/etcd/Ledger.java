@@ -99,6 +99,11 @@ public record Ledger(
         return open(Key.of(cluster), Origin.RESTORED, token);
     }
 
+    /** For a cluster that is known to have run. It is never bootstrapped. */
+    public static Ledger ofOneThatRan(Key cluster) {
+        return open(cluster, Origin.FOUND, "");
+    }
+
     static Ledger open(Key cluster, Origin origin, String token) {
         return new Ledger(cluster, origin, token, null, null, List.of(), null, null);
     }

@@ -2,8 +2,7 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.api.ClusterNetwork;
-import dev.slipway.api.ClusterSpec;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
@@ -257,15 +256,13 @@ final class Launcher {
     }
 
     private Join joinAsControlPlane(Machine machine) {
-        ClusterNetwork network = Surroundings.clusterOf(machine)
+        Cluster cluster = Surroundings.clusterOf(machine)
                 .flatMap(world.targets()::cluster)
-                .map(cluster -> cluster.getSpec())
-                .filter(ClusterSpec::buildsControlPlane)
+                .filter(found -> found.getSpec().buildsControlPlane())
                 .orElseThrow(() -> new InvalidInputException(
                         "spec.clusterName",
-                        "must name a Cluster with spec.controlPlane; restore it, or delete this Machine"))
-                .networking();
-        return Join.withoutToken(List.of(network.dnsAddress()), network.domain());
+                        "must name a Cluster with spec.controlPlane; restore it, or delete this Machine"));
+        return Join.withoutToken(List.of(cluster.dnsAddress()), cluster.dnsDomain());
     }
 
     private static String digest(byte[] userData) {

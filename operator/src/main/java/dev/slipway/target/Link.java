@@ -151,17 +151,15 @@ final class Link {
             }
             Kubeconfig kubeconfig =
                     Kubeconfig.parse(new String(Base64.getMimeDecoder().decode(value), UTF_8));
-            return new Access(kubeconfig, overrides(cluster.getSpec(), kubeconfig));
+            return new Access(kubeconfig, overrides(cluster, kubeconfig));
         });
     }
 
-    private static Overrides overrides(ClusterSpec spec, Kubeconfig kubeconfig) {
+    private static Overrides overrides(Cluster cluster, Kubeconfig kubeconfig) {
+        ClusterSpec spec = cluster.getSpec();
         if (spec.buildsControlPlane()) {
             return new Overrides(
-                    kubeconfig.server(),
-                    kubeconfig.caPem(),
-                    List.of(spec.networking().dnsAddress()),
-                    spec.networking().domain());
+                    kubeconfig.server(), kubeconfig.caPem(), List.of(cluster.dnsAddress()), cluster.dnsDomain());
         }
         JoinSpec join = spec.joining();
         return new Overrides(join.server(), join.certificateAuthority(), join.clusterDNS(), join.dnsDomain());

@@ -81,7 +81,7 @@ public final class TargetRegistry implements Targets {
                 reach.message(),
                 reach.since(),
                 oldest == null ? null : KubernetesVersion.parse(oldest),
-                cluster.isMarkedForDeletion() && !cluster.getSpec().protectsFromDeletion());
+                cluster.hasBegunToEnd());
     }
 
     @Override

@@ -16,11 +16,19 @@ public final class ClusterMetrics {
                 meters,
                 "slipway.cluster.",
                 clusters,
-                cluster -> Tags.of("namespace", cluster.getMetadata().getNamespace(), "kubernetes_cluster", cluster.getMetadata().getName()));
+                cluster -> Tags.of(
+                        "namespace",
+                        cluster.getMetadata().getNamespace(),
+                        "kubernetes_cluster",
+                        cluster.getMetadata().getName()));
         gauges.add(
                 "ready",
                 "1 while the Cluster is Ready",
-                cluster -> Condition.find(cluster.getStatus().conditions(), Condition.READY).filter(Condition::holds).isPresent() ? 1 : 0);
+                cluster -> Condition.find(cluster.getStatus().conditions(), Condition.READY)
+                                .filter(Condition::holds)
+                                .isPresent()
+                        ? 1
+                        : 0);
         gauges.add(
                 "api.servers",
                 "API servers that are ready and behind a built cluster's endpoint",

@@ -2,11 +2,9 @@ package dev.slipway.telemetry;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
-import dev.slipway.api.Formats;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -74,8 +72,6 @@ public final class EtcdMetrics {
         ofClusters.refresh();
         ofMembers.refresh();
     }
-
-    
 
     private static @Nullable Number bytes(@Nullable String size) {
         return size == null ? null : new Quantity(size).getNumericalAmount();

@@ -45,7 +45,7 @@ final class ObjectGauges<T> {
         refreshers.forEach(Runnable::run);
     }
 
-        static @Nullable Number seconds(@Nullable String time) {
+    static @Nullable Number seconds(@Nullable String time) {
         return Formats.time(time).map(Instant::getEpochSecond).orElse(null);
     }
 

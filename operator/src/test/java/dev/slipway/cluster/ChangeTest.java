@@ -74,13 +74,22 @@ class ChangeTest {
                         .message())
                 .contains("go to 1.34 first");
 
+        assertThat(site.edit("kubernetesVersion: 1.33.4, pki: {secretName: other}")
+                        .await("InvalidSpec")
+                        .message())
+                .contains("spec.pki.secretName", "demo-pki");
+        site.edit("pki: null, kubernetesVersion: 1.34.3, network: {serviceCIDRs: [nonsense], dnsDomain: other.local}")
+                .await("InvalidSpec");
+
         String lost = site.controlPlane().get(0);
         site.kill(lost);
         site.until(() -> !site.controlPlane().contains(lost)
                 && site.planes.behindTheEndpoint().size() == 3);
 
         assertThat(site.planes.behindTheEndpoint())
-                .allMatch(vm -> site.planes.version(vm).minor() == 33);
+                .allMatch(vm -> site.planes.version(vm).minor() == 33)
+                .allSatisfy(vm -> assertThat(site.world.claimants.received(vm).get("/etc/slipway/kubelet-config.json"))
+                        .contains("cluster.local", "10.96.0.10"));
     }
 
     @Test

@@ -30,6 +30,8 @@ class ClusterRulesTest {
             network: {serviceCIDRs: [10.0.0.0/99]}                                  | must be /28 or larger
             network: {podCIDRs: [10.100.0.0/16]}                                    | overlaps the Services' 10.96.0.0/12
             network: {podCIDRs: [10.1.0.0/16, 10.2.0.0/16]}                         | one range of IPv4 and one of IPv6
+            network: {podCIDRs: [10.1.0.0/25]}                                      | from /8 to /24
+            network: {serviceCIDRs: ["fd00::/112"]}                                 | put the IPv6 range second
             network: {nodePortRange: 9-1}                                           | from low to high
             """)
     void namesTheFieldAndTheCure(String spec, String message) {
@@ -41,11 +43,11 @@ class ClusterRulesTest {
     void takesBothFamiliesAndCountsFromTheFirstRange() {
         Cluster cluster = new Site()
                 .apply(
-                        "network: {serviceCIDRs: ['fd00:1::/112', 10.32.0.0/24], podCIDRs: ['fd00:2::/56', 10.244.0.0/16]}")
+                        "network: {serviceCIDRs: [10.32.0.0/24, 'fd00:1::/112'], podCIDRs: [10.244.0.0/16, 'fd00:2::/56']}")
                 .cluster();
 
         assertThat(ClusterRules.check(cluster)).isEmpty();
-        assertThat(cluster.getSpec().networking().dnsAddress()).isEqualTo("fd00:1:0:0:0:0:0:a");
+        assertThat(cluster.getSpec().networking().dnsAddress()).isEqualTo("10.32.0.10");
     }
 
     @Test

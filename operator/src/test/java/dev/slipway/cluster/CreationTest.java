@@ -149,6 +149,17 @@ class CreationTest {
     }
 
     @Test
+    void somebodyElsesKubeconfigIsKeptAndHoldsUpNoServer() {
+        Site site = new Site();
+        site.world.cluster.secrets.create(secret("demo-kubeconfig", Map.of(), "value", "theirs"));
+        site.apply("controlPlane: {replicas: 1}")
+                .until(() -> !site.planes.behindTheEndpoint().isEmpty());
+
+        assertThat(site.await("InvalidSpec").message()).contains("Secret demo-kubeconfig: is not this Cluster's");
+        assertThat(site.secret("demo-kubeconfig")).containsEntry("value", "theirs");
+    }
+
+    @Test
     void anEtcdClusterOfTheSameNameIsLeftAlone() {
         Site site = new Site();
         site.world.etcd.clusters.create(

@@ -10,6 +10,7 @@ import dev.slipway.kube.Json;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Entropy;
 import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Duration;
 import java.util.List;
@@ -90,8 +91,22 @@ class EndTest {
                 && site.cluster().getStatus().readyReplicas() == 3
                 && site.controlPlane().size() == 3);
 
+        site.world.sets.edit("workers", "spec: {deletionProtection: true}");
+        site.edit("deletionProtection: false").await("WorkersProtected");
+        String worker = Household.name(site.planes.api().nodes.all().get(0));
+        site.planes
+                .api()
+                .pods
+                .create(Yaml.read(
+                        Pod.class,
+                        "{metadata: {name: dns, namespace: default}, spec: {nodeName: %s}}".formatted(worker)));
+        site.planes.api().evictionRefusal = "a budget";
+        site.world.machines.delete(worker);
+        site.until(() -> site.world.verdict(worker).reason().equals("DrainBlocked"));
+
+        site.world.sets.edit("workers", "spec: {deletionProtection: false}");
         site.world.effects.crashesAfter = what -> what.matches("(delete|patch) (Cluster|EtcdCluster|MachineSet)");
-        site.edit("deletionProtection: false").until(() -> {
+        site.until(() -> {
             if (site.machines(MachineSpec.Role.WORKER).findAny().isPresent()) {
                 assertThat(site.planes.behindTheEndpoint()).hasSize(3);
             }
@@ -114,9 +129,12 @@ class EndTest {
         site.world.clusters.delete("demo");
         site.until(() -> site.world.clusters.all().isEmpty());
 
-        site.apply("").await("UnclaimedInstances");
+        site.apply("kubernetesVersion: 1.32.0").await("UnclaimedInstances");
         site.world.clusters.edit("demo", "metadata: {annotations: {slipway.dev/adopt: 'true'}}");
-        site.settle();
+        site.await("VersionRefused");
+        site.world.run(Duration.ofMinutes(2));
+        assertThat(site.world.cloud.vms).hasSize(3);
+        site.edit("kubernetesVersion: 1.33.4").settle();
 
         assertThat(site.world.etcd.servers.groups).hasSize(1);
     }
@@ -129,6 +147,9 @@ class EndTest {
         site.world.etcd.clusters.delete("demo");
 
         site.await("ControlPlaneLost");
+        site.world.cluster.secrets.delete("demo-etcd-client");
+        site.world.clusters.edit("demo", "metadata: {annotations: {slipway.dev/adopt: 'true'}}");
+        site.await("ClusterNotFound");
         assertThat(site.world.cloud.vms).hasSize(1);
     }
 

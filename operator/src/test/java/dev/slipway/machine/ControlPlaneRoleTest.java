@@ -127,7 +127,7 @@ class ControlPlaneRoleTest {
     }
 
     @Test
-    void aBudgetHoldsItsDrainUntilTheClusterIsReallyBeingTakenDown() {
+    void aBudgetHoldsItsDrainUntilTheClusterIsGone() {
         bootAndRegister();
         demo.evictionRefusal = "a budget";
         world.machines.delete("m");
@@ -135,7 +135,7 @@ class ControlPlaneRoleTest {
         world.run(Duration.ofMinutes(1));
         assertThat(world.verdict("m").reason()).isEqualTo("DrainBlocked");
 
-        world.clusters.edit("demo", "spec: {deletionProtection: false}");
+        world.clusters.edit("demo", "metadata: {finalizers: null}");
         assertGoesAtOnce();
     }
 

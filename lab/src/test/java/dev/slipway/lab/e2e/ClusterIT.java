@@ -1,7 +1,7 @@
 package dev.slipway.lab.e2e;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.slipway.lab.e2e.support.Waits.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

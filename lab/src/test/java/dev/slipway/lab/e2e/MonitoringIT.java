@@ -23,7 +23,9 @@ class MonitoringIT extends EndToEnd {
         TestEtcd etcd = new TestEtcd(lab);
         etcd.create("{replicas: 1, backup: {s3: {bucket: backups, prefix: %s}}}".formatted(etcd.name()));
         lab.setIn("default").create("replicas: 1").awaitReady();
-        lab.create("{apiVersion: slipway.dev/v1alpha1, kind: Cluster, metadata: {name: %s}, spec: {kubeconfigSecretName: absent}}".formatted(lab.name("cluster")));
+        lab.create(
+                "{apiVersion: slipway.dev/v1alpha1, kind: Cluster, metadata: {name: %s}, spec: {kubeconfigSecretName: absent}}"
+                        .formatted(lab.name("cluster")));
         etcd.awaitReady(1);
         Path directory = RunningLab.ROOT.resolve("deploy/monitoring");
         String named = Files.readString(directory.resolve("alerts.yaml"))

@@ -1,0 +1,56 @@
+package dev.slipway.etcd;
+
+import dev.slipway.api.ApiServerMark;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Verdict;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Kubernetes' rules for the releases of the API servers that share a cluster's machines. */
+public final class ServerSkew {
+    private ServerSkew() {}
+
+    /** Only servers that have served count, so an upgrade whose first machine never came up can be taken back. */
+    public static Optional<String> refusal(KubernetesVersion wanted, List<Machine> machines) {
+        List<KubernetesVersion> served = machines.stream()
+                .flatMap(machine -> ApiServerMark.of(machine).stream())
+                .map(ApiServerMark::version)
+                .sorted()
+                .toList();
+        if (served.isEmpty()) {
+            return Optional.empty();
+        }
+        KubernetesVersion oldest = served.get(0);
+        KubernetesVersion newest = served.get(served.size() - 1);
+        if (wanted.minor() < newest.minor()) {
+            return Optional.of("an API server of " + newest + " has run, and what it stored may not open in " + wanted
+                    + "; use a release of 1." + newest.minor());
+        }
+        return wanted.minor() > oldest.minor() + 1
+                ? Optional.of("an API server runs " + oldest + ", and no minor release may be skipped; go to 1."
+                        + (oldest.minor() + 1) + " first, and wait until the Cluster is Ready")
+                : Optional.empty();
+    }
+
+    /** A Cluster checks each edit, but cannot know what adopted machines run until they have answered. */
+    static Optional<Verdict> holdsRoll(Family family, List<Host> hosts, Instant now) {
+        String wanted = family.spec().machine().kubernetesVersion();
+        if (family.spec().controlPlane() == null || wanted == null) {
+            return Optional.empty();
+        }
+        return refusal(KubernetesVersion.parse(wanted), family.machines())
+                .map(why -> Verdict.stalled("VersionRefused", "kubernetesVersion: " + why))
+                .or(() -> hosts.stream()
+                        .filter(host -> host.facts() == null
+                                && host.outage() != null
+                                && host.outage().starting())
+                        .filter(host ->
+                                now.isBefore(host.createdAt().plus(family.spec().repairAfter())))
+                        .findFirst()
+                        .map(host -> Verdict.waiting(
+                                Machine.NOT_SERVING,
+                                "waiting for the API server on Machine " + host.name() + " to tell its release")));
+    }
+}
