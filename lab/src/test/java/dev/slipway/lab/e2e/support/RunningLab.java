@@ -57,6 +57,10 @@ public final class RunningLab {
         return URI.create(env.getProperty(variable));
     }
 
+    public static String pki(String file) {
+        return read(STATE.resolve("pki").resolve(file));
+    }
+
     static String read(Path file) {
         try {
             return new String(Files.readAllBytes(file), UTF_8);

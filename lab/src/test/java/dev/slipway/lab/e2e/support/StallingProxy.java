@@ -19,13 +19,14 @@ public final class StallingProxy {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
     private final Set<Socket> stalled = new HashSet<>();
+    private boolean cut;
 
     public StallingProxy(Lab lab) throws IOException {
         threads.execute(this::accept);
         lab.afterwards(this::close);
     }
 
-    URI url() {
+    public URI url() {
         return URI.create("https://127.0.0.1:" + listener.getLocalPort());
     }
 
@@ -39,12 +40,35 @@ public final class StallingProxy {
         notifyAll();
     }
 
+    /** Ends every connection, and each new one until {@link #mend}. */
+    public synchronized void cut() throws IOException {
+        cut = true;
+        for (Socket client : clients) {
+            client.close();
+        }
+    }
+
+    public synchronized void mend() {
+        cut = false;
+    }
+
+    private synchronized boolean admit(Socket client) throws IOException {
+        if (cut) {
+            client.close();
+            return false;
+        }
+        clients.add(client);
+        return true;
+    }
+
     private void accept() {
         try {
             while (true) {
                 Socket client = listener.accept();
+                if (!admit(client)) {
+                    continue;
+                }
                 Socket server = new Socket(InetAddress.getLoopbackAddress(), target.getPort());
-                clients.add(client);
                 threads.execute(() -> copy(client, server));
                 threads.execute(() -> copy(server, client));
             }
