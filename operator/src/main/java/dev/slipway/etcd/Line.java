@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.client.EtcdDialer;
+import dev.slipway.etcd.client.EtcdException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -30,11 +31,15 @@ final class Line {
     /** After a pass has rested on a survey, the next one needs its own, unless it follows at once. */
     private static final Duration FRESH_ONCE_USED = Duration.ofMillis(200);
 
+    /** A process that is short of CPU can need longer for a handshake than a probe waits, and must not start it again each time. */
+    private static final Duration CONNECTS_WITHIN = Duration.ofSeconds(15);
+
     private final EtcdDialer dialer;
     private final Executor lane;
     private final InstantSource clock;
     private final Runnable wake;
     private final Map<String, EtcdClient> clients = new HashMap<>();
+    private final Map<String, Instant> dialledAt = new HashMap<>();
     private @Nullable ClientTls tls;
     private boolean busy;
     private @Nullable Round round;
@@ -122,7 +127,8 @@ final class Line {
 
     private synchronized void surveyed(Ledger ledger, Set<String> urls, List<Probe> probes) {
         // gRPC would wait ever longer before it dialled a failed address again.
-        hangUp(url -> probes.stream().anyMatch(probe -> probe.url().equals(url) && probe.status() == null));
+        hangUp(url -> probes.stream()
+                .anyMatch(probe -> probe.url().equals(url) && probe.status() == null && !mayBeConnecting(probe)));
         round = new Round(
                 ledger,
                 urls,
@@ -131,17 +137,25 @@ final class Line {
         busy = false;
     }
 
+    private boolean mayBeConnecting(Probe probe) {
+        return EtcdException.TIMED_OUT.equals(probe.error())
+                && clock.instant()
+                        .isBefore(requireNonNull(dialledAt.get(probe.url())).plus(CONNECTS_WITHIN));
+    }
+
     private synchronized void sent(Outcome latest) {
         outcome = latest;
         busy = false;
     }
 
     private EtcdClient client(String url) {
+        dialledAt.putIfAbsent(url, clock.instant());
         return clients.computeIfAbsent(url, unused -> dialer.dial(url, tls));
     }
 
     private void hangUp(Predicate<String> which) {
         for (String url : clients.keySet().stream().filter(which).toList()) {
+            dialledAt.remove(url);
             requireNonNull(clients.remove(url)).close();
         }
     }

@@ -257,7 +257,7 @@ public final class GrpcEtcd implements EtcdClient {
     /** In words that stay the same from one failure to the next, since they end up in a status. */
     private static EtcdException explain(StatusRuntimeException failure) {
         if (failure.getStatus().getCode() == io.grpc.Status.Code.DEADLINE_EXCEEDED) {
-            return new EtcdException("no answer in time");
+            return new EtcdException(EtcdException.TIMED_OUT);
         }
         Throwable cause = failure.getCause();
         return new EtcdException(requireNonNullElse(
