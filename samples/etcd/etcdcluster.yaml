@@ -8,3 +8,7 @@ spec:
   version: 3.5.16
   template:
     spec: {nodeClassName: lab}
+  backup: # The lab has this bucket. Try: ./dev slipway backup list s3://backups/main/
+    schedule: "0 * * * *"
+    keep: 48
+    s3: {bucket: backups, prefix: main/}

@@ -22,7 +22,7 @@ class EtcdBench extends EndToEnd {
     void makesAndRollsThreeMembers() {
         TestEtcd etcd = new TestEtcd(lab);
         long applied = System.nanoTime();
-        etcd.create("");
+        etcd.create("replicas: 3");
         double floor = secondsUntil(etcd, 1, applied) + QUIET_SECONDS;
         double three = secondsUntil(etcd, 3, applied);
         String[] old = etcd.awaitReady(3).machineNames();

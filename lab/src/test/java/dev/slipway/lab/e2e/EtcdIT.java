@@ -7,6 +7,7 @@ import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.BackupStatus;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Verdict;
@@ -55,6 +56,9 @@ class EtcdIT extends EndToEnd {
                                 "ps -o user= -C etcd; . /etc/etcd/etcd.env; curl -s $ETCD_LISTEN_METRICS_URLS/metrics | grep ^etcd_server_is_leader")
                         .lines())
                 .containsExactly("etcd", "etcd_server_is_leader 1");
+        eventually(() -> assertThat(etcd.status().backup())
+                .extracting(BackupStatus::lastBackupName)
+                .isNotNull());
         assertShowsNoKey(etcd);
 
         lab.cloud().kill(leader);

@@ -40,11 +40,16 @@ public final class TestEtcd {
         return name;
     }
 
-    /** @param changes to the sample's spec */
+    /** @param changes to the sample's spec. With any, the sample's backups are left out */
     public TestEtcd create(String changes) {
         ObjectNode manifest = Yaml.sample("etcd/etcdcluster.yaml");
         manifest.withObject("/metadata").put("name", name);
-        Yaml.overlay(manifest.withObject("/spec"), Yaml.parse(changes));
+        manifest.withObject("/spec/backup/s3").put("prefix", name);
+        ObjectNode changed = Yaml.parse(changes);
+        if (!changed.isEmpty()) {
+            manifest.withObject("/spec").remove("backup");
+        }
+        Yaml.overlay(manifest.withObject("/spec"), changed);
         lab.kube().resource(lab.resource(manifest)).create();
         return this;
     }
