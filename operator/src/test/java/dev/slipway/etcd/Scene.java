@@ -9,6 +9,7 @@ import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
 import dev.slipway.sim.EtcdPart;
+import dev.slipway.sim.Invariants;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.MemoryEtcd;
 import dev.slipway.sim.World;
@@ -95,16 +96,20 @@ final class Scene {
         return verdict();
     }
 
-    /** Runs until the cluster is Ready, and really is whole, with no instance to spare. */
     void settle() {
         world.run(Duration.ofSeconds(1));
-        until(() -> verdict().state() == Verdict.State.READY
+        until(this::isSettled);
+        assertThat(api.members.all()).hasSameSizeAs(world.machines.all());
+        assertThat(cluster().getStatus().clusterID()).isEqualTo(group().id);
+    }
+
+    /** Ready, and really whole, with no instance to spare. */
+    boolean isSettled() {
+        return verdict().state() == Verdict.State.READY
                 && group().servers.stream().allMatch(server -> etcd.isUp(server) && !server.learner)
                 && world.machines.all().stream().noneMatch(Machine::isMarkedForDeletion)
                 && world.cloud.running().size() == group().servers.size()
-                && api.members.all().size() == group().servers.size());
-        assertThat(api.members.all()).hasSameSizeAs(world.machines.all());
-        assertThat(cluster().getStatus().clusterID()).isEqualTo(group().id);
+                && api.members.all().size() == group().servers.size();
     }
 
     MemoryEtcd.Group group() {
@@ -166,10 +171,13 @@ final class Scene {
 
     private void checkNoMemberWasTerminated() {
         if (!tearingDown) {
-            assertThat(etcd.groups.stream().flatMap(group -> group.servers.stream()))
-                    .as("members whose instance Slipway terminated")
-                    .noneMatch(server ->
-                            server.vm != null && server.vm.state.isEnding() && !lostByTest.contains(server.name()));
+            Invariants.require(
+                    etcd.groups.stream()
+                            .flatMap(group -> group.servers.stream())
+                            .noneMatch(server -> server.vm != null
+                                    && server.vm.state.isEnding()
+                                    && !lostByTest.contains(server.name())),
+                    "a member's instance was terminated");
         }
     }
 

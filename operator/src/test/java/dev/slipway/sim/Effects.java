@@ -3,6 +3,7 @@ package dev.slipway.sim;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -20,10 +21,13 @@ public final class Effects {
 
     Weather weather = Weather.FAIR;
 
+    /** Told of each effect as soon as it has happened. */
+    Consumer<String> witness = what -> {};
+
     /** The process that is running, or else the newest. */
     Incarnation process = new Incarnation(this);
 
-    private int moments;
+    int moments;
     private int crashAt = -1;
 
     /** Each effect has two moments: before it, and after. */
@@ -40,6 +44,7 @@ public final class Effects {
         weather.before(what);
         log.add(what);
         T result = effect.get();
+        witness.accept(what);
         moment();
         weather.after(what);
         if (crashesAfter.test(what)) {

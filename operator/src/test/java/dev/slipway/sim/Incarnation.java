@@ -13,6 +13,9 @@ import java.util.function.BooleanSupplier;
 final class Incarnation {
     private static final int PASSES_PER_SECOND_AT_MOST = 200;
 
+    /** Two leaders that see different things correct each other's statuses until one exits. */
+    private static final int PASSES_AMONG_RIVALS = 20;
+
     final Deque<Runnable> calls = new ArrayDeque<>();
     List<BooleanSupplier> workers = List.of();
     Runnable everySecond = () -> {};
@@ -37,6 +40,8 @@ final class Incarnation {
         for (int passes = 0; worked.getAndSet(false); passes++) {
             if (passes > PASSES_PER_SECOND_AT_MOST) {
                 throw new AssertionError("the controllers spin");
+            } else if (awake.size() > 1 && passes > PASSES_AMONG_RIVALS) {
+                return;
             }
             for (Incarnation process : awake) {
                 if (processes.contains(process)) {

@@ -1,0 +1,173 @@
+package dev.slipway.etcd;
+
+import static dev.slipway.sim.Invariants.require;
+
+import dev.slipway.api.EtcdRestore;
+import dev.slipway.api.EtcdRestoreStatus;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.MemoryEtcd;
+import dev.slipway.sim.Workflow;
+import dev.slipway.sim.WorkflowSuite;
+import dev.slipway.sim.World;
+import dev.slipway.sim.Yaml;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+
+/** {@link Scene} and {@link MemoryEtcd} fail any run that costs quorum, terminates a member or makes a change that was not stored. */
+class EtcdWorkflowsTest extends WorkflowSuite {
+    private static final String REPAIR = "repair: {unhealthyFor: 30s}";
+
+    EtcdWorkflowsTest() {
+        super(3);
+    }
+
+    @Override
+    protected Map<String, Supplier<Workflow>> workflows() {
+        return Map.of("grow", Grow::new, "shrink", Shrink::new, "replace", Replace::new, "restore", Restore::new);
+    }
+
+    /** In a storm, members are cut off from their peers or from the operator, and come back. */
+    private abstract static class Partitioned implements Workflow {
+        final Scene scene;
+
+        Partitioned(Scene scene) {
+            this.scene = scene;
+        }
+
+        @Override
+        public World world() {
+            return scene.world;
+        }
+
+        @Override
+        public void check() {
+            require(scene.etcd.groups.size() <= 1, "the cluster was bootstrapped twice");
+        }
+
+        @Override
+        public void disturb(Random random) {
+            List<MemoryCloud.Vm> running = scene.world.cloud.running();
+            if (running.isEmpty() || random.nextInt(3) == 0) {
+                calm();
+            } else {
+                (random.nextBoolean() ? scene.etcd.cutOff : scene.etcd.unseen)
+                        .add(running.get(random.nextInt(running.size())).machine());
+            }
+        }
+
+        @Override
+        public void calm() {
+            scene.etcd.cutOff.clear();
+            scene.etcd.unseen.clear();
+        }
+
+        Act scaleTo(int size) {
+            return new Act(() -> scene.edit("spec: {replicas: %d}".formatted(size)), () -> isWhole(size));
+        }
+
+        boolean isWhole(int size) {
+            return scene.isSettled() && scene.voters().size() == size;
+        }
+    }
+
+    private static final class Grow extends Partitioned {
+        Grow() {
+            super(new Scene());
+        }
+
+        @Override
+        public List<Act> acts() {
+            return List.of(new Act(() -> scene.apply("replicas: 1, " + REPAIR), () -> isWhole(1)), scaleTo(3));
+        }
+    }
+
+    private static final class Shrink extends Partitioned {
+        Shrink() {
+            super(Scene.ready(REPAIR));
+        }
+
+        @Override
+        public List<Act> acts() {
+            return List.of(scaleTo(1));
+        }
+    }
+
+    /** The leader's Machine is deleted, and another's instance is lost. */
+    private static final class Replace extends Partitioned {
+        Replace() {
+            super(Scene.ready(REPAIR));
+        }
+
+        @Override
+        public List<Act> acts() {
+            String deleted = scene.leader();
+            String lost = scene.followers().get(0);
+            return List.of(
+                    new Act(
+                            () -> scene.world.machines.delete(deleted),
+                            () -> isWhole(3) && !scene.voters().contains(deleted)),
+                    new Act(
+                            () -> lose(lost),
+                            () -> isWhole(3) && Collections.disjoint(scene.voters(), List.of(deleted, lost))));
+        }
+
+        /** With two voters left, that would be the end of the cluster whatever the operator did. */
+        private void lose(String machine) {
+            if (scene.voters().size() > 2) {
+                scene.kill(machine);
+            } else {
+                scene.world.machines.find(machine).ifPresent(found -> scene.world.machines.delete(machine));
+            }
+        }
+    }
+
+    /** Two of three instances are lost. */
+    private static final class Restore extends Partitioned {
+        private final MemoryEtcd.Group old = scene.group();
+
+        Restore() {
+            super(Scene.ready("backup: {schedule: '0 0 * * *', s3: {bucket: backups}}"));
+            scene.world.runUntil(() -> !scene.api.bucket.backups().isEmpty());
+            scene.followers().forEach(scene::kill);
+            scene.allowTermination();
+        }
+
+        @Override
+        public List<Act> acts() {
+            EtcdRestore restore = Yaml.read(EtcdRestore.class, """
+                    metadata: {name: r, namespace: default}
+                    spec: {etcdClusterName: main, replacesClusterID: '%s', snapshot: {backupName: %s}}
+                    """.formatted(
+                            old.id, scene.api.bucket.backups().get(0)));
+            return List.of(new Act(
+                    () -> scene.api.restores.create(restore),
+                    () -> isWhole(3)
+                            && scene.api.restores.get("r").getStatus().phase() == EtcdRestoreStatus.Phase.COMPLETED));
+        }
+
+        @Override
+        public void check() {
+            require(scene.etcd.groups.size() <= 2, "the cluster was restored twice");
+            if (old.servers.stream().allMatch(server -> server.vm.state.isEnding())) {
+                require(scene.group() != old && scene.voters().size() > 1, "the survivor was terminated too soon");
+            }
+            if (scene.group() != old) {
+                require(old.servers.stream().noneMatch(server -> server.vm.state.isAlive()), "both clusters run");
+                require(
+                        scene.group().servers.stream()
+                                .noneMatch(server -> server.vm != null && server.vm.state.isEnding()),
+                        "a new member's instance was terminated");
+                require(
+                        !scene.world
+                                .claimants
+                                .received(scene.group().servers.get(0).vm)
+                                .get("/etc/etcd/restore.env")
+                                .isEmpty(),
+                        "the new cluster is empty");
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.slipway.machineset;
+
+import static dev.slipway.sim.Invariants.require;
+
+import dev.slipway.api.Verdict;
+import dev.slipway.node.NodeHealth;
+import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.Workflow;
+import dev.slipway.sim.WorkflowSuite;
+import dev.slipway.sim.World;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+class SetWorkflowsTest extends WorkflowSuite {
+    private static final String NEW_IMAGE = "ami-0c0ffee0";
+
+    SetWorkflowsTest() {
+        super(6);
+    }
+
+    @Override
+    protected Map<String, Supplier<Workflow>> workflows() {
+        return Map.of("scale", Scale::new, "roll", Roll::new, "repair", Repair::new);
+    }
+
+    /** Holds a pool between two sizes, judged by the cloud and the Nodes and not by what the operator says. */
+    private abstract static class Budgeted implements Workflow {
+        final Fleet fleet;
+        final World world;
+        private final int fewest;
+        private final int most;
+
+        Budgeted(String spec, int fewest, int most) {
+            this.fleet = Fleet.settled(spec);
+            this.world = fleet.world;
+            this.fewest = fewest;
+            this.most = most;
+        }
+
+        @Override
+        public World world() {
+            return world;
+        }
+
+        @Override
+        public void check() {
+            require(world.machines.all().size() <= most, "there are more Machines than the budget allows");
+            require(
+                    world.cloud.running().stream().filter(this::serves).count() >= fewest,
+                    "fewer machines serve than the budget demands");
+        }
+
+        boolean isSettledAt(int size) {
+            return fleet.verdict().state() == Verdict.State.READY
+                    && world.machines.all().size() == size
+                    && world.cloud.running().size() == size
+                    && world.cloud.running().stream().allMatch(this::serves);
+        }
+
+        private boolean serves(MemoryCloud.Vm vm) {
+            return !world.machines.get(vm.machine()).isMarkedForDeletion()
+                    && world.cluster
+                            .nodes
+                            .find(vm.machine())
+                            .filter(node -> NodeHealth.complaint(node).isEmpty())
+                            .isPresent();
+        }
+    }
+
+    private static final class Scale extends Budgeted {
+        Scale() {
+            super("replicas: 1, rollout: {maxSurge: 1}", 1, 4);
+        }
+
+        @Override
+        public List<Act> acts() {
+            return Stream.of(3, 1)
+                    .map(size -> new Act(() -> fleet.edit("replicas: " + size), () -> isSettledAt(size)))
+                    .toList();
+        }
+    }
+
+    private static final class Roll extends Budgeted {
+        Roll() {
+            super("replicas: 2, rollout: {maxSurge: 1, maxUnavailable: 0, minReadyFor: 2s}", 2, 3);
+        }
+
+        @Override
+        public List<Act> acts() {
+            return List.of(new Act(
+                    () -> fleet.useImage(NEW_IMAGE),
+                    () -> isSettledAt(2) && fleet.images().stream().allMatch(NEW_IMAGE::equals)));
+        }
+    }
+
+    /** Two of four nodes fall ill, and a reboot does not help. */
+    private static final class Repair extends Budgeted {
+        private final List<String> healthy = fleet.names().subList(2, 4);
+
+        Repair() {
+            super("replicas: 4, repair: {unhealthyFor: 10s, rebootTimeout: 10s, maxUnhealthy: 2}", 2, 5);
+        }
+
+        @Override
+        public List<Act> acts() {
+            return List.of(new Act(
+                    () -> fleet.names().subList(0, 2).forEach(name -> world.kubelets.report(name, "False")),
+                    () -> isSettledAt(4)));
+        }
+
+        @Override
+        public void check() {
+            super.check();
+            require(fleet.names().containsAll(healthy), "a healthy machine was replaced");
+            require(world.cloud.vms.stream().allMatch(vm -> vm.reboots <= 1), "an instance was rebooted twice");
+            require(
+                    world.machines.all().stream()
+                                    .filter(machine -> machine.isMarkedForDeletion()
+                                            && machine.getStatus().nodeRef() != null)
+                                    .count()
+                            <= 1,
+                    "two machines are repaired at once");
+        }
+    }
+}
