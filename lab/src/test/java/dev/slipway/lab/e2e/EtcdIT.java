@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Real etcd on real instances, with a client writing throughout. */
@@ -129,6 +130,18 @@ class EtcdIT extends EndToEnd {
             assertThat(etcd.secret("ca")).isNull();
         });
         lab.kube().resource(etcd.get()).delete();
+    }
+
+    @Test
+    @Tag("long")
+    void growsToFiveAndShrinksToThree() {
+        TestEtcd etcd = new TestEtcd(lab).create("replicas: 1");
+        EtcdWriter writer = etcd.write();
+        for (int replicas : List.of(3, 5, 3)) {
+            etcd.patch("spec: {replicas: %d}".formatted(replicas)).awaitReady(replicas);
+        }
+        assertThat(etcd.etcdctl("member", "list")).hasLineCount(3);
+        writer.assertNothingLost();
     }
 
     private void assertShowsNoKey(TestEtcd etcd) {
