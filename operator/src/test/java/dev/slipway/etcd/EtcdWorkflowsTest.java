@@ -21,7 +21,7 @@ class EtcdWorkflowsTest extends WorkflowSuite {
     private static final String REPAIR = "repair: {unhealthyFor: 30s}";
 
     EtcdWorkflowsTest() {
-        super(3);
+        super(2);
     }
 
     @Override

@@ -17,7 +17,7 @@ class SetWorkflowsTest extends WorkflowSuite {
     private static final String NEW_IMAGE = "ami-0c0ffee0";
 
     SetWorkflowsTest() {
-        super(6);
+        super(3);
     }
 
     @Override

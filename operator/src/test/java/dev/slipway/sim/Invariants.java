@@ -19,7 +19,9 @@ public final class Invariants {
 
     static void checkEachInstanceHasAMachine(World world) {
         for (MemoryCloud.Vm vm : world.cloud.running()) {
-            require(world.machines.find(vm.machine()).isPresent(), "an instance has no Machine");
+            if (world.machines.find(vm.machine()).isEmpty()) {
+  throw new AssertionError("an instance has no Machine\n" + vm.view());
+}
         }
     }
 

@@ -160,7 +160,11 @@ public final class MemoryEtcd {
         return isUp(server) && !clock.instant().isBefore(server.startedAt.plus(time));
     }
 
-    void change(Group group, String what, Runnable change) {
+    void sending(String call) {
+ effects.weather.sending("etcd " + call);
+}
+
+void change(Group group, String what, Runnable change) {
         effects.run("etcd " + what, () -> {
             beforeChange.accept(what);
             change.run();

@@ -66,6 +66,7 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
 
     @Override
     public void addLearner(String peerUrl) {
+        etcd.sending("add");
         Group group = quorum();
         refuseIf(
                 group.voters().size() > 1 && !group.voters().stream().allMatch(voter -> etcd.hasRunFor(voter, QUIET)),
@@ -77,6 +78,7 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
 
     @Override
     public void promote(String memberId) {
+        etcd.sending("promote");
         Group group = quorum();
         Server learner = group.withId(memberId);
         refuseIf(!learner.learner, "can only promote a learner member");
@@ -89,6 +91,7 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
 
     @Override
     public void remove(String memberId) {
+        etcd.sending("remove");
         Group group = quorum();
         Server leaving = group.withId(memberId);
         etcd.change(
@@ -99,6 +102,7 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
 
     @Override
     public void moveLeader(String memberId) {
+        etcd.sending("lead");
         Group group = quorum();
         Server heir = group.withId(memberId);
         refuseIf(group.leader != self(), "not leader");

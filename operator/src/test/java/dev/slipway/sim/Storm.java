@@ -106,9 +106,16 @@ final class Storm implements Weather {
     }
 
     @Override
-    public void before(String effect) {
+    public void sending(String effect) {
         if (world.processes.size() == 1 && strikes(Trouble.FROZEN_LEADER, 12)) {
             freeze(effect);
+        }
+    }
+
+    @Override
+    public void before(String effect) {
+        if (!isEtcd(effect)) {
+            sending(effect);
         }
         crashPerhaps("before " + effect);
         boolean cutOff = isBefore(CLOUD_CALLS.contains(effect) || isStorage(effect) ? cloudBack : apiBack);

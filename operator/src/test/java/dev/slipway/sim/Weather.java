@@ -17,7 +17,10 @@ interface Weather {
         }
     }
 
-    /** May throw, and then the effect does not happen. */
+    /** Before the other side has judged the request. May take time. */
+default void sending(String effect) {}
+
+/** May throw, and then the effect does not happen. */
     default void before(String effect) {}
 
     /** May throw, as when a reply is lost. */
