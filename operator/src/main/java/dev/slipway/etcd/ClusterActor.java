@@ -36,6 +36,9 @@ final class ClusterActor {
         Family family = seen.family();
         EtcdCluster cluster = family.cluster();
         if (step instanceof Step.Write write) {
+            if (write.ledger().origin() != seen.situation().ledger().origin()) {
+                requireNoneRetired(family);
+            }
             world.clusters().patch(cluster, write.ledger().writeTo(new MergePatch()));
             Optional.ofNullable(write.news()).ifPresent(news -> announce(cluster, news));
             return;
@@ -132,6 +135,17 @@ final class ClusterActor {
                 .collect(Collectors.toMap(Family::name, HasMetadata::isMarkedForDeletion));
         if (!deleted.apply(store.live(family.key().namespace(), named)).equals(deleted.apply(seen))) {
             throw new StaleException("the children of EtcdCluster " + family.key() + " have changed");
+        }
+    }
+
+    /** A cache that has a restore's new ledger, but not yet its marks on the old Machines, would end that restore for good. */
+    private void requireNoneRetired(Family family) {
+        Set<String> names = family.machines().stream().map(Family::name).collect(Collectors.toSet());
+        long current = world.machines().live(family.key().namespace(), names::contains).stream()
+                .filter(machine -> Names.annotation(machine, Names.RETIRED) == null)
+                .count();
+        if (current != names.size()) {
+            throw new StaleException("the Machines of EtcdCluster " + family.key() + " have changed");
         }
     }
 

@@ -120,6 +120,16 @@ class RestoreTest {
     }
 
     @Test
+    void aCacheThatStillShowsTheOldMachinesDoesNotEndTheRestore() {
+        haveABackup("replicas: 1");
+        scene.api.seesMachinesLateBy = Duration.ofSeconds(30);
+        scene.world.restart();
+        scene.world.run(Duration.ofMinutes(1));
+        apply("r", old.id, backup);
+        assertRestored("r", backup);
+    }
+
+    @Test
     void startsNothingUntilTheCloudConfirmsTheStop() {
         loseQuorum();
         scene.world.cloud.readsFail = true;
