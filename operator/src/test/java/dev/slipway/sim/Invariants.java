@@ -20,8 +20,8 @@ public final class Invariants {
     static void checkEachInstanceHasAMachine(World world) {
         for (MemoryCloud.Vm vm : world.cloud.running()) {
             if (world.machines.find(vm.machine()).isEmpty()) {
-  throw new AssertionError("an instance has no Machine\n" + vm.view());
-}
+                throw new AssertionError("an instance has no Machine\n" + vm.view());
+            }
         }
     }
 

@@ -161,10 +161,10 @@ public final class MemoryEtcd {
     }
 
     void sending(String call) {
- effects.weather.sending("etcd " + call);
-}
+        effects.weather.sending("etcd " + call);
+    }
 
-void change(Group group, String what, Runnable change) {
+    void change(Group group, String what, Runnable change) {
         effects.run("etcd " + what, () -> {
             beforeChange.accept(what);
             change.run();

@@ -18,9 +18,9 @@ interface Weather {
     }
 
     /** Before the other side has judged the request. May take time. */
-default void sending(String effect) {}
+    default void sending(String effect) {}
 
-/** May throw, and then the effect does not happen. */
+    /** May throw, and then the effect does not happen. */
     default void before(String effect) {}
 
     /** May throw, as when a reply is lost. */

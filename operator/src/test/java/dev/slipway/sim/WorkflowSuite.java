@@ -41,7 +41,11 @@ public abstract class WorkflowSuite {
                 int moments = clean.countMoments();
                 // An odd stride reaches both sides of the effects.
                 int stride = schedules == null ? (moments / quick) | 1 : 1;
-                run(name, "moment", IntStream.iterate(stride / 2, at -> at < moments, at -> at + stride), Schedule::crashAt);
+                run(
+                        name,
+                        "moment",
+                        IntStream.iterate(stride / 2, at -> at < moments, at -> at + stride),
+                        Schedule::crashAt);
             }
         });
     }
