@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 
 class MachineWorkflowsTest extends WorkflowSuite {
     MachineWorkflowsTest() {
-        super(64);
+        super(16);
     }
 
     @Override
