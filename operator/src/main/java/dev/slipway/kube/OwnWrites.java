@@ -116,7 +116,7 @@ final class OwnWrites<T extends HasMetadata> {
     }
 
     private boolean supersedes(Reply<T> fresh, Reply<T> known) {
-        return isSame(fresh.object(), known.object()) && (fresh.ended() || known.ended())
+        return (isSame(fresh.object(), known.object()) && (fresh.ended() || known.ended()))
                 ? fresh.ended()
                 : Versions.isNewer(fresh.object(), known.object());
     }

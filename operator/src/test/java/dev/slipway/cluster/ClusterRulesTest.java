@@ -50,6 +50,17 @@ class ClusterRulesTest {
         assertThat(cluster.getSpec().networking().dnsAddress()).isEqualTo("10.32.0.10");
     }
 
+    /** They go into each machine's revision, so a change here would replace every control plane. */
+    @Test
+    void theInputsThatReplaceMachinesArePinned() {
+        Cluster cluster = new Site()
+                .apply("network: {podCIDRs: [10.244.0.0/16]}, controlPlane: {certificateNames: [a.example], scheduler: {args: {v: '2'}, files: [{name: f, content: text}]}}")
+                .cluster();
+
+        assertThat(ControlPlaneBoot.inputs(Foundation.spec(cluster).controlPlane()))
+                .hasToString("{certificateNames=a.example,api.demo.example, podCIDRs=10.244.0.0/16, scheduler.args.v=2, scheduler.files.f=text}");
+    }
+
     @Test
     void aUsersFlagsAndFilesArriveAsWritten() {
         Site site = Site.ready("""

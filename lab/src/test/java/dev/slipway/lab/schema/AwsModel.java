@@ -57,7 +57,7 @@ final class AwsModel extends Description {
             case "boolean" -> expect(text.matches("true|false"), field, "is not a boolean");
             case "integer", "long" -> {
                 if (expect(text.matches("-?\\d+"), field, "is not an integer")) {
-                    expectWithin(shape.path("min"), shape.path("max"), Long.parseLong(text), field);
+                    expectWithin(shape.path("min"), shape.path("max"), (double) Long.parseLong(text), field);
                 }
             }
             case "string" -> {

@@ -86,7 +86,7 @@ final class GoogleDiscovery extends Description {
                 "does not match its pattern");
         if (schema.path("format").asText().contains("int")
                 && expect(text.matches("-?\\d+"), field, "is not an integer")) {
-            expectWithin(schema.path("minimum"), schema.path("maximum"), Long.parseLong(text), field);
+            expectWithin(schema.path("minimum"), schema.path("maximum"), (double) Long.parseLong(text), field);
         }
     }
 }
