@@ -46,6 +46,8 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
     private final List<FaultStatus> faults = new ArrayList<>();
     private final List<Supplier<String>> evidence = new ArrayList<>();
     private RunningLab running;
+    private URI ownCloudUrl;
+    private LabCloud ownCloud;
     private int names;
     private boolean heavy;
 
@@ -60,11 +62,17 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
     }
 
     public LabCloud cloud() {
-        return running.cloud;
+        return ownCloud == null ? running.cloud : ownCloud;
     }
 
     public URI cloudUrl() {
-        return running.url("LAB_CLOUD_URL");
+        return ownCloudUrl == null ? running.url("LAB_CLOUD_URL") : ownCloudUrl;
+    }
+
+    /** From now on this test, and the operators that it starts, use the cloud at this address. */
+    void useCloud(URI url) {
+        ownCloudUrl = url;
+        ownCloud = new LabCloud(url);
     }
 
     public LabOperator operator() {

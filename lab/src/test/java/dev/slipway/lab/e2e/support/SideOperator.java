@@ -45,7 +45,7 @@ public final class SideOperator extends OperatorProcess {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        String cloud = RunningLab.get().url("LAB_CLOUD_URL").toString();
+        String cloud = lab.cloudUrl().toString();
         ProcessBuilder builder = new ProcessBuilder(
                         "sh",
                         home.resolve("bin/slipway").toString(),
