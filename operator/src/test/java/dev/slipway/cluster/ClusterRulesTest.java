@@ -54,11 +54,13 @@ class ClusterRulesTest {
     @Test
     void theInputsThatReplaceMachinesArePinned() {
         Cluster cluster = new Site()
-                .apply("network: {podCIDRs: [10.244.0.0/16]}, controlPlane: {certificateNames: [a.example], scheduler: {args: {v: '2'}, files: [{name: f, content: text}]}}")
+                .apply(
+                        "network: {podCIDRs: [10.244.0.0/16]}, controlPlane: {certificateNames: [a.example], scheduler: {args: {v: '2'}, files: [{name: f, content: text}]}}")
                 .cluster();
 
         assertThat(ControlPlaneBoot.inputs(Foundation.spec(cluster).controlPlane()))
-                .hasToString("{certificateNames=a.example,api.demo.example, podCIDRs=10.244.0.0/16, scheduler.args.v=2, scheduler.files.f=text}");
+                .hasToString(
+                        "{certificateNames=a.example,api.demo.example, podCIDRs=10.244.0.0/16, scheduler.args.v=2, scheduler.files.f=text}");
     }
 
     @Test

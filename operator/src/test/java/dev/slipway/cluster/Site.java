@@ -105,13 +105,17 @@ final class Site {
     /** Runs until the Cluster is Ready, and really is whole, with no instance to spare. */
     Site settle() {
         world.run(Duration.ofSeconds(1));
+        return until(this::isSettled);
+    }
+
+    boolean isSettled() {
         int size = cluster().getSpec().plane().size();
-        return until(() -> verdict().state() == Verdict.State.READY
+        return verdict().state() == Verdict.State.READY
                 && controlPlane().size() == size
                 && planes.behindTheEndpoint().stream().filter(planes::serves).count() == size
                 && world.cloud.running().size() == world.machines.all().size()
                 && world.machines.all().stream()
-                        .allMatch(machine -> machine.getStatus().phase() == MachinePhase.READY));
+                        .allMatch(machine -> machine.getStatus().phase() == MachinePhase.READY);
     }
 
     List<String> controlPlane() {
