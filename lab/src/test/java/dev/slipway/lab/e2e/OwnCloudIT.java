@@ -47,14 +47,10 @@ class OwnCloudIT extends EndToEnd {
         assertThat(new LabAzure(lab.cloudUrl()).resources())
                 .as("two VMs, each with its interface and disk")
                 .hasSize(6);
-        assertThat(Dev.run(
-                        "slipway",
-                        "console",
-                        "-n",
-                        cloud.namespace(),
-                        cloud.gceEndpointFlag(),
-                        machines.get(Vendor.GCE.ordinal()).name()))
-                .contains(machines.get(Vendor.GCE.ordinal()).name());
+        String onGce =
+                machines.get(List.of(Vendor.values()).indexOf(Vendor.GCE)).name();
+        assertThat(Dev.run("slipway", "console", "-n", cloud.namespace(), cloud.gceEndpointFlag(), onGce))
+                .contains(onGce);
     }
 
     @Test
