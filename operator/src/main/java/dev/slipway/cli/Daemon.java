@@ -70,13 +70,14 @@ final class Daemon {
     private final Settings settings;
     private final ServerClock clock = new ServerClock(InstantSource.system());
     private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final WatchProbe probe = new WatchProbe();
+    private final WatchProbe probe;
     private final KubernetesClient client;
     private volatile boolean ready;
 
     Daemon(Settings settings, Config kubeconfig) {
         this.settings = settings;
         this.client = Clients.create(kubeconfig, clock);
+        this.probe = new WatchProbe(Clients.create(kubeconfig, clock));
     }
 
     void run() throws IOException, InterruptedException {

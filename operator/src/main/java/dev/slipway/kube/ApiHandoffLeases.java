@@ -111,7 +111,7 @@ public final class ApiHandoffLeases implements HandoffLeases {
             @Override
             public void onDelete(Lease lease, boolean finalStateUnknown) {}
         });
-        probe.add(api, lease -> find(Key.of(lease)));
+        probe.<Lease>add(own -> own.leases().inNamespace(namespace), lease -> find(Key.of(lease)));
         return informer;
     }
 

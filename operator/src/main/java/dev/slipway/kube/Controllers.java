@@ -102,7 +102,7 @@ public final class Controllers {
             }
         });
         namespaces.forEach(namespace ->
-                probe.add(client.resources(type).inNamespace(namespace), object -> store.get(Key.of(object))));
+                probe.<T>add(api -> api.resources(type).inNamespace(namespace), object -> store.get(Key.of(object))));
         return store;
     }
 

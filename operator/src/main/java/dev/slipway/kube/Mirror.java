@@ -2,9 +2,7 @@ package dev.slipway.kube;
 
 import dev.slipway.api.Key;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
-import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.InstantSource;
@@ -28,10 +26,11 @@ public final class Mirror<T extends HasMetadata> {
     private final Listeners<T> listeners = new Listeners<>();
 
     public Mirror(
-            NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api,
+            KubernetesClient client,
+            WatchProbe.Watched<T> kind,
             Function<T, @Nullable String> indexKey,
             WatchProbe probe) {
-        informer = api.withLimit(500L).runnableInformer(0);
+        informer = kind.through(client).withLimit(500L).runnableInformer(0);
         informer.removeNamespaceIndex();
         Function<T, List<String>> keys =
                 object -> Stream.ofNullable(indexKey.apply(object)).toList();
@@ -54,7 +53,7 @@ public final class Mirror<T extends HasMetadata> {
                 changed(object);
             }
         });
-        probe.add(api, object -> watched(object.getMetadata().getName()));
+        probe.add(kind, object -> watched(object.getMetadata().getName()));
     }
 
     /** Completes when the cache is full. */

@@ -3,6 +3,7 @@ package dev.slipway.kube;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
@@ -23,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds a watch that has stalled without a sound. Each round asks the API server, on a new connection, for the
+ * Finds a watch that has stalled without a sound. Each round asks the API server for the
  * changes since the last one that it was told of. A cache that still lacks the newest of them a round later is stale. This costs the same
  * however many objects there are.
  */
@@ -34,11 +35,25 @@ public final class WatchProbe {
     private final List<Subject<?>> subjects = new CopyOnWriteArrayList<>();
     private final List<Supplier<Optional<String>>> queues = new CopyOnWriteArrayList<>();
 
+    private final KubernetesClient client;
+
+    /** The objects that one watch covers. */
+    public interface Watched<T extends HasMetadata> {
+        NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> through(
+                KubernetesClient client);
+    }
+
+    /**
+     * @param client best one of its own. A busy one has many idle connections, which fall silent together with the
+     *     watches, and the probe would wait out a timeout on each
+     */
+    public WatchProbe(KubernetesClient client) {
+        this.client = client;
+    }
+
     /** @param cached finds the cache's copy of an object */
-    public <T extends HasMetadata> void add(
-            NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api,
-            Function<T, Optional<T>> cached) {
-        subjects.add(new Subject<>(api, cached));
+    public <T extends HasMetadata> void add(Watched<T> watched, Function<T, Optional<T>> cached) {
+        subjects.add(new Subject<>(watched.through(client), cached));
     }
 
     /** Adds a work queue that a watch feeds, and that can say whether it has stopped. */

@@ -32,8 +32,9 @@ final class ApiAdmissions implements Admissions {
 
     ApiAdmissions(KubernetesClient client, InstantSource clock, WatchProbe probe) {
         this.client = client;
-        this.requests = new Mirror<>(
-                client.certificates().v1().certificateSigningRequests(),
+        this.requests = new Mirror<CertificateSigningRequest>(
+                client,
+                api -> api.certificates().v1().certificateSigningRequests(),
                 request -> request.getSpec().getUsername(),
                 probe);
         this.autoApproves = new Remembered<>(clock, Duration.ofSeconds(30), this::reviewAutoApproval);

@@ -37,7 +37,8 @@ public final class ApiConnector implements Connector {
         KubernetesClient client = Clients.create(configOf(kubeconfig), new ServerClock(InstantSource.system()));
         try {
             long listed = revision(client);
-            WatchProbe probe = new WatchProbe();
+            // The check before each round finds connections that have fallen silent, so this may share them.
+            WatchProbe probe = new WatchProbe(client);
             Target target = ApiTarget.start(
                             client, new ApiDiscovery(client, overrides, kubeconfig.server(), clock), clock, probe, lane)
                     .orTimeout(FILL_WITHIN.toSeconds(), TimeUnit.SECONDS)

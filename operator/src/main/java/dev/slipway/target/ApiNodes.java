@@ -21,8 +21,9 @@ final class ApiNodes implements Nodes {
     ApiNodes(KubernetesClient client, WatchProbe probe) {
         this.client = client;
         this.patches = new Patches(client);
-        this.mirror = new Mirror<>(
-                client.nodes(),
+        this.mirror = new Mirror<Node>(
+                client,
+                KubernetesClient::nodes,
                 node -> node.getSpec().getProviderID() == null
                         ? null
                         : Nodes.tail(node.getSpec().getProviderID()),

@@ -26,8 +26,9 @@ final class ApiWorkloads implements Workloads {
 
     ApiWorkloads(KubernetesClient client, WatchProbe probe) {
         this.client = client;
-        this.attachments = new Mirror<>(
-                client.storage().v1().volumeAttachments(),
+        this.attachments = new Mirror<VolumeAttachment>(
+                client,
+                api -> api.storage().v1().volumeAttachments(),
                 attachment -> attachment.getSpec().getNodeName(),
                 probe);
     }

@@ -65,7 +65,7 @@ final class Floor {
                 lab.kube(),
                 new Overrides(null, null, List.of(), null),
                 InstantSource.system(),
-                new WatchProbe(),
+                new WatchProbe(lab.kube()),
                 threads);
         // With these set, the SDK's credential chain stops at its first link.
         System.setProperty("aws.accessKeyId", "lab");
