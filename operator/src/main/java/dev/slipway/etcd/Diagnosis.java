@@ -130,7 +130,7 @@ final class Diagnosis {
                                 + ". Delete keys, or raise spec.quota"));
     }
 
-    private static Optional<Verdict> down(Situation seen) {
+    static Optional<Verdict> down(Situation seen) {
         Quorum quorum = seen.quorum();
         return seen.ledger().voters().stream()
                 .filter(voter -> !seen.survey().isHealthy(voter.id()))

@@ -1,5 +1,6 @@
 package dev.slipway.etcd;
 
+import dev.slipway.api.Condition;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.InvalidInputException;
@@ -142,7 +143,10 @@ public final class EtcdClusterController implements Controller {
                     Rest.AT_ONCE);
         }
         if (plan instanceof Step step) {
-            actor.take(step, seen, memory);
+            // A repair can go from step to step without a rest, and so without a status.
+            Optional<Verdict> loss = Diagnosis.down(seen.situation()).filter(unused -> showsReady(family.cluster()));
+            loss.ifPresentOrElse(
+                    verdict -> reporter.report(family, seen, verdict, memory), () -> actor.take(step, seen, memory));
             return Optional.empty();
         }
         Rest rest = (Rest) plan;
@@ -159,6 +163,12 @@ public final class EtcdClusterController implements Controller {
                         rest.verdict(),
                         Collections.min(List.of(rest.lookAgain(), seen.backups().lookAgain()))),
                 memory);
+    }
+
+    private static boolean showsReady(EtcdCluster cluster) {
+        return Condition.find(cluster.getStatus().conditions(), Condition.READY)
+                .filter(Condition::holds)
+                .isPresent();
     }
 
     private Optional<Verdict> halt(EtcdCluster cluster, boolean paused) {

@@ -21,6 +21,23 @@ import org.junit.jupiter.params.ParameterizedTest;
 
 class MembershipTest {
     @Test
+    void theStatusShowsALostMemberBeforeItsRepairBegins() {
+        Scene scene = Scene.ready("");
+        int machines = scene.world.machines.all().size();
+        String lost = scene.followers().get(0);
+        scene.kill(lost);
+        // So that the first pass to find it down has a step to take.
+        scene.world.machines.delete(lost);
+        scene.world.effects.log.clear();
+
+        scene.until(() -> scene.world.cloud.vms.size() > machines);
+
+        assertThat(scene.world.effects.log.stream()
+                        .filter(effect -> effect.matches("status EtcdCluster|create Machine")))
+                .startsWith("status EtcdCluster");
+    }
+
+    @Test
     void growsThroughLearnersSpreadsOverZonesAndThenWritesNothing() {
         Scene scene = new Scene().apply("replicas: 3");
         scene.world.classes.edit("general", "spec: {capacityType: Spot}");
