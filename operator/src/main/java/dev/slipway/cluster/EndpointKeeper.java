@@ -26,11 +26,8 @@ final class EndpointKeeper {
     private final Balancer balancer;
     private final Sentry sentry;
 
-    /**
-     * @param troubles why each machine that ought to serve does not, by name
-     * @param heard whether every server that can be asked has been
-     */
-    record Report(Map<String, String> troubles, @Nullable Verdict balancer, boolean heard, Duration lookAgain) {}
+    /** @param troubles why each machine that ought to serve does not, by name */
+    record Report(Map<String, String> troubles, @Nullable Verdict balancer, Duration lookAgain) {}
 
     EndpointKeeper(ClusterSurroundings world, Balancer balancer, Sentry sentry) {
         this.world = world;
@@ -45,10 +42,9 @@ final class EndpointKeeper {
      */
     Optional<Report> tend(Household home, @Nullable ClientTls credentials, boolean ending) {
         List<Machine> machines = home.controlPlane();
-        Map<String, String> addresses = addresses(machines);
         Sentry.Readings readings = credentials == null
                 ? new Sentry.Readings(Map.of(), BuiltCluster.SETTLED)
-                : sentry.read(addresses, credentials);
+                : sentry.read(addresses(machines), credentials);
         var seen = new EndpointPlanner.Snapshot(
                 machines,
                 readings.byMachine(),
@@ -80,7 +76,6 @@ final class EndpointKeeper {
         return Optional.of(new Report(
                 troubles,
                 standing.problem().orElse(null),
-                credentials == null || readings.byMachine().size() == addresses.size(),
                 Collections.min(List.of(readings.lookAgain(), Duration.between(now, standing.lookAgainAt())))));
     }
 

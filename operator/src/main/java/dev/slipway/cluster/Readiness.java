@@ -1,15 +1,16 @@
 package dev.slipway.cluster;
 
 import dev.slipway.api.ApiServerMark;
+import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Verdict;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Says where a built cluster stands. What somebody must mend comes before what is only awaited. */
 final class Readiness {
@@ -61,31 +62,36 @@ final class Readiness {
     }
 
     private static Optional<Verdict> servers(Household home, EndpointKeeper.Report endpoint, Instant now) {
-        Duration patience =
-                home.foundation().map(etcd -> etcd.getSpec().repairAfter()).orElse(Duration.ZERO);
-        return home.controlPlane().stream()
-                .filter(machine -> !machine.isMarkedForDeletion()
-                        && !EndpointPlanner.isDead(machine)
-                        && !ApiServerMark.serves(machine))
-                .map(machine -> {
-                    String name = Household.name(machine);
-                    String trouble = endpoint.troubles().get(name);
-                    Instant since = ApiServerMark.of(machine)
-                            .map(ApiServerMark::since)
-                            .orElseGet(() -> Instant.parse(machine.getMetadata().getCreationTimestamp()));
-                    String message =
-                            "waiting for the API server on Machine " + name + (trouble == null ? "" : ": " + trouble);
-                    Optional<Verdict> failedBoot = Verdict.of(
-                                    machine.getStatus().conditions())
-                            .filter(own -> own.state() == Verdict.State.STALLED)
-                            .map(own -> Verdict.stalled("APIServerNotReady", "Machine " + name + ": " + own.message()));
-                    if (failedBoot.isPresent()) {
-                        return failedBoot.get();
-                    }
-                    return trouble != null && now.isAfter(since.plus(patience))
-                            ? Verdict.stalled("APIServerNotReady", message)
-                            : Verdict.waiting("WaitingForAPIServer", message);
-                })
+        return home.foundation().stream()
+                .flatMap(etcd -> home.controlPlane().stream()
+                        .filter(machine -> !machine.isMarkedForDeletion()
+                                && !EndpointPlanner.isDead(machine)
+                                && !ApiServerMark.serves(machine))
+                        .map(machine -> server(
+                                machine,
+                                endpoint.troubles().get(Household.name(machine)),
+                                now.isAfter(lateAt(machine, etcd)))))
                 .max(Comparator.comparing(Verdict::state));
+    }
+
+    /** @param trouble null until the server has been asked */
+    private static Verdict server(Machine machine, @Nullable String trouble, boolean late) {
+        String name = "Machine " + Household.name(machine);
+        String message = "waiting for the API server on " + name + (trouble == null ? "" : ": " + trouble);
+        return Verdict.of(machine.getStatus().conditions())
+                .filter(own -> own.state() == Verdict.State.STALLED)
+                .map(own -> Verdict.stalled("APIServerNotReady", name + ": " + own.message()))
+                .orElse(
+                        trouble != null && late
+                                ? Verdict.stalled("APIServerNotReady", message)
+                                : Verdict.waiting(Machine.NOT_SERVING, message));
+    }
+
+    /** A new machine has to boot, wait its turn to join etcd, and pass the balancer's health checks. */
+    private static Instant lateAt(Machine machine, EtcdCluster etcd) {
+        return ApiServerMark.of(machine)
+                .map(mark -> mark.since().plus(etcd.getSpec().repairAfter()))
+                .orElseGet(() -> Instant.parse(machine.getMetadata().getCreationTimestamp())
+                        .plus(machine.getSpec().joinWithin().dividedBy(2)));
     }
 }
