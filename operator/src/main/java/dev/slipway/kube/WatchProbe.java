@@ -10,12 +10,18 @@ import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -31,6 +37,12 @@ import org.slf4j.LoggerFactory;
 public final class WatchProbe {
     private static final Logger log = LoggerFactory.getLogger(WatchProbe.class);
     private static final int CHANGES_PER_ROUND = 32;
+    private static final Duration OPENS_WITHIN = Duration.ofSeconds(10);
+    private static final ExecutorService OPENER = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "watch opener");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     private final List<Subject<?>> subjects = new CopyOnWriteArrayList<>();
     private final List<Supplier<Optional<String>>> queues = new CopyOnWriteArrayList<>();
@@ -79,6 +91,27 @@ public final class WatchProbe {
                 .or(() -> queues.stream().flatMap(queue -> queue.get().stream()).findFirst());
     }
 
+    /** The library puts no limit on opening a watch, and a connection that has fallen silent would hold it for ever. */
+    private static Watch open(Supplier<Watch> opening) {
+        CompletableFuture<Watch> opened = new CompletableFuture<>();
+        Future<?> attempt = OPENER.submit(() -> {
+            try {
+                Watch watch = opening.get();
+                if (!opened.complete(watch)) {
+                    watch.close();
+                }
+            } catch (RuntimeException e) {
+                opened.completeExceptionally(e);
+            }
+        });
+        try {
+            return opened.orTimeout(OPENS_WITHIN.toSeconds(), TimeUnit.SECONDS).join();
+        } catch (CompletionException e) {
+            attempt.cancel(true);
+            throw new KubernetesClientException("the watch did not open", e);
+        }
+    }
+
     private static final class Subject<T extends HasMetadata> {
         private final NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api;
         private final Function<T, Optional<T>> cached;
@@ -125,7 +158,7 @@ public final class WatchProbe {
 
         private List<T> changesAfter(String version) {
             BlockingQueue<T> arriving = new ArrayBlockingQueue<>(CHANGES_PER_ROUND);
-            Watch watch = api.watch(
+            Watch watch = open(() -> api.watch(
                     new ListOptionsBuilder().withResourceVersion(version).build(), new Watcher<>() {
                         @Override
                         public void eventReceived(Action action, T object) {
@@ -141,7 +174,7 @@ public final class WatchProbe {
                                 checkedUpTo = null;
                             }
                         }
-                    });
+                    }));
             List<T> changes = new ArrayList<>();
             try (watch) {
                 while (changes.size() < CHANGES_PER_ROUND) {

@@ -52,13 +52,18 @@ class AddonsIT extends EndToEnd {
                 .contains("found"));
     }
 
-    /** Returns the name of a ConfigMap like the sample's, for this balancer. */
+    /** Returns the name of a ConfigMap like the sample's, for this balancer. The lab's instances have no resolver to forward to. */
     private String addon(String sample, TestBalancer balancer) {
         ObjectNode configMap = Yaml.sample("addons/" + sample + ".yaml");
         configMap.withObject("/metadata").put("name", lab.name(sample));
         String key = sample + ".yaml";
         ObjectNode data = configMap.withObject("/data");
-        data.put(key, data.path(key).asText().replace("10.77.0.11", balancer.host()));
+        data.put(
+                key,
+                data.path(key)
+                        .asText()
+                        .replace("10.77.0.11", balancer.host())
+                        .replace("forward . /etc/resolv.conf", "forward . 10.77.0.1"));
         return lab.create(configMap).getMetadata().getName();
     }
 }
