@@ -28,10 +28,7 @@ public final class LabCloud {
     private static final TypeReference<List<InstanceSummary>> INSTANCES = new TypeReference<>() {};
     private static final TypeReference<List<FaultStatus>> FAULTS = new TypeReference<>() {};
     private static final TypeReference<List<HeldCall>> HELD = new TypeReference<>() {};
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
+    private final HttpClient reads = newClient();
     private final URI url;
 
     public LabCloud(URI url) {
@@ -156,6 +153,8 @@ public final class LabCloud {
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .timeout(Duration.ofMinutes(1))
                 .build();
+        // The server may be closing an idle connection just as it is reused, and only a read is then sent again.
+        HttpClient http = method.equals("GET") ? reads : newClient();
         try {
             HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
             if (response.statusCode() != 200) {
@@ -168,5 +167,12 @@ public final class LabCloud {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("interrupted", e);
         }
+    }
+
+    private static HttpClient newClient() {
+        return HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build();
     }
 }
