@@ -34,6 +34,10 @@ public record Condition(
         return conditions.stream().filter(c -> c.type().equals(type)).findFirst();
     }
 
+    public static boolean isTrue(List<Condition> conditions, String type) {
+        return find(conditions, type).filter(Condition::holds).isPresent();
+    }
+
     public boolean holds() {
         return status.equals("True");
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -51,6 +52,14 @@ public record MachineStatus(
     public MachineStatus {
         conditions = Formats.orEmpty(conditions);
         addresses = Formats.orEmpty(addresses);
+    }
+
+    /** Where the operator and the other members reach it. */
+    public Optional<String> internalAddress() {
+        return addresses.stream()
+                .filter(each -> each.type().equals("InternalIP"))
+                .map(Address::address)
+                .findFirst();
     }
 
     public MachineStatus with(long generation, List<Condition> newConditions, MachinePhase newPhase) {

@@ -54,7 +54,7 @@ final class BuiltCluster {
                         world.lanes().open("api servers " + key, THREADS),
                         world.clock(),
                         () -> world.clusters().wake(key)));
-        this.wasReady = isReady(cluster);
+        this.wasReady = Condition.isTrue(cluster.getStatus().conditions(), Condition.READY);
     }
 
     void pause(Household home) {
@@ -136,12 +136,6 @@ final class BuiltCluster {
         return reach.isConnected()
                 ? firstObjects.ensure(home.cluster(), etcdId, reach.require())
                 : Optional.of(reach.verdict());
-    }
-
-    private static boolean isReady(Cluster cluster) {
-        return Verdict.of(cluster.getStatus().conditions())
-                .filter(verdict -> verdict.state() == Verdict.State.READY)
-                .isPresent();
     }
 
     /** One part's refusal must not keep a machine from joining or leaving the endpoint. */

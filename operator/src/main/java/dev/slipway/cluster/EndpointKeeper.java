@@ -101,10 +101,9 @@ final class EndpointKeeper {
                 .filter(EndpointPlanner::isWatched)
                 .filter(machine -> machine.getStatus().handoff() == null
                         || machine.getStatus().handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0)
-                .forEach(machine -> machine.getStatus().addresses().stream()
-                        .filter(address -> address.type().equals("InternalIP"))
-                        .findFirst()
-                        .ifPresent(address -> addresses.put(Household.name(machine), address.address())));
+                .forEach(machine -> machine.getStatus()
+                        .internalAddress()
+                        .ifPresent(address -> addresses.put(Household.name(machine), address)));
         return addresses;
     }
 

@@ -144,7 +144,9 @@ public final class EtcdClusterController implements Controller {
         }
         if (plan instanceof Step step) {
             // A repair can go from step to step without a rest, and so without a status.
-            Optional<Verdict> loss = Diagnosis.down(seen.situation()).filter(unused -> showsReady(family.cluster()));
+            Optional<Verdict> loss = Diagnosis.down(seen.situation())
+                    .filter(unused ->
+                            Condition.isTrue(family.cluster().getStatus().conditions(), Condition.READY));
             loss.ifPresentOrElse(
                     verdict -> reporter.report(family, seen, verdict, memory), () -> actor.take(step, seen, memory));
             return Optional.empty();
@@ -163,12 +165,6 @@ public final class EtcdClusterController implements Controller {
                         rest.verdict(),
                         Collections.min(List.of(rest.lookAgain(), seen.backups().lookAgain()))),
                 memory);
-    }
-
-    private static boolean showsReady(EtcdCluster cluster) {
-        return Condition.find(cluster.getStatus().conditions(), Condition.READY)
-                .filter(Condition::holds)
-                .isPresent();
     }
 
     private Optional<Verdict> halt(EtcdCluster cluster, boolean paused) {
@@ -216,7 +212,7 @@ public final class EtcdClusterController implements Controller {
 
     /** Trying again may well cure anything but a refusal, and writing a status would probably fail too. */
     private static Verdict refused(KubernetesClientException e) {
-        if (e.getCode() != 403 && e.getCode() != 422 && e.getCode() != 400) {
+        if (!ApiErrors.isRefusal(e)) {
             throw e;
         }
         return Verdict.stalled("KubernetesRefused", ApiErrors.describe(e));

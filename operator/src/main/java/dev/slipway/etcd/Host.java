@@ -2,7 +2,6 @@ package dev.slipway.etcd;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.api.Address;
 import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.HandoffStatus;
 import dev.slipway.api.Machine;
@@ -93,11 +92,7 @@ record Host(
                 || status.conditions().stream()
                         .anyMatch(condition -> condition.reason().equals(Machine.NOT_SERVING))
                 || (status.handoff() != null && status.handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0);
-        String address = status.addresses().stream()
-                .filter(each -> each.type().equals("InternalIP"))
-                .map(Address::address)
-                .findFirst()
-                .orElse(null);
+        String address = status.internalAddress().orElse(null);
         boolean waits = address != null && Supplies.requestOf(machine).isPresent();
         Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
         return new Host(

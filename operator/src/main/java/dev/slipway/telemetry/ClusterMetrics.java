@@ -24,11 +24,7 @@ public final class ClusterMetrics {
         gauges.add(
                 "ready",
                 "1 while the Cluster is Ready",
-                cluster -> Condition.find(cluster.getStatus().conditions(), Condition.READY)
-                                .filter(Condition::holds)
-                                .isPresent()
-                        ? 1
-                        : 0);
+                cluster -> Condition.isTrue(cluster.getStatus().conditions(), Condition.READY) ? 1 : 0);
         gauges.add(
                 "api.servers",
                 "API servers that are ready and behind a built cluster's endpoint",

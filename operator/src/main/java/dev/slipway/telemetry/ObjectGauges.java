@@ -50,10 +50,6 @@ final class ObjectGauges<T> {
     }
 
     static int stalled(List<Condition> conditions) {
-        return Condition.find(conditions, Condition.STALLED)
-                        .filter(Condition::holds)
-                        .isPresent()
-                ? 1
-                : 0;
+        return Condition.isTrue(conditions, Condition.STALLED) ? 1 : 0;
     }
 }
