@@ -78,8 +78,8 @@ class StoredObjectsTest {
     @CsvSource({
         "/metadata/annotations/slipway.dev~1launch, machine.LaunchRecord",
         "/metadata/annotations/slipway.dev~1state, machineset.SetState",
-        "/metadata/annotations/slipway.dev~1etcd, etcd.Ledger",
-        "/metadata/annotations/slipway.dev~1etcd-facts, etcd.Host$Facts",
+        "/metadata/annotations/slipway.dev~1etcd, etcd.plan.Ledger",
+        "/metadata/annotations/slipway.dev~1etcd-facts, etcd.plan.Host$Facts",
         "/metadata/annotations/slipway.dev~1restore, etcd.restore.RestoreRecord",
         "/data/revision.json, nodeclass.Revision"
     })

@@ -129,4 +129,8 @@ public final class Names {
         Map<String, String> annotations = object.getMetadata().getAnnotations();
         return annotations == null ? null : annotations.get(annotation);
     }
+
+    public static String of(HasMetadata object) {
+        return object.getMetadata().getName();
+    }
 }

@@ -33,6 +33,14 @@ public record Verdict(State state, String reason, String message) {
         return new Verdict(State.STALLED, reason, message);
     }
 
+    public static Verdict invalid(List<Problem> problems) {
+        return stalled("InvalidSpec", Problem.describe(problems));
+    }
+
+    public static Verdict paused() {
+        return waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed");
+    }
+
     public static Optional<Verdict> of(List<Condition> conditions) {
         boolean stalled = Condition.find(conditions, Condition.STALLED)
                 .map(Condition::holds)

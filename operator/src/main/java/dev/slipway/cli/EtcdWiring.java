@@ -8,10 +8,10 @@ import dev.slipway.cluster.ControlPlaneTenant;
 import dev.slipway.etcd.EtcdClusterController;
 import dev.slipway.etcd.EtcdMemberController;
 import dev.slipway.etcd.EtcdSurroundings;
-import dev.slipway.etcd.backup.Workshop;
+import dev.slipway.etcd.backup.BackupSurroundings;
 import dev.slipway.etcd.client.GrpcEtcd;
 import dev.slipway.etcd.external.ExternalController;
-import dev.slipway.etcd.restore.Custodian;
+import dev.slipway.etcd.restore.BackupsAndRestores;
 import dev.slipway.etcd.restore.EtcdRestoreController;
 import dev.slipway.etcd.restore.Seeds;
 import dev.slipway.handoff.Supplies;
@@ -46,7 +46,7 @@ final class EtcdWiring {
             String installation,
             MeterRegistry meters) {
         ConfigObjects objects = new ApiConfigObjects(client);
-        Workshop shop = new Workshop(
+        BackupSurroundings shop = new BackupSurroundings(
                 installation,
                 new Stores(),
                 objects,
@@ -67,7 +67,7 @@ final class EtcdWiring {
                 shared.clouds(),
                 (url, tls) -> new GrpcEtcd(url, tls),
                 Threads::lane,
-                new Custodian(shop, clusters, restores, seeds),
+                new BackupsAndRestores(shop, clusters, restores, seeds),
                 new ControlPlaneTenant(shared.entropy()),
                 shared.events(),
                 shared.clock(),

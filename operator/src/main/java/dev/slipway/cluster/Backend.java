@@ -126,16 +126,16 @@ final class Backend {
                 && wish.endpoint().cloud().equals(Optional.of(at.connection().cloud()));
     }
 
-    Standing.Place place(boolean stopped, Instant now) {
+    BalancerProgress.Place place(boolean stopped, Instant now) {
         Optional<String> cloud = wish.endpoint().cloud();
         if (cloud.isEmpty()) {
-            return Standing.Place.reached(wish.wanted());
+            return BalancerProgress.Place.reached(wish.wanted());
         }
         Finding last = finding;
         return wish.wanted() ? joining(last, cloud.get()) : leaving(last, cloud.get(), stopped, now);
     }
 
-    private Standing.Place joining(Finding last, String cloud) {
+    private BalancerProgress.Place joining(Finding last, String cloud) {
         Whereabouts at = wish.whereabouts();
         if (at == null) {
             return waiting("to have an instance to add to the load balancer", null);
@@ -143,10 +143,10 @@ final class Backend {
         if (!isInBalancersCloud()) {
             String message = FIELD + cloud + ": Machine " + wish.machine().name() + " is on "
                     + at.connection().cloud() + "; name a load balancer of that cloud";
-            return Standing.Place.pending(message, Verdict.stalled("LoadBalancerRefused", message));
+            return BalancerProgress.Place.pending(message, Verdict.stalled("LoadBalancerRefused", message));
         }
         if (Membership.SERVING.equals(last.membership())) {
-            return Standing.Place.reached(true);
+            return BalancerProgress.Place.reached(true);
         }
         return waiting(
                 last.membership() != null && last.membership().isMember()
@@ -156,20 +156,21 @@ final class Backend {
                 problem(last, cloud));
     }
 
-    private Standing.Place leaving(Finding last, String cloud, boolean stopped, Instant now) {
+    private BalancerProgress.Place leaving(Finding last, String cloud, boolean stopped, Instant now) {
         boolean neverIn = wish.whereabouts() == null ? !wish.launched() : !isInBalancersCloud();
         boolean removed = last.membership() != null && !last.membership().isMember();
         boolean quiet = stopped || last.quietAt() == null || !now.isBefore(last.quietAt());
         if (neverIn || (removed && quiet) || !now.isBefore(since.plus(GIVE_UP_AFTER))) {
-            return Standing.Place.reached(false);
+            return BalancerProgress.Place.reached(false);
         }
         return waiting(
                 removed ? "to drain its load balancer connections" : "to be taken out of the load balancer",
                 problem(last, cloud));
     }
 
-    private Standing.Place waiting(String what, @Nullable Verdict problem) {
-        return Standing.Place.pending("waiting for Machine " + wish.machine().name() + " " + what, problem);
+    private BalancerProgress.Place waiting(String what, @Nullable Verdict problem) {
+        return BalancerProgress.Place.pending(
+                "waiting for Machine " + wish.machine().name() + " " + what, problem);
     }
 
     private @Nullable Verdict problem(Finding last, String cloud) {

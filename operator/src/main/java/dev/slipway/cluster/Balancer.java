@@ -49,7 +49,7 @@ final class Balancer {
      * @param machines the wanted ones become members and the others cease to be. One that is left out is left alone
      * @param wanted names
      */
-    Standing sync(Key cluster, EndpointSpec endpoint, List<Machine> machines, Set<String> wanted) {
+    BalancerProgress sync(Key cluster, EndpointSpec endpoint, List<Machine> machines, Set<String> wanted) {
         Instant now = clock.instant();
         Roster roster =
                 rosters.computeIfAbsent(cluster, unused -> new Roster(new TreeMap<>(), new BackgroundCall<>(clock)));
@@ -68,9 +68,9 @@ final class Balancer {
         }
         // Read before the backends, so that a round which ends in between is never missed.
         BackgroundCall.State<Boolean> round = roster.round().state();
-        Map<String, Standing.Place> places = new TreeMap<>();
+        Map<String, BalancerProgress.Place> places = new TreeMap<>();
         roster.backends().forEach((name, backend) -> places.put(name, backend.place(hasStopped(backend), now)));
-        return new Standing(places, advance(cluster, roster, round, now));
+        return new BalancerProgress(places, advance(cluster, roster, round, now));
     }
 
     void forget(Key cluster) {

@@ -32,7 +32,7 @@ final class BuiltCluster {
     private final ClusterSurroundings world;
     private final FoundationKeeper foundation;
     private final EndpointKeeper endpoint;
-    private final Keymaster keymaster;
+    private final AccessKeeper keys;
     private final FirstObjects firstObjects;
 
     private boolean wasReady;
@@ -44,12 +44,12 @@ final class BuiltCluster {
         this.uid = cluster.getMetadata().getUid();
         this.world = world;
         this.foundation = new FoundationKeeper(world);
-        this.keymaster = new Keymaster(world);
+        this.keys = new AccessKeeper(world);
         this.firstObjects = new FirstObjects(world);
         this.endpoint = new EndpointKeeper(
                 world,
                 balancer,
-                new Sentry(
+                new ApiServerProber(
                         world.apiServers(),
                         world.lanes().open("api servers " + key, THREADS),
                         world.clock(),
@@ -65,11 +65,10 @@ final class BuiltCluster {
     Optional<Outcome> run(Household home) {
         Optional<Verdict> refusal = refusing(() -> foundation.keep(home));
         Optional<Verdict> keyless = refusing(() -> {
-            home.foundation().ifPresent(etcd -> keymaster.keep(home.cluster(), etcd));
+            home.foundation().ifPresent(etcd -> keys.keep(home.cluster(), etcd));
             return Optional.empty();
         });
-        return endpoint.tend(
-                        home, keymaster.access().map(Keymaster.Access::probe).orElse(null), false)
+        return endpoint.tend(home, keys.access().map(AccessKeeper.Access::probe).orElse(null), false)
                 .map(report -> refusal.or(() -> keyless)
                         .map(verdict -> new Outcome(verdict, report.lookAgain()))
                         .orElseGet(() -> judge(home, report)));
@@ -100,11 +99,11 @@ final class BuiltCluster {
                 network.map(ClusterNetwork::domain).orElse(null),
                 home.controlPlane().size(),
                 Readiness.serving(home).size(),
-                keymaster.kubeconfigExpiry().isEmpty()
+                keys.kubeconfigExpiry().isEmpty()
                         ? last.kubeconfigSecretName()
                         : cluster.kubeconfigSecret().name(),
-                keymaster.kubeconfigExpiry().map(Instant::toString).orElse(last.kubeconfigExpiresAt()),
-                keymaster.access().map(access -> access.caExpiry().toString()).orElse(last.caExpiresAt()));
+                keys.kubeconfigExpiry().map(Instant::toString).orElse(last.kubeconfigExpiresAt()),
+                keys.access().map(access -> access.caExpiry().toString()).orElse(last.caExpiresAt()));
     }
 
     private Outcome judge(Household home, EndpointKeeper.Report report) {

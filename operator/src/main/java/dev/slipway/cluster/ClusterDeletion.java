@@ -4,7 +4,7 @@ import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
-import dev.slipway.etcd.Ledger;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -41,7 +41,7 @@ final class ClusterDeletion {
                         .findFirst()
                         .map(set -> Verdict.stalled(
                                 "WorkersProtected",
-                                "the Cluster is deleted, but keeps running while MachineSet " + Household.name(set)
+                                "the Cluster is deleted, but keeps running while MachineSet " + Names.of(set)
                                         + " has spec.deletionProtection; set that to false"));
     }
 
@@ -77,7 +77,7 @@ final class ClusterDeletion {
                 .filter(machine -> !machine.isMarkedForDeletion() && Names.annotation(machine, Names.PARENT) == null)
                 .forEach(world.machines()::delete);
         return Stream.<HasMetadata>concat(home.sets().stream(), home.workers().stream())
-                .map(worker -> worker.getKind() + " " + Household.name(worker))
+                .map(worker -> worker.getKind() + " " + Names.of(worker))
                 .max(Comparator.naturalOrder())
                 .map(worker -> Verdict.waiting("DeletingWorkers", "waiting for " + worker + " to be gone"));
     }
@@ -101,7 +101,7 @@ final class ClusterDeletion {
         if (!etcd.isMarkedForDeletion()) {
             world.etcdClusters().delete(etcd);
         }
-        return Optional.of(Verdict.waiting(
-                "DeletingControlPlane", "waiting for EtcdCluster " + Household.name(etcd) + " to be gone"));
+        return Optional.of(
+                Verdict.waiting("DeletingControlPlane", "waiting for EtcdCluster " + Names.of(etcd) + " to be gone"));
     }
 }

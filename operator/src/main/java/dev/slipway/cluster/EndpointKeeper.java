@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
 final class EndpointKeeper {
     private final ClusterSurroundings world;
     private final Balancer balancer;
-    private final Sentry sentry;
+    private final ApiServerProber prober;
 
     /** @param troubles why each machine that ought to serve does not, by name */
     record Report(Map<String, String> troubles, @Nullable Verdict balancer, Duration lookAgain) {}
 
-    EndpointKeeper(ClusterSurroundings world, Balancer balancer, Sentry sentry) {
+    EndpointKeeper(ClusterSurroundings world, Balancer balancer, ApiServerProber prober) {
         this.world = world;
         this.balancer = balancer;
-        this.sentry = sentry;
+        this.prober = prober;
     }
 
     /**
@@ -42,41 +42,41 @@ final class EndpointKeeper {
      */
     Optional<Report> tend(Household home, @Nullable ClientTls credentials, boolean ending) {
         List<Machine> machines = home.controlPlane();
-        Sentry.Readings readings = credentials == null
-                ? new Sentry.Readings(Map.of(), BuiltCluster.SETTLED)
-                : sentry.read(addresses(machines), credentials);
+        ApiServerProber.Readings readings = credentials == null
+                ? new ApiServerProber.Readings(Map.of(), BuiltCluster.SETTLED)
+                : prober.read(addresses(machines), credentials);
         var seen = new EndpointPlanner.Snapshot(
                 machines,
                 readings.byMachine(),
                 names(home.seats().stream().filter(seat -> !ending && !seat.isMarkedForDeletion())));
-        var standing = balancer.sync(
+        var progress = balancer.sync(
                 home.key(),
                 home.cluster().getSpec().plane().endpoint(),
                 machines.stream().filter(EndpointPlanner::isHooked).toList(),
                 names(machines.stream().filter(machine -> EndpointPlanner.belongsIn(seen, machine))));
         Instant now = world.clock().instant();
         Optional<EndpointPlanner.Annotate> step =
-                EndpointPlanner.next(seen, new EndpointPlanner.Membership(standing::isIn, standing::isOut), now);
+                EndpointPlanner.next(seen, new EndpointPlanner.Membership(progress::isIn, progress::isOut), now);
         if (step.isPresent()) {
             take(home, step.get());
             return Optional.empty();
         }
         Map<String, String> troubles = new TreeMap<>();
         for (Machine machine : machines) {
-            String name = Household.name(machine);
-            Sentry.Reading reading = readings.byMachine().get(name);
+            String name = Names.of(machine);
+            ApiServerProber.Reading reading = readings.byMachine().get(name);
             if (reading != null && !machine.isMarkedForDeletion() && !ApiServerMark.serves(machine)) {
                 troubles.put(
                         name,
                         reading.isReady()
-                                ? standing.why(name)
+                                ? progress.why(name)
                                 : reading.answer().trouble());
             }
         }
         return Optional.of(new Report(
                 troubles,
-                standing.problem().orElse(null),
-                Collections.min(List.of(readings.lookAgain(), Duration.between(now, standing.lookAgainAt())))));
+                progress.problem().orElse(null),
+                Collections.min(List.of(readings.lookAgain(), Duration.between(now, progress.lookAgainAt())))));
     }
 
     private void take(Household home, EndpointPlanner.Annotate step) {
@@ -85,7 +85,7 @@ final class EndpointKeeper {
         if (!step.annotation().equals(Names.API_SERVER)) {
             return;
         }
-        String server = "the API server on Machine " + Household.name(marked);
+        String server = "the API server on Machine " + Names.of(marked);
         if (ApiServerMark.serves(marked)) {
             world.events().normal(home.cluster(), "APIServerServing", server + " serves");
             world.targets().doubt(home.key());
@@ -103,11 +103,11 @@ final class EndpointKeeper {
                         || machine.getStatus().handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0)
                 .forEach(machine -> machine.getStatus()
                         .internalAddress()
-                        .ifPresent(address -> addresses.put(Household.name(machine), address)));
+                        .ifPresent(address -> addresses.put(Names.of(machine), address)));
         return addresses;
     }
 
     private static Set<String> names(Stream<? extends HasMetadata> objects) {
-        return objects.map(Household::name).collect(Collectors.toSet());
+        return objects.map(Names::of).collect(Collectors.toSet());
     }
 }

@@ -26,7 +26,7 @@ final class EndpointPlanner {
     private EndpointPlanner() {}
 
     /** @param wantedSeats the EtcdMembers that are to keep a machine */
-    record Snapshot(List<Machine> machines, Map<String, Sentry.Reading> readings, Set<String> wantedSeats) {}
+    record Snapshot(List<Machine> machines, Map<String, ApiServerProber.Reading> readings, Set<String> wantedSeats) {}
 
     /** What the balancer has confirmed. */
     record Membership(Predicate<String> isIn, Predicate<String> isOut) {}
@@ -75,7 +75,7 @@ final class EndpointPlanner {
 
     private static Optional<Annotate> hook(Snapshot seen, Machine machine, Membership membership) {
         String name = machine.getMetadata().getName();
-        Sentry.Reading reading = seen.readings().get(name);
+        ApiServerProber.Reading reading = seen.readings().get(name);
         if (!machine.isMarkedForDeletion()) {
             return !isHooked(machine) && reading != null && reading.isReady()
                     ? Optional.of(new Annotate(
@@ -93,7 +93,7 @@ final class EndpointPlanner {
 
     private static Optional<Annotate> mark(Snapshot seen, Machine machine, Membership membership, Instant now) {
         String name = machine.getMetadata().getName();
-        Sentry.Reading reading = seen.readings().get(name);
+        ApiServerProber.Reading reading = seen.readings().get(name);
         ApiServerMark mark = ApiServerMark.of(machine).orElse(null);
         KubernetesVersion version = reading == null ? null : reading.answer().version();
         ApiServerMark next = null;

@@ -7,7 +7,7 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
-import dev.slipway.etcd.Ledger;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import java.util.Optional;
@@ -27,7 +27,7 @@ final class FoundationKeeper {
         if (etcd != null && !Foundation.isOwn(cluster, etcd)) {
             return Optional.of(Verdict.stalled(
                     "NameTaken",
-                    "metadata.name: the EtcdCluster " + Household.name(etcd)
+                    "metadata.name: the EtcdCluster " + Names.of(etcd)
                             + " is not this Cluster's; delete one of them, and give it another name"));
         }
         Optional<Verdict> refusal = Edits.refusal(cluster, etcd, home.machines());

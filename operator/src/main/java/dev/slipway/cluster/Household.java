@@ -67,10 +67,6 @@ record Household(
         };
     }
 
-    static String name(HasMetadata object) {
-        return object.getMetadata().getName();
-    }
-
     private static Optional<Key> clusterOf(HasMetadata object, MachineSpec spec) {
         return Optional.ofNullable(spec.clusterName()).map(Key.of(object)::sibling);
     }
@@ -92,10 +88,10 @@ record Household(
     }
 
     List<Machine> controlPlane() {
-        String parent = HasMetadata.getKind(EtcdCluster.class) + "/" + name(cluster);
+        String parent = HasMetadata.getKind(EtcdCluster.class) + "/" + Names.of(cluster);
         return machines.stream()
                 .filter(machine -> parent.equals(Names.annotation(machine, Names.PARENT)))
-                .sorted(Comparator.comparing(Household::name))
+                .sorted(Comparator.comparing(Names::of))
                 .toList();
     }
 }

@@ -4,6 +4,7 @@ import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import java.time.Instant;
 import java.util.Comparator;
@@ -49,7 +50,7 @@ final class Readiness {
     }
 
     private static Optional<Verdict> etcd(Household home) {
-        String name = "EtcdCluster " + Household.name(home.cluster());
+        String name = "EtcdCluster " + Names.of(home.cluster());
         Verdict verdict = home.foundation()
                 .filter(etcd -> etcd.getMetadata()
                         .getGeneration()
@@ -69,14 +70,14 @@ final class Readiness {
                                 && !ApiServerMark.serves(machine))
                         .map(machine -> server(
                                 machine,
-                                endpoint.troubles().get(Household.name(machine)),
+                                endpoint.troubles().get(Names.of(machine)),
                                 now.isAfter(lateAt(machine, etcd)))))
                 .max(Comparator.comparing(Verdict::state));
     }
 
     /** @param trouble null until the server has been asked */
     private static Verdict server(Machine machine, @Nullable String trouble, boolean late) {
-        String name = "Machine " + Household.name(machine);
+        String name = "Machine " + Names.of(machine);
         String message = "waiting for the API server on " + name + (trouble == null ? "" : ": " + trouble);
         return Verdict.of(machine.getStatus().conditions())
                 .filter(own -> own.state() == Verdict.State.STALLED)

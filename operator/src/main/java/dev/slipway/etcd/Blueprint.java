@@ -10,6 +10,7 @@ import dev.slipway.api.EtcdMemberSpec;
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.MachineSpec;
+import dev.slipway.etcd.plan.Seat;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Revision;
 import dev.slipway.pki.Digests;

@@ -30,7 +30,7 @@ record Census(List<Instance> unclaimed, @Nullable Verdict gap) {
     private static final Duration LISTING_LASTS = Duration.ofMinutes(5);
 
     static Census take(EtcdSurroundings world, Family family) {
-        Set<String> claimed = family.everyMachine().stream().map(Family::name).collect(Collectors.toSet());
+        Set<String> claimed = family.everyMachine().stream().map(Names::of).collect(Collectors.toSet());
         Set<Instance> unclaimed = new TreeSet<>(Comparator.comparing(Instance::id));
         Verdict gap = null;
         for (String name : family.classNames()) {

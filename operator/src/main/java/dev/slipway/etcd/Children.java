@@ -10,6 +10,8 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.cloud.Instance;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Step;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.Owners;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -31,7 +33,7 @@ final class Children {
                 .withNamespace(key.namespace())
                 .withName(key.name())
                 .addToLabels("app.kubernetes.io/managed-by", "slipway")
-                .addToLabels(Names.ETCD_CLUSTER, Family.name(cluster))
+                .addToLabels(Names.ETCD_CLUSTER, Names.of(cluster))
                 .addToAnnotations(Names.PARENT, cluster.asParent())
                 .build();
     }
@@ -47,7 +49,7 @@ final class Children {
                 .withOwnerReferences(Owners.controlledBy(cluster))
                 .withFinalizers(Names.ETCD_FINALIZER)
                 .build());
-        seat.setSpec(new EtcdMemberSpec(Family.name(cluster), null, null, List.of()));
+        seat.setSpec(new EtcdMemberSpec(Names.of(cluster), null, null, List.of()));
         return seat;
     }
 

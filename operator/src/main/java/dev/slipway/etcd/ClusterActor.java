@@ -7,6 +7,8 @@ import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Step;
 import dev.slipway.handoff.Supplies;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
@@ -45,13 +47,13 @@ final class ClusterActor {
         }
         requireCurrent(cluster);
         if (step instanceof Step.Launch || step instanceof Step.DeleteMachine) {
-            Set<String> seats = family.seats().stream().map(Family::name).collect(Collectors.toSet());
+            Set<String> seats = family.seats().stream().map(Names::of).collect(Collectors.toSet());
             requireCurrent(world.machines(), family, family.everyMachine(), name -> seats.contains(Host.seatOf(name)));
         } else if (step instanceof Step.CreateSeat || step instanceof Step.DeleteSeat) {
             requireCurrent(world.members(), family, family.seats(), name -> true);
         }
         if (step instanceof Step.Call call) {
-            memory.line.send(call);
+            memory.connections.send(call);
         } else if (step instanceof Step.CreateSeat create) {
             world.members().create(Children.seat(cluster, create.seat()));
         } else if (step instanceof Step.DeleteSeat delete) {
@@ -131,8 +133,8 @@ final class ClusterActor {
     private static <T extends HasMetadata> void requireCurrent(
             Store<T> store, Family family, List<T> seen, Predicate<String> named) {
         Function<List<T>, Map<String, Boolean>> deleted = objects -> objects.stream()
-                .filter(object -> named.test(Family.name(object)) && Children.isOwn(family.cluster(), object))
-                .collect(Collectors.toMap(Family::name, HasMetadata::isMarkedForDeletion));
+                .filter(object -> named.test(Names.of(object)) && Children.isOwn(family.cluster(), object))
+                .collect(Collectors.toMap(Names::of, HasMetadata::isMarkedForDeletion));
         if (!deleted.apply(store.live(family.key().namespace(), named)).equals(deleted.apply(seen))) {
             throw new StaleException("the children of EtcdCluster " + family.key() + " have changed");
         }
@@ -140,7 +142,7 @@ final class ClusterActor {
 
     /** A cache that has a restore's new ledger, but not yet its marks on the old Machines, would end that restore for good. */
     private void requireNoneRetired(Family family) {
-        Set<String> names = family.machines().stream().map(Family::name).collect(Collectors.toSet());
+        Set<String> names = family.machines().stream().map(Names::of).collect(Collectors.toSet());
         long current = world.machines().live(family.key().namespace(), names::contains).stream()
                 .filter(machine -> Names.annotation(machine, Names.RETIRED) == null)
                 .count();

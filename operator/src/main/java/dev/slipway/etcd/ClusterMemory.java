@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
 import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.etcd.plan.Situation;
+import dev.slipway.etcd.survey.Quorum;
+import dev.slipway.etcd.survey.Survey;
 import dev.slipway.pki.Authority;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,8 +29,8 @@ final class ClusterMemory {
     private static final int THREADS = 8;
 
     final String uid;
-    final Line line;
-    final Map<String, Situation.Tidied> tidied = new HashMap<>();
+    final Connections connections;
+    final Map<String, Situation.Defragmented> defragmented = new HashMap<>();
     final Set<String> revisions = new HashSet<>();
     final Checked<Key, Keys> keys = new Checked<>();
     final Checked<Publisher.Listing, Instant> published = new Checked<>();
@@ -71,7 +74,7 @@ final class ClusterMemory {
     ClusterMemory(EtcdCluster cluster, EtcdSurroundings world) {
         Key key = Key.of(cluster);
         uid = cluster.getMetadata().getUid();
-        line = new Line(
+        connections = new Connections(
                 world.dialer(),
                 world.lanes().open("etcd " + key, THREADS),
                 world.clock(),
@@ -86,6 +89,6 @@ final class ClusterMemory {
         down.forEach(id -> downSince.putIfAbsent(id, now));
         noQuorumSince =
                 survey.hasQuorum() || survey.clusterId() == null ? null : requireNonNullElse(noQuorumSince, now);
-        return new Situation.Recall(Map.copyOf(downSince), noQuorumSince, Map.copyOf(tidied));
+        return new Situation.Recall(Map.copyOf(downSince), noQuorumSince, Map.copyOf(defragmented));
     }
 }

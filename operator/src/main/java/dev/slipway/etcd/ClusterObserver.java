@@ -16,6 +16,14 @@ import dev.slipway.etcd.backup.Backups;
 import dev.slipway.etcd.backup.Source;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Seat;
+import dev.slipway.etcd.plan.Situation;
+import dev.slipway.etcd.plan.Upgrades;
+import dev.slipway.etcd.plan.Urls;
+import dev.slipway.etcd.survey.SnapshotDonor;
+import dev.slipway.etcd.survey.Survey;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.pki.Digests;
 import java.time.Instant;
@@ -49,8 +57,9 @@ final class ClusterObserver {
         List<Host> cached = family.machines().stream()
                 .map(machine -> Host.of(machine, false, authorityExpiry))
                 .toList();
-        Survey survey =
-                memory.line.survey(ledger, urls(ledger, cached), keys.tls()).orElse(null);
+        Survey survey = memory.connections
+                .survey(ledger, urls(ledger, cached), keys.tls())
+                .orElse(null);
         if (survey == null) {
             return Optional.empty();
         }
@@ -58,7 +67,7 @@ final class ClusterObserver {
         List<Host> hosts = family.machines().stream()
                 .map(machine -> Host.of(
                         machine,
-                        ledger.entry(Family.name(machine)).isPresent()
+                        ledger.entry(Names.of(machine)).isPresent()
                                 && world.supplies().isSupplied(machine),
                         authorityExpiry))
                 .toList();
@@ -132,7 +141,7 @@ final class ClusterObserver {
             ClusterMemory.Keys keys,
             Map<MachineSpec, Draft> drafts,
             Map<String, Blueprint> blueprints) {
-        String name = Family.name(member);
+        String name = Names.of(member);
         Instant deletedAt =
                 Formats.time(member.getMetadata().getDeletionTimestamp()).orElse(null);
         boolean paused = Names.isSet(member, Names.PAUSED);
@@ -170,9 +179,9 @@ final class ClusterObserver {
         Set<String> taken = world.members().all().stream()
                 .filter(member ->
                         member.getMetadata().getNamespace().equals(family.key().namespace()))
-                .map(Family::name)
+                .map(Names::of)
                 .collect(Collectors.toCollection(HashSet::new));
-        family.seats().forEach(seat -> taken.remove(Family.name(seat)));
+        family.seats().forEach(seat -> taken.remove(Names.of(seat)));
         return new Situation.Goal(
                 spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null,
                 spec.repairAfter(),
@@ -201,7 +210,7 @@ final class ClusterObserver {
     }
 
     private @Nullable Source source(Family family, Survey survey, ClientTls tls) {
-        return Sources.choose(
+        return SnapshotDonor.choose(
                 survey,
                 url -> world.dialer().dial(url, tls),
                 family.cluster().keySecrets().stream().map(Key::name).toList());

@@ -4,7 +4,16 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterStatus;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdMemberStatus;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.plan.Diagnosis;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Seat;
+import dev.slipway.etcd.plan.Situation;
+import dev.slipway.etcd.survey.Quorum;
+import dev.slipway.etcd.survey.Statuses;
+import dev.slipway.etcd.survey.Survey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -102,7 +111,7 @@ final class ClusterReporter {
     }
 
     private static EtcdMemberStatus seat(EtcdMember seat, Situation seen, Verdict ofCluster) {
-        String name = Family.name(seat);
+        String name = Names.of(seat);
         Optional<Ledger.Entry> holder = seen.holder(name);
         Optional<Host> host = holder.isPresent() ? seen.host(holder.get().machine()) : seen.newcomer(name);
         Optional<Ledger.Entry> entry =

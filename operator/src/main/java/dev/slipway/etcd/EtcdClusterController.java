@@ -8,6 +8,13 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.plan.ClusterPlanner;
+import dev.slipway.etcd.plan.Diagnosis;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Plan;
+import dev.slipway.etcd.plan.Rest;
+import dev.slipway.etcd.plan.Situation;
+import dev.slipway.etcd.plan.Step;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Controller;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -29,7 +36,7 @@ public final class EtcdClusterController implements Controller {
     private final Function<EtcdCluster, Family> families;
     private final Keyring keyring;
     private final Groundwork groundwork;
-    private final Holds holds;
+    private final InUseFinalizers inUse;
     private final Teardown teardown;
     private final ClusterObserver observer;
     private final ClusterActor actor;
@@ -44,8 +51,8 @@ public final class EtcdClusterController implements Controller {
         this.families = Family.finder(world);
         this.keyring = new Keyring(world);
         this.groundwork = new Groundwork(world, keyring);
-        this.holds = new Holds(world);
-        this.teardown = new Teardown(world, holds);
+        this.inUse = new InUseFinalizers(world);
+        this.teardown = new Teardown(world, inUse);
         this.observer = new ClusterObserver(world);
         this.actor = new ClusterActor(world);
         this.publisher = new Publisher(world);
@@ -95,7 +102,7 @@ public final class EtcdClusterController implements Controller {
         }
         if (!paused) {
             teardown.orphanSeats(family);
-            if (holds.keep(family, Teardown.isProtected(family), memory)) {
+            if (inUse.keep(family, Teardown.isProtected(family), memory)) {
                 return Optional.empty();
             }
         }
@@ -123,7 +130,7 @@ public final class EtcdClusterController implements Controller {
 
     private Optional<Duration> advance(Observation seen, @Nullable Verdict halt, boolean paused, ClusterMemory memory) {
         Family family = seen.family();
-        Optional<Line.Outcome> outcome = memory.line.takeOutcome();
+        Optional<Connections.Outcome> outcome = memory.connections.takeOutcome();
         if (outcome.isPresent() && outcome.get().call() instanceof Step.Defragment done) {
             noteDefragmentation(family, done, outcome.get(), memory);
             return Optional.empty();
@@ -190,11 +197,12 @@ public final class EtcdClusterController implements Controller {
     }
 
     /** A failure counts as a try: sending it again at once would only stall the member again. */
-    private void noteDefragmentation(Family family, Step.Defragment done, Line.Outcome outcome, ClusterMemory memory) {
-        memory.tidied
+    private void noteDefragmentation(
+            Family family, Step.Defragment done, Connections.Outcome outcome, ClusterMemory memory) {
+        memory.defragmented
                 .keySet()
-                .retainAll(family.machines().stream().map(Family::name).toList());
-        memory.tidied.put(done.machine(), new Situation.Tidied(done.revision(), outcome.at()));
+                .retainAll(family.machines().stream().map(Names::of).toList());
+        memory.defragmented.put(done.machine(), new Situation.Defragmented(done.revision(), outcome.at()));
         if (outcome.error() != null) {
             world.events()
                     .warning(
@@ -206,7 +214,7 @@ public final class EtcdClusterController implements Controller {
 
     private Optional<Duration> rest(Family family, @Nullable Observation seen, Rest rest, ClusterMemory memory) {
         reporter.report(family, seen, rest.verdict(), memory);
-        memory.line.rest();
+        memory.connections.rest();
         return Optional.of(rest.lookAgain());
     }
 
@@ -228,6 +236,6 @@ public final class EtcdClusterController implements Controller {
     }
 
     private void forget(Key key) {
-        Optional.ofNullable(memories.remove(key)).ifPresent(memory -> memory.line.close());
+        Optional.ofNullable(memories.remove(key)).ifPresent(memory -> memory.connections.close());
     }
 }

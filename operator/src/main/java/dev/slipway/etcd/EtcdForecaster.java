@@ -19,6 +19,15 @@ import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Seat;
+import dev.slipway.etcd.plan.SeatPlanner;
+import dev.slipway.etcd.plan.Situation;
+import dev.slipway.etcd.plan.Step;
+import dev.slipway.etcd.plan.Upgrades;
+import dev.slipway.etcd.survey.Probe;
+import dev.slipway.etcd.survey.Survey;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Drafts;
@@ -138,7 +147,7 @@ public final class EtcdForecaster {
 
     private Host current(Machine machine, State before) {
         String shape = before.members().stream()
-                .filter(member -> Key.of(member).equals(Key.of(machine).sibling(Host.seatOf(Family.name(machine)))))
+                .filter(member -> Key.of(member).equals(Key.of(machine).sibling(Host.seatOf(Names.of(machine)))))
                 .findFirst()
                 .map(member -> seat(before, member).order())
                 .map(Seat.Order::shape)
@@ -155,7 +164,7 @@ public final class EtcdForecaster {
     private Seat seat(State state, EtcdMember member) {
         return seat(
                 state,
-                Family.name(member),
+                Names.of(member),
                 member.getSpec(),
                 Formats.time(member.getMetadata().getDeletionTimestamp()).orElse(null));
     }

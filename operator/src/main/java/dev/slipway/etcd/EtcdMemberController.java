@@ -7,6 +7,8 @@ import dev.slipway.api.EtcdMemberStatus;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Rest;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.MergePatch;
 import java.time.Duration;
@@ -65,6 +67,6 @@ public final class EtcdMemberController implements Controller {
                 .anyMatch(machine -> Family.clusterOf(machine)
                                 .filter(Family.clusterOf(member)::equals)
                                 .isPresent()
-                        && Host.seatOf(Family.name(machine)).equals(Family.name(member)));
+                        && Host.seatOf(Names.of(machine)).equals(Names.of(member)));
     }
 }

@@ -6,6 +6,7 @@ import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
+import dev.slipway.etcd.plan.Host;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.Comparator;
 import java.util.List;
@@ -64,16 +65,12 @@ record Family(
                 .map(parent -> Key.of(machine).sibling(parent.substring(kind.length())));
     }
 
-    static String name(HasMetadata object) {
-        return object.getMetadata().getName();
-    }
-
     static Family of(EtcdCluster cluster, List<EtcdMember> members, List<Machine> machines) {
         Predicate<EtcdMember> counts = member -> cluster.getSpec().mode() == EtcdClusterSpec.Membership.MANUAL
                 || cluster.asParent().equals(Names.annotation(member, Names.PARENT))
                 || member.isMarkedForDeletion()
                 || machines.stream()
-                        .anyMatch(machine -> Host.seatOf(name(machine)).equals(name(member)));
+                        .anyMatch(machine -> Host.seatOf(Names.of(machine)).equals(Names.of(member)));
         Predicate<Machine> retired = machine -> Names.annotation(machine, Names.RETIRED) != null;
         return new Family(
                 cluster,
@@ -84,7 +81,7 @@ record Family(
     }
 
     private static <T extends HasMetadata> List<T> byName(List<T> objects) {
-        return objects.stream().sorted(Comparator.comparing(Family::name)).toList();
+        return objects.stream().sorted(Comparator.comparing(Names::of)).toList();
     }
 
     Key key() {
@@ -101,14 +98,14 @@ record Family(
 
     Machine machine(String name) {
         return machines.stream()
-                .filter(machine -> name(machine).equals(name))
+                .filter(machine -> Names.of(machine).equals(name))
                 .findFirst()
                 .orElseThrow();
     }
 
     EtcdMember seat(String name) {
         return seats.stream()
-                .filter(seat -> name(seat).equals(name))
+                .filter(seat -> Names.of(seat).equals(name))
                 .findFirst()
                 .orElseThrow();
     }

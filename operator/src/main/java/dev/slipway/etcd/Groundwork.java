@@ -5,6 +5,7 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.pki.Digests;
 import io.fabric8.kubernetes.api.model.Secret;

@@ -7,8 +7,10 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.NamedObjects;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Authority;
@@ -111,7 +113,7 @@ final class Keyring {
             secret.withType("kubernetes.io/tls")
                     .withData(SecretTexts.encode(Map.of(CERTIFICATE, pair.certificate(), KEY, pair.key())));
         } else {
-            secret.withData(SecretTexts.encode(world.tenant().newKeys(Family.name(cluster), now)));
+            secret.withData(SecretTexts.encode(world.tenant().newKeys(Names.of(cluster), now)));
         }
         world.objects().create(secret.build());
     }

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.Key;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Situation;
+import dev.slipway.etcd.plan.Step;
+import dev.slipway.etcd.plan.Urls;
 import dev.slipway.handoff.Supplies;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package dev.slipway.etcd;
 
 import dev.slipway.etcd.backup.Backups;
+import dev.slipway.etcd.plan.Situation;
 import dev.slipway.pki.Authority;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.backup.Backups;
 import dev.slipway.etcd.backup.Source;
+import dev.slipway.etcd.plan.Rest;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.plan.Host;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -7,6 +7,9 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Rest;
 import dev.slipway.kube.MergePatch;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -19,11 +22,11 @@ import java.util.stream.Collectors;
 /** The end of a whole cluster: the one case in which instances go without a quorum's word. */
 final class Teardown {
     private final EtcdSurroundings world;
-    private final Holds holds;
+    private final InUseFinalizers inUse;
 
-    Teardown(EtcdSurroundings world, Holds holds) {
+    Teardown(EtcdSurroundings world, InUseFinalizers inUse) {
         this.world = world;
-        this.holds = holds;
+        this.inUse = inUse;
     }
 
     /** A cluster that never served has nothing to protect. */
@@ -56,7 +59,7 @@ final class Teardown {
         boolean orphaning = Names.isSet(cluster, Names.ORPHAN);
         family.everyMachine().forEach(machine -> dismiss(machine, orphaning));
         if (!family.everyMachine().isEmpty()) {
-            String names = family.everyMachine().stream().map(Family::name).collect(Collectors.joining(", "));
+            String names = family.everyMachine().stream().map(Names::of).collect(Collectors.joining(", "));
             return Optional.of(Rest.waiting("Deleting", "waiting for the Machines to be gone: " + names, Rest.SETTLED));
         }
         Census census = Census.take(world, family);
@@ -64,7 +67,7 @@ final class Teardown {
         if (!orphaning && !ownKeys(cluster).isEmpty() && gap != null && gap.state() == Verdict.State.RECONCILING) {
             return Optional.of(new Rest(gap, Rest.SOON));
         }
-        if (holds.keep(family, false, memory)) {
+        if (inUse.keep(family, false, memory)) {
             return Optional.empty();
         }
         for (EtcdMember seat : family.seats()) {
@@ -91,7 +94,7 @@ final class Teardown {
                     && Names.isSet(seat, Names.ORPHAN)
                     && seat.hasFinalizer(Names.ETCD_FINALIZER)) {
                 List<Machine> machines = family.machines().stream()
-                        .filter(machine -> Host.seatOf(Family.name(machine)).equals(Family.name(seat)))
+                        .filter(machine -> Host.seatOf(Names.of(machine)).equals(Names.of(seat)))
                         .toList();
                 machines.forEach(machine -> dismiss(machine, true));
                 if (machines.isEmpty()) {

@@ -6,6 +6,7 @@ import dev.slipway.api.ControlPlaneSettings;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.handoff.Supplies;
 import dev.slipway.nodeclass.Revision;
 import dev.slipway.pki.Authority;
@@ -51,7 +52,7 @@ public interface Tenant {
                             request.certificateRequests().getOrDefault(key, ""),
                             new Authority.Leaf(commonName, group, names, from, until))
                     .orElseThrow(() -> new InvalidInputException(
-                            "Machine " + Family.name(machine),
+                            "Machine " + Names.of(machine),
                             "sent no readable request for its " + key + " key; delete it"))
                     .getBytes(UTF_8);
         }

@@ -36,7 +36,7 @@ class BalancerTest {
     private EndpointSpec endpoint = AWS;
     private Clouds connected;
     private Balancer balancer;
-    private Standing standing;
+    private BalancerProgress standing;
     private boolean woken;
 
     @BeforeEach
@@ -66,7 +66,7 @@ class BalancerTest {
         }
     }
 
-    private Duration until(Predicate<Standing> done) {
+    private Duration until(Predicate<BalancerProgress> done) {
         Instant start = world.clock.instant();
         woken = true;
         world.runUntil(() -> {

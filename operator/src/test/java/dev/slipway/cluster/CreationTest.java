@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Entropy;
 import dev.slipway.sim.Claimants;
@@ -143,7 +144,7 @@ class CreationTest {
         site.world.clusters.delete("demo");
         site.until(() -> site.world.clusters.all().isEmpty());
         assertThat(site.world.cluster.secrets.all())
-                .extracting(Household::name)
+                .extracting(Names::of)
                 .contains("mine")
                 .doesNotContain("demo-etcd-ca", "demo-kubeconfig");
     }

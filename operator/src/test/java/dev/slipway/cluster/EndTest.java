@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.EtcdClusterStatus;
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.SecretTexts;
@@ -93,7 +94,7 @@ class EndTest {
 
         site.world.sets.edit("workers", "spec: {deletionProtection: true}");
         site.edit("deletionProtection: false").await("WorkersProtected");
-        String worker = Household.name(site.planes.api().nodes.all().get(0));
+        String worker = Names.of(site.planes.api().nodes.all().get(0));
         site.planes
                 .api()
                 .pods
@@ -116,7 +117,7 @@ class EndTest {
         assertThat(site.world.cloud.running()).isEmpty();
         assertThat(site.world.sets.all()).isEmpty();
         assertThat(site.world.cluster.secrets.all())
-                .extracting(Household::name)
+                .extracting(Names::of)
                 .doesNotContainAnyElementsOf(KEYS)
                 .doesNotContain("demo-kubeconfig");
     }

@@ -7,6 +7,7 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSpec;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
 import dev.slipway.kube.SecretTexts;
@@ -89,7 +90,7 @@ final class Site {
                                     Math.max(0, world.effects.log.size() - 8), world.effects.log.size())
                             + ": " + world.clusters.find("demo").map(found -> verdict()) + " "
                             + world.machines.all().stream()
-                                    .map(machine -> Household.name(machine) + " "
+                                    .map(machine -> Names.of(machine) + " "
                                             + Verdict.of(machine.getStatus().conditions()))
                                     .toList())
                     .isLessThan(900);
@@ -119,7 +120,7 @@ final class Site {
     }
 
     List<String> controlPlane() {
-        return machines(MachineSpec.Role.CONTROL_PLANE).map(Household::name).toList();
+        return machines(MachineSpec.Role.CONTROL_PLANE).map(Names::of).toList();
     }
 
     Stream<Machine> machines(MachineSpec.Role role) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.etcd.client.EtcdClient.Alarm;
+import dev.slipway.etcd.plan.Upgrades;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Authority;

@@ -3,6 +3,7 @@ package dev.slipway.etcd;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Names;
+import dev.slipway.etcd.plan.Host;
 import dev.slipway.sim.Table;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -138,13 +139,13 @@ class DisasterTest {
                 scene.world.machines,
                 scene.api.members,
                 scene.api.clusters)) {
-            table.all().forEach(object -> table.delete(Family.name(object)));
+            table.all().forEach(object -> table.delete(Names.of(object)));
         }
         scene.assertFrozenFor(Duration.ofMinutes(10));
         assertThat(scene.verdict().message()).contains("spec.deletionProtection");
         assertThat(scene.cluster().getStatus().healthyVoters()).isEqualTo(3);
         assertThat(scene.world.cluster.secrets.all())
-                .extracting(Family::name)
+                .extracting(Names::of)
                 .containsExactlyInAnyOrder("main-etcd-ca", "main-etcd-client");
         assertThat(scene.world.classes.all()).hasSize(1);
 
@@ -211,8 +212,8 @@ class DisasterTest {
 
     private static void erase(Table<?> table) {
         for (HasMetadata object : table.all()) {
-            table.edit(Family.name(object), "metadata: {finalizers: null}");
-            table.delete(Family.name(object));
+            table.edit(Names.of(object), "metadata: {finalizers: null}");
+            table.delete(Names.of(object));
         }
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.sim.MemoryEtcd;
 import java.time.Duration;
 import java.util.HashSet;
@@ -28,7 +29,7 @@ class InterruptionTest {
         // A create that finds its Secret there already is no step, and a successor would die of it for ever.
         scene.world.effects.crashesAfter = what -> what.equals("create Secret")
                 ? secrets.addAll(scene.world.cluster.secrets.all().stream()
-                        .map(Family::name)
+                        .map(Names::of)
                         .toList())
                 : what.matches(
                         "etcd .*|(create|delete|patch) (Etcd.*|Machine|NodeClass|Service|EndpointSlice)|patch Secret");
@@ -74,13 +75,13 @@ class InterruptionTest {
 
     private static void disturb(Scene scene, Random random) {
         List<Machine> machines = scene.world.machines.all();
-        String machine = Family.name(machines.get(random.nextInt(machines.size())));
+        String machine = Names.of(machines.get(random.nextInt(machines.size())));
         List<EtcdMember> seats = scene.api.members.all();
         switch (random.nextInt(10)) {
             case 0 -> scene.edit("spec: {replicas: %d}".formatted(1 + 2 * random.nextInt(3)));
             case 1 -> scene.edit("spec: {args: {snapshot-count: '%d'}}".formatted(1000 + random.nextInt(2)));
             case 2 -> scene.world.machines.delete(machine);
-            case 3 -> scene.api.members.delete(Family.name(seats.get(random.nextInt(seats.size()))));
+            case 3 -> scene.api.members.delete(Names.of(seats.get(random.nextInt(seats.size()))));
             case 4 -> scene.etcd.cutOff.add(machine);
             case 5 -> scene.etcd.unseen.add(machine);
             case 6 -> killUnlessFatal(scene, machine);

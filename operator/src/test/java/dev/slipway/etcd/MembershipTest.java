@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.CapacityType;
 import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.etcd.backup.Backups;
 import dev.slipway.etcd.backup.Source;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Rest;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.MemoryEtcd;
 import java.time.Duration;
@@ -105,7 +109,7 @@ class MembershipTest {
         assertThat(scene.etcd.log).endsWith("remove " + leader);
         assertThat(scene.group().servers).allMatch(server -> server.version.equals("3.5.16"));
         assertThat(asked).hasSize(1);
-        assertThat(scene.api.members.all()).extracting(Family::name).containsExactly("main-0", "main-1", "main-2");
+        assertThat(scene.api.members.all()).extracting(Names::of).containsExactly("main-0", "main-1", "main-2");
         assertThat(scene.world.cluster.secrets.all())
                 .filteredOn(secret -> "slipway.dev/revision".equals(secret.getType()))
                 .hasSize(1);

@@ -173,7 +173,7 @@ class RestoreTest {
     @Test
     void stopsASurvivorThatSomebodyDeletedMeanwhile() {
         loseQuorum();
-        scene.world.machines.all().forEach(machine -> scene.world.machines.delete(Family.name(machine)));
+        scene.world.machines.all().forEach(machine -> scene.world.machines.delete(Names.of(machine)));
         scene.api.members.delete("main-0");
         apply("r", old.id, backup);
         assertRestored("r", backup);

@@ -8,6 +8,7 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.sim.EtcdPart;
 import dev.slipway.sim.Invariants;
 import dev.slipway.sim.MemoryCloud;
@@ -163,9 +164,8 @@ final class Scene {
 
     private List<String> describeMachines() {
         return world.machines.all().stream()
-                .map(machine -> Family.name(machine)
-                        + machine.isMarkedForDeletion()
-                        + Names.annotation(machine, Names.ETCD_HOOK))
+                .map(machine ->
+                        Names.of(machine) + machine.isMarkedForDeletion() + Names.annotation(machine, Names.ETCD_HOOK))
                 .toList();
     }
 

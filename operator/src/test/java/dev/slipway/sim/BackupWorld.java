@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.BackupStatus;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterStatus;
+import dev.slipway.etcd.backup.BackupSurroundings;
 import dev.slipway.etcd.backup.Backups;
 import dev.slipway.etcd.backup.Source;
-import dev.slipway.etcd.backup.Workshop;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -67,7 +67,7 @@ public final class BackupWorld implements Events {
         meters = new SimpleMeterRegistry();
         var store = new MemoryStore<>(clusters, effects, clock);
         var backups = new Backups(
-                new Workshop("test", bucket, cluster, jobs::add, this, meters, clock),
+                new BackupSurroundings("test", bucket, cluster, jobs::add, this, meters, clock),
                 store,
                 name -> inUse.contains(name.toString()));
         worker = () -> store.work(key -> {

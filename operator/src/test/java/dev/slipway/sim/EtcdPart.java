@@ -10,9 +10,9 @@ import dev.slipway.etcd.EtcdClusterController;
 import dev.slipway.etcd.EtcdMemberController;
 import dev.slipway.etcd.EtcdSurroundings;
 import dev.slipway.etcd.Safekeeping;
-import dev.slipway.etcd.backup.Workshop;
+import dev.slipway.etcd.backup.BackupSurroundings;
 import dev.slipway.etcd.external.ExternalController;
-import dev.slipway.etcd.restore.Custodian;
+import dev.slipway.etcd.restore.BackupsAndRestores;
 import dev.slipway.etcd.restore.EtcdRestoreController;
 import dev.slipway.etcd.restore.Seeds;
 import dev.slipway.handoff.Supplies;
@@ -69,7 +69,7 @@ public final class EtcdPart implements NamedObjects {
         // A new process starts with a full cache.
         Instant started = clock.instant();
         var restoreStore = new MemoryStore<>(restores, effects, clock);
-        var shop = new Workshop(
+        var shop = new BackupSurroundings(
                 "test", bucket, cluster, lanes.open("snapshots", 1), shared.events(), new SimpleMeterRegistry(), clock);
         var seeds = new Seeds(shop);
         var world = new EtcdSurroundings(
@@ -89,7 +89,7 @@ public final class EtcdPart implements NamedObjects {
                 shared.clouds(),
                 (url, tls) -> new MemoryEtcdClient(servers, url, tls),
                 lanes,
-                safekeeping == null ? new Custodian(shop, clusterStore, restoreStore, seeds) : safekeeping,
+                safekeeping == null ? new BackupsAndRestores(shop, clusterStore, restoreStore, seeds) : safekeeping,
                 new ControlPlaneTenant(shared.entropy()),
                 shared.events(),
                 clock,

@@ -62,14 +62,14 @@ public final class Backups {
     }
 
     /** @param inUse whether something is about to start from a backup */
-    public Backups(Workshop shop, Store<EtcdCluster> clusters, Predicate<BackupName> inUse) {
-        this.installation = shop.installation();
+    public Backups(BackupSurroundings world, Store<EtcdCluster> clusters, Predicate<BackupName> inUse) {
+        this.installation = world.installation();
         this.clusters = clusters;
-        this.jobs = new BackupJobs(shop.archives(), shop.objects(), shop.clock());
-        this.lane = shop.lane();
-        this.events = shop.events();
-        this.clock = shop.clock();
-        this.metrics = new BackupMetrics(shop.meters(), clusters, clock);
+        this.jobs = new BackupJobs(world.archives(), world.objects(), world.clock());
+        this.lane = world.lane();
+        this.events = world.events();
+        this.clock = world.clock();
+        this.metrics = new BackupMetrics(world.meters(), clusters, clock);
         this.inUse = inUse;
         clusters.onChange(cluster -> {
             if (clusters.get(Key.of(cluster)).isEmpty()) {

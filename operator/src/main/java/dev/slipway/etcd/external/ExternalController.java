@@ -10,11 +10,11 @@ import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.EtcdSurroundings;
-import dev.slipway.etcd.Quorum;
-import dev.slipway.etcd.Sources;
-import dev.slipway.etcd.Statuses;
-import dev.slipway.etcd.Survey;
 import dev.slipway.etcd.backup.Backups;
+import dev.slipway.etcd.survey.Quorum;
+import dev.slipway.etcd.survey.SnapshotDonor;
+import dev.slipway.etcd.survey.Statuses;
+import dev.slipway.etcd.survey.Survey;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.MergePatch;
@@ -45,7 +45,7 @@ public final class ExternalController implements Controller {
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
     private static final class Memory {
-        final Lookout lookout;
+        final Prober prober;
         /** The client URLs that the members have told of. */
         Set<String> learned = Set.of();
 
@@ -54,8 +54,8 @@ public final class ExternalController implements Controller {
 
         Instant lookedAt = Instant.EPOCH;
 
-        Memory(Lookout lookout) {
-            this.lookout = lookout;
+        Memory(Prober prober) {
+            this.prober = prober;
         }
     }
 
@@ -107,7 +107,7 @@ public final class ExternalController implements Controller {
             return Duration.ofMillis(100);
         }
         Memory memory = memories.computeIfAbsent(key, this::remember);
-        Optional<Sighting> sighting = memory.lookout
+        Optional<Sighting> sighting = memory.prober
                 .take()
                 .filter(round ->
                         world.clock().instant().isBefore(round.endedAt().plus(FRESH)));
@@ -127,13 +127,13 @@ public final class ExternalController implements Controller {
         if (!early.isNegative() && !early.isZero()) {
             return early;
         }
-        if (!memory.lookout.isBusy()) {
+        if (!memory.prober.isBusy()) {
             Access access = Access.of(cluster, objects);
             Set<String> urls = new TreeSet<>(access.endpoints());
             urls.addAll(memory.learned.isEmpty() ? usable(cluster.getStatus().endpoints().stream()) : memory.learned);
             memory.access = access;
             memory.lookedAt = world.clock().instant();
-            memory.lookout.look(
+            memory.prober.look(
                     urls,
                     access.tls(),
                     machines.stream()
@@ -166,7 +166,10 @@ public final class ExternalController implements Controller {
         GuardPlanner.Plan plan = guard.next(machines, survey, sighting.leaving());
         plan.patches().forEach(world.machines()::patch);
         Backups.Report backups = world.safekeeping()
-                .tend(cluster, Sources.choose(survey, url -> memory.lookout.dial(url, access.tls()), List.of()), null);
+                .tend(
+                        cluster,
+                        SnapshotDonor.choose(survey, url -> memory.prober.dial(url, access.tls()), List.of()),
+                        null);
         Verdict verdict = cluster.isMarkedForDeletion() ? protection() : verdict(survey, plan.refusals());
         reporter.report(
                 new ExternalReporter.View(cluster, access, survey, sighting.expiries(), machines),
@@ -237,7 +240,7 @@ public final class ExternalController implements Controller {
     }
 
     private Memory remember(Key key) {
-        return new Memory(new Lookout(
+        return new Memory(new Prober(
                 world.dialer(),
                 world.lanes().open("etcd " + key, 8),
                 world.clock(),

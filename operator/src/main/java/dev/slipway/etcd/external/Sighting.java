@@ -1,8 +1,8 @@
 package dev.slipway.etcd.external;
 
 import dev.slipway.api.Machine;
-import dev.slipway.etcd.Probe;
 import dev.slipway.etcd.client.EtcdClient;
+import dev.slipway.etcd.survey.Probe;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;

@@ -12,8 +12,8 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
-import dev.slipway.etcd.Ledger;
-import dev.slipway.etcd.backup.Workshop;
+import dev.slipway.etcd.backup.BackupSurroundings;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
@@ -34,7 +34,7 @@ public final class EtcdRestoreController implements Controller {
     private final Store<EtcdCluster> clusters;
     private final Store<Machine> machines;
     private final Seeds seeds;
-    private final Workshop shop;
+    private final BackupSurroundings world;
     private final Entropy entropy;
 
     public EtcdRestoreController(
@@ -42,13 +42,13 @@ public final class EtcdRestoreController implements Controller {
             Store<EtcdCluster> clusters,
             Store<Machine> machines,
             Seeds seeds,
-            Workshop shop,
+            BackupSurroundings world,
             Entropy entropy) {
         this.restores = restores;
         this.clusters = clusters;
         this.machines = machines;
         this.seeds = seeds;
-        this.shop = shop;
+        this.world = world;
         this.entropy = entropy;
         clusters.onChange(cluster -> wakeAllIn(cluster.getMetadata().getNamespace()));
         machines.onChange(machine -> {
@@ -137,7 +137,7 @@ public final class EtcdRestoreController implements Controller {
             return Optional.of(new RestorePlanner.Rest(Phase.PENDING, waiting, null));
         }
         Optional<Key> missing = cluster.keySecrets().stream()
-                .filter(key -> shop.objects().secret(key).isEmpty())
+                .filter(key -> world.objects().secret(key).isEmpty())
                 .findFirst();
         if (missing.isPresent()) {
             return Optional.of(RestorePlanner.refuse(
@@ -146,7 +146,7 @@ public final class EtcdRestoreController implements Controller {
                             + " apply the keys.json that slipway backup fetch --identity writes"));
         }
         clusters.patch(cluster, record.patch());
-        shop.events()
+        world.events()
                 .normal(
                         restore,
                         "Verified",
@@ -168,7 +168,7 @@ public final class EtcdRestoreController implements Controller {
             // etcd derives the cluster's ID from the token.
             Ledger fresh = Ledger.restarted(cluster, Digests.base36(entropy.bytes(16), 16));
             clusters.patch(cluster, fresh.writeTo(restart.record().patch()));
-            shop.events().normal(restore, "Stopped", "the old instances are off; starting from the snapshot");
+            world.events().normal(restore, "Stopped", "the old instances are off; starting from the snapshot");
         } else if (step instanceof RestorePlanner.Save save) {
             clusters.patch(cluster, save.record().patch());
         } else {
@@ -199,7 +199,7 @@ public final class EtcdRestoreController implements Controller {
                 verdict.toConditions(
                         restore.getStatus().conditions(),
                         generation,
-                        shop.clock().instant()),
+                        world.clock().instant()),
                 rest.phase(),
                 rest.clusterID());
         if (status.equals(restore.getStatus())) {
@@ -207,9 +207,9 @@ public final class EtcdRestoreController implements Controller {
         }
         restores.writeStatus(restore, status);
         if (verdict.state() == Verdict.State.STALLED) {
-            shop.events().warning(restore, verdict.reason(), verdict.message());
+            world.events().warning(restore, verdict.reason(), verdict.message());
         } else if (verdict.state() == Verdict.State.READY) {
-            shop.events().normal(restore, verdict.reason(), verdict.message());
+            world.events().normal(restore, verdict.reason(), verdict.message());
         }
     }
 

@@ -14,13 +14,13 @@ import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Backoff;
 import dev.slipway.cloud.ObjectStore;
-import dev.slipway.etcd.Ledger;
 import dev.slipway.etcd.Safekeeping.Seed;
 import dev.slipway.etcd.backup.Archive;
 import dev.slipway.etcd.backup.BackupException;
 import dev.slipway.etcd.backup.BackupName;
+import dev.slipway.etcd.backup.BackupSurroundings;
 import dev.slipway.etcd.backup.Manifest;
-import dev.slipway.etcd.backup.Workshop;
+import dev.slipway.etcd.plan.Ledger;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +42,7 @@ public final class Seeds {
     private static final Duration FORGET_AFTER = Duration.ofMinutes(30);
     private static final Backoff RETRIES = new Backoff(Duration.ofSeconds(5), Duration.ofMinutes(2));
 
-    private final Workshop shop;
+    private final BackupSurroundings world;
     private final Map<Wanted, Check> checks = new HashMap<>();
 
     private record Wanted(String namespace, StorageLocation location, String path, SnapshotSource source) {}
@@ -61,8 +61,8 @@ public final class Seeds {
         }
     }
 
-    public Seeds(Workshop shop) {
-        this.shop = shop;
+    public Seeds(BackupSurroundings world) {
+        this.world = world;
     }
 
     /** What a cluster that is about to bootstrap starts from. A restore outranks {@code initialSnapshot}. */
@@ -98,11 +98,11 @@ public final class Seeds {
             return invalid("etcd " + version + " cannot raise the revision as it restores;"
                     + " set the EtcdCluster's spec.version to 3.4.27, 3.5.10 or later");
         }
-        Instant now = shop.clock().instant();
+        Instant now = world.clock().instant();
         checks.values().removeIf(old -> !old.call.state().running() && old.askedAt.isBefore(now.minus(FORGET_AFTER)));
         var wanted = new Wanted(
                 Key.of(cluster).namespace(), location, source.location() != null ? field : "spec.backup", source);
-        Check check = checks.computeIfAbsent(wanted, unused -> new Check(shop.clock()));
+        Check check = checks.computeIfAbsent(wanted, unused -> new Check(world.clock()));
         check.askedAt = now;
         BackgroundCall.State<Signed> state = check.call.state();
         Signed signed = state.result();
@@ -110,7 +110,7 @@ public final class Seeds {
         if (!state.running()
                 && (state.finishedAt() == null
                         || !now.isBefore(state.finishedAt().plus(pause)))) {
-            check.call.start(shop.lane(), () -> sign(wanted, signed), wake);
+            check.call.start(world.lane(), () -> sign(wanted, signed), wake);
         }
         if (signed != null && now.isBefore(signed.at().plus(GIVE_OUT_FOR))) {
             return mismatch(signed.snapshot(), version).orElseGet(() -> new Seed(null, environment(signed, now)));
@@ -125,9 +125,9 @@ public final class Seeds {
     }
 
     private Signed sign(Wanted wanted, @Nullable Signed before) {
-        try (Archive archive = shop.archives().open(wanted.namespace(), wanted.location(), wanted.path())) {
+        try (Archive archive = world.archives().open(wanted.namespace(), wanted.location(), wanted.path())) {
             Verified snapshot = before != null
-                            && shop.clock()
+                            && world.clock()
                                     .instant()
                                     .isBefore(before.snapshot().at().plus(VERIFIED_FOR))
                     ? before.snapshot()
@@ -135,7 +135,7 @@ public final class Seeds {
             return new Signed(
                     snapshot,
                     archive.store().link(snapshot.path(), LINK_LIFETIME),
-                    shop.clock().instant());
+                    world.clock().instant());
         }
     }
 
@@ -146,7 +146,7 @@ public final class Seeds {
                     source.file(),
                     archive.readSnapshot(source.file(), nowhere).sha256(),
                     null,
-                    shop.clock().instant());
+                    world.clock().instant());
         }
         BackupName name = BackupName.parse(source.label())
                 .orElseThrow(
@@ -157,7 +157,7 @@ public final class Seeds {
                 name.path(Archive.SNAPSHOT),
                 manifest.snapshot().sha256(),
                 manifest.etcdVersion(),
-                shop.clock().instant());
+                world.clock().instant());
     }
 
     private static boolean canBump(EtcdVersion version) {

@@ -1,0 +1,144 @@
+package dev.slipway.cluster;
+
+import dev.slipway.api.Cluster;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
+import dev.slipway.bootstrap.Kubeconfigs;
+import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.SecretTexts;
+import dev.slipway.pki.Authority;
+import dev.slipway.target.Kubeconfig;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one cluster's keys, and keeps its admin kubeconfig. The keys are the etcd controller's to make. */
+final class AccessKeeper {
+    private static final Duration RECHECK = Duration.ofMinutes(1);
+    private static final Duration OWN_CERTIFICATE_LASTS = Duration.ofDays(2);
+
+    private final ClusterSurroundings world;
+    private @Nullable Access access;
+    private @Nullable Instant kubeconfigExpiry;
+    private Instant checkedAt = Instant.EPOCH;
+
+    /** @param probe opens nothing but what any user may read */
+    record Access(ClientTls probe, Instant probeIssuedAt, Instant caExpiry) {}
+
+    AccessKeeper(ClusterSurroundings world) {
+        this.world = world;
+    }
+
+    /** The last that could be had. Why the keys are missing or wrong is the EtcdCluster's to say. */
+    Optional<Access> access() {
+        return Optional.ofNullable(access);
+    }
+
+    Optional<Instant> kubeconfigExpiry() {
+        return Optional.ofNullable(kubeconfigExpiry);
+    }
+
+    /** @throws InvalidInputException when the kubeconfig's Secret is somebody else's; there is access all the same */
+    void keep(Cluster cluster, EtcdCluster etcd) {
+        Instant now = world.clock().instant();
+        if (access == null || !now.isBefore(checkedAt.plus(RECHECK))) {
+            trustedKeys(etcd, now).ifPresent(keys -> {
+                access = renew(keys.authority, now);
+                kubeconfigExpiry = keepKubeconfig(cluster, keys.authority, now);
+            });
+            checkedAt = now;
+        }
+    }
+
+    /** Keys other than those that the machines hold would make a kubeconfig that opens nothing. */
+    private Optional<ClusterKeys> trustedKeys(EtcdCluster etcd, Instant now) {
+        try {
+            Optional<String> pinned = Ledger.of(etcd).flatMap(Ledger::tenantDigest);
+            return pinned.flatMap(unused -> etcd.pkiSecret())
+                    .flatMap(key -> world.objects().get(Secret.class, key))
+                    .map(secret -> new ClusterKeys(SecretTexts.of(secret), now))
+                    .filter(keys -> pinned.equals(Optional.of(keys.digest())));
+        } catch (IllegalArgumentException | InvalidInputException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Access renew(Authority authority, Instant now) {
+        if (access != null
+                && access.probe().authority().equals(authority.certificate())
+                && now.isBefore(access.probeIssuedAt().plus(OWN_CERTIFICATE_LASTS.dividedBy(2)))) {
+            return access;
+        }
+        Authority.Pair own =
+                authority.issue(new Authority.Leaf("slipway:probe", List.of(), now, now.plus(OWN_CERTIFICATE_LASTS)));
+        return new Access(
+                new ClientTls(authority.certificate(), own.certificate(), own.key()), now, authority.expiry());
+    }
+
+    /** @return when its certificate expires */
+    private Instant keepKubeconfig(Cluster cluster, Authority authority, Instant now) {
+        Key key = cluster.kubeconfigSecret();
+        Secret stored = world.objects().get(Secret.class, key).orElse(null);
+        if (stored != null && !Foundation.isOwn(cluster, stored)) {
+            throw new InvalidInputException("Secret " + key.name(), "is not this Cluster's; delete it or rename it");
+        }
+        Duration lifetime = cluster.getSpec().certificates().lifetime();
+        Optional<Instant> good = Optional.ofNullable(stored)
+                .flatMap(secret -> expiry(cluster, secret, authority))
+                .filter(expiry ->
+                        now.isBefore(expiry.minus(lifetime.dividedBy(3))) || expiry.equals(authority.expiry()));
+        if (good.isPresent()) {
+            return good.get();
+        }
+        Authority.Pair admin = authority.issueForKubeconfig(
+                new Authority.Leaf("slipway:admin", "system:masters", List.of(), now, now.plus(lifetime)));
+        Map<String, String> data =
+                SecretTexts.encode(Map.of(Cluster.KUBECONFIG_KEY, kubeconfig(cluster, authority, admin)));
+        if (stored == null) {
+            world.objects()
+                    .create(new SecretBuilder()
+                            .withMetadata(Foundation.childMetadata(cluster, key))
+                            .withData(data)
+                            .build());
+        } else {
+            world.objects().patch(stored, new MergePatch().field("data", data));
+        }
+        world.targets().doubt(Key.of(cluster));
+        return authority.expiryOf(admin.certificate()).orElseThrow();
+    }
+
+    /** Empty unless it leads to this cluster, under the CA's present certificate. */
+    private static Optional<Instant> expiry(Cluster cluster, Secret secret, Authority authority) {
+        try {
+            Kubeconfig stored = Kubeconfig.parse(SecretTexts.of(secret).getOrDefault(Cluster.KUBECONFIG_KEY, ""));
+            return Optional.ofNullable(stored.certificate())
+                    .filter(unused -> authority.certificate().equals(stored.caPem())
+                            && stored.server()
+                                    .equals(cluster.getSpec().plane().endpoint().url()))
+                    .flatMap(certificate -> authority.expiryOf(certificate.pem()));
+        } catch (InvalidInputException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static String kubeconfig(Cluster cluster, Authority authority, Authority.Pair admin) {
+        Map<String, String> server =
+                new TreeMap<>(SecretTexts.encode(Map.of("certificate-authority-data", authority.certificate())));
+        server.put("server", cluster.getSpec().plane().endpoint().url());
+        return Kubeconfigs.write(
+                Names.of(cluster),
+                server,
+                SecretTexts.encode(
+                        Map.of("client-certificate-data", admin.certificate(), "client-key-data", admin.key())));
+    }
+}

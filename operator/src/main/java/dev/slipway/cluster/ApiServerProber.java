@@ -1,0 +1,77 @@
+package dev.slipway.cluster;
+
+import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.etcd.client.ClientTls;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps asking one cluster's API servers, on threads of its own, and wakes the cluster when an answer changes. */
+final class ApiServerProber {
+    private static final Duration WHILE_READY = Duration.ofSeconds(10);
+    private static final Duration WHILE_EXPECTED = Duration.ofMillis(500);
+    private static final Duration WHILE_DOWN = Duration.ofSeconds(3);
+    private static final int EXPECTED_FOR_TRIES = 240;
+
+    private final ApiServers servers;
+    private final Executor lane;
+    private final InstantSource clock;
+    private final Runnable wake;
+    private final Map<String, BackgroundCall<Reading>> calls = new HashMap<>();
+
+    /** @param misses how many answers in a row were not ready */
+    record Reading(ApiServers.Answer answer, int misses) {
+        boolean isReady() {
+            return misses == 0;
+        }
+
+        Duration goodFor() {
+            return isReady() ? WHILE_READY : misses < EXPECTED_FOR_TRIES ? WHILE_EXPECTED : WHILE_DOWN;
+        }
+    }
+
+    /** @param byMachine lacks those that have not answered or failed to yet */
+    record Readings(Map<String, Reading> byMachine, Duration lookAgain) {}
+
+    ApiServerProber(ApiServers servers, Executor lane, InstantSource clock, Runnable wake) {
+        this.servers = servers;
+        this.lane = lane;
+        this.clock = clock;
+        this.wake = wake;
+    }
+
+    /** @param addresses by Machine */
+    Readings read(Map<String, String> addresses, ClientTls credentials) {
+        calls.keySet().retainAll(addresses.keySet());
+        Map<String, Reading> readings = new HashMap<>();
+        addresses.forEach((machine, address) -> {
+            BackgroundCall<Reading> call = calls.computeIfAbsent(machine, unused -> new BackgroundCall<>(clock));
+            Reading last = call.state().result();
+            if (last != null) {
+                readings.put(machine, last);
+            }
+            if (call.state().isDue(clock.instant(), last == null ? Duration.ZERO : last.goodFor())) {
+                call.start(lane, () -> after(last, servers.ask(address, credentials)), () -> {
+                    if (!Objects.equals(last, call.state().result())) {
+                        wake.run();
+                    }
+                });
+            }
+        });
+        return new Readings(
+                readings,
+                readings.values().stream()
+                        .map(Reading::goodFor)
+                        .min(Comparator.naturalOrder())
+                        .orElse(WHILE_READY));
+    }
+
+    private static Reading after(@Nullable Reading last, ApiServers.Answer answer) {
+        return new Reading(answer, answer.version() != null ? 0 : last == null ? 1 : last.misses() + 1);
+    }
+}

@@ -1,0 +1,166 @@
+package dev.slipway.etcd;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.etcd.client.EtcdClient;
+import dev.slipway.etcd.client.EtcdDialer;
+import dev.slipway.etcd.client.EtcdException;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Step;
+import dev.slipway.etcd.survey.Probe;
+import dev.slipway.etcd.survey.Survey;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cluster's connections. Calls run on its own threads and wake the cluster when they end, so an etcd that hangs holds
+ * up nothing else. A survey is handed out only if it began after the last call ended and the ledger last changed.
+ */
+final class Connections {
+    private static final Duration FRESH = Duration.ofSeconds(2);
+
+    /** After a pass has rested on a survey, the next one needs its own, unless it follows at once. */
+    private static final Duration FRESH_ONCE_USED = Duration.ofMillis(200);
+
+    /** A process that is short of CPU can need longer for a handshake than a probe waits, and must not start it again each time. */
+    private static final Duration CONNECTS_WITHIN = Duration.ofSeconds(15);
+
+    private final EtcdDialer dialer;
+    private final Executor lane;
+    private final InstantSource clock;
+    private final Runnable wake;
+    private final Map<String, EtcdClient> clients = new HashMap<>();
+    private final Map<String, Instant> dialledAt = new HashMap<>();
+    private @Nullable ClientTls tls;
+    private boolean busy;
+    private @Nullable Round round;
+    private @Nullable Outcome outcome;
+
+    private record Round(Ledger ledger, Set<String> urls, Survey survey, Instant goodUntil) {}
+
+    /** @param error null when the call succeeded */
+    record Outcome(Step.Call call, @Nullable String error, Instant at) {}
+
+    Connections(EtcdDialer dialer, Executor lane, InstantSource clock, Runnable wake) {
+        this.dialer = dialer;
+        this.lane = lane;
+        this.clock = clock;
+        this.wake = wake;
+    }
+
+    /** Empty until the answers are in. */
+    synchronized Optional<Survey> survey(Ledger ledger, Set<String> urls, ClientTls credentials) {
+        if (busy) {
+            return Optional.empty();
+        }
+        if (urls.isEmpty()) {
+            return Optional.of(new Survey(ledger.clusterID(), List.of()));
+        }
+        if (round != null
+                && round.ledger().equals(ledger)
+                && round.urls().equals(urls)
+                && clock.instant().isBefore(round.goodUntil())) {
+            return Optional.of(round.survey());
+        }
+        hangUp(url -> !credentials.equals(tls) || !urls.contains(url));
+        tls = credentials;
+        List<CompletableFuture<Probe>> probes = new ArrayList<>();
+        for (String url : urls) {
+            EtcdClient client = client(url);
+            probes.add(CompletableFuture.supplyAsync(() -> Probe.of(client, url), lane)
+                    .exceptionally(failure -> new Probe(url, null, null, List.of(), null, failure.toString())));
+        }
+        busy = true;
+        var unused = CompletableFuture.allOf(probes.toArray(CompletableFuture[]::new))
+                .thenRun(() -> {
+                    surveyed(
+                            ledger,
+                            urls,
+                            probes.stream().map(CompletableFuture::join).toList());
+                    wake.run();
+                });
+        return Optional.empty();
+    }
+
+    synchronized void rest() {
+        Instant soon = clock.instant().plus(FRESH_ONCE_USED);
+        if (round != null && round.goodUntil().isAfter(soon)) {
+            round = new Round(round.ledger(), round.urls(), round.survey(), soon);
+        }
+    }
+
+    synchronized void send(Step.Call call) {
+        EtcdClient client = client(call.via());
+        busy = true;
+        round = null;
+        lane.execute(() -> {
+            String error = null;
+            try {
+                call.send(client);
+            } catch (RuntimeException e) {
+                error = requireNonNullElse(e.getMessage(), e.toString());
+            }
+            sent(new Outcome(call, error, clock.instant()));
+            wake.run();
+        });
+    }
+
+    /** Each outcome is handed out once. */
+    synchronized Optional<Outcome> takeOutcome() {
+        Optional<Outcome> latest = Optional.ofNullable(outcome);
+        outcome = null;
+        return latest;
+    }
+
+    synchronized void close() {
+        hangUp(url -> true);
+    }
+
+    private synchronized void surveyed(Ledger ledger, Set<String> urls, List<Probe> probes) {
+        // gRPC would wait ever longer before it dialled a failed address again.
+        hangUp(url -> probes.stream()
+                .anyMatch(probe -> probe.url().equals(url) && probe.status() == null && !mayBeConnecting(probe)));
+        round = new Round(
+                ledger,
+                urls,
+                new Survey(ledger.clusterID(), probes),
+                clock.instant().plus(FRESH));
+        busy = false;
+    }
+
+    private boolean mayBeConnecting(Probe probe) {
+        return EtcdException.TIMED_OUT.equals(probe.error())
+                && clock.instant()
+                        .isBefore(requireNonNull(dialledAt.get(probe.url())).plus(CONNECTS_WITHIN));
+    }
+
+    private synchronized void sent(Outcome latest) {
+        outcome = latest;
+        busy = false;
+    }
+
+    private EtcdClient client(String url) {
+        dialledAt.putIfAbsent(url, clock.instant());
+        return clients.computeIfAbsent(url, unused -> dialer.dial(url, tls));
+    }
+
+    private void hangUp(Predicate<String> which) {
+        for (String url : clients.keySet().stream().filter(which).toList()) {
+            dialledAt.remove(url);
+            requireNonNull(clients.remove(url)).close();
+        }
+    }
+}

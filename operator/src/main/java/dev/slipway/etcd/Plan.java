@@ -1,4 +1,0 @@
-package dev.slipway.etcd;
-
-/** A planner's answer. */
-sealed interface Plan permits Rest, Step {}

@@ -1,0 +1,135 @@
+package dev.slipway.etcd.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.api.ApiServerMark;
+import dev.slipway.api.HandoffStatus;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.MachineStatus;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.handoff.Supplies;
+import dev.slipway.kube.Json;
+import dev.slipway.nodeclass.Revision;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cluster's Machine, as the planners see it.
+ *
+ * @param shape the half of its revision's ID that follows the user's edits; empty if it was adopted
+ * @param held whether it carries the hook that keeps its instance from being terminated
+ * @param failure why it will never run again
+ * @param verdict what its own status says
+ * @param outage null unless it has an API server that does not serve
+ */
+public record Host(
+        String name,
+        @Nullable String zone,
+        @Nullable String address,
+        Stage stage,
+        String shape,
+        @Nullable Facts facts,
+        Instant createdAt,
+        Presence presence,
+        boolean held,
+        boolean paused,
+        @Nullable String failure,
+        @Nullable Verdict verdict,
+        @Nullable Outage outage) {
+    public enum Stage {
+        BOOTING,
+        /** It has made its keys, and starts nothing until it is told which cluster to be part of. */
+        WAITING,
+        /** It has been told. */
+        SUPPLIED
+    }
+
+    /** @param starting whether it has never served */
+    public record Outage(Instant since, boolean starting) {
+        private static @Nullable Outage of(Machine machine, Instant createdAt) {
+            if (machine.getSpec().roleOrDefault() != MachineSpec.Role.CONTROL_PLANE || ApiServerMark.serves(machine)) {
+                return null;
+            }
+            return ApiServerMark.of(machine)
+                    .map(mark -> new Outage(mark.since(), false))
+                    .orElse(new Outage(createdAt, true));
+        }
+    }
+
+    enum Presence {
+        WANTED,
+        /** Deleted, and its Node or somebody's pre-drain hook may still need the member. */
+        DRAINING,
+        DRAINED
+    }
+
+    /** What a Machine was made with, kept in an annotation on it. Its JSON is a stored format. */
+    public record Facts(String version, long quotaBytes, Instant renewAt, Instant expiresAt) {
+        private static @Nullable Facts of(Machine machine) {
+            return Optional.ofNullable(Names.annotation(machine, Names.ETCD_FACTS))
+                    .flatMap(text -> Json.read(text, Facts.class))
+                    .filter(facts -> Stream.of(facts.version(), facts.renewAt(), facts.expiresAt())
+                            .allMatch(Objects::nonNull))
+                    .orElse(null);
+        }
+
+        /** A successor's certificates would last no longer than the CA, so those that end with it are never due. */
+        private Facts under(Instant authorityExpiry) {
+            return authorityExpiry.isAfter(expiresAt) ? this : new Facts(version, quotaBytes, Instant.MAX, expiresAt);
+        }
+    }
+
+    public static Host of(Machine machine, boolean supplied, Instant authorityExpiry) {
+        MachineStatus status = machine.getStatus();
+        boolean ran = status.phase() == MachinePhase.READY
+                || status.phase() == MachinePhase.UNHEALTHY
+                || status.conditions().stream()
+                        .anyMatch(condition -> condition.reason().equals(Machine.NOT_SERVING))
+                || (status.handoff() != null && status.handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0);
+        String address = status.internalAddress().orElse(null);
+        boolean waits = address != null && Supplies.requestOf(machine).isPresent();
+        Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
+        return new Host(
+                machine.getMetadata().getName(),
+                status.zone() == null ? machine.getSpec().zone() : status.zone(),
+                address,
+                ran || supplied ? Stage.SUPPLIED : waits ? Stage.WAITING : Stage.BOOTING,
+                Revision.inputsOf(requireNonNullElse(Names.annotation(machine, Names.REVISION), "")),
+                Optional.ofNullable(Facts.of(machine))
+                        .map(facts -> facts.under(authorityExpiry))
+                        .orElse(null),
+                createdAt,
+                !machine.isMarkedForDeletion()
+                        ? Presence.WANTED
+                        : status.phase() == MachinePhase.TERMINATING ? Presence.DRAINED : Presence.DRAINING,
+                Names.annotation(machine, Names.ETCD_HOOK) != null,
+                Names.isSet(machine, Names.PAUSED),
+                status.failureMessage(),
+                Verdict.of(status.conditions()).orElse(null),
+                Outage.of(machine, createdAt));
+    }
+
+    /** A Machine's name is its seat's and a suffix, so even an instance's tags tell the seat. */
+    public static String seatOf(String machine) {
+        int dash = machine.lastIndexOf('-');
+        return dash < 0 ? machine : machine.substring(0, dash);
+    }
+
+    public String seat() {
+        return seatOf(name);
+    }
+
+    public boolean isDeleted() {
+        return presence != Presence.WANTED;
+    }
+
+    boolean needsRenewal(Instant now) {
+        return facts != null && !now.isBefore(facts.renewAt());
+    }
+}

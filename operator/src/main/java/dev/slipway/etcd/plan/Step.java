@@ -1,0 +1,133 @@
+package dev.slipway.etcd.plan;
+
+import dev.slipway.etcd.client.EtcdClient;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One write, to Kubernetes or to etcd. Each is safe to repeat. */
+public sealed interface Step extends Plan {
+    /** @param news for an event; null for bookkeeping */
+    record Write(Ledger ledger, @Nullable News news) implements Step {
+        Write(Ledger ledger, String reason, String message) {
+            this(ledger, new News(reason, message, false));
+        }
+
+        static Write setback(Ledger ledger, Host host, String cause, Instant now) {
+            return new Write(
+                    ledger.setBack(host, cause, now),
+                    new News("JoinFailed", "giving up on Machine " + host.name() + ": " + cause, true));
+        }
+    }
+
+    record News(String reason, String message, boolean warns) {}
+
+    record CreateSeat(String seat) implements Step {}
+
+    record DeleteSeat(String seat) implements Step {}
+
+    record ReleaseSeat(String seat) implements Step {}
+
+    record Launch(String seat, @Nullable String zone) implements Step {}
+
+    record Hold(String machine) implements Step {}
+
+    /** The instance keeps running until the Machine is also released. */
+    record DeleteMachine(String machine, String why) implements Step {}
+
+    /** Lets the instance be terminated. */
+    record Release(String machine) implements Step {}
+
+    /**
+     * Gives a machine its certificates, and so lets etcd start there.
+     *
+     * @param peers {@code NAME=URL} of every member, itself included
+     */
+    record Supply(String machine, List<String> peers, boolean first) implements Step {}
+
+    /** A call to the member at {@code via}. */
+    sealed interface Call extends Step {
+        String via();
+
+        void send(EtcdClient client);
+
+        /** To follow "waiting for etcd to". */
+        String purpose();
+    }
+
+    record AddLearner(String via, String machine, String peerUrl) implements Call {
+        @Override
+        public void send(EtcdClient client) {
+            client.addLearner(peerUrl);
+        }
+
+        @Override
+        public String purpose() {
+            return "add " + machine + " as a learner";
+        }
+    }
+
+    record Promote(String via, String machine, String memberId) implements Call {
+        @Override
+        public void send(EtcdClient client) {
+            client.promote(memberId);
+        }
+
+        @Override
+        public String purpose() {
+            return "promote " + machine;
+        }
+    }
+
+    record Remove(String via, String machine, String memberId) implements Call {
+        @Override
+        public void send(EtcdClient client) {
+            client.remove(memberId);
+        }
+
+        @Override
+        public String purpose() {
+            return "remove " + machine;
+        }
+    }
+
+    record MoveLeader(String via, String machine, String memberId) implements Call {
+        @Override
+        public void send(EtcdClient client) {
+            client.moveLeader(memberId);
+        }
+
+        @Override
+        public String purpose() {
+            return "make " + machine + " the leader";
+        }
+    }
+
+    /** @param compacts whether to drop the history before {@code revision} first */
+    record Defragment(String via, String machine, long revision, boolean compacts) implements Call {
+        @Override
+        public void send(EtcdClient client) {
+            if (compacts) {
+                client.compact(revision);
+            }
+            client.defragment();
+        }
+
+        @Override
+        public String purpose() {
+            return "defragment " + machine;
+        }
+    }
+
+    record Disarm(String via, EtcdClient.Alarm alarm) implements Call {
+        @Override
+        public void send(EtcdClient client) {
+            client.disarm(alarm);
+        }
+
+        @Override
+        public String purpose() {
+            return "clear the " + alarm.kind() + " alarm of member " + alarm.memberId();
+        }
+    }
+}

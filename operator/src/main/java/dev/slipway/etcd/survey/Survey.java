@@ -1,0 +1,124 @@
+package dev.slipway.etcd.survey;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.etcd.client.EtcdClient.Alarm;
+import dev.slipway.etcd.client.EtcdClient.Member;
+import dev.slipway.etcd.client.EtcdClient.Status;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One round of probes. An answer counts for the member whose ID it carries, and only if it carries this cluster's: what
+ * listens at an address proves nothing.
+ */
+public record Survey(@Nullable String clusterId, List<Probe> probes) {
+    /** Whether any member proved that a quorum exists. */
+    public boolean hasQuorum() {
+        return serving().findAny().isPresent();
+    }
+
+    /** False when the membership changed while the probes ran. */
+    public boolean isConsistent() {
+        return serving()
+                        .map(probe -> requireNonNull(probe.members()).stream()
+                                .collect(Collectors.toMap(Member::id, Member::learner)))
+                        .distinct()
+                        .count()
+                <= 1;
+    }
+
+    /** Empty without quorum. */
+    public List<Member> members() {
+        return serving().findFirst().map(Probe::members).orElse(List.of());
+    }
+
+    public List<Member> voters() {
+        return members().stream().filter(member -> !member.learner()).toList();
+    }
+
+    public Optional<Member> member(@Nullable String id) {
+        return members().stream().filter(member -> member.id().equals(id)).findFirst();
+    }
+
+    public Optional<Probe> probe(@Nullable String id) {
+        return ours().filter(probe -> requireNonNull(probe.status()).memberId().equals(id))
+                .findFirst();
+    }
+
+    public Optional<Status> status(@Nullable String id) {
+        return probe(id).map(Probe::status);
+    }
+
+    /** Whether it served a linearizable read, which a learner never does. */
+    public boolean isHealthy(@Nullable String id) {
+        return probe(id).map(Probe::members).isPresent();
+    }
+
+    /** As the member with the longest log sees it. */
+    public Optional<String> leaderId() {
+        return serving()
+                .map(probe -> requireNonNull(probe.status()))
+                .max(Comparator.comparingLong(Status::raftIndex))
+                .map(Status::leaderId);
+    }
+
+    public boolean leads(@Nullable String id) {
+        return id != null && leaderId().filter(id::equals).isPresent();
+    }
+
+    public List<Alarm> alarms() {
+        return serving().flatMap(probe -> probe.alarms().stream()).distinct().toList();
+    }
+
+    public List<Alarm> alarms(Alarm.Kind kind) {
+        return alarms().stream().filter(alarm -> alarm.kind() == kind).toList();
+    }
+
+    /** How many entries the member has yet to apply. */
+    public long lag(Status member) {
+        long latest = serving()
+                .mapToLong(probe -> requireNonNull(probe.status()).raftIndex())
+                .max()
+                .orElse(0);
+        return Math.max(0, latest - member.appliedIndex());
+    }
+
+    /** Why what answers at this URL is of no use. */
+    public String trouble(String url) {
+        return probes.stream()
+                .filter(probe -> probe.url().equals(url))
+                .findFirst()
+                .map(probe -> probe.status() != null
+                                && clusterId != null
+                                && !probe.status().clusterId().equals(clusterId)
+                        ? "it belongs to the cluster " + probe.status().clusterId()
+                        : requireNonNullElse(probe.error(), "another member answers there"))
+                .orElse("it was not asked");
+    }
+
+    /** A healthy voter's URL, the leader's if possible. Membership calls go only there. */
+    public String via(@Nullable String notId) {
+        return serving()
+                .filter(probe -> !requireNonNull(probe.status()).memberId().equals(notId))
+                .min(Comparator.comparing(
+                        probe -> !leads(requireNonNull(probe.status()).memberId())))
+                .orElseThrow()
+                .url();
+    }
+
+    Stream<Probe> serving() {
+        return ours().filter(probe -> probe.members() != null);
+    }
+
+    Stream<Probe> ours() {
+        return probes.stream()
+                .filter(probe ->
+                        probe.status() != null && probe.status().clusterId().equals(clusterId));
+    }
+}
