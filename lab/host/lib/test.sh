@@ -92,10 +92,15 @@ test_everything() {
   ((status == 0)) || die "Maven failed; its errors are above"
 }
 
-# test_only NAME...: each is a class, or CLASS#METHOD.
+# test_only ARGUMENT...: each is a class, CLASS#METHOD, or -DPROPERTY=VALUE for the tests.
 test_only() {
-  local name module=operator status=0 qemu=''
+  local name module=operator status=0 qemu='' names=() properties=()
   for name; do
+    if [[ $name == -D* ]]; then
+      properties+=("$name")
+      continue
+    fi
+    names+=("$name")
     if [[ $(find "$ROOT/lab/src" -name "${name%%#*}.java" -name '*IT.java') ]]; then
       module=lab
       if grep -rqF --include="${name%%#*}.java" '@Tag("qemu")' "$ROOT/lab/src"; then qemu=yes; fi
@@ -109,7 +114,7 @@ test_only() {
   if [[ $module == lab ]] && ! lab_is_running; then start_test_lab; fi
   if [[ $qemu && -e $LAB/images ]]; then need_vm_image; fi
   rm -rf "$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports
-  failsafe "$module" "$(IFS=, && echo "$*")" || status=1
+  failsafe "$module" "$(IFS=, && echo "${names[*]}")" "${properties[@]}" || status=1
   summarise_tests
   ((status == 0)) || die "Maven failed; its errors are above"
 }
@@ -124,7 +129,7 @@ test_command() {
       need_api_descriptions
       test_everything -DexcludedGroups=qemu
       ;;
-    -* | *' -'*) die "usage: ./dev test [--long | NAME...]" ;;
+    -* | *' -'[!D]*) die "usage: ./dev test [--long | NAME... [-DPROPERTY=VALUE...]]" ;;
     *) test_only "$@" ;;
   esac
 }

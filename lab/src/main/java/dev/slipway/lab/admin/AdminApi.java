@@ -15,7 +15,6 @@ import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import dev.slipway.lab.fault.FaultStatus;
 import dev.slipway.lab.fault.Faults;
-import dev.slipway.lab.fault.HeldCall;
 import dev.slipway.lab.http.Reply;
 import java.io.IOException;
 import java.util.Comparator;
@@ -87,8 +86,8 @@ public final class AdminApi implements HttpHandler {
             case "POST faults" -> inject(JSON.readValue(exchange.getRequestBody(), Fault.class));
             case "DELETE faults" -> clear(name);
             case "GET held" -> gate.held();
-            case "POST release" -> release(true);
-            case "POST drop" -> release(false);
+            case "POST release" -> gate.release(true);
+            case "POST drop" -> gate.release(false);
             case "POST images" -> publish(JSON.readValue(exchange.getRequestBody(), NewImage.class));
             default -> throw new NoSuchElementException("the admin API has no " + route);
         };
@@ -111,12 +110,6 @@ public final class AdminApi implements HttpHandler {
         }
         gate.releaseCleared();
         return faults.list();
-    }
-
-    private List<HeldCall> release(boolean proceed) {
-        List<HeldCall> held = gate.held();
-        gate.release(proceed);
-        return held;
     }
 
     private String publish(NewImage image) {

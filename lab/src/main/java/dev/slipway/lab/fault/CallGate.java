@@ -93,10 +93,12 @@ public final class CallGate {
         return holds.stream().map(Hold::call).toList();
     }
 
-    /** Lets every held call go on, or drops its connection where it stands. */
-    public synchronized void release(boolean proceed) {
+    /** Lets every held call go on, or drops its connection where it stands. Returns those calls. */
+    public synchronized List<HeldCall> release(boolean proceed) {
+        List<HeldCall> released = held();
         holds.forEach(hold -> hold.proceed().complete(proceed));
         holds.clear();
+        return released;
     }
 
     /** Lets the calls go on whose fault has been cleared. */

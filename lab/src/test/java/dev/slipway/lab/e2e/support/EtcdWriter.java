@@ -1,29 +1,19 @@
 package dev.slipway.lab.e2e.support;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.protobuf.ByteString;
-import io.etcd.jetcd.api.KVGrpc;
 import io.etcd.jetcd.api.PutRequest;
 import io.etcd.jetcd.api.RangeRequest;
-import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.grpc.StatusRuntimeException;
-import java.net.URI;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
@@ -38,15 +28,14 @@ public final class EtcdWriter implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMillis(400);
 
     private final String prefix = "writer/" + UUID.randomUUID() + "/";
-    private final SharedIndexInformer<Secret> secret;
-    private final Map<String, Tunnel> tunnels = new ConcurrentHashMap<>();
+    private final EtcdClient client;
     private final Queue<String> acknowledged = new ConcurrentLinkedQueue<>();
     private final AtomicLong longestStall = new AtomicLong();
     private final Thread thread = new Thread(this::run, "etcd writer");
     private volatile boolean closed;
 
-    EtcdWriter(KubernetesClient kube, String secretName) {
-        secret = kube.secrets().withName(secretName).inform();
+    EtcdWriter(EtcdClient client) {
+        this.client = client;
         thread.setDaemon(true);
         thread.start();
         awaitProgress();
@@ -73,9 +62,9 @@ public final class EtcdWriter implements AutoCloseable {
                 .setRangeEnd(ByteString.copyFromUtf8(prefix + "~"))
                 .setKeysOnly(true)
                 .build();
-        for (String endpoint : endpoints()) {
+        for (String endpoint : client.endpoints()) {
             Set<String> missing = new HashSet<>(expected);
-            Waits.eventually(() -> assertThatCode(() -> keys(endpoint, Duration.ofSeconds(10))
+            Waits.eventually(() -> assertThatCode(() -> client.keys(endpoint, Duration.ofSeconds(10))
                             .range(all)
                             .getKvsList()
                             .forEach(pair -> missing.remove(pair.getKey().toStringUtf8())))
@@ -95,19 +84,17 @@ public final class EtcdWriter implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        secret.close();
-        tunnels.values().forEach(Tunnel::close);
+        client.close();
     }
 
     private void run() {
         long since = System.nanoTime();
         int failures = 0;
         for (long sequence = 0; !closed; sequence++) {
-            List<String> endpoints = endpoints();
-            endpoints.forEach(this::tunnel);
+            List<String> endpoints = client.endpoints();
             String key = prefix + sequence;
             try {
-                keys(endpoints.get(failures % endpoints.size()), PATIENCE)
+                client.keys(endpoints.get(failures % endpoints.size()), PATIENCE)
                         .put(PutRequest.newBuilder()
                                 .setKey(ByteString.copyFromUtf8(key))
                                 .build());
@@ -119,26 +106,5 @@ public final class EtcdWriter implements AutoCloseable {
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }
-    }
-
-    private List<String> endpoints() {
-        return List.of(text("endpoints").split(","));
-    }
-
-    private KVGrpc.KVBlockingStub keys(String endpoint, Duration within) {
-        return KVGrpc.newBlockingStub(tunnel(endpoint).channel())
-                .withDeadlineAfter(within.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    private Tunnel tunnel(String endpoint) {
-        return tunnels.computeIfAbsent(
-                endpoint, unused -> new Tunnel(URI.create(endpoint), text("ca.crt"), text("tls.crt"), text("tls.key")));
-    }
-
-    private String text(String key) {
-        return new String(
-                Base64.getDecoder()
-                        .decode(secret.getStore().list().get(0).getData().get(key)),
-                UTF_8);
     }
 }

@@ -141,10 +141,16 @@ public final class TestEtcd {
                 Stream.concat(Stream.of("etcdctl", name), Stream.of(arguments)).toArray(String[]::new));
     }
 
+    public EtcdClient connect() {
+        Waits.eventually(CHANGES, () -> assertThat(secret("client")).isNotNull());
+        EtcdClient client = new EtcdClient(lab.kube(), name + "-etcd-client");
+        lab.afterwards(client::close);
+        return client;
+    }
+
     /** Starts a client that writes until the test ends. */
     public EtcdWriter write() {
-        Waits.eventually(CHANGES, () -> assertThat(secret("client")).isNotNull());
-        EtcdWriter writer = new EtcdWriter(lab.kube(), name + "-etcd-client");
+        EtcdWriter writer = new EtcdWriter(connect());
         lab.afterwards(writer::close);
         return writer;
     }
