@@ -170,4 +170,10 @@ public final class TestCloud implements BeforeEachCallback, AfterEachCallback {
             assertThat(error.requestId()).isNotBlank();
         });
     }
+
+    /** A class's credentials Secret for the cloud at this address. */
+    public static Map<String, String> awsSecret(URI url) {
+        return Map.of(
+                "AWS_ACCESS_KEY_ID", "AKIALAB", "AWS_SECRET_ACCESS_KEY", "secret", "AWS_ENDPOINT_URL", url.toString());
+    }
 }

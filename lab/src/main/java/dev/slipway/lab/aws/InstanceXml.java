@@ -9,6 +9,7 @@ import dev.slipway.lab.core.Launch;
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.core.Volume;
 import java.util.List;
+import java.util.function.BinaryOperator;
 
 /** Instances as EC2 describes them. */
 final class InstanceXml {
@@ -72,25 +73,7 @@ final class InstanceXml {
                 .group(
                         "cpuOptions",
                         () -> xml.put("coreCount", launch.shape().cpus() / 2).put("threadsPerCore", 2))
-                .group(
-                        "metadataOptions",
-                        () -> xml.put("state", "applied")
-                                .put(
-                                        "httpTokens",
-                                        query.get("MetadataOptions.HttpTokens").orElse("optional"))
-                                .put(
-                                        "httpPutResponseHopLimit",
-                                        query.get("MetadataOptions.HttpPutResponseHopLimit")
-                                                .orElse("1"))
-                                .put(
-                                        "httpEndpoint",
-                                        query.get("MetadataOptions.HttpEndpoint")
-                                                .orElse("enabled"))
-                                .put("httpProtocolIpv6", "disabled")
-                                .put(
-                                        "instanceMetadataTags",
-                                        query.get("MetadataOptions.InstanceMetadataTags")
-                                                .orElse("disabled")))
+                .group("metadataOptions", () -> metadataOptions(xml, query))
                 .put("platformDetails", "Linux/UNIX")
                 .put("usageOperation", "RunInstances");
         if (state == State.TERMINATED) {
@@ -101,6 +84,27 @@ final class InstanceXml {
             return;
         }
         network(xml, instance, request);
+        volumes(xml, instance, state);
+        if (request.hasProfile()) {
+            xml.group(
+                    "iamInstanceProfile",
+                    () -> xml.put("arn", Catalog.profileArn(launch.placement().account()))
+                            .put("id", "AIPALAB00000000000001"));
+        }
+    }
+
+    private static void metadataOptions(Xml xml, Query query) {
+        BinaryOperator<String> asked =
+                (option, otherwise) -> query.get("MetadataOptions." + option).orElse(otherwise);
+        xml.put("state", "applied")
+                .put("httpTokens", asked.apply("HttpTokens", "optional"))
+                .put("httpPutResponseHopLimit", asked.apply("HttpPutResponseHopLimit", "1"))
+                .put("httpEndpoint", asked.apply("HttpEndpoint", "enabled"))
+                .put("httpProtocolIpv6", "disabled")
+                .put("instanceMetadataTags", asked.apply("InstanceMetadataTags", "disabled"));
+    }
+
+    private static void volumes(Xml xml, Instance instance, State state) {
         // EC2 lists the volumes only once they are attached.
         xml.items(
                 "blockDeviceMapping",
@@ -112,12 +116,6 @@ final class InstanceXml {
                                         .put("status", "attached")
                                         .put("attachTime", instance.launchedAt())
                                         .put("deleteOnTermination", volume.deleteOnTermination())));
-        if (request.hasProfile()) {
-            xml.group(
-                    "iamInstanceProfile",
-                    () -> xml.put("arn", Catalog.profileArn(launch.placement().account()))
-                            .put("id", "AIPALAB00000000000001"));
-        }
     }
 
     private static void network(Xml xml, Instance instance, LaunchRequest request) {

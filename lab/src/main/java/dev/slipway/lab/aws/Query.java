@@ -1,8 +1,6 @@
 package dev.slipway.lab.aws;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLDecoder;
+import dev.slipway.lab.http.Form;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,18 +10,11 @@ import java.util.TreeMap;
 /** The parameters of a query-protocol request, or of one structure in it. */
 record Query(SortedMap<String, String> parameters) {
     static Query parse(String form) {
-        SortedMap<String, String> parameters = new TreeMap<>();
         try {
-            for (String pair : form.split("&", -1)) {
-                String[] halves = pair.split("=", 2);
-                parameters.put(
-                        URLDecoder.decode(halves[0], UTF_8),
-                        halves.length == 2 ? URLDecoder.decode(halves[1], UTF_8) : "");
-            }
+            return new Query(Form.parse(form));
         } catch (IllegalArgumentException e) {
             throw new AwsError("MalformedQueryString", "The query string contains a syntax error.", 404);
         }
-        return new Query(parameters);
     }
 
     Optional<String> get(String name) {

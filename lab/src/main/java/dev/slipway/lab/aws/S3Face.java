@@ -6,16 +6,16 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.net.httpserver.HttpExchange;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.RateLimit;
+import dev.slipway.lab.http.Form;
 import dev.slipway.lab.http.Reply;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.format.DateTimeFormatter;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,8 +38,7 @@ final class S3Face {
             "CompleteMultipartUpload",
             "AbortMultipartUpload");
 
-    private static final java.time.format.DateTimeFormatter SIGNED_AT =
-            java.time.format.DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmssX", Locale.ROOT);
+    private static final DateTimeFormatter SIGNED_AT = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmssX", Locale.ROOT);
 
     private final Bucket bucket;
     private final CallGate gate;
@@ -102,7 +101,7 @@ final class S3Face {
         private final byte[] body;
         private final String bucketName;
         private final String key;
-        private final Map<String, String> query = new HashMap<>();
+        private final Map<String, String> query;
 
         S3Call(HttpExchange exchange, byte[] body) {
             this.exchange = exchange;
@@ -110,11 +109,7 @@ final class S3Face {
             String[] path = exchange.getRequestURI().getPath().split("/", 3);
             bucketName = path[1];
             key = path.length > 2 ? path[2] : "";
-            for (String pair : requireNonNullElse(exchange.getRequestURI().getRawQuery(), "")
-                    .split("&", -1)) {
-                String[] halves = pair.split("=", 2);
-                query.put(halves[0], halves.length > 1 ? URLDecoder.decode(halves[1], UTF_8) : "");
-            }
+            query = Form.parse(exchange.getRequestURI().getRawQuery());
         }
 
         void authorize() {

@@ -1,18 +1,16 @@
 package dev.slipway.lab.azure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.lab.http.Form;
 import dev.slipway.lab.http.Reply;
 import java.net.URI;
-import java.net.URLDecoder;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One request to the resource manager, from a principal that has signed in. */
@@ -34,11 +32,7 @@ record ArmCall(
     }
 
     Optional<String> parameter(String name) {
-        return Stream.of(requireNonNullElse(uri.getRawQuery(), "").split("&", -1))
-                .map(pair -> URLDecoder.decode(pair, UTF_8))
-                .filter(pair -> pair.startsWith(name + "="))
-                .map(pair -> pair.substring(name.length() + 1))
-                .findFirst();
+        return Optional.ofNullable(Form.parse(uri.getRawQuery()).get(name));
     }
 
     /** Later pages go on from an ID, so that a deletion between two pages hides nothing. */

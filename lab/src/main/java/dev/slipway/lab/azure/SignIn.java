@@ -1,9 +1,7 @@
 package dev.slipway.lab.azure;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.slipway.lab.http.Form;
 import dev.slipway.lab.http.Reply;
-import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,8 +9,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The token endpoint. Every application's secret, and the federated token that it trusts, is {@code lab}. */
@@ -39,10 +35,7 @@ final class SignIn {
     }
 
     Reply token(String body, String origin) {
-        Map<String, String> form = Stream.of(body.split("&", -1))
-                .map(pair -> (pair + "=").split("=", -1))
-                .collect(Collectors.toMap(
-                        pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8), (first, second) -> first));
+        Map<String, String> form = Form.parse(body);
         String client = form.getOrDefault("client_id", "");
         if (!principals.containsKey(client)) {
             return refuse(

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringTokenizer;
 
 /** The {@code fields} parameter, such as {@code kind,items(name,scheduling/preemptible)}. */
 final class FieldMask {
@@ -19,7 +20,7 @@ final class FieldMask {
         FieldMask root = new FieldMask();
         Deque<FieldMask> open = new ArrayDeque<>(List.of(root));
         FieldMask at = root;
-        for (var tokens = new java.util.StringTokenizer(text, ",/()", true); tokens.hasMoreTokens(); ) {
+        for (var tokens = new StringTokenizer(text, ",/()", true); tokens.hasMoreTokens(); ) {
             String token = tokens.nextToken();
             if (token.equals("(")) {
                 open.push(at);

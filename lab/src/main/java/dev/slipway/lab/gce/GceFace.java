@@ -11,6 +11,7 @@ import dev.slipway.lab.core.Instance;
 import dev.slipway.lab.fault.CallGate;
 import dev.slipway.lab.fault.RateLimit;
 import dev.slipway.lab.fault.Sent;
+import dev.slipway.lab.http.Form;
 import dev.slipway.lab.http.Reply;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -72,7 +73,7 @@ public final class GceFace implements HttpHandler {
         String path = exchange.getRequestURI().getPath().substring(PREFIX.length());
         String body = body(exchange);
         if (path.equals("token")) {
-            return Optional.of(iam.issueToken(Routes.form(body)));
+            return Optional.of(iam.issueToken(Form.parse(body)));
         }
         if (path.startsWith(USED)) {
             return Optional.of(Reply.text(200, String.join("\n", iam.usedBy(path.substring(USED.length())))));
@@ -87,7 +88,7 @@ public final class GceFace implements HttpHandler {
                     ? Routes.read(
                             exchange.getRequestMethod(),
                             path.substring(path.indexOf("v1/") + "v1/".length()),
-                            Routes.form(exchange.getRequestURI().getRawQuery()),
+                            Form.parse(exchange.getRequestURI().getRawQuery()),
                             Documents.JSON.readTree(body))
                     : Optional.empty();
         } catch (JsonProcessingException e) {

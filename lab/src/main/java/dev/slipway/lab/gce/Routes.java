@@ -1,17 +1,14 @@
 package dev.slipway.lab.gce;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Which method of the API a URL is. */
 final class Routes {
@@ -78,16 +75,5 @@ final class Routes {
                         resource,
                         query,
                         body));
-    }
-
-    static Map<String, String> form(@Nullable String encoded) {
-        Map<String, String> values = new TreeMap<>();
-        for (String pair : requireNonNullElse(encoded, "").split("&", -1)) {
-            String[] sides = pair.split("=", 2);
-            if (sides.length == 2) {
-                values.put(java.net.URLDecoder.decode(sides[0], UTF_8), java.net.URLDecoder.decode(sides[1], UTF_8));
-            }
-        }
-        return values;
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
@@ -127,7 +128,7 @@ final class ApiConnection {
 
     private SSLSocket connect() throws IOException {
         int port = server.getPort() < 0 ? 443 : server.getPort();
-        var plain = new Socket(java.net.Proxy.NO_PROXY);
+        var plain = new Socket(Proxy.NO_PROXY);
         try {
             plain.setTcpNoDelay(true);
             plain.setSoTimeout(TIMEOUT_MILLIS);

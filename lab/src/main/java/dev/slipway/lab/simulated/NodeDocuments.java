@@ -57,83 +57,70 @@ record NodeDocuments(Instance instance, JoinSettings settings, String bootId) {
             capacity.put("nvidia.com/gpu", Integer.toString(shape.gpus()));
         }
         return Map.of(
-                "capacity", capacity,
-                "allocatable", capacity,
+                "capacity",
+                capacity,
+                "allocatable",
+                capacity,
                 "addresses",
-                        List.of(
-                                Map.of("type", "InternalIP", "address", instance.address()),
-                                Map.of("type", "Hostname", "address", settings.nodeName())),
-                "daemonEndpoints", Map.of("kubeletEndpoint", Map.of("Port", 10250)),
+                List.of(
+                        Map.of("type", "InternalIP", "address", instance.address()),
+                        Map.of("type", "Hostname", "address", settings.nodeName())),
+                "daemonEndpoints",
+                Map.of("kubeletEndpoint", Map.of("Port", 10250)),
                 "nodeInfo",
-                        Map.of(
-                                "machineID",
-                                instance.id(),
-                                "systemUUID",
-                                instance.id(),
-                                "bootID",
-                                bootId,
-                                "osImage",
-                                "Simulated",
-                                "containerRuntimeVersion",
-                                "simulated://1",
-                                "kubeletVersion",
-                                "v" + settings.version(),
-                                "operatingSystem",
-                                "linux",
-                                "architecture",
-                                shape.architecture()),
+                nodeInfo(),
                 "conditions",
-                        List.of(
-                                condition(
-                                        "MemoryPressure",
-                                        false,
-                                        "KubeletHasSufficientMemory",
-                                        "kubelet has sufficient memory available",
-                                        transition),
-                                condition(
-                                        "DiskPressure",
-                                        false,
-                                        "KubeletHasNoDiskPressure",
-                                        "kubelet has no disk pressure",
-                                        transition),
-                                condition(
-                                        "PIDPressure",
-                                        false,
-                                        "KubeletHasSufficientPID",
-                                        "kubelet has sufficient PID available",
-                                        transition),
-                                ready
-                                        ? condition(
-                                                "Ready",
-                                                true,
-                                                "KubeletReady",
-                                                "kubelet is posting ready status",
-                                                transition)
-                                        : condition(
-                                                "Ready",
-                                                false,
-                                                "KubeletNotReady",
-                                                "container runtime network not ready: cni plugin not initialized",
-                                                transition)));
+                conditions(ready, transition));
     }
 
-    private static Map<String, String> condition(
-            String type, boolean status, String reason, String message, boolean transition) {
+    private Map<String, String> nodeInfo() {
+        return Map.of(
+                "machineID",
+                instance.id(),
+                "systemUUID",
+                instance.id(),
+                "bootID",
+                bootId,
+                "osImage",
+                "Simulated",
+                "containerRuntimeVersion",
+                "simulated://1",
+                "kubeletVersion",
+                "v" + settings.version(),
+                "operatingSystem",
+                "linux",
+                "architecture",
+                instance.launch().shape().architecture());
+    }
+
+    private static List<Map<String, String>> conditions(boolean ready, boolean transition) {
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-        Map<String, String> condition = new HashMap<>(Map.of(
-                "type",
-                type,
-                "status",
-                status ? "True" : "False",
-                "reason",
-                reason,
-                "message",
-                message,
-                "lastHeartbeatTime",
-                now));
-        if (transition) {
-            condition.put("lastTransitionTime", now);
+        List<Map<String, String>> conditions = List.of(
+                condition(
+                        "MemoryPressure",
+                        false,
+                        "KubeletHasSufficientMemory",
+                        "kubelet has sufficient memory available"),
+                condition("DiskPressure", false, "KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
+                condition("PIDPressure", false, "KubeletHasSufficientPID", "kubelet has sufficient PID available"),
+                ready
+                        ? condition("Ready", true, "KubeletReady", "kubelet is posting ready status")
+                        : condition(
+                                "Ready",
+                                false,
+                                "KubeletNotReady",
+                                "container runtime network not ready: cni plugin not initialized"));
+        for (Map<String, String> condition : conditions) {
+            condition.put("lastHeartbeatTime", now);
+            if (transition) {
+                condition.put("lastTransitionTime", now);
+            }
         }
-        return condition;
+        return conditions;
+    }
+
+    private static Map<String, String> condition(String type, boolean holds, String reason, String message) {
+        return new HashMap<>(
+                Map.of("type", type, "status", holds ? "True" : "False", "reason", reason, "message", message));
     }
 }

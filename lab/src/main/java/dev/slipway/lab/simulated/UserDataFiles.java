@@ -13,6 +13,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /** The files that cloud-init, Ignition or Slipway's shell script would write from user data. */
@@ -20,8 +21,8 @@ final class UserDataFiles {
     static final ObjectMapper YAML = new YAMLMapper();
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    private static final java.util.regex.Pattern PLACED =
-            java.util.regex.Pattern.compile("(?md)^echo '([^']*)' \\| base64 -d( \\| gzip -d)? \\| place \\d+ '(.*)'$");
+    private static final Pattern PLACED =
+            Pattern.compile("(?md)^echo '([^']*)' \\| base64 -d( \\| gzip -d)? \\| place \\d+ '(.*)'$");
 
     private UserDataFiles() {}
 

@@ -55,16 +55,7 @@ class LargeFleetIT {
 
     @Test
     void aws() {
-        restart(
-                new AwsContractTest(),
-                Map.of(
-                        "AWS_ACCESS_KEY_ID",
-                        "AKIALAB",
-                        "AWS_SECRET_ACCESS_KEY",
-                        "secret",
-                        "AWS_ENDPOINT_URL",
-                        lab.url().toString()),
-                30);
+        restart(new AwsContractTest(), TestCloud.awsSecret(lab.url()), 30);
     }
 
     @Test

@@ -42,13 +42,7 @@ class PublishedSchemasIT {
     @Test
     void aws() {
         var contract = new AwsContractTest();
-        Map<String, String> keys = Map.of(
-                "AWS_ACCESS_KEY_ID",
-                "AKIALAB",
-                "AWS_SECRET_ACCESS_KEY",
-                "secret",
-                "AWS_ENDPOINT_URL",
-                lab.url().toString());
+        Map<String, String> keys = TestCloud.awsSecret(lab.url());
         live(contract, keys, "", false);
         live(contract, keys, """
                 aws: {image: {id: null, ssmParameter: %s}, subnets: {tags: null, ids: [%s]}}

@@ -12,6 +12,7 @@ import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.LoadBalancer;
 import dev.slipway.cloud.Membership;
 import dev.slipway.cloud.aws.AwsProvider;
+import dev.slipway.lab.TestCloud;
 import dev.slipway.lab.aws.Catalog;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
@@ -75,13 +76,7 @@ class BalancerIT extends EndToEnd {
     }
 
     private CloudApi aws() {
-        Map<String, String> keys = Map.of(
-                "AWS_ACCESS_KEY_ID",
-                "AKIALAB",
-                "AWS_SECRET_ACCESS_KEY",
-                "secret",
-                "AWS_ENDPOINT_URL",
-                lab.cloudUrl().toString());
+        Map<String, String> keys = TestCloud.awsSecret(lab.cloudUrl());
         CloudApi api = new AwsProvider("http://127.0.0.1:1", 1, new SimpleMeterRegistry())
                 .connect(new Connection("aws", Catalog.REGION), new CloudSecret(new Key("default", "cloud"), keys));
         lab.afterwards(api::close);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.lab.e2e.support.TestMachine;
 import java.time.Duration;
 import org.junit.jupiter.api.Order;
@@ -49,7 +50,7 @@ class BrokenBootsIT extends EndToEnd {
     }
 
     private TestMachine machineOf(String changes) {
-        String image = changes.contains("aws:") ? "" : "aws: {image: {id: ami-0a000000000000001}}\n";
+        String image = changes.contains("aws:") ? "" : "aws: {image: {id: " + Lab.REAL_IMAGE + "}}\n";
         return lab.machine().createOf(lab.nodeClass(image + changes));
     }
 

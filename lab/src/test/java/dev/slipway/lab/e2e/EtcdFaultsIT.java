@@ -10,6 +10,7 @@ import dev.slipway.api.NodeClass;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.EtcdWriter;
+import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.lab.e2e.support.TestEtcd;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
@@ -72,7 +73,8 @@ class EtcdFaultsIT extends EndToEnd {
     @Test
     void protectionHoldsWhenEverythingIsDeletedAndTheInstancesCanBeAdoptedAgain() {
         String nodeClass = lab.nodeClass(
-                        "{aws: {image: {id: ami-0a000000000000001}}, dataDisks: [{name: etcd, size: 1Gi, mountPath: /var/lib/etcd}]}")
+                        "{aws: {image: {id: %s}}, dataDisks: [{name: etcd, size: 1Gi, mountPath: /var/lib/etcd}]}"
+                                .formatted(Lab.REAL_IMAGE))
                 .getMetadata()
                 .getName();
         TestEtcd etcd =

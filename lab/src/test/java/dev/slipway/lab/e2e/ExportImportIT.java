@@ -40,13 +40,7 @@ class ExportImportIT extends EndToEnd {
         first.freeze();
         List<InstanceSummary> instances = set.instances();
 
-        spare.restore(lab.kube().namespaces().withName(side.name()).get());
-        spare.restore(lab.kube()
-                .rbac()
-                .roleBindings()
-                .inNamespace(side.name())
-                .withName("slipway")
-                .get());
+        side.copyTo(spare);
         side.operatorOn(spare).start();
         var restored = spare.kube()
                 .resources(MachineSet.class)

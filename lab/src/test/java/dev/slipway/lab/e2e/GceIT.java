@@ -17,6 +17,7 @@ import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,7 +88,7 @@ class GceIT extends EndToEnd {
     }
 
     @Test
-    @org.junit.jupiter.api.Tag("long")
+    @Tag("long")
     void anEtcdClusterForms() {
         TestEtcd etcd = new TestEtcd(lab)
                 .create("{template: {spec: {nodeClassName: lab-gce}}}")

@@ -16,6 +16,7 @@ import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.Json;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.TokenHolder;
 import dev.slipway.lab.e2e.support.Yaml;
@@ -41,7 +42,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The handoff on a real API server, with the real boot script and openssl where the instance is real. */
 class HandoffIT extends EndToEnd {
-    private static final String REAL_IMAGE = "aws: {image: {id: ami-0a000000000000001}}\n";
+    private static final String REAL_IMAGE = "aws: {image: {id: " + Lab.REAL_IMAGE + "}}\n";
 
     private final String marker = "marker" + UUID.randomUUID().toString().replace("-", "");
 

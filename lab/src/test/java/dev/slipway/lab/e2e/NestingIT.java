@@ -26,13 +26,7 @@ class NestingIT extends EndToEnd {
     void aClassThatIsNestedTooDeepStallsOnlyItselfInAListingAndInAWatch() throws IOException {
         Installation installation = new Installation(lab);
         SpareApiServer spare = new SpareApiServer(lab);
-        spare.restore(lab.kube().namespaces().withName(installation.name()).get());
-        spare.restore(lab.kube()
-                .rbac()
-                .roleBindings()
-                .inNamespace(installation.name())
-                .withName("slipway")
-                .get());
+        installation.copyTo(spare);
         Runbook shell = new Runbook("limits.md", directory)
                 .after("kubectl() { command kubectl --kubeconfig '%s' --cache-dir cache -n %s \"$@\"; }"
                         .formatted(spare.kubeconfig(), installation.name()));

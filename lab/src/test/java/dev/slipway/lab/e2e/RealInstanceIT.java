@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.lab.e2e.support.AuditLog;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.Workloads;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -43,7 +44,7 @@ class RealInstanceIT extends EndToEnd {
 
     @Test
     void aStockImageDownloadsTheWantedKubeletAndTheCniPlugins() {
-        HasMetadata stock = lab.nodeClass("aws: {image: {id: ami-0a000000000000002}}");
+        HasMetadata stock = lab.nodeClass("aws: {image: {id: " + Lab.STOCK_IMAGE + "}}");
         TestMachine machine = lab.machine()
                 .create("spec: {nodeClassName: %s, kubernetesVersion: 1.33.4}"
                         .formatted(stock.getMetadata().getName()))

@@ -78,7 +78,7 @@ class RolloutIT extends EndToEnd {
         List<String> old = set.machineNames();
 
         set.edit("rollout: {progressTimeout: 5s}");
-        lab.patch(nodeClass, "spec: {aws: {image: {id: ami-0a000000000000004}}}");
+        lab.patch(nodeClass, "spec: {aws: {image: {id: " + Lab.DEAD_IMAGE + "}}}");
         set.awaitReason("RolloutHalted", "progressTimeout");
         eventually(() -> assertThat(set.machineNames()).isEqualTo(old));
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.Workloads;
 import dev.slipway.lab.e2e.support.Yaml;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A class that uses every field that a container can honour, booted in each format and read back. */
 @Order(1)
 class TypedFieldsIT extends EndToEnd {
-    private static final String REAL = "aws: {image: {id: ami-0a000000000000001}}\n";
+    private static final String REAL = "aws: {image: {id: " + Lab.REAL_IMAGE + "}}\n";
     private static final String AWKWARD = "it's \"$HOME\" `id` %i \\n & ~";
     private static final String ARGUMENT = "--vmodule=" + AWKWARD + "=1";
     private static final String KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 " + AWKWARD;

@@ -34,7 +34,8 @@ class WholeClusterIT extends EndToEnd {
                 lab.machine().create("spec: {nodeLabels: {a: b}, taints: [{key: c, effect: NoSchedule}]}"));
         lab.machine().create("spec: {nodeClassName: absent}").awaitPhase(MachinePhase.PENDING);
         fleet.forEach(TestMachine::awaitReady);
-        awaitQuiet();
+        // A serving certificate is approved, and events are written, shortly after a Machine is Ready.
+        AuditLog.awaitSilence(Duration.ofSeconds(3));
         AuditLog audit = AuditLog.fromNow();
         long launches = lab.cloud().calls("RunInstances");
         long retags = lab.cloud().calls("CreateTags");
@@ -156,14 +157,6 @@ class WholeClusterIT extends EndToEnd {
                         "slipway_reconciles_seconds_count",
                         "RunInstances",
                         "jvm_memory_used_bytes"));
-    }
-
-    /** A serving certificate is approved, and events are written, shortly after a Machine is Ready. */
-    private static void awaitQuiet() {
-        eventually(() -> {
-            AuditLog audit = AuditLog.fromNow();
-            throughout(Duration.ofSeconds(3), () -> assertThat(audit.writes()).isEmpty());
-        });
     }
 
     /** Through kubectl, since the tests' own types could not read the result. */

@@ -69,7 +69,7 @@ class ChaosIT extends EndToEnd {
         int writes = writer.assertNothingLost();
         writer.close();
         assertNothingLeaked(fleet);
-        assertSilence();
+        AuditLog.awaitSilence(SILENCE);
         etcd.assertReady(3);
         pool.assertRolled();
         referee.close();
@@ -103,13 +103,5 @@ class ChaosIT extends EndToEnd {
                 .doesNotContain(former));
         present.forEach(name -> eventually(
                 () -> assertThat(lab.machineNamed("default", name).tokens()).isEmpty()));
-    }
-
-    /** The last events and figures may still be on their way, so the silence need not begin at once. */
-    private static void assertSilence() {
-        eventually(() -> {
-            AuditLog audit = AuditLog.fromNow();
-            throughout(SILENCE, () -> assertThat(audit.writes()).isEmpty());
-        });
     }
 }

@@ -1,6 +1,7 @@
 package dev.slipway.lab.e2e.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +35,14 @@ public final class AuditLog {
 
     public static AuditLog fromNow() {
         return new AuditLog();
+    }
+
+    /** Until the operators have written nothing for this long. */
+    public static void awaitSilence(Duration time) {
+        Waits.eventually(time, () -> {
+            AuditLog audit = fromNow();
+            Waits.throughout(time, () -> assertThat(audit.writes()).isEmpty());
+        });
     }
 
     public List<Request> requests() {

@@ -38,6 +38,17 @@ public final class Installation {
         return new SideOperator(lab, name, proxy.url(), lab.kube(), List.of());
     }
 
+    /** Gives another API server the namespace, and the operator's rights in it. */
+    public void copyTo(SpareApiServer spare) {
+        spare.restore(lab.kube().namespaces().withName(name).get());
+        spare.restore(lab.kube()
+                .rbac()
+                .roleBindings()
+                .inNamespace(name)
+                .withName("slipway")
+                .get());
+    }
+
     public SideOperator operatorOn(SpareApiServer spare) {
         return new SideOperator(lab, name, spare.url(), spare.kube(), List.of());
     }

@@ -10,6 +10,7 @@ import dev.slipway.lab.fault.FaultStatus;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.URI;
@@ -33,7 +34,10 @@ import org.opentest4j.TestAbortedException;
  * that leaves anything behind fails the test. A failure comes with the Machines' status and the operators' logs.
  */
 public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExecutionExceptionHandler {
+    public static final String REAL_IMAGE = "ami-0a000000000000001";
+    public static final String STOCK_IMAGE = "ami-0a000000000000002";
     public static final String SIMULATED_IMAGE = "ami-0a000000000000003";
+    public static final String DEAD_IMAGE = "ami-0a000000000000004";
     static final String SIMULATED_CLASS = "e2e-simulated";
 
     private static final Set<String> NAMESPACES_WITH_CLASS = new HashSet<>();
@@ -147,7 +151,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
 
     public HasMetadata create(ObjectNode manifest) {
         HasMetadata created = kube().resource(resource(manifest))
-                .fieldValidation(io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation.STRICT)
+                .fieldValidation(FieldValidateable.Validation.STRICT)
                 .create();
         afterwards(() -> kube().resource(created).withGracePeriod(0).delete());
         return created;

@@ -10,8 +10,6 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +25,7 @@ public final class SpareApiServer {
     public SpareApiServer(Lab lab) throws IOException {
         this(lab, Files.createTempDirectory(RunningLab.STATE, "spare"));
         kubectl("apply", "--server-side", "-f", "crds", "-f", "deploy/rbac", "-f", "lab/host/kubeadm.yaml");
-        kubectl("wait", "--for=condition=Established", "-f", "crds");
+        eventually(() -> kubectl("wait", "--for=condition=Established", "-f", "crds"));
         restore(lab.kube()
                 .configMaps()
                 .inNamespace("kube-public")
@@ -38,9 +36,9 @@ public final class SpareApiServer {
     private SpareApiServer(Lab lab, Path home) throws IOException {
         this.lab = lab;
         Path pki = RunningLab.STATE.resolve("pki");
-        String etcd = "http://127.0.0.1:" + freePort();
-        String peer = "http://127.0.0.1:" + freePort();
-        url = URI.create("https://127.0.0.1:" + freePort());
+        String etcd = "http://127.0.0.1:" + Ports.free();
+        String peer = "http://127.0.0.1:" + Ports.free();
+        url = URI.create("https://127.0.0.1:" + Ports.free());
         start(
                 home,
                 List.of(
@@ -117,11 +115,5 @@ public final class SpareApiServer {
                 .redirectOutput(home.resolve(command.get(0) + ".log").toFile())
                 .start();
         lab.afterwards(() -> process.destroyForcibly().onExit().join());
-    }
-
-    private static int freePort() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return free.getLocalPort();
-        }
     }
 }

@@ -133,7 +133,7 @@ public final class TestBalancer {
     }
 
     private int startProxy() throws IOException {
-        int port = Tunnel.freePort();
+        int port = Ports.free();
         Process proxy = new ProcessBuilder(
                         "socat",
                         "TCP-LISTEN:" + port + ",bind=127.0.0.1,reuseaddr,fork,nodelay,backlog=64",

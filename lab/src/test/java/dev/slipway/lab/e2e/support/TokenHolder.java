@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Calls the lab's API server with the handoff token in a machine's cloud-config. */
 public final class TokenHolder {
@@ -20,7 +21,7 @@ public final class TokenHolder {
     }
 
     public static TokenHolder of(Lab lab, TestMachine machine) {
-        Matcher token = java.util.regex.Pattern.compile("HANDOFF_TOKEN=(\\w{6}\\.\\w{16})")
+        Matcher token = Pattern.compile("HANDOFF_TOKEN=(\\w{6}\\.\\w{16})")
                 .matcher(machine.onlyInstance().userData());
         assertThat(token.find()).as("the user data has a handoff token").isTrue();
         Config config = Config.empty();

@@ -10,8 +10,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 
 /** A gRPC channel from the host's loopback to one address inside the lab's network, whose certificate it checks. */
@@ -21,7 +19,7 @@ final class Tunnel implements AutoCloseable {
 
     Tunnel(URI target, String authority, String certificate, String key) {
         try {
-            int port = freePort();
+            int port = Ports.free();
             String network = "/run/netns/" + RunningLab.get().env.getProperty("LAB_NETWORK");
             forwarder = new ProcessBuilder(
                             "socat",
@@ -58,12 +56,6 @@ final class Tunnel implements AutoCloseable {
         channel.shutdownNow();
         forwarder.descendants().forEach(ProcessHandle::destroy);
         forwarder.destroy();
-    }
-
-    static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 
     private static InputStream stream(String pem) {
