@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
@@ -17,18 +16,18 @@ import dev.slipway.cli.schema.Definitions;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.Placement;
+import dev.slipway.etcd.backup.Manifest;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.RevisionHash;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
@@ -51,7 +50,10 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class StoredObjectsTest {
     private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
-    private static final List<JsonNode> STORED = read();
+    private static final Fixture FLEET = Fixture.read("objects.yaml");
+    private static final List<JsonNode> STORED = Stream.concat(
+                    FLEET.objects().stream(), StoredClusterTest.BUILT.objects().stream())
+            .toList();
 
     private final World world = new World();
 
@@ -98,13 +100,20 @@ class StoredObjectsTest {
                 });
     }
 
+    @Test
+    void aBackupsManifestLoadsWhole() throws IOException {
+        String json = Files.readString(Fixture.DIRECTORY.resolve("backup-manifest.json"));
+        Manifest manifest = Json.read(json, Manifest.class).orElseThrow();
+
+        assertHolds(
+                "manifest", Json.tree(manifest), Json.read(json, JsonNode.class).orElseThrow());
+        assertThat(manifest.name()).as("its folder").hasToString("built-20260302T120004Z-tbpvccq3");
+    }
+
     @ParameterizedTest
     @CsvSource({"gce, ai2rlg8ri5", "azure, ahdu4xxk4a"})
     void theOtherCloudsHashesStay(String name, String hash) {
-        NodeClass nodeClass = stored(NodeClass.class)
-                .filter(each -> Key.of(each).name().equals(name))
-                .findFirst()
-                .orElseThrow();
+        NodeClass nodeClass = FLEET.get(NodeClass.class, name);
         assertThat(RevisionHash.inputs(Yaml.machine("m", "").getSpec(), nodeClass.getSpec()))
                 .isEqualTo(hash);
     }
@@ -112,9 +121,9 @@ class StoredObjectsTest {
     @Test
     void noWorkerIsReplacedAndTheStoredRevisionStillLaunches() {
         loadClassesAnd(secret -> true);
-        stored(Node.class).forEach(world.cluster.nodes::create);
-        stored(MachineSet.class).forEach(world.sets::create);
-        List<Machine> workers = stored(Machine.class)
+        FLEET.all(Node.class).forEach(world.cluster.nodes::create);
+        FLEET.all(MachineSet.class).forEach(world.sets::create);
+        List<Machine> workers = FLEET.all(Machine.class)
                 .filter(machine -> machine.getStatus().nodeRef() != null)
                 .toList();
         workers.forEach(this::loadWithInstance);
@@ -129,7 +138,7 @@ class StoredObjectsTest {
                 .extracting(machine -> machine.getStatus().phase())
                 .containsExactly(MachinePhase.READY, MachinePhase.READY);
         MachineSetStatus before =
-                stored(MachineSet.class).findFirst().orElseThrow().getStatus();
+                FLEET.all(MachineSet.class).findFirst().orElseThrow().getStatus();
         assertThat(world.sets.get("workers").getStatus())
                 .usingRecursiveComparison()
                 .comparingOnlyFields("revision", "upToDateReplicas", "availableUpdate")
@@ -144,7 +153,7 @@ class StoredObjectsTest {
     /** An etcd machine is replaced when its revision is not the one that its cluster would make today. */
     @Test
     void anEtcdClusterStillAsksForTheRevisionThatItsMachinesHave() {
-        EtcdCluster cluster = stored(EtcdCluster.class).findFirst().orElseThrow();
+        EtcdCluster cluster = FLEET.all(EtcdCluster.class).findFirst().orElseThrow();
         loadClassesAnd(secret -> Key.of(secret).equals(cluster.caSecret()));
         cluster.getMetadata().setAnnotations(Map.of());
         cluster.setStatus(null);
@@ -154,24 +163,21 @@ class StoredObjectsTest {
 
         assertThat(revisions(world.machines.all().stream(), cluster.asParent()))
                 .hasSize(1)
-                .isEqualTo(revisions(stored(Machine.class), cluster.asParent()));
+                .isEqualTo(revisions(FLEET.all(Machine.class), cluster.asParent()));
     }
 
     private void loadClassesAnd(Predicate<Secret> secrets) {
-        stored(NodeClass.class)
+        FLEET.all(NodeClass.class)
                 .filter(each -> world.classes.find(Key.of(each)).isEmpty())
                 .forEach(world.classes::create);
-        stored(ConfigMap.class).forEach(world.cluster.configMaps::create);
-        stored(Secret.class).filter(secrets).forEach(world.cluster.secrets::create);
+        FLEET.all(ConfigMap.class).forEach(world.cluster.configMaps::create);
+        FLEET.all(Secret.class).filter(secrets).forEach(world.cluster.secrets::create);
     }
 
     private void loadWithInstance(Machine machine) {
         JsonNode launch = Json.read(Names.annotation(machine, Names.LAUNCH), JsonNode.class)
                 .orElseThrow();
-        NodeClass nodeClass = stored(NodeClass.class)
-                .filter(each -> Key.of(each).name().equals(machine.getSpec().nodeClassName()))
-                .findFirst()
-                .orElseThrow();
+        NodeClass nodeClass = FLEET.get(NodeClass.class, machine.getSpec().nodeClassName());
         MemoryCloud.Vm vm = world.cloud.start(new LaunchRequest(
                 SERIALIZATION.convertValue(launch.path("identity"), Identity.class),
                 nodeClass.getSpec(),
@@ -199,23 +205,6 @@ class StoredObjectsTest {
                     .forEach(index -> assertHolds(path + "[" + index + "]", loaded.path(index), stored.path(index)));
         } else if (!stored.isNull()) {
             assertThat(loaded.toString()).as(path).isEqualTo(stored.toString());
-        }
-    }
-
-    private static <T extends HasMetadata> Stream<T> stored(Class<T> kind) {
-        return STORED.stream()
-                .filter(object -> object.path("kind").asText().equals(HasMetadata.getKind(kind)))
-                .map(object -> SERIALIZATION.convertValue(object, kind));
-    }
-
-    private static List<JsonNode> read() {
-        try {
-            return new YAMLMapper()
-                    .readerFor(JsonNode.class)
-                    .<JsonNode>readValues(StoredObjectsTest.class.getResourceAsStream("/compatibility/objects.yaml"))
-                    .readAll();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

@@ -1,0 +1,360 @@
+# A built Cluster with one pool, and the mark of a released Machine, as release 0.1 stored them in the simulation.
+# Add to this, and change nothing. Its keys were made for it, and open nothing.
+apiVersion: slipway.dev/v1alpha1
+kind: Cluster
+metadata:
+  creationTimestamp: '2026-03-02T12:00:00Z'
+  finalizers: [slipway.dev/cluster]
+  generation: 1
+  name: built
+  namespace: default
+  uid: uid-3
+spec:
+  kubernetesVersion: 1.34.3
+  controlPlane:
+    replicas: 1
+    template:
+      spec: {nodeClassName: general}
+    endpoint:
+      host: api.demo.example
+      port: 6443
+      aws: {targetGroupARN: 'arn:aws:elasticloadbalancing:eu-west-1:111111111111:targetgroup/api/0123456789abcdef'}
+    certificateNames: [api.example]
+    apiServer:
+      args: {audit-log-maxage: '7'}
+      files:
+      - {name: policy.yaml, content: '{}'}
+    controllerManager:
+      args: {v: '2'}
+    scheduler:
+      args: {v: '3'}
+  etcd:
+    version: 3.5.16
+    quota: 4Gi
+    args: {snapshot-count: '5000'}
+    backup:
+      schedule: 0 0 * * *
+      s3: {bucket: backups}
+      keyRecipients: [age1u4hjjyw5xhax8gkyvg4g0ffanumsej5ydwdcgrwta766ur39jftqzpcsm4]
+  network:
+    podCIDRs: [10.244.0.0/16]
+    serviceCIDRs: [10.96.0.0/12]
+    nodePortRange: 30000-31000
+    dnsDomain: built.local
+  pki: {certificateLifetime: 4380h}
+status:
+  observedGeneration: 1
+  conditions:
+  - {type: Ready, status: 'True', reason: Serving, message: '1 of 1 API servers serve at https://api.demo.example:6443', lastTransitionTime: '2026-03-02T12:00:05Z', observedGeneration: 1}
+  - {type: Reconciling, status: 'False', reason: Serving, message: '', lastTransitionTime: '2026-03-02T12:00:05Z', observedGeneration: 1}
+  - {type: Stalled, status: 'False', reason: Serving, message: '', lastTransitionTime: '2026-03-02T12:00:00Z', observedGeneration: 1}
+  kubernetesVersion: 1.34.3
+  endpoint: https://api.demo.example:6443
+  dnsAddress: 10.96.0.10
+  dnsDomain: built.local
+  replicas: 1
+  readyReplicas: 1
+  kubeconfigSecretName: built-kubeconfig
+  kubeconfigExpiresAt: '2026-09-01T00:00:01Z'
+  caExpiresAt: '2046-02-25T12:00:01Z'
+---
+apiVersion: slipway.dev/v1alpha1
+kind: EtcdCluster
+metadata:
+  annotations: {slipway.dev/parent: Cluster/built, slipway.dev/etcd: '{"cluster":{"namespace":"default","name":"built"},"origin":"NEW","token":"6ir788w5u0ltpfu0","authority":"a5fj2qb2285e4roq.mk822y16gduds5sl","clusterID":"8000000000000001","members":[{"machine":"built-0-vzaax","peerURL":"https://127.0.0.2:2380","id":"8000000000000002","voter":true}]}', slipway.dev/held-secrets: 'built-etcd-ca,built-etcd-client,built-pki'}
+  creationTimestamp: '2026-03-02T12:00:00Z'
+  finalizers: [slipway.dev/etcd]
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway}
+  name: built
+  namespace: default
+  uid: uid-9
+spec:
+  membership: Managed
+  replicas: 1
+  version: 3.5.16
+  template:
+    spec:
+      nodeClassName: general
+      clusterName: built
+      kubernetesVersion: 1.34.3
+      nodeLabels: {node-role.kubernetes.io/control-plane: '', node.kubernetes.io/exclude-from-external-load-balancers: ''}
+      taints:
+      - {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
+  quota: 4Gi
+  args: {snapshot-count: '5000'}
+  pki: {certificateLifetime: 4380h}
+  backup:
+    schedule: 0 0 * * *
+    s3: {bucket: backups}
+    keyRecipients: [age1u4hjjyw5xhax8gkyvg4g0ffanumsej5ydwdcgrwta766ur39jftqzpcsm4]
+  deletionProtection: true
+  controlPlane:
+    certificateNames: [api.demo.example, api.example]
+    apiServer:
+      args: {audit-log-maxage: '7'}
+      files:
+      - {name: policy.yaml, content: '{}'}
+    controllerManager:
+      args: {v: '2'}
+    scheduler:
+      args: {v: '3'}
+    network:
+      podCIDRs: [10.244.0.0/16]
+      serviceCIDRs: [10.96.0.0/12]
+      nodePortRange: 30000-31000
+      dnsDomain: built.local
+status:
+  observedGeneration: 1
+  conditions:
+  - {type: Ready, status: 'True', reason: Healthy, message: '1 of 1 voters is healthy, and quorum needs 1', lastTransitionTime: '2026-03-02T12:00:04Z', observedGeneration: 1}
+  - {type: Reconciling, status: 'False', reason: Healthy, message: '', lastTransitionTime: '2026-03-02T12:00:04Z', observedGeneration: 1}
+  - {type: Stalled, status: 'False', reason: Healthy, message: '', lastTransitionTime: '2026-03-02T12:00:00Z', observedGeneration: 1}
+  clusterID: '8000000000000001'
+  replicas: 1
+  voters: 1
+  healthyVoters: 1
+  failureTolerance: 0
+  leader: built-0
+  version: 3.5.16
+  endpoints: ['https://127.0.0.2:2379']
+  clientSecretName: built-etcd-client
+  caExpiresAt: '2046-02-25T12:00:01Z'
+  clientCertificateExpiresAt: '2026-09-01T00:00:04Z'
+  backup: {lastBackupName: built-20260302T120004Z-tbpvccq3, lastBackupTime: '2026-03-02T12:00:04Z', lastBackupBytes: 12320, keysIncluded: true, nextBackupTime: '2026-03-03T00:00:00Z'}
+---
+apiVersion: slipway.dev/v1alpha1
+kind: EtcdMember
+metadata:
+  annotations: {slipway.dev/parent: EtcdCluster/built}
+  creationTimestamp: '2026-03-02T12:00:01Z'
+  finalizers: [slipway.dev/etcd]
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway, slipway.dev/etcd-cluster: built}
+  name: built-0
+  namespace: default
+  ownerReferences:
+  - {apiVersion: slipway.dev/v1alpha1, kind: EtcdCluster, controller: true, name: built, uid: uid-9}
+  uid: uid-23
+spec: {etcdClusterName: built}
+status:
+  observedGeneration: 1
+  conditions:
+  - {type: Ready, status: 'True', reason: Healthy, message: the member on Machine built-0-vzaax votes, lastTransitionTime: '2026-03-02T12:00:04Z', observedGeneration: 1}
+  - {type: Reconciling, status: 'False', reason: Healthy, message: '', lastTransitionTime: '2026-03-02T12:00:04Z', observedGeneration: 1}
+  - {type: Stalled, status: 'False', reason: Healthy, message: '', lastTransitionTime: '2026-03-02T12:00:01Z', observedGeneration: 1}
+  machineName: built-0-vzaax
+  zone: eu-west-1a
+  memberID: '8000000000000002'
+  endpoint: https://127.0.0.2:2379
+  role: Leader
+  healthy: true
+  version: 3.5.16
+  databaseSize: 1000Ki
+  databaseSizeInUse: 1000Ki
+  lag: 0
+  certificateExpiresAt: '2026-09-01T00:00:01Z'
+---
+apiVersion: slipway.dev/v1alpha1
+kind: MachineSet
+metadata:
+  annotations: {slipway.dev/state: '{"good":"agimc72hio-5e36f3rd","stored":{"agimc72hio-5e36f3rd":"general"}}'}
+  creationTimestamp: '2026-03-02T12:00:00Z'
+  finalizers: [slipway.dev/machine-set]
+  generation: 2
+  name: pool
+  namespace: default
+  uid: uid-5
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {slipway.dev/machine-set: pool}
+  template:
+    spec: {nodeClassName: general, clusterName: built}
+status:
+  observedGeneration: 2
+  conditions:
+  - {type: Ready, status: 'True', reason: MachinesReady, message: 1 of 1 machines are ready, lastTransitionTime: '2026-03-02T12:00:09Z', observedGeneration: 2}
+  - {type: Reconciling, status: 'False', reason: MachinesReady, message: '', lastTransitionTime: '2026-03-02T12:00:09Z', observedGeneration: 2}
+  - {type: Stalled, status: 'False', reason: MachinesReady, message: '', lastTransitionTime: '2026-03-02T12:00:00Z', observedGeneration: 2}
+  replicas: 1
+  readyReplicas: 1
+  availableReplicas: 1
+  upToDateReplicas: 1
+  terminatingReplicas: 0
+  observedReplicas: 1
+  selector: slipway.dev/machine-set=pool
+  revision: agimc72hio-5e36f3rd
+  lastGoodRevision: agimc72hio-5e36f3rd
+  nextIndex: 1
+---
+apiVersion: slipway.dev/v1alpha1
+kind: Machine
+metadata:
+  annotations: {slipway.dev/parent: EtcdCluster/built, pre-terminate.hook.slipway.dev/etcd: EtcdCluster/built, slipway.dev/revision: ahh6366o1n-5e36f3rd, slipway.dev/etcd-facts: '{"version":"3.5.16","quotaBytes":4294967296,"renewAt":"2026-07-02T04:00:01Z","expiresAt":"2026-09-01T00:00:01Z"}', slipway.dev/launch: '{"identity":{"installation":"test","machine":{"namespace":"default","name":"built-0-vzaax"},"parent":"EtcdCluster/built","launchId":"yxcnshr0vc1y1d9qo9y6-1"},"connection":{"cloud":"aws","region":"eu-west-1"},"account":"111111111111","placement":{"zone":"eu-west-1a","subnet":"subnet-eu-west-1a","instanceType":"m7i.large","spot":false},"tags":{},"request":{"revision":"slipway-etcdcluster-built-ahh6366o1n-5e36f3rd","kubernetesVersion":"1.34.3","takesCloudName":false,"userDataDigest":"1321e1352b237f55f3450bcfc3138b93"},"instance":{"id":"i-00000000000000001","providerId":"aws:///eu-west-1a/i-00000000000000001","nodeName":"built-0-vzaax","launchedAt":"2026-03-02T12:00:01Z"},"handoff":{"state":"Received","closed":true}}', pre-drain.hook.slipway.dev/endpoint: Cluster/built, slipway.dev/api-server: 'Serving 2026-03-02T12:00:04Z 1.34.3'}
+  creationTimestamp: '2026-03-02T12:00:01Z'
+  finalizers: [slipway.dev/machine]
+  generation: 2
+  labels: {app.kubernetes.io/managed-by: slipway, slipway.dev/etcd-cluster: built, slipway.dev/etcd-member: built-0}
+  name: built-0-vzaax
+  namespace: default
+  ownerReferences:
+  - {apiVersion: slipway.dev/v1alpha1, kind: EtcdMember, controller: true, name: built-0, uid: uid-23}
+  uid: uid-27
+spec:
+  nodeClassName: general
+  role: ControlPlane
+  clusterName: built
+  kubernetesVersion: 1.34.3
+  zone: eu-west-1a
+  capacityType: OnDemand
+  nodeLabels: {node-role.kubernetes.io/control-plane: '', node.kubernetes.io/exclude-from-external-load-balancers: ''}
+  taints:
+  - {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
+  providerID: aws:///eu-west-1a/i-00000000000000001
+status:
+  observedGeneration: 2
+  conditions:
+  - {type: Ready, status: 'True', reason: Serving, message: the API server on instance i-00000000000000001 serves, lastTransitionTime: '2026-03-02T12:00:04Z', observedGeneration: 2}
+  - {type: Reconciling, status: 'False', reason: Serving, message: '', lastTransitionTime: '2026-03-02T12:00:04Z', observedGeneration: 2}
+  - {type: Stalled, status: 'False', reason: Serving, message: '', lastTransitionTime: '2026-03-02T12:00:01Z', observedGeneration: 2}
+  phase: Ready
+  instanceID: i-00000000000000001
+  instanceType: m7i.large
+  zone: eu-west-1a
+  capacityType: OnDemand
+  kubernetesVersion: 1.34.3
+  addresses:
+  - {type: InternalIP, address: 127.0.0.2}
+  handoff: {name: slipway-handoff-yxcnshr0vc1y1d9qo9y6-1, state: Received}
+---
+apiVersion: slipway.dev/v1alpha1
+kind: Machine
+metadata:
+  annotations: {slipway.dev/parent: MachineSet/pool, slipway.dev/revision: agimc72hio-5e36f3rd, slipway.dev/launch: '{"identity":{"installation":"test","machine":{"namespace":"default","name":"pool-r3dp0"},"parent":"MachineSet/pool","launchId":"vup9qz3j6gqncp2dui73-1"},"connection":{"cloud":"aws","region":"eu-west-1"},"account":"111111111111","placement":{"zone":"eu-west-1a","subnet":"subnet-eu-west-1a","instanceType":"m7i.large","spot":false},"tags":{},"request":{"revision":"slipway-machineset-pool-agimc72hio-5e36f3rd","kubernetesVersion":"1.34.3","takesCloudName":false,"userDataDigest":"35d5202a39a4339a3a144b5033233336"},"instance":{"id":"i-00000000000000002","providerId":"aws:///eu-west-1a/i-00000000000000002","nodeName":"pool-r3dp0","launchedAt":"2026-03-02T12:00:05Z"}}'}
+  creationTimestamp: '2026-03-02T12:00:05Z'
+  finalizers: [slipway.dev/machine]
+  generation: 2
+  labels: {slipway.dev/machine-set: pool, slipway.dev/revision: agimc72hio-5e36f3rd}
+  name: pool-r3dp0
+  namespace: default
+  ownerReferences:
+  - {apiVersion: slipway.dev/v1alpha1, kind: MachineSet, controller: true, name: pool, uid: uid-5}
+  uid: uid-92
+spec:
+  nodeClassName: general
+  clusterName: built
+  kubernetesVersion: 1.34.3
+  zone: eu-west-1a
+  instanceTypes: [m7i.large, m6i.large]
+  capacityType: OnDemand
+  providerID: aws:///eu-west-1a/i-00000000000000002
+status:
+  observedGeneration: 2
+  conditions:
+  - {type: Ready, status: 'True', reason: NodeReady, message: Node pool-r3dp0 is Ready, lastTransitionTime: '2026-03-02T12:00:09Z', observedGeneration: 2}
+  - {type: Reconciling, status: 'False', reason: NodeReady, message: '', lastTransitionTime: '2026-03-02T12:00:09Z', observedGeneration: 2}
+  - {type: Stalled, status: 'False', reason: NodeReady, message: '', lastTransitionTime: '2026-03-02T12:00:05Z', observedGeneration: 2}
+  phase: Ready
+  nodeRef: {name: pool-r3dp0}
+  instanceID: i-00000000000000002
+  instanceType: m7i.large
+  zone: eu-west-1a
+  capacityType: OnDemand
+  kubernetesVersion: 1.34.3
+  addresses:
+  - {type: InternalIP, address: 127.0.0.3}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations: {slipway.dev/parent: EtcdCluster/built}
+  creationTimestamp: '2026-03-02T12:00:01Z'
+  finalizers: [in-use.etcd.slipway.dev/built]
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway, slipway.dev/etcd-cluster: built}
+  name: built-etcd-ca
+  namespace: default
+  uid: uid-18
+data: {tls.crt: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUJkRENDQVJtZ0F3SUJBZ0lRVTdqNjZrQWQ3YTJleGFvUFlZZVE0ekFLQmdncWhrak9QUVFEQWpBWU1SWXcKRkFZRFZRUUREQTFpZFdsc2RDMWxkR05rTFdOaE1CNFhEVEkyTURNd01qRXhNREF3TVZvWERUUTJNREl5TlRFeQpNREF3TVZvd0dERVdNQlFHQTFVRUF3d05ZblZwYkhRdFpYUmpaQzFqWVRCWk1CTUdCeXFHU000OUFnRUdDQ3FHClNNNDlBd0VIQTBJQUJGUzhpeGYvSEJFbi8xSDJiRTlPR1FzMTNGbUJCWkxLdFAyS2h6ek1sNW9TSEEzTWVHVFIKVG1WeHZaTlVrRDh1bXRWekJ4WlhDa1BkZzNlK3poWTBqVldqUlRCRE1CSUdBMVVkRXdFQi93UUlNQVlCQWY4QwpBUUF3RGdZRFZSMFBBUUgvQkFRREFnS0VNQjBHQTFVZERnUVdCQlFQdmxxeDBabEpFVGtWcjJZbXNadnpQRGlKCjBEQUtCZ2dxaGtqT1BRUURBZ05KQURCR0FpRUFpZTJsTXkzODM4MmV6RUNCU1Fhbml5bnlDOWcyVWV6Y0dubW0KSVI0OXgxMENJUUM4eFNoUDBGTmVkdWJzZXRsVk82U1UwNkhGM1JpOWZrdzIzbWZiOXVpZEdBPT0KLS0tLS1FTkQgQ0VSVElGSUNBVEUtLS0tLQo=, tls.key: LS0tLS1CRUdJTiBQUklWQVRFIEtFWS0tLS0tCk1FRUNBUUF3RXdZSEtvWkl6ajBDQVFZSUtvWkl6ajBEQVFjRUp6QWxBZ0VCQkNDZjBQakZ0eU13S1E3dGdBUjIKZEtZQVE3RG5ZeTFzKytwRzErdkNqQ0lCNHc9PQotLS0tLUVORCBQUklWQVRFIEtFWS0tLS0tCg==}
+type: kubernetes.io/tls
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations: {slipway.dev/parent: EtcdCluster/built}
+  creationTimestamp: '2026-03-02T12:00:01Z'
+  finalizers: [in-use.etcd.slipway.dev/built]
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway, slipway.dev/etcd-cluster: built}
+  name: built-pki
+  namespace: default
+  uid: uid-20
+data: {ca.crt: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUJhVENDQVErZ0F3SUJBZ0lRUzJ1a1p3Tk0wd08wbWVZNVY1TzUvREFLQmdncWhrak9QUVFEQWpBVE1SRXcKRHdZRFZRUUREQWhpZFdsc2RDMWpZVEFlRncweU5qQXpNREl4TVRBd01ERmFGdzAwTmpBeU1qVXhNakF3TURGYQpNQk14RVRBUEJnTlZCQU1NQ0dKMWFXeDBMV05oTUZrd0V3WUhLb1pJemowQ0FRWUlLb1pJemowREFRY0RRZ0FFCk9oOWxMVWRzeVFhZzhHSVBGRDRvdlYxV0x2djhCQUtSTlRVNm1GVXdrL1l2bUZ0UElCVkMzVEM2eXNkeGNwZ3oKSEF3S0lFaFBXemdyYzFhLzBPbUxLcU5GTUVNd0VnWURWUjBUQVFIL0JBZ3dCZ0VCL3dJQkFEQU9CZ05WSFE4QgpBZjhFQkFNQ0FvUXdIUVlEVlIwT0JCWUVGR0pCcFBScHYxM1haSUpmMzNCWHpodWRQb3BkTUFvR0NDcUdTTTQ5CkJBTUNBMGdBTUVVQ0lGNm1LR241Mm82T1NwV3NSc3E3cTB6cHA3bXhzdGNVS2dmbFBVdXdoYXYwQWlFQXdOQWgKRjBJS0N4emZEc1VwZTJSOS93WDVINmJJdVhXWDJTUHV0NG0vekJNPQotLS0tLUVORCBDRVJUSUZJQ0FURS0tLS0tCg==, ca.key: LS0tLS1CRUdJTiBQUklWQVRFIEtFWS0tLS0tCk1FRUNBUUF3RXdZSEtvWkl6ajBDQVFZSUtvWkl6ajBEQVFjRUp6QWxBZ0VCQkNDbFphZmUzN2ZBem9tS04vaWIKbVQ1TDlEYkNLN2ZFaDEzVVJDZ3FXL1FSdGc9PQotLS0tLUVORCBQUklWQVRFIEtFWS0tLS0tCg==, encryption.key: L013c05mQzRSZ25sOFN4VjNZV3JxTlhadnZkb0NQTzFjdVdRQVJLNEdTYz0=, front-proxy-ca.crt: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUJnVENDQVNlZ0F3SUJBZ0lRWVZoTFZRT3IrRm9yU0svaVNxZFc2ekFLQmdncWhrak9QUVFEQWpBZk1SMHcKR3dZRFZRUUREQlJpZFdsc2RDMW1jbTl1ZEMxd2NtOTRlUzFqWVRBZUZ3MHlOakF6TURJeE1UQXdNREZhRncwMApOakF5TWpVeE1qQXdNREZhTUI4eEhUQWJCZ05WQkFNTUZHSjFhV3gwTFdaeWIyNTBMWEJ5YjNoNUxXTmhNRmt3CkV3WUhLb1pJemowQ0FRWUlLb1pJemowREFRY0RRZ0FFV2FaVW40VU5tQzZPbkhvd1ZUWjZLd3hCc1dNLzFzcXoKb3dzODlSU3B3bXR0aks0SGxXeTZYck14OG9kUFJIS2xBREJTSDZTdm5ERWZLQVlhK2lmTFlxTkZNRU13RWdZRApWUjBUQVFIL0JBZ3dCZ0VCL3dJQkFEQU9CZ05WSFE4QkFmOEVCQU1DQW9Rd0hRWURWUjBPQkJZRUZKdXpUSzhFCk9McVdjVVJEdG1EcEVvdEZHc3h5TUFvR0NDcUdTTTQ5QkFNQ0EwZ0FNRVVDSUJuVmp0OFM0V0daTzBFRlBqOUMKOHREUU95cWp4NW54cjNYRTdad1RtQ3BiQWlFQTE5cmZVYlpPaWVHR2dEZkhwQytDLzJhRmZUQnJvK0o1VVhPNgpueFVUb0JBPQotLS0tLUVORCBDRVJUSUZJQ0FURS0tLS0tCg==, front-proxy-ca.key: LS0tLS1CRUdJTiBQUklWQVRFIEtFWS0tLS0tCk1FRUNBUUF3RXdZSEtvWkl6ajBDQVFZSUtvWkl6ajBEQVFjRUp6QWxBZ0VCQkNCZDZaa3Bmcjl1MTBjZnlheEgKb2w2NUZjN2IrZCtlMC9XdndvVHZXTXNLSEE9PQotLS0tLUVORCBQUklWQVRFIEtFWS0tLS0tCg==, sa.key: LS0tLS1CRUdJTiBQUklWQVRFIEtFWS0tLS0tCk1JSUV2Z0lCQURBTkJna3Foa2lHOXcwQkFRRUZBQVNDQktnd2dnU2tBZ0VBQW9JQkFRQ3RBQ0dzQkprUy9CYTYKc0t3MllRaGhqamlLSnJJb2MreXJWOGc0VXQzQXBVQll2VGxxU1cwQjJKZmJkNHhEL2RWSWtaaGY4T1pUZXhkVApTWnNWbno2Qjg3YkF3MHNMcmVwdHBla1dKUFcxTWxmM1VhSmFVSGE3RjQ1VHJvc2RndWZBR0JaV25Ba0lEc2ZUCjFZNnpDT0U2aHZJUXFIekRpdnRDU2JQWGpBUkNnSnFzZU82YXU4RWgvN3hGUHJKbkhmcmdnTFdvSmF5NGVKRUsKaDJsMVFaZGp6cWNUUHVqRFAvZWRPRG9wVGRsYUx2d21jNXVOZjZZWFR1QTcvcFVCbGlYeXYwQ0I2ZlcrTW1ERQo0RGNtYWdNNDc5VkR5RUU0RVhsT2ZEMmdmelVGWTZZWFNiWTIxa0NUclAxRjFBWmVnbjF0dmFsTTNacFMvZFF2CjgwQnczVWtyQWdNQkFBRUNnZ0VBRjZFdWVEZnlqcERISy8zSXIrN0YvY2sydU12N1JxSTYzOVp3SHgxV2M2TSsKckVCQVVOK3hsM0Ixb1lEdE5EWStCUmo1NXBUWmFPcWxyM2NjeXpIQ2tHNXc5bGhXYmtSMWdqK0luRUUxSEdoQgpjcU1BV1hTbkd2dm5NVS9rYVlZQlVKQVpzUC9FRGdreXl5RGV5bDU2b1F0Z2tkenBtYTNvanMvUlZDNG9RTXJsCmp4SVh4WkVrdS8xMXAxUTU5TmVjUjl2V010UTFDM0hzNDR5M1B0TnZzSllwbmN1UFpTQXFZSk9hVG13UmsvVDgKUDluUjRDSUMrWUtLVjNTVlh3M05ibGdlRERYd0s1OFFrdjhYbGhzOTJhWENvZlU1eXBqQTdYeGlPNGZ1a0hTMwpCU1JlVnJ1czFRQUJqRGx3eTVWV3FEdHVESEsrQTF6SUNjaGdweExweFFLQmdRRExLZnNiZlJiREtnWmUzUnZWCjlKU0p4cHRZcmU3d0NpK1BXdmxwa2hmYTl3WkdIemdzN1hyREZYWUxEa1V2Y2p0TTRsYU1KV2xlbXh1U3JPOWMKdFZUV0ZuTU5jQmVXNHVtWmlqQ3VCc0t6N0xrRDdiUVpJRngzWnJBbjVxcnUwNHUxZVRsblE4RXJQR3ViMEdVawo0UmRkRFUvblJCQlRoc2phTFo5bVZQUFhwUUtCZ1FEWi9mWWhCeXNmLzBMYjZ5Wk1rT3ZDbC9nbW0xYytMMTJhCk1EUEtrR3dWa09TRGp3YURpSkVaT2Q3MUh3NDJPV0p0T08zenJuLzU5OWlKRHVsVTczWk9Oa0RIQjNnd09aVFEKODNUS3RYR0VZVHNkSVdkOFZiRnlPOWJuTm5pbjd2amJoN1ByMmtYUVBlRDVQUzRhd2dJZXQwZXpGTERIZVZIawpnRXJVdStCRWp3S0JnQkFXeFFJS1IvRXd0TXh5YWkvcGJKSDBubnpKV1hDOC9jTTJpeVhuSWVoL1E0bnVFdjdMCjE3cjNTaC9hQTNTY2NVSEhjdDhxWDB2VXNMeE80YTNQMW1ZVjVRcWRZK0RaRzNMRFZOT1RTWHdDTlN5d2VHQzkKQlZXWFZqL3lybnEzV2dzSERKcTI3T2RGbzZmMU91MU92aERxYXZkL2xtTm0reVQ4RS9HQXJNYlpBb0dCQUtrKwpHNVgrMjhObXljQzE2ekVzbm0yZzBOOGdZWFo5RFozRTZLRE95YXRncDVsZ05IMXdUTDZhQ0hpa1dNTk9nQlV1ClNzZVM1ZmJyTG1rU2M2TW1tdUlVQ3V5NjV0d0NDSURGVXhxQ0RoVHA3Qndzc0F4Kzkxb3FEU25MUjVlUjJCR1EKWk9hcXV1TDI5N0JwaUY3cjJ2dC83aUdoNGJHc2hpRHlYYWFXQ29NUEFvR0JBS1VsaXRzS0ZKd3hYVGpDYnVSWApvek54ZGdyWG9xbi8vTmg0TE5GcGJoR29OV3dhcUwyWlBBTjNHWnR6TU43TlFFaUw4M2JIcm5DZExsL0Y3QzZnCkVISERtK1drT1hSQ1ZwMHZzR3VOR2E3N2hLY0lnQ3Jwcm13ekdGeUQ3c1loTm0xbmt6cW1HZU1PTEhmYnFhZjAKTzdaVXUrdWpKOWdNSDY1VzRKbHJUV0xHCi0tLS0tRU5EIFBSSVZBVEUgS0VZLS0tLS0K}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  creationTimestamp: '2026-03-02T12:00:01Z'
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway}
+  name: slipway-etcdcluster-built-ahh6366o1n-5e36f3rd
+  namespace: default
+  ownerReferences:
+  - {apiVersion: slipway.dev/v1alpha1, kind: EtcdCluster, controller: true, name: built, uid: uid-9}
+  uid: uid-25
+data: {revision.json: eyJpZCI6ImFoaDYzNjZvMW4tNWUzNmYzcmQiLCJzcGVjIjp7ImF3cyI6eyJyZWdpb24iOiJldS13ZXN0LTEiLCJpbWFnZSI6eyJzc21QYXJhbWV0ZXIiOiIvbm9kZSJ9LCJzdWJuZXRzIjp7InRhZ3MiOnsiYSI6ImIifX0sInNlY3VyaXR5R3JvdXBzIjp7ImlkcyI6WyJzZy0wYTFiMmMzZCJdfX0sImluc3RhbmNlVHlwZXMiOlsibTdpLmxhcmdlIiwibTZpLmxhcmdlIl0sImNhcGFjaXR5VHlwZSI6Ik9uRGVtYW5kIn0sInJlc29sdmVkIjp7ImFjY291bnQiOiIxMTExMTExMTExMTEiLCJpbWFnZSI6eyJpZCI6ImFtaS0xIiwibmFtZSI6Im5vZGUiLCJhcmNoaXRlY3R1cmUiOiJhbWQ2NCIsImRldmljZXMiOlsiL2Rldi94dmRhIl19LCJzdWJuZXRzIjpbeyJpZCI6InN1Ym5ldC1ldS13ZXN0LTFhIiwiem9uZSI6ImV1LXdlc3QtMWEifSx7ImlkIjoic3VibmV0LWV1LXdlc3QtMWIiLCJ6b25lIjoiZXUtd2VzdC0xYiJ9LHsiaWQiOiJzdWJuZXQtZXUtd2VzdC0xYyIsInpvbmUiOiJldS13ZXN0LTFjIn1dLCJzZWN1cml0eUdyb3VwcyI6WyJzZy0wYTFiMmMzZCJdLCJpbnN0YW5jZVR5cGVzIjpbeyJuYW1lIjoibTdpLmxhcmdlIiwiYXJjaGl0ZWN0dXJlIjoiYW1kNjQiLCJjcHVzIjoyLCJtZW1vcnlNaUIiOjgxOTIsImdwdXMiOjAsInpvbmVzIjpbImV1LXdlc3QtMWEiLCJldS13ZXN0LTFiIiwiZXUtd2VzdC0xYyJdfSx7Im5hbWUiOiJtNmkubGFyZ2UiLCJhcmNoaXRlY3R1cmUiOiJhbWQ2NCIsImNwdXMiOjIsIm1lbW9yeU1pQiI6ODE5MiwiZ3B1cyI6MCwiem9uZXMiOlsiZXUtd2VzdC0xYSIsImV1LXdlc3QtMWIiLCJldS13ZXN0LTFjIl19XX0sImt1YmVybmV0ZXNWZXJzaW9uIjoiMS4zNC4zIiwiaW5zdGFuY2VUeXBlcyI6WyJtN2kubGFyZ2UiLCJtNmkubGFyZ2UiXSwiY2FwYWNpdHlUeXBlIjoiT25EZW1hbmQiLCJzdGFydHVwVGFpbnRzIjpbXSwicm9sZSI6IkNvbnRyb2xQbGFuZSIsInNlY3JldHMiOnt9LCJhZGRpdGlvbnMiOnsiZmlsZXMiOlt7InBhdGgiOiIvZXRjL2t1YmVybmV0ZXMva3ViZWxldC5jb25mIiwibW9kZSI6Mzg0LCJjb250ZW50Ijoie1wiYXBpVmVyc2lvblwiOlwidjFcIixcImtpbmRcIjpcIkNvbmZpZ1wiLFwiY3VycmVudC1jb250ZXh0XCI6XCJkZWZhdWx0XCIsXCJjbHVzdGVyc1wiOlt7XCJuYW1lXCI6XCJkZWZhdWx0XCIsXCJjbHVzdGVyXCI6e1wiY2VydGlmaWNhdGUtYXV0aG9yaXR5XCI6XCIvZXRjL2t1YmVybmV0ZXMvcGtpL2NhLmNydFwiLFwic2VydmVyXCI6XCJodHRwczovLzEyNy4wLjAuMTo2NDQzXCJ9fV0sXCJ1c2Vyc1wiOlt7XCJuYW1lXCI6XCJkZWZhdWx0XCIsXCJ1c2VyXCI6e1wiY2xpZW50LWNlcnRpZmljYXRlXCI6XCIvdmFyL2xpYi9rdWJlbGV0L3BraS9rdWJlbGV0LWNsaWVudC1jdXJyZW50LnBlbVwiLFwiY2xpZW50LWtleVwiOlwiL3Zhci9saWIva3ViZWxldC9wa2kva3ViZWxldC1jbGllbnQtY3VycmVudC5wZW1cIn19XSxcImNvbnRleHRzXCI6W3tcIm5hbWVcIjpcImRlZmF1bHRcIixcImNvbnRleHRcIjp7XCJjbHVzdGVyXCI6XCJkZWZhdWx0XCIsXCJ1c2VyXCI6XCJkZWZhdWx0XCJ9fV19XG4ifSx7InBhdGgiOiIvZXRjL2t1YmVybmV0ZXMva3ViZS1jb250cm9sbGVyLW1hbmFnZXIuY29uZiIsIm1vZGUiOjM4NCwiY29udGVudCI6IntcImFwaVZlcnNpb25cIjpcInYxXCIsXCJraW5kXCI6XCJDb25maWdcIixcImN1cnJlbnQtY29udGV4dFwiOlwiZGVmYXVsdFwiLFwiY2x1c3RlcnNcIjpbe1wibmFtZVwiOlwiZGVmYXVsdFwiLFwiY2x1c3RlclwiOntcImNlcnRpZmljYXRlLWF1dGhvcml0eVwiOlwiL2V0Yy9rdWJlcm5ldGVzL3BraS9jYS5jcnRcIixcInNlcnZlclwiOlwiaHR0cHM6Ly8xMjcuMC4wLjE6NjQ0M1wifX1dLFwidXNlcnNcIjpbe1wibmFtZVwiOlwiZGVmYXVsdFwiLFwidXNlclwiOntcImNsaWVudC1jZXJ0aWZpY2F0ZVwiOlwiL2V0Yy9rdWJlcm5ldGVzL3BraS9jb250cm9sbGVyLW1hbmFnZXIuY3J0XCIsXCJjbGllbnQta2V5XCI6XCIvZXRjL2t1YmVybmV0ZXMvcGtpL2NvbnRyb2xsZXItbWFuYWdlci5rZXlcIn19XSxcImNvbnRleHRzXCI6W3tcIm5hbWVcIjpcImRlZmF1bHRcIixcImNvbnRleHRcIjp7XCJjbHVzdGVyXCI6XCJkZWZhdWx0XCIsXCJ1c2VyXCI6XCJkZWZhdWx0XCJ9fV19XG4ifSx7InBhdGgiOiIvZXRjL2t1YmVybmV0ZXMva3ViZS1zY2hlZHVsZXIuY29uZiIsIm1vZGUiOjM4NCwiY29udGVudCI6IntcImFwaVZlcnNpb25cIjpcInYxXCIsXCJraW5kXCI6XCJDb25maWdcIixcImN1cnJlbnQtY29udGV4dFwiOlwiZGVmYXVsdFwiLFwiY2x1c3RlcnNcIjpbe1wibmFtZVwiOlwiZGVmYXVsdFwiLFwiY2x1c3RlclwiOntcImNlcnRpZmljYXRlLWF1dGhvcml0eVwiOlwiL2V0Yy9rdWJlcm5ldGVzL3BraS9jYS5jcnRcIixcInNlcnZlclwiOlwiaHR0cHM6Ly8xMjcuMC4wLjE6NjQ0M1wifX1dLFwidXNlcnNcIjpbe1wibmFtZVwiOlwiZGVmYXVsdFwiLFwidXNlclwiOntcImNsaWVudC1jZXJ0aWZpY2F0ZVwiOlwiL2V0Yy9rdWJlcm5ldGVzL3BraS9zY2hlZHVsZXIuY3J0XCIsXCJjbGllbnQta2V5XCI6XCIvZXRjL2t1YmVybmV0ZXMvcGtpL3NjaGVkdWxlci5rZXlcIn19XSxcImNvbnRleHRzXCI6W3tcIm5hbWVcIjpcImRlZmF1bHRcIixcImNvbnRleHRcIjp7XCJjbHVzdGVyXCI6XCJkZWZhdWx0XCIsXCJ1c2VyXCI6XCJkZWZhdWx0XCJ9fV19XG4ifSx7InBhdGgiOiIvZXRjL2t1YmVybmV0ZXMva3ViZS1hcGlzZXJ2ZXIvYXVkaXQtcG9saWN5LnlhbWwiLCJtb2RlIjo0MjAsImNvbnRlbnQiOiJhcGlWZXJzaW9uOiBhdWRpdC5rOHMuaW8vdjFcbmtpbmQ6IFBvbGljeVxub21pdFN0YWdlczogW1JlcXVlc3RSZWNlaXZlZF1cbnJ1bGVzOlxuICAtIGxldmVsOiBOb25lXG4gICAgbm9uUmVzb3VyY2VVUkxzOiBbL2hlYWx0aHoqLCAvbGl2ZXoqLCAvcmVhZHl6KiwgL3ZlcnNpb25dXG4gIC0gbGV2ZWw6IE5vbmVcbiAgICByZXNvdXJjZXM6XG4gICAgICAtIHtncm91cDogY29vcmRpbmF0aW9uLms4cy5pbywgcmVzb3VyY2VzOiBbbGVhc2VzXX1cbiAgICAgIC0ge2dyb3VwOiBcIlwiLCByZXNvdXJjZXM6IFtldmVudHNdfVxuICAgICAgLSB7Z3JvdXA6IGV2ZW50cy5rOHMuaW99XG4gIC0gbGV2ZWw6IE1ldGFkYXRhXG4ifSx7InBhdGgiOiIvZXRjL2t1YmVybmV0ZXMva3ViZS1hcGlzZXJ2ZXIvcG9saWN5LnlhbWwiLCJtb2RlIjo0MjAsImNvbnRlbnQiOiJ7fSJ9XSwidW5pdHMiOlt7Im5hbWUiOiJldGNkLnNlcnZpY2UiLCJjb250ZW50IjoiW1VuaXRdXG5EZXNjcmlwdGlvbj1ldGNkXG5XYW50cz1uZXR3b3JrLW9ubGluZS50YXJnZXRcbkFmdGVyPW5ldHdvcmstb25saW5lLnRhcmdldFxuUmVxdWlyZXNNb3VudHNGb3I9XCIvdmFyL2xpYi9ldGNkL2RhdGFcIlxuU3RhcnRMaW1pdEludGVydmFsU2VjPTBcbltTZXJ2aWNlXVxuVHlwZT1leGVjXG5Vc2VyPWV0Y2RcbkVudmlyb25tZW50PVwiRVRDRF9EQVRBX0RJUj0vdmFyL2xpYi9ldGNkL2RhdGFcIlxuRW52aXJvbm1lbnRGaWxlPS9ldGMvZXRjZC9ldGNkLmVudlxuRXhlY1N0YXJ0UHJlPS9iaW4vc2ggLWMgJ3Rlc3QgISAtZSAvZXRjL2V0Y2Qvc3RhcnRlZCB8fCB0ZXN0IC1kIFwiJCR7RVRDRF9EQVRBX0RJUn0vbWVtYmVyL3dhbFwiIHx8IHsgZWNobyB0aGUgZGF0YSBvZiB0aGlzIG1lbWJlciBpcyBnb25lOyBleGl0IDE7IH0nXG5FeGVjU3RhcnQ9L29wdC9zbGlwd2F5L2V0Y2QvdjMuNS4xNi9ldGNkIFwiLS1jZXJ0LWZpbGU9L2V0Yy9ldGNkL3BraS9zZXJ2ZXIuY3J0XCIgXFxcbiAgXCItLWNsaWVudC1jZXJ0LWF1dGg9dHJ1ZVwiIFxcXG4gIFwiLS1leHBlcmltZW50YWwtaW5pdGlhbC1jb3JydXB0LWNoZWNrPXRydWVcIiBcXFxuICBcIi0ta2V5LWZpbGU9L2V0Yy9ldGNkL3BraS9zZXJ2ZXIua2V5XCIgXFxcbiAgXCItLWxvZ2dlcj16YXBcIiBcXFxuICBcIi0tcGVlci1jZXJ0LWFsbG93ZWQtY249ZXRjZC1wZWVyXCIgXFxcbiAgXCItLXBlZXItY2VydC1maWxlPS9ldGMvZXRjZC9wa2kvcGVlci5jcnRcIiBcXFxuICBcIi0tcGVlci1jbGllbnQtY2VydC1hdXRoPXRydWVcIiBcXFxuICBcIi0tcGVlci1rZXktZmlsZT0vZXRjL2V0Y2QvcGtpL3BlZXIua2V5XCIgXFxcbiAgXCItLXBlZXItdHJ1c3RlZC1jYS1maWxlPS9ldGMvZXRjZC9wa2kvY2EuY3J0XCIgXFxcbiAgXCItLXByZS12b3RlPXRydWVcIiBcXFxuICBcIi0tcXVvdGEtYmFja2VuZC1ieXRlcz00Mjk0OTY3Mjk2XCIgXFxcbiAgXCItLXNuYXBzaG90LWNvdW50PTUwMDBcIiBcXFxuICBcIi0tdHJ1c3RlZC1jYS1maWxlPS9ldGMvZXRjZC9wa2kvY2EuY3J0XCJcblJlc3RhcnQ9YWx3YXlzXG5SZXN0YXJ0U2VjPTFcbkxpbWl0Tk9GSUxFPTY1NTM2XG5Ob05ld1ByaXZpbGVnZXM9eWVzXG5bSW5zdGFsbF1cbldhbnRlZEJ5PW11bHRpLXVzZXIudGFyZ2V0XG4ifSx7Im5hbWUiOiJrdWJlLWFwaXNlcnZlci5zZXJ2aWNlIiwiY29udGVudCI6IltVbml0XVxuRGVzY3JpcHRpb249a3ViZS1hcGlzZXJ2ZXJcbldhbnRzPW5ldHdvcmstb25saW5lLnRhcmdldFxuQWZ0ZXI9bmV0d29yay1vbmxpbmUudGFyZ2V0IGV0Y2Quc2VydmljZVxuU3RhcnRMaW1pdEludGVydmFsU2VjPTBcbltTZXJ2aWNlXVxuVHlwZT1leGVjXG5FbnZpcm9ubWVudEZpbGU9L2V0Yy9rdWJlcm5ldGVzL2NvbnRyb2wtcGxhbmUuZW52XG5FeGVjU3RhcnQ9L29wdC9zbGlwd2F5L2t1YmVybmV0ZXMvdjEuMzQuMy9rdWJlLWFwaXNlcnZlciAtLWFkdmVydGlzZS1hZGRyZXNzPSR7QUREUkVTU30gXCItLWFsbG93LXByaXZpbGVnZWQ9dHJ1ZVwiIFxcXG4gIFwiLS1hdWRpdC1sb2ctbWF4YWdlPTdcIiBcXFxuICBcIi0tYXVkaXQtbG9nLW1heGJhY2t1cD0xMFwiIFxcXG4gIFwiLS1hdWRpdC1sb2ctbWF4c2l6ZT0xMDBcIiBcXFxuICBcIi0tYXVkaXQtbG9nLXBhdGg9L3Zhci9sb2cva3ViZXJuZXRlcy9hdWRpdC5sb2dcIiBcXFxuICBcIi0tYXVkaXQtcG9saWN5LWZpbGU9L2V0Yy9rdWJlcm5ldGVzL2t1YmUtYXBpc2VydmVyL2F1ZGl0LXBvbGljeS55YW1sXCIgXFxcbiAgXCItLWF1dGhvcml6YXRpb24tbW9kZT1Ob2RlLFJCQUNcIiBcXFxuICBcIi0tY2xpZW50LWNhLWZpbGU9L2V0Yy9rdWJlcm5ldGVzL3BraS9jYS5jcnRcIiBcXFxuICBcIi0tZW5hYmxlLWFkbWlzc2lvbi1wbHVnaW5zPU5vZGVSZXN0cmljdGlvblwiIFxcXG4gIFwiLS1lbmFibGUtYWdncmVnYXRvci1yb3V0aW5nPXRydWVcIiBcXFxuICBcIi0tZW5hYmxlLWJvb3RzdHJhcC10b2tlbi1hdXRoPXRydWVcIiBcXFxuICBcIi0tZW5jcnlwdGlvbi1wcm92aWRlci1jb25maWc9L2V0Yy9rdWJlcm5ldGVzL3BraS9lbmNyeXB0aW9uLmpzb25cIiBcXFxuICBcIi0tZXRjZC1jYWZpbGU9L2V0Yy9ldGNkL3BraS9jYS5jcnRcIiBcXFxuICBcIi0tZXRjZC1jZXJ0ZmlsZT0vZXRjL2t1YmVybmV0ZXMvcGtpL2FwaXNlcnZlci1ldGNkLWNsaWVudC5jcnRcIiBcXFxuICBcIi0tZXRjZC1rZXlmaWxlPS9ldGMva3ViZXJuZXRlcy9wa2kvYXBpc2VydmVyLWV0Y2QtY2xpZW50LmtleVwiIFxcXG4gIFwiLS1ldGNkLXNlcnZlcnM9aHR0cHM6Ly8xMjcuMC4wLjE6MjM3OVwiIFxcXG4gIFwiLS1nb2F3YXktY2hhbmNlPTAuMDAxXCIgXFxcbiAgXCItLWt1YmVsZXQtY2VydGlmaWNhdGUtYXV0aG9yaXR5PS9ldGMva3ViZXJuZXRlcy9wa2kvY2EuY3J0XCIgXFxcbiAgXCItLWt1YmVsZXQtY2xpZW50LWNlcnRpZmljYXRlPS9ldGMva3ViZXJuZXRlcy9wa2kvYXBpc2VydmVyLWt1YmVsZXQtY2xpZW50LmNydFwiIFxcXG4gIFwiLS1rdWJlbGV0LWNsaWVudC1rZXk9L2V0Yy9rdWJlcm5ldGVzL3BraS9hcGlzZXJ2ZXIta3ViZWxldC1jbGllbnQua2V5XCIgXFxcbiAgXCItLWt1YmVsZXQtcHJlZmVycmVkLWFkZHJlc3MtdHlwZXM9SW50ZXJuYWxJUCxFeHRlcm5hbElQLEhvc3RuYW1lXCIgXFxcbiAgXCItLXByb2ZpbGluZz1mYWxzZVwiIFxcXG4gIFwiLS1wcm94eS1jbGllbnQtY2VydC1maWxlPS9ldGMva3ViZXJuZXRlcy9wa2kvZnJvbnQtcHJveHktY2xpZW50LmNydFwiIFxcXG4gIFwiLS1wcm94eS1jbGllbnQta2V5LWZpbGU9L2V0Yy9rdWJlcm5ldGVzL3BraS9mcm9udC1wcm94eS1jbGllbnQua2V5XCIgXFxcbiAgXCItLXJlcXVlc3RoZWFkZXItYWxsb3dlZC1uYW1lcz1mcm9udC1wcm94eS1jbGllbnRcIiBcXFxuICBcIi0tcmVxdWVzdGhlYWRlci1jbGllbnQtY2EtZmlsZT0vZXRjL2t1YmVybmV0ZXMvcGtpL2Zyb250LXByb3h5LWNhLmNydFwiIFxcXG4gIFwiLS1yZXF1ZXN0aGVhZGVyLWV4dHJhLWhlYWRlcnMtcHJlZml4PVgtUmVtb3RlLUV4dHJhLVwiIFxcXG4gIFwiLS1yZXF1ZXN0aGVhZGVyLWdyb3VwLWhlYWRlcnM9WC1SZW1vdGUtR3JvdXBcIiBcXFxuICBcIi0tcmVxdWVzdGhlYWRlci11c2VybmFtZS1oZWFkZXJzPVgtUmVtb3RlLVVzZXJcIiBcXFxuICBcIi0tc2VjdXJlLXBvcnQ9NjQ0M1wiIFxcXG4gIFwiLS1zZXJ2aWNlLWFjY291bnQtaXNzdWVyPWh0dHBzOi8va3ViZXJuZXRlcy5kZWZhdWx0LnN2Yy5idWlsdC5sb2NhbFwiIFxcXG4gIFwiLS1zZXJ2aWNlLWFjY291bnQta2V5LWZpbGU9L2V0Yy9rdWJlcm5ldGVzL3BraS9zYS5rZXlcIiBcXFxuICBcIi0tc2VydmljZS1hY2NvdW50LXNpZ25pbmcta2V5LWZpbGU9L2V0Yy9rdWJlcm5ldGVzL3BraS9zYS5rZXlcIiBcXFxuICBcIi0tc2VydmljZS1jbHVzdGVyLWlwLXJhbmdlPTEwLjk2LjAuMC8xMlwiIFxcXG4gIFwiLS1zZXJ2aWNlLW5vZGUtcG9ydC1yYW5nZT0zMDAwMC0zMTAwMFwiIFxcXG4gIFwiLS10bHMtY2VydC1maWxlPS9ldGMva3ViZXJuZXRlcy9wa2kvYXBpc2VydmVyLmNydFwiIFxcXG4gIFwiLS10bHMtcHJpdmF0ZS1rZXktZmlsZT0vZXRjL2t1YmVybmV0ZXMvcGtpL2FwaXNlcnZlci5rZXlcIlxuUmVzdGFydD1hbHdheXNcblJlc3RhcnRTZWM9MlxuTGltaXROT0ZJTEU9NjU1MzZcbk5vTmV3UHJpdmlsZWdlcz15ZXNcbltJbnN0YWxsXVxuV2FudGVkQnk9bXVsdGktdXNlci50YXJnZXRcbiJ9LHsibmFtZSI6Imt1YmUtY29udHJvbGxlci1tYW5hZ2VyLnNlcnZpY2UiLCJjb250ZW50IjoiW1VuaXRdXG5EZXNjcmlwdGlvbj1rdWJlLWNvbnRyb2xsZXItbWFuYWdlclxuV2FudHM9bmV0d29yay1vbmxpbmUudGFyZ2V0XG5BZnRlcj1uZXR3b3JrLW9ubGluZS50YXJnZXQgZXRjZC5zZXJ2aWNlXG5TdGFydExpbWl0SW50ZXJ2YWxTZWM9MFxuW1NlcnZpY2VdXG5UeXBlPWV4ZWNcbkVudmlyb25tZW50RmlsZT0vZXRjL2t1YmVybmV0ZXMvY29udHJvbC1wbGFuZS5lbnZcbkV4ZWNTdGFydD0vb3B0L3NsaXB3YXkva3ViZXJuZXRlcy92MS4zNC4zL2t1YmUtY29udHJvbGxlci1tYW5hZ2VyIFwiLS1hbGxvY2F0ZS1ub2RlLWNpZHJzPXRydWVcIiBcXFxuICBcIi0tYXV0aGVudGljYXRpb24ta3ViZWNvbmZpZz0vZXRjL2t1YmVybmV0ZXMva3ViZS1jb250cm9sbGVyLW1hbmFnZXIuY29uZlwiIFxcXG4gIFwiLS1hdXRoZW50aWNhdGlvbi1za2lwLWxvb2t1cD10cnVlXCIgXFxcbiAgXCItLWF1dGhvcml6YXRpb24ta3ViZWNvbmZpZz0vZXRjL2t1YmVybmV0ZXMva3ViZS1jb250cm9sbGVyLW1hbmFnZXIuY29uZlwiIFxcXG4gIFwiLS1iaW5kLWFkZHJlc3M9MTI3LjAuMC4xXCIgXFxcbiAgXCItLWNsaWVudC1jYS1maWxlPS9ldGMva3ViZXJuZXRlcy9wa2kvY2EuY3J0XCIgXFxcbiAgXCItLWNsdXN0ZXItY2lkcj0xMC4yNDQuMC4wLzE2XCIgXFxcbiAgXCItLWNsdXN0ZXItbmFtZT1idWlsdFwiIFxcXG4gIFwiLS1jbHVzdGVyLXNpZ25pbmctY2VydC1maWxlPS9ldGMva3ViZXJuZXRlcy9wa2kvY2EuY3J0XCIgXFxcbiAgXCItLWNsdXN0ZXItc2lnbmluZy1rZXktZmlsZT0vZXRjL2t1YmVybmV0ZXMvcGtpL2NhLmtleVwiIFxcXG4gIFwiLS1jb250cm9sbGVycz0qLHRva2VuY2xlYW5lclwiIFxcXG4gIFwiLS1mbGV4LXZvbHVtZS1wbHVnaW4tZGlyPS92YXIvbGliL2t1YmVsZXQvdm9sdW1lcGx1Z2luc1wiIFxcXG4gIFwiLS1rdWJlY29uZmlnPS9ldGMva3ViZXJuZXRlcy9rdWJlLWNvbnRyb2xsZXItbWFuYWdlci5jb25mXCIgXFxcbiAgXCItLWxlYWRlci1lbGVjdD10cnVlXCIgXFxcbiAgXCItLXByb2ZpbGluZz1mYWxzZVwiIFxcXG4gIFwiLS1yZXF1ZXN0aGVhZGVyLWFsbG93ZWQtbmFtZXM9ZnJvbnQtcHJveHktY2xpZW50XCIgXFxcbiAgXCItLXJlcXVlc3RoZWFkZXItY2xpZW50LWNhLWZpbGU9L2V0Yy9rdWJlcm5ldGVzL3BraS9mcm9udC1wcm94eS1jYS5jcnRcIiBcXFxuICBcIi0tcmVxdWVzdGhlYWRlci1leHRyYS1oZWFkZXJzLXByZWZpeD1YLVJlbW90ZS1FeHRyYS1cIiBcXFxuICBcIi0tcmVxdWVzdGhlYWRlci1ncm91cC1oZWFkZXJzPVgtUmVtb3RlLUdyb3VwXCIgXFxcbiAgXCItLXJlcXVlc3RoZWFkZXItdXNlcm5hbWUtaGVhZGVycz1YLVJlbW90ZS1Vc2VyXCIgXFxcbiAgXCItLXJvb3QtY2EtZmlsZT0vZXRjL2t1YmVybmV0ZXMvcGtpL2NhLmNydFwiIFxcXG4gIFwiLS1zZXJ2aWNlLWFjY291bnQtcHJpdmF0ZS1rZXktZmlsZT0vZXRjL2t1YmVybmV0ZXMvcGtpL3NhLmtleVwiIFxcXG4gIFwiLS1zZXJ2aWNlLWNsdXN0ZXItaXAtcmFuZ2U9MTAuOTYuMC4wLzEyXCIgXFxcbiAgXCItLXVzZS1zZXJ2aWNlLWFjY291bnQtY3JlZGVudGlhbHM9dHJ1ZVwiIFxcXG4gIFwiLS12PTJcIlxuUmVzdGFydD1hbHdheXNcblJlc3RhcnRTZWM9MlxuTGltaXROT0ZJTEU9NjU1MzZcbk5vTmV3UHJpdmlsZWdlcz15ZXNcbltJbnN0YWxsXVxuV2FudGVkQnk9bXVsdGktdXNlci50YXJnZXRcbiJ9LHsibmFtZSI6Imt1YmUtc2NoZWR1bGVyLnNlcnZpY2UiLCJjb250ZW50IjoiW1VuaXRdXG5EZXNjcmlwdGlvbj1rdWJlLXNjaGVkdWxlclxuV2FudHM9bmV0d29yay1vbmxpbmUudGFyZ2V0XG5BZnRlcj1uZXR3b3JrLW9ubGluZS50YXJnZXQgZXRjZC5zZXJ2aWNlXG5TdGFydExpbWl0SW50ZXJ2YWxTZWM9MFxuW1NlcnZpY2VdXG5UeXBlPWV4ZWNcbkVudmlyb25tZW50RmlsZT0vZXRjL2t1YmVybmV0ZXMvY29udHJvbC1wbGFuZS5lbnZcbkV4ZWNTdGFydD0vb3B0L3NsaXB3YXkva3ViZXJuZXRlcy92MS4zNC4zL2t1YmUtc2NoZWR1bGVyIFwiLS1hdXRoZW50aWNhdGlvbi1rdWJlY29uZmlnPS9ldGMva3ViZXJuZXRlcy9rdWJlLXNjaGVkdWxlci5jb25mXCIgXFxcbiAgXCItLWF1dGhlbnRpY2F0aW9uLXNraXAtbG9va3VwPXRydWVcIiBcXFxuICBcIi0tYXV0aG9yaXphdGlvbi1rdWJlY29uZmlnPS9ldGMva3ViZXJuZXRlcy9rdWJlLXNjaGVkdWxlci5jb25mXCIgXFxcbiAgXCItLWJpbmQtYWRkcmVzcz0xMjcuMC4wLjFcIiBcXFxuICBcIi0tY2xpZW50LWNhLWZpbGU9L2V0Yy9rdWJlcm5ldGVzL3BraS9jYS5jcnRcIiBcXFxuICBcIi0ta3ViZWNvbmZpZz0vZXRjL2t1YmVybmV0ZXMva3ViZS1zY2hlZHVsZXIuY29uZlwiIFxcXG4gIFwiLS1sZWFkZXItZWxlY3Q9dHJ1ZVwiIFxcXG4gIFwiLS1wcm9maWxpbmc9ZmFsc2VcIiBcXFxuICBcIi0tcmVxdWVzdGhlYWRlci1hbGxvd2VkLW5hbWVzPWZyb250LXByb3h5LWNsaWVudFwiIFxcXG4gIFwiLS1yZXF1ZXN0aGVhZGVyLWNsaWVudC1jYS1maWxlPS9ldGMva3ViZXJuZXRlcy9wa2kvZnJvbnQtcHJveHktY2EuY3J0XCIgXFxcbiAgXCItLXJlcXVlc3RoZWFkZXItZXh0cmEtaGVhZGVycy1wcmVmaXg9WC1SZW1vdGUtRXh0cmEtXCIgXFxcbiAgXCItLXJlcXVlc3RoZWFkZXItZ3JvdXAtaGVhZGVycz1YLVJlbW90ZS1Hcm91cFwiIFxcXG4gIFwiLS1yZXF1ZXN0aGVhZGVyLXVzZXJuYW1lLWhlYWRlcnM9WC1SZW1vdGUtVXNlclwiIFxcXG4gIFwiLS12PTNcIlxuUmVzdGFydD1hbHdheXNcblJlc3RhcnRTZWM9MlxuTGltaXROT0ZJTEU9NjU1MzZcbk5vTmV3UHJpdmlsZWdlcz15ZXNcbltJbnN0YWxsXVxuV2FudGVkQnk9bXVsdGktdXNlci50YXJnZXRcbiJ9XSwic3RlcHMiOlt7Im5hbWUiOiJldGNkLWluc3RhbGwiLCJzY3JpcHQiOiJFVENEX1JFTEVBU0U9djMuNS4xNiBFVENEX0JJTj0kUk9PVC9vcHQvc2xpcHdheS9ldGNkL3YzLjUuMTYgRVRDRF9NSVJST1I9J2h0dHBzOi8vZ2l0aHViLmNvbS9ldGNkLWlvL2V0Y2QvcmVsZWFzZXMvZG93bmxvYWQnIEVUQ0RfREFUQV9ESVI9Jy92YXIvbGliL2V0Y2QvZGF0YSdcbltbICEgLXggJEVUQ0RfQklOL2V0Y2QgXV0gfHwgcmV0dXJuIDBcbm5hbWU9ZXRjZC0kRVRDRF9SRUxFQVNFLWxpbnV4LSRBUkNILnRhci5neiBzdGFnZT0kRVRDRF9CSU4ucGFydFxuZmV0Y2hfZXRjZCgpIHtcbiAgbG9jYWwgd2FudCBoYXZlXG4gIGdldCBcIiRFVENEX01JUlJPUi8kRVRDRF9SRUxFQVNFL1NIQTI1NlNVTVNcIiBcIiRzdGFnZS8uc3Vtc1wiXG4gIHdhbnQ9JChncmVwIC1GIC1tMSBcIiRuYW1lXCIgXCIkc3RhZ2UvLnN1bXNcIikgfHwgZmFpbCBcIiRFVENEX01JUlJPUi8kRVRDRF9SRUxFQVNFL1NIQTI1NlNVTVMgZG9lcyBub3QgbGlzdCAkbmFtZVwiXG4gIGdldCBcIiRFVENEX01JUlJPUi8kRVRDRF9SRUxFQVNFLyRuYW1lXCIgXCIkc3RhZ2UvLnRnelwiXG4gIGhhdmU9JChzaGEyNTZzdW0gPFwiJHN0YWdlLy50Z3pcIilcbiAgW1sgJHtoYXZlOjA6NjR9ID09IFwiJHt3YW50OjA6NjR9XCIgXV0gfHwgZmFpbCBcImNoZWNrc3VtIG1pc21hdGNoIGZvciAkbmFtZTogZXhwZWN0ZWQgJHt3YW50OjA6NjR9LCBnb3QgJHtoYXZlOjA6NjR9XCJcbn1cbnJtIC1yZiBcIiRzdGFnZVwiIFwiJEVUQ0RfQklOXCJcbm1rZGlyIC1wIFwiJHN0YWdlXCJcbnJldHJ5IGZldGNoX2V0Y2RcbnRhciAteHpmIFwiJHN0YWdlLy50Z3pcIiAtLW5vLXNhbWUtb3duZXIgLS1zdHJpcC1jb21wb25lbnRzPTEgLUMgXCIkc3RhZ2VcIlxucm0gXCIkc3RhZ2VcIi8ue3N1bXMsdGd6fVxuY2htb2QgNzU1IFwiJHN0YWdlXCIgXCIke3N0YWdlJS8qfVwiIFwiJHtzdGFnZSUvKi8qfVwiIFwiJHN0YWdlXCIvZXRjZCpcbnN5bmMgXCIkc3RhZ2VcIi9ldGNkKlxubXYgXCIkc3RhZ2VcIiBcIiRFVENEX0JJTlwiXG4iLCJpc0Rvd25sb2FkIjp0cnVlfSx7Im5hbWUiOiJldGNkLXJlc3RvcmUiLCJzY3JpcHQiOiJFVENEX1JFTEVBU0U9djMuNS4xNiBFVENEX0JJTj0kUk9PVC9vcHQvc2xpcHdheS9ldGNkL3YzLjUuMTYgRVRDRF9NSVJST1I9J2h0dHBzOi8vZ2l0aHViLmNvbS9ldGNkLWlvL2V0Y2QvcmVsZWFzZXMvZG93bmxvYWQnIEVUQ0RfREFUQV9ESVI9Jy92YXIvbGliL2V0Y2QvZGF0YSdcbmRhdGE9JFJPT1QkRVRDRF9EQVRBX0RJUiBzdGFnZT0kUk9PVCRFVENEX0RBVEFfRElSL3Jlc3RvcmluZ1xuaWYgW1sgISAtcyAkUk9PVC9ldGMvZXRjZC9yZXN0b3JlLmVudiB8fCAtZCAkZGF0YS9tZW1iZXIgfHwgLWUgJFJPT1QvZXRjL2V0Y2Qvc3RhcnRlZCBdXTsgdGhlblxuICBybSAtcmYgXCIkc3RhZ2VcIlxuICByZXR1cm4gMFxuZmlcbmxvYWQgXCIkUk9PVC9ldGMvZXRjZC9ldGNkLmVudlwiXG5sb2FkIFwiJFJPT1QvZXRjL2V0Y2QvcmVzdG9yZS5lbnZcIlxudG9vbD0kRVRDRF9CSU4vZXRjZHV0bFxuW1sgLXggJHRvb2wgXV0gfHwgdG9vbD0kRVRDRF9CSU4vZXRjZGN0bFxuZmV0Y2hfc25hcHNob3QoKSB7XG4gIGxvY2FsIGhhdmUgdHJ1c3Q9KClcbiAgdXNlX3Byb3h5XG4gIGlmIFtbICRTTkFQU0hPVF9DQSBdXTsgdGhlblxuICAgIGJhc2U2NCAtZCA8PDxcIiRTTkFQU0hPVF9DQVwiID5cIiRzdGFnZS9jYS5jcnRcIlxuICAgIHRydXN0PSgtLWNhY2VydCBcIiRzdGFnZS9jYS5jcnRcIilcbiAgZmlcbiAgcHJpbnRmICd1cmwgPSBcIiVzXCJcXG4nIFwiJChiYXNlNjQgLWQgPDw8XCIkU05BUFNIT1RfTElOS1wiKVwiIHxcbiAgICBjdXJsIC1nZnNTIC0tY29uZmlnIC0gXCIke3RydXN0W0BdfVwiIC0tY29ubmVjdC10aW1lb3V0IDEwIC0tc3BlZWQtbGltaXQgMTAyNCAtLXNwZWVkLXRpbWUgMzAgLW8gXCIkc3RhZ2Uvc25hcHNob3QuZGJcIiB8fFxuICAgIGZhaWwgXCJjYW5ub3QgZG93bmxvYWQgdGhlIHNuYXBzaG90OyB0aGlzIG1hY2hpbmUgbXVzdCBiZSBhYmxlIHRvIHJlYWNoIHRoZSBidWNrZXRcIlxuICBoYXZlPSQoc2hhMjU2c3VtIDxcIiRzdGFnZS9zbmFwc2hvdC5kYlwiKVxuICBbWyAke2hhdmU6MDo2NH0gPT0gXCIkU05BUFNIT1RfU0hBMjU2XCIgXV0gfHwgZmFpbCBcInRoZSBzbmFwc2hvdCBpcyBub3QgdGhlIG9uZSB0aGF0IHRoZSBvcGVyYXRvciB2ZXJpZmllZFwiXG59XG51bWFzayAwNzdcbnJtIC1yZiBcIiRzdGFnZVwiXG5ta2RpciAtcCBcIiRzdGFnZVwiXG5yZXRyeSBmZXRjaF9zbmFwc2hvdFxuc3RhdHVzPSQoXCIkdG9vbFwiIHNuYXBzaG90IHN0YXR1cyBcIiRzdGFnZS9zbmFwc2hvdC5kYlwiIC0td3JpdGUtb3V0IGpzb24pXG5bWyAkc3RhdHVzID1+IFxcXCJyZXZpc2lvblxcXCI6KFswLTldKykgXV0gfHwgZmFpbCBcImV0Y2QncyB0b29sIGRpZCBub3QgcmVwb3J0IHRoZSBzbmFwc2hvdCdzIHJldmlzaW9uXCJcbmJ1bXA9JCgoU05BUFNIT1RfUkVWSVNJT04gLSBCQVNIX1JFTUFUQ0hbMV0pKVxuKChidW1wID4gMCkpIHx8IGJ1bXA9MTAwMDAwMDAwMFxuXCIkdG9vbFwiIHNuYXBzaG90IHJlc3RvcmUgXCIkc3RhZ2Uvc25hcHNob3QuZGJcIiAtLWRhdGEtZGlyIFwiJHN0YWdlL2RhdGFcIiAtLW5hbWUgXCIkRVRDRF9OQU1FXCIgXFxcbiAgLS1pbml0aWFsLWNsdXN0ZXIgXCIkRVRDRF9JTklUSUFMX0NMVVNURVJcIiAtLWluaXRpYWwtY2x1c3Rlci10b2tlbiBcIiRFVENEX0lOSVRJQUxfQ0xVU1RFUl9UT0tFTlwiIFxcXG4gIC0taW5pdGlhbC1hZHZlcnRpc2UtcGVlci11cmxzIFwiJEVUQ0RfSU5JVElBTF9BRFZFUlRJU0VfUEVFUl9VUkxTXCIgLS1idW1wLXJldmlzaW9uIFwiJGJ1bXBcIiAtLW1hcmstY29tcGFjdGVkXG5zeW5jIC1mIFwiJHN0YWdlXCJcbm12IFwiJHN0YWdlL2RhdGEvbWVtYmVyXCIgXCIkZGF0YS9tZW1iZXJcIlxuc3luYyBcIiRkYXRhXCJcbnJtIC1yZiBcIiRzdGFnZVwiXG4ifSx7Im5hbWUiOiJldGNkIiwic2NyaXB0IjoiRVRDRF9SRUxFQVNFPXYzLjUuMTYgRVRDRF9CSU49JFJPT1Qvb3B0L3NsaXB3YXkvZXRjZC92My41LjE2IEVUQ0RfTUlSUk9SPSdodHRwczovL2dpdGh1Yi5jb20vZXRjZC1pby9ldGNkL3JlbGVhc2VzL2Rvd25sb2FkJyBFVENEX0RBVEFfRElSPScvdmFyL2xpYi9ldGNkL2RhdGEnXG5pZCBldGNkICY+L2Rldi9udWxsIHx8IHVzZXJhZGQgLS1zeXN0ZW0gLS11c2VyLWdyb3VwIC0tbm8tY3JlYXRlLWhvbWUgLS1ob21lLWRpciAvdmFyL2xpYi9ldGNkIC0tc2hlbGwgL3NiaW4vbm9sb2dpbiBldGNkXG5kYXRhPSRST09UJEVUQ0RfREFUQV9ESVJcbm1rZGlyIC1wIFwiJGRhdGFcIlxuY2htb2QgYSt4IFwiJHtkYXRhJS8qfVwiIFwiJFJPT1RcIi9ldGMvZXRjZHssL3BraX1cbmNobW9kIDcwMCBcIiRkYXRhXCJcbmNob3duIC1SIGV0Y2QgXCIkZGF0YVwiIFwiJFJPT1RcIi9ldGMvZXRjZC9wa2kvKi5rZXlcbnB1dCBcIiRST09UL2V0Yy9ldGNkL2V0Y2RjdGxcIiBcIiMhL2Jpbi9zaFxuZXhlYyAkRVRDRF9CSU4vZXRjZGN0bCAtLWNhY2VydCAvZXRjL2V0Y2QvcGtpL2NhLmNydCAtLWNlcnQgL2V0Yy9ldGNkL3BraS9zZXJ2ZXIuY3J0IC0ta2V5IC9ldGMvZXRjZC9wa2kvc2VydmVyLmtleSAtLWVuZHBvaW50cyBodHRwczovLzEyNy4wLjAuMToyMzc5IFxcXCJcXCRAXFxcIlwiXG5jaG1vZCA3NTUgXCIkUk9PVC9ldGMvZXRjZC9ldGNkY3RsXCJcbnN0YXJ0X3VuaXQgZXRjZC5zZXJ2aWNlXG5mb3IgXyBpbiB7MS4uMTUwfTsgZG9cbiAgaWYgW1sgLWQgJGRhdGEvbWVtYmVyL3dhbCBdXTsgdGhlblxuICAgIHRvdWNoIFwiJFJPT1QvZXRjL2V0Y2Qvc3RhcnRlZFwiXG4gICAgcmV0dXJuIDBcbiAgZmlcbiAgc2xlZXAgMC4yXG5kb25lXG51bml0X2ZhaWxlZCBldGNkLnNlcnZpY2VcbiJ9LHsibmFtZSI6ImNvbnRyb2wtcGxhbmUtaW5zdGFsbCIsInNjcmlwdCI6ImZvciBuYW1lIGluIGt1YmUtYXBpc2VydmVyIGt1YmUtY29udHJvbGxlci1tYW5hZ2VyIGt1YmUtc2NoZWR1bGVyOyBkb1xuICBwcm9ncmFtPSRST09UL29wdC9zbGlwd2F5L2t1YmVybmV0ZXMvdiRLVUJFUk5FVEVTX1ZFUlNJT04vJG5hbWVcbiAgaWYgW1sgISAteCAkcHJvZ3JhbSBdXTsgdGhlblxuICAgIG1rZGlyIC1wIFwiJHtwcm9ncmFtJS8qfVwiXG4gICAgcmV0cnkgZG93bmxvYWQgXCIkS1VCRVJORVRFU19NSVJST1IvdiRLVUJFUk5FVEVTX1ZFUlNJT04vYmluL2xpbnV4LyRBUkNILyRuYW1lXCIgXCIkcHJvZ3JhbVwiXG4gICAgY2htb2QgNzU1IFwiJHByb2dyYW1cIlxuICBmaVxuZG9uZVxuIiwiaXNEb3dubG9hZCI6dHJ1ZX0seyJuYW1lIjoiY29udHJvbC1wbGFuZSIsInNjcmlwdCI6InJlc3RhcnRzKCkge1xuICBzeXN0ZW1jdGwgc2hvdyAtLXZhbHVlIC1wIE5SZXN0YXJ0cyBcIiQxLnNlcnZpY2VcIlxufVxuYXdhaXQoKSB7XG4gIGxvY2FsIGJlZm9yZVxuICBiZWZvcmU9JChyZXN0YXJ0cyBcIiQxXCIpXG4gIHVudGlsIGN1cmwgLXNrIC0tbm9wcm94eSAnKicgLW0gNSAtbyAvZGV2L251bGwgXCJodHRwczovLzEyNy4wLjAuMTokMi9oZWFsdGh6XCI7IGRvXG4gICAgaWYgKCgkKHJlc3RhcnRzIFwiJDFcIikgPj0gYmVmb3JlICsgMykpOyB0aGVuXG4gICAgICBqb3VybmFsY3RsIC11IFwiJDEuc2VydmljZVwiIC1uIDQwMCAtbyBjYXQgfCBncmVwIC1FICdeKEZbMC05XXxFWzAtOV0uKlwiY29tbWFuZCBmYWlsZWRcInxFcnJvcnxwYW5pYyknIHwgdGFpbCAtbiAxIHx8IHRydWVcbiAgICAgIGZhaWwgXCIkMSBrZWVwcyBleGl0aW5nOiBjaGVjayBpdHMgYXJncyBpbiB0aGUgQ2x1c3RlcidzIHNwZWMuY29udHJvbFBsYW5lXCJcbiAgICBmaVxuICAgIHNsZWVwIDAuNVxuICBkb25lXG59XG5zdGFydF91bml0IGt1YmUtY29udHJvbGxlci1tYW5hZ2VyLnNlcnZpY2VcbnN0YXJ0X3VuaXQga3ViZS1zY2hlZHVsZXIuc2VydmljZVxuYXdhaXQga3ViZS1jb250cm9sbGVyLW1hbmFnZXIgMTAyNTdcbmF3YWl0IGt1YmUtc2NoZWR1bGVyIDEwMjU5XG5pZiBbWyAhIC1lICRTVEFURS9rdWJlLWFwaXNlcnZlci5zZXJ2aWNlLnNoYTI1NiBdXTsgdGhlblxuICB1bnRpbCBcIiRST09UL2V0Yy9ldGNkL2V0Y2RjdGxcIiAtLWNvbW1hbmQtdGltZW91dCAxcyBlbmRwb2ludCBoZWFsdGggJj4vZGV2L251bGw7IGRvIHNsZWVwIDAuMzsgZG9uZVxuZmlcbnN0YXJ0X3VuaXQga3ViZS1hcGlzZXJ2ZXIuc2VydmljZVxuYXdhaXQga3ViZS1hcGlzZXJ2ZXIgNjQ0M1xuIn1dLCJrZXlzIjpbeyJuYW1lIjoicGVlciIsInBhdGgiOiIvZXRjL2V0Y2QvcGtpL3BlZXIua2V5In0seyJuYW1lIjoic2VydmVyIiwicGF0aCI6Ii9ldGMvZXRjZC9wa2kvc2VydmVyLmtleSJ9LHsibmFtZSI6ImFwaXNlcnZlciIsInBhdGgiOiIvZXRjL2t1YmVybmV0ZXMvcGtpL2FwaXNlcnZlci5rZXkifSx7Im5hbWUiOiJhcGlzZXJ2ZXIta3ViZWxldC1jbGllbnQiLCJwYXRoIjoiL2V0Yy9rdWJlcm5ldGVzL3BraS9hcGlzZXJ2ZXIta3ViZWxldC1jbGllbnQua2V5In0seyJuYW1lIjoiYXBpc2VydmVyLWV0Y2QtY2xpZW50IiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvYXBpc2VydmVyLWV0Y2QtY2xpZW50LmtleSJ9LHsibmFtZSI6ImZyb250LXByb3h5LWNsaWVudCIsInBhdGgiOiIvZXRjL2t1YmVybmV0ZXMvcGtpL2Zyb250LXByb3h5LWNsaWVudC5rZXkifSx7Im5hbWUiOiJjb250cm9sbGVyLW1hbmFnZXIiLCJwYXRoIjoiL2V0Yy9rdWJlcm5ldGVzL3BraS9jb250cm9sbGVyLW1hbmFnZXIua2V5In0seyJuYW1lIjoic2NoZWR1bGVyIiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvc2NoZWR1bGVyLmtleSJ9LHsibmFtZSI6Imt1YmVsZXQtY2xpZW50IiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kva3ViZWxldC1jbGllbnQua2V5In1dLCJzdXBwbGllZCI6W3sibmFtZSI6ImNhIiwicGF0aCI6Ii9ldGMvZXRjZC9wa2kvY2EuY3J0IiwibW9kZSI6NDIwfSx7Im5hbWUiOiJwZWVyIiwicGF0aCI6Ii9ldGMvZXRjZC9wa2kvcGVlci5jcnQiLCJtb2RlIjo0MjB9LHsibmFtZSI6InNlcnZlciIsInBhdGgiOiIvZXRjL2V0Y2QvcGtpL3NlcnZlci5jcnQiLCJtb2RlIjo0MjB9LHsibmFtZSI6ImVudmlyb25tZW50IiwicGF0aCI6Ii9ldGMvZXRjZC9ldGNkLmVudiIsIm1vZGUiOjQyMH0seyJuYW1lIjoicmVzdG9yZSIsInBhdGgiOiIvZXRjL2V0Y2QvcmVzdG9yZS5lbnYiLCJtb2RlIjozODR9LHsibmFtZSI6ImNsdXN0ZXItY2EiLCJwYXRoIjoiL2V0Yy9rdWJlcm5ldGVzL3BraS9jYS5jcnQiLCJtb2RlIjo0MjB9LHsibmFtZSI6ImNsdXN0ZXItY2Eta2V5IiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvY2Eua2V5IiwibW9kZSI6Mzg0fSx7Im5hbWUiOiJmcm9udC1wcm94eS1jYSIsInBhdGgiOiIvZXRjL2t1YmVybmV0ZXMvcGtpL2Zyb250LXByb3h5LWNhLmNydCIsIm1vZGUiOjQyMH0seyJuYW1lIjoidG9rZW4ta2V5IiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvc2Eua2V5IiwibW9kZSI6Mzg0fSx7Im5hbWUiOiJlbmNyeXB0aW9uIiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvZW5jcnlwdGlvbi5qc29uIiwibW9kZSI6Mzg0fSx7Im5hbWUiOiJjb250cm9sLXBsYW5lIiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9jb250cm9sLXBsYW5lLmVudiIsIm1vZGUiOjQyMH0seyJuYW1lIjoiYXBpc2VydmVyIiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvYXBpc2VydmVyLmNydCIsIm1vZGUiOjQyMH0seyJuYW1lIjoiYXBpc2VydmVyLWt1YmVsZXQtY2xpZW50IiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvYXBpc2VydmVyLWt1YmVsZXQtY2xpZW50LmNydCIsIm1vZGUiOjQyMH0seyJuYW1lIjoiYXBpc2VydmVyLWV0Y2QtY2xpZW50IiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvYXBpc2VydmVyLWV0Y2QtY2xpZW50LmNydCIsIm1vZGUiOjQyMH0seyJuYW1lIjoiZnJvbnQtcHJveHktY2xpZW50IiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvZnJvbnQtcHJveHktY2xpZW50LmNydCIsIm1vZGUiOjQyMH0seyJuYW1lIjoiY29udHJvbGxlci1tYW5hZ2VyIiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvY29udHJvbGxlci1tYW5hZ2VyLmNydCIsIm1vZGUiOjQyMH0seyJuYW1lIjoic2NoZWR1bGVyIiwicGF0aCI6Ii9ldGMva3ViZXJuZXRlcy9wa2kvc2NoZWR1bGVyLmNydCIsIm1vZGUiOjQyMH0seyJuYW1lIjoia3ViZWxldC1jbGllbnQiLCJwYXRoIjoiL2V0Yy9rdWJlcm5ldGVzL3BraS9rdWJlbGV0LWNsaWVudC5jcnQiLCJtb2RlIjo0MjB9XX19, key: ulu19n4b2ii0BJvw5K7XjbFde/L8DDTpqZ3k7zvCsXw=}
+immutable: true
+type: slipway.dev/revision
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations: {slipway.dev/parent: Cluster/built}
+  creationTimestamp: '2026-03-02T12:00:01Z'
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway}
+  name: built-kubeconfig
+  namespace: default
+  uid: uid-31
+data: {value: eyJhcGlWZXJzaW9uIjoidjEiLCJraW5kIjoiQ29uZmlnIiwiY3VycmVudC1jb250ZXh0IjoiYnVpbHQiLCJjbHVzdGVycyI6W3sibmFtZSI6ImJ1aWx0IiwiY2x1c3RlciI6eyJjZXJ0aWZpY2F0ZS1hdXRob3JpdHktZGF0YSI6IkxTMHRMUzFDUlVkSlRpQkRSVkpVU1VaSlEwRlVSUzB0TFMwdENrMUpTVUpoVkVORFFWRXJaMEYzU1VKQlowbFJVekoxYTFwM1RrMHdkMDh3YldWWk5WWTFUelV2UkVGTFFtZG5jV2hyYWs5UVVWRkVRV3BCVkUxU1JYY0tSSGRaUkZaUlVVUkVRV2hwWkZkc2MyUkRNV3BaVkVGbFJuY3dlVTVxUVhwTlJFbDRUVlJCZDAxRVJtRkdkekF3VG1wQmVVMXFWWGhOYWtGM1RVUkdZUXBOUWsxNFJWUkJVRUpuVGxaQ1FVMU5RMGRLTVdGWGVEQk1WMDVvVFVacmQwVjNXVWhMYjFwSmVtb3dRMEZSV1VsTGIxcEplbW93UkVGUlkwUlJaMEZGQ2s5b09XeE1WV1J6ZVZGaFp6aEhTVkJHUkRSdmRsWXhWMHgyZGpoQ1FVdFNUbFJWTm0xR1ZYZHJMMWwyYlVaMFVFbENWa016VkVNMmVYTmtlR053WjNvS1NFRjNTMGxGYUZCWGVtZHlZekZoTHpCUGJVeExjVTVHVFVWTmQwVm5XVVJXVWpCVVFWRklMMEpCWjNkQ1owVkNMM2RKUWtGRVFVOUNaMDVXU0ZFNFFncEJaamhGUWtGTlEwRnZVWGRJVVZsRVZsSXdUMEpDV1VWR1IwcENjRkJTY0hZeE0xaGFTVXBtTXpOQ1dIcG9kV1JRYjNCa1RVRnZSME5EY1VkVFRUUTVDa0pCVFVOQk1HZEJUVVZWUTBsR05tMUxSMjQxTW04MlQxTndWM05TYzNFM2NUQjZjSEEzYlhoemRHTlZTMmRtYkZCVmRYZG9ZWFl3UVdsRlFYZE9RV2dLUmpCSlMwTjRlbVpFYzFWd1pUSlNPUzkzV0RWSU5tSkpkVmhYV0RKVFVIVjBORzB2ZWtKTlBRb3RMUzB0TFVWT1JDQkRSVkpVU1VaSlEwRlVSUzB0TFMwdENnPT0iLCJzZXJ2ZXIiOiJodHRwczovL2FwaS5kZW1vLmV4YW1wbGU6NjQ0MyJ9fV0sInVzZXJzIjpbeyJuYW1lIjoiYnVpbHQiLCJ1c2VyIjp7ImNsaWVudC1jZXJ0aWZpY2F0ZS1kYXRhIjoiTFMwdExTMUNSVWRKVGlCRFJWSlVTVVpKUTBGVVJTMHRMUzB0Q2sxSlNVSnRSRU5EUVZRMlowRjNTVUpCWjBsUlYzZDVWbk5pZW05d1VEQnFORkJIVDJKMkwyOUVSRUZMUW1kbmNXaHJhazlRVVZGRVFXcEJWRTFTUlhjS1JIZFpSRlpSVVVSRVFXaHBaRmRzYzJSRE1XcFpWRUZsUm5jd2VVNXFRWHBOUkVsNFRWUkJkMDFFUm1GR2R6QjVUbXBCTlUxRVJYZE5SRUYzVFVSR1lRcE5SRVY0Um5wQlZrSm5UbFpDUVc5TlJHNU9OV016VW14aVZIQjBXVmhPTUZwWVNucE5VbGwzUmtGWlJGWlJVVVJFUVRGNllrZHNkMlF5UmpWUGJVWnJDbUpYYkhWTlJtdDNSWGRaU0V0dldrbDZhakJEUVZGWlNVdHZXa2w2YWpCRVFWRmpSRkZuUVVWbFRFSTBjVmRWVDIxNGNURkhXbUUxY1VOT2JWSkpkV29LZUZVNE0zcGpSRkkxV0VodmIwTmhZWEVyWW5KSE0xSmthbUoyUkRWMlVtcHpkREZ3ZEdnM09VTkVUblpQT0ZabFdUSlVVRTVyT1hCa2RtVXllWEZPVndwTlJsRjNSRUZaUkZaU01GUkJVVWd2UWtGSmQwRkVRVTlDWjA1V1NGRTRRa0ZtT0VWQ1FVMURRalJCZDBoM1dVUldVakJxUWtKbmQwWnZRVlZaYTBkckNqbEhiUzlZWkdScloyd3ZabU5HWms5SE5UQXJhV3d3ZDBWM1dVUldVakJzUWtGM2QwTm5XVWxMZDFsQ1FsRlZTRUYzU1hkRFoxbEpTMjlhU1hwcU1FVUtRWGRKUkZOQlFYZFNVVWxuVVVWWlRrTmxNVFpPU25OaVVVdGtUMU5uZFVVMlRXdHlTMjQ0T0VKMkswOTNlbkZyWVVGNGNIUmhaME5KVVVOTVVtODVRZ3BzSzNSeWVUbHNXbTVKWjNoeFIyZFNUM1JwZUdWVWNETTNTRk5WTkdRNVZYVTBabGxpVVQwOUNpMHRMUzB0UlU1RUlFTkZVbFJKUmtsRFFWUkZMUzB0TFMwSyIsImNsaWVudC1rZXktZGF0YSI6IkxTMHRMUzFDUlVkSlRpQkZReUJRVWtsV1FWUkZJRXRGV1MwdExTMHRDazFFUlVOQlVVVkZTVU5qY0V4SVpHRjRaV2gzZDI4ck1qUnBTME16WmpFeU5rVmFhMWhuWkVsWmJHdDVObVZhTnpoS1UyNXZRVzlIUTBOeFIxTk5ORGtLUVhkRlNBb3RMUzB0TFVWT1JDQkZReUJRVWtsV1FWUkZJRXRGV1MwdExTMHRDZz09In19XSwiY29udGV4dHMiOlt7Im5hbWUiOiJidWlsdCIsImNvbnRleHQiOnsiY2x1c3RlciI6ImJ1aWx0IiwidXNlciI6ImJ1aWx0In19XX0K}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations: {slipway.dev/parent: EtcdCluster/built, slipway.dev/etcd-cluster-id: '8000000000000001'}
+  creationTimestamp: '2026-03-02T12:00:04Z'
+  finalizers: [in-use.etcd.slipway.dev/built]
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway, slipway.dev/etcd-cluster: built}
+  name: built-etcd-client
+  namespace: default
+  uid: uid-76
+data: {ca.crt: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUJkRENDQVJtZ0F3SUJBZ0lRVTdqNjZrQWQ3YTJleGFvUFlZZVE0ekFLQmdncWhrak9QUVFEQWpBWU1SWXcKRkFZRFZRUUREQTFpZFdsc2RDMWxkR05rTFdOaE1CNFhEVEkyTURNd01qRXhNREF3TVZvWERUUTJNREl5TlRFeQpNREF3TVZvd0dERVdNQlFHQTFVRUF3d05ZblZwYkhRdFpYUmpaQzFqWVRCWk1CTUdCeXFHU000OUFnRUdDQ3FHClNNNDlBd0VIQTBJQUJGUzhpeGYvSEJFbi8xSDJiRTlPR1FzMTNGbUJCWkxLdFAyS2h6ek1sNW9TSEEzTWVHVFIKVG1WeHZaTlVrRDh1bXRWekJ4WlhDa1BkZzNlK3poWTBqVldqUlRCRE1CSUdBMVVkRXdFQi93UUlNQVlCQWY4QwpBUUF3RGdZRFZSMFBBUUgvQkFRREFnS0VNQjBHQTFVZERnUVdCQlFQdmxxeDBabEpFVGtWcjJZbXNadnpQRGlKCjBEQUtCZ2dxaGtqT1BRUURBZ05KQURCR0FpRUFpZTJsTXkzODM4MmV6RUNCU1Fhbml5bnlDOWcyVWV6Y0dubW0KSVI0OXgxMENJUUM4eFNoUDBGTmVkdWJzZXRsVk82U1UwNkhGM1JpOWZrdzIzbWZiOXVpZEdBPT0KLS0tLS1FTkQgQ0VSVElGSUNBVEUtLS0tLQo=, endpoints: aHR0cHM6Ly8xMjcuMC4wLjI6MjM3OQ==, tls.crt: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUJpRENDQVM2Z0F3SUJBZ0lRY29RcWRSaXlpd3YvR21ERG9KMEt2REFLQmdncWhrak9QUVFEQWpBWU1SWXcKRkFZRFZRUUREQTFpZFdsc2RDMWxkR05rTFdOaE1CNFhEVEkyTURNd01qRXhNREF3TkZvWERUSTJNRGt3TVRBdwpNREF3TkZvd0hERWFNQmdHQTFVRUF3d1JZblZwYkhRdFpYUmpaQzFqYkdsbGJuUXdXVEFUQmdjcWhrak9QUUlCCkJnZ3Foa2pPUFFNQkJ3TkNBQVJ5dHhqSnVIY05McXl4S0UvMEpscWlzRVlwanhDVlFrVmROU2cxcXcrZVM4Q2wKNlcyWG9KcXQ2VHFoVlk4Zit3Q3ErWmRRYXV5V2RqM2EveHJrOXdrNG8xWXdWREFNQmdOVkhSTUJBZjhFQWpBQQpNQTRHQTFVZER3RUIvd1FFQXdJSGdEQWZCZ05WSFNNRUdEQVdnQlFQdmxxeDBabEpFVGtWcjJZbXNadnpQRGlKCjBEQVRCZ05WSFNVRUREQUtCZ2dyQmdFRkJRY0RBakFLQmdncWhrak9QUVFEQWdOSUFEQkZBaUIyR0ZGT1RaUksKYmZlY3Z6K2pNZndtVFV0OUtrMVRpZHFRQmFTcTdoOUt5UUloQUkxRHdYTkI4ejQ0VkNQWU5rRDNyZzYzWkIxVgpoem94MmN0cEJvWDRXeStNCi0tLS0tRU5EIENFUlRJRklDQVRFLS0tLS0K, tls.key: LS0tLS1CRUdJTiBQUklWQVRFIEtFWS0tLS0tCk1FRUNBUUF3RXdZSEtvWkl6ajBDQVFZSUtvWkl6ajBEQVFjRUp6QWxBZ0VCQkNCejltdEN0OGRMNllqcnQzQjEKdE1MZzhvY25RbUxiQ1Y4VWt4UmFBUURoOXc9PQotLS0tLUVORCBQUklWQVRFIEtFWS0tLS0tCg==}
+type: kubernetes.io/tls
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  creationTimestamp: '2026-03-02T12:00:05Z'
+  generation: 1
+  labels: {app.kubernetes.io/managed-by: slipway}
+  name: slipway-machineset-pool-agimc72hio-5e36f3rd
+  namespace: default
+  ownerReferences:
+  - {apiVersion: slipway.dev/v1alpha1, kind: MachineSet, controller: true, name: pool, uid: uid-5}
+  uid: uid-90
+data: {revision.json: eyJpZCI6ImFnaW1jNzJoaW8tNWUzNmYzcmQiLCJzcGVjIjp7ImF3cyI6eyJyZWdpb24iOiJldS13ZXN0LTEiLCJpbWFnZSI6eyJzc21QYXJhbWV0ZXIiOiIvbm9kZSJ9LCJzdWJuZXRzIjp7InRhZ3MiOnsiYSI6ImIifX0sInNlY3VyaXR5R3JvdXBzIjp7ImlkcyI6WyJzZy0wYTFiMmMzZCJdfX0sImluc3RhbmNlVHlwZXMiOlsibTdpLmxhcmdlIiwibTZpLmxhcmdlIl19LCJyZXNvbHZlZCI6eyJhY2NvdW50IjoiMTExMTExMTExMTExIiwiaW1hZ2UiOnsiaWQiOiJhbWktMSIsIm5hbWUiOiJub2RlIiwiYXJjaGl0ZWN0dXJlIjoiYW1kNjQiLCJkZXZpY2VzIjpbIi9kZXYveHZkYSJdfSwic3VibmV0cyI6W3siaWQiOiJzdWJuZXQtZXUtd2VzdC0xYSIsInpvbmUiOiJldS13ZXN0LTFhIn0seyJpZCI6InN1Ym5ldC1ldS13ZXN0LTFiIiwiem9uZSI6ImV1LXdlc3QtMWIifSx7ImlkIjoic3VibmV0LWV1LXdlc3QtMWMiLCJ6b25lIjoiZXUtd2VzdC0xYyJ9XSwic2VjdXJpdHlHcm91cHMiOlsic2ctMGExYjJjM2QiXSwiaW5zdGFuY2VUeXBlcyI6W3sibmFtZSI6Im03aS5sYXJnZSIsImFyY2hpdGVjdHVyZSI6ImFtZDY0IiwiY3B1cyI6MiwibWVtb3J5TWlCIjo4MTkyLCJncHVzIjowLCJ6b25lcyI6WyJldS13ZXN0LTFhIiwiZXUtd2VzdC0xYiIsImV1LXdlc3QtMWMiXX0seyJuYW1lIjoibTZpLmxhcmdlIiwiYXJjaGl0ZWN0dXJlIjoiYW1kNjQiLCJjcHVzIjoyLCJtZW1vcnlNaUIiOjgxOTIsImdwdXMiOjAsInpvbmVzIjpbImV1LXdlc3QtMWEiLCJldS13ZXN0LTFiIiwiZXUtd2VzdC0xYyJdfV19LCJrdWJlcm5ldGVzVmVyc2lvbiI6IjEuMzQuMyIsImluc3RhbmNlVHlwZXMiOlsibTdpLmxhcmdlIiwibTZpLmxhcmdlIl0sImNhcGFjaXR5VHlwZSI6Ik9uRGVtYW5kIiwic3RhcnR1cFRhaW50cyI6W10sInJvbGUiOiJXb3JrZXIiLCJzZWNyZXRzIjp7fSwiYWRkaXRpb25zIjp7ImZpbGVzIjpbXSwidW5pdHMiOltdLCJzdGVwcyI6W10sImtleXMiOltdLCJzdXBwbGllZCI6W119fQ==, key: JOmogXNyTd37BLAdzOsMiurWQcWNrVaVgbruqHwQ1Ao=}
+immutable: true
+type: slipway.dev/revision
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations: {slipway.dev/machine: released}
+  creationTimestamp: '2026-03-02T12:11:16Z'
+  generation: 1
+  name: slipway-kept-ywy0qpx26s8gdxw0
+  namespace: default
+  uid: uid-136
+type: slipway.dev/kept
