@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a Cluster has seen of a control-plane Machine, kept in the annotation {@link Names#API_SERVER}. A Machine that has
@@ -14,8 +15,7 @@ import java.util.regex.Matcher;
  * @param serving whether its own {@code /readyz} passes, which takes a healthy etcd member too
  */
 public record ApiServerMark(boolean serving, Instant since, KubernetesVersion version) {
-    private static final java.util.regex.Pattern TEXT =
-            java.util.regex.Pattern.compile("(Serving|Down) (\\S+) (\\d{1,3}\\.\\d{1,3}\\.\\d{1,3})");
+    private static final Pattern TEXT = Pattern.compile("(Serving|Down) (\\S+) (\\d{1,3}\\.\\d{1,3}\\.\\d{1,3})");
 
     public static Optional<ApiServerMark> of(Machine machine) {
         Matcher words = TEXT.matcher(requireNonNullElse(Names.annotation(machine, Names.API_SERVER), ""));

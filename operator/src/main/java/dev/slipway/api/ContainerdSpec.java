@@ -41,7 +41,7 @@ public record ContainerdSpec(
         @JsonPropertyDescription("Restart containerd when it stops answering.") @Nullable
         Boolean watchdog) {
 
-    public static final ContainerdSpec DEFAULT = new ContainerdSpec(null, null, null, List.of(), null, null);
+    static final ContainerdSpec DEFAULT = new ContainerdSpec(null, null, null, List.of(), null, null);
 
     public ContainerdSpec {
         registries = Formats.orEmpty(registries);

@@ -62,12 +62,9 @@ public record EndpointSpec(
         return gce != null ? Optional.of("gce") : Optional.ofNullable(azure).map(block -> "azure");
     }
 
-    public int portOrDefault() {
-        return requireNonNullElse(port, MACHINE_PORT);
-    }
-
     public String url() {
-        return "https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + portOrDefault();
+        return "https://" + (host.contains(":") ? "[" + host + "]" : host) + ":"
+                + requireNonNullElse(port, MACHINE_PORT);
     }
 
     @ValidationRule(

@@ -2,6 +2,7 @@ package dev.slipway.api;
 
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The text formats that several fields share: each one's schema check, and its parser. */
@@ -27,7 +29,7 @@ public final class Formats {
     static final String VERSION_CURE = "must be a full release number, such as 1.34.3";
     static final String OBJECT_NAME = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
 
-    private static final java.util.regex.Pattern DURATION = java.util.regex.Pattern.compile("([0-9]{1,9}[smh]){1,3}");
+    private static final Pattern DURATION = Pattern.compile("([0-9]{1,9}[smh]){1,3}");
     private static final BigDecimal GIBIBYTE = BigDecimal.valueOf(1L << 30);
 
     private Formats() {}
@@ -66,8 +68,15 @@ public final class Formats {
     public static long gibibytes(String size) {
         return new Quantity(size)
                 .getNumericalAmount()
-                .divide(GIBIBYTE, 0, java.math.RoundingMode.UP)
+                .divide(GIBIBYTE, 0, RoundingMode.UP)
                 .longValueExact();
+    }
+
+    /** Never cuts a character in half: the API server would store another, and the status would be written for ever. */
+    public static String shorten(String text, int characters) {
+        return text.length() <= characters || text.codePointCount(0, text.length()) <= characters
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, characters)) + "...";
     }
 
     static <T> List<T> orEmpty(@Nullable List<T> list) {

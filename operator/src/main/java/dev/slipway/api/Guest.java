@@ -11,10 +11,6 @@ import java.util.List;
  * @param metadataUrl where that script asks; it finds this in {@code METADATA_URL}
  */
 public record Guest(int userDataLimit, String identityScript, String metadataUrl, Disks disks) {
-    /** For a cloud without data disks. */
-    public Guest(int userDataLimit, String identityScript, String metadataUrl) {
-        this(userDataLimit, identityScript, metadataUrl, new Disks(List.of(), ""));
-    }
 
     /**
      * @param devices the name that the launch gives each of {@code spec.dataDisks}, by position

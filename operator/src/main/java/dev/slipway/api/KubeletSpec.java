@@ -33,7 +33,7 @@ public record KubeletSpec(
         @JsonPropertyDescription("Restart the kubelet when it stops answering.") @Nullable
         Boolean watchdog) {
 
-    public static final KubeletSpec DEFAULT = new KubeletSpec(null, null, List.of(), null, null);
+    static final KubeletSpec DEFAULT = new KubeletSpec(null, null, List.of(), null, null);
 
     public KubeletSpec {
         args = Formats.orEmpty(args);

@@ -2,11 +2,11 @@ package dev.slipway.api;
 
 import java.util.Comparator;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A Kubernetes release. Prints without the leading {@code v}. */
 public record KubernetesVersion(int major, int minor, int patch) implements Comparable<KubernetesVersion> {
-    private static final java.util.regex.Pattern RELEASE =
-            java.util.regex.Pattern.compile("v?(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})([-+].*)?");
+    private static final Pattern RELEASE = Pattern.compile("v?(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})([-+].*)?");
     private static final Comparator<KubernetesVersion> ORDER = Comparator.comparingInt(KubernetesVersion::major)
             .thenComparingInt(KubernetesVersion::minor)
             .thenComparingInt(KubernetesVersion::patch);

@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.Optional;
 
 /** How a machine is made. */
 @Group(Names.GROUP)
@@ -46,5 +47,15 @@ public final class NodeClass extends CustomResource<NodeClassSpec, NodeClassStat
     @JsonPropertyDescription("Whether the class is usable, and what its references resolve to.")
     public NodeClassStatus getStatus() {
         return requireNonNullElse(super.getStatus(), NodeClassStatus.NONE);
+    }
+
+    /** Whether the status describes the spec as it stands. */
+    public boolean statusIsCurrent() {
+        return getMetadata().getGeneration().equals(getStatus().observedGeneration());
+    }
+
+    /** Empty unless the spec, as it stands, has been found usable. */
+    public Optional<ResolvedClass> resolution() {
+        return Optional.ofNullable(getStatus().resolved()).filter(unused -> statusIsCurrent());
     }
 }

@@ -173,8 +173,20 @@ public record NodeClassSpec(
         }
     }
 
+    public OperatingSystem osOrDefault() {
+        return requireNonNullElse(os, OperatingSystem.UBUNTU);
+    }
+
+    public KubeletSpec kubeletOrDefault() {
+        return requireNonNullElse(kubelet, KubeletSpec.DEFAULT);
+    }
+
+    public ContainerdSpec containerdOrDefault() {
+        return requireNonNullElse(containerd, ContainerdSpec.DEFAULT);
+    }
+
     public KubeletLimits kubeletLimits() {
-        return KubeletLimits.of(requireNonNullElse(kubelet, KubeletSpec.DEFAULT));
+        return KubeletLimits.of(kubeletOrDefault());
     }
 
     /** Whether a cloud controller manager initialises these nodes, and so decides what they must be called. */

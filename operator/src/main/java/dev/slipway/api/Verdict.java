@@ -16,7 +16,7 @@ public record Verdict(State state, String reason, String message) {
     }
 
     public Verdict {
-        message = message.length() <= MESSAGE_LIMIT ? message : message.substring(0, MESSAGE_LIMIT) + "...";
+        message = Formats.shorten(message, MESSAGE_LIMIT);
     }
 
     public static Verdict ready(String reason, String message) {
@@ -42,10 +42,7 @@ public record Verdict(State state, String reason, String message) {
     }
 
     public static Optional<Verdict> of(List<Condition> conditions) {
-        boolean stalled = Condition.find(conditions, Condition.STALLED)
-                .map(Condition::holds)
-                .orElse(false);
-        State unready = stalled ? State.STALLED : State.RECONCILING;
+        State unready = Condition.isTrue(conditions, Condition.STALLED) ? State.STALLED : State.RECONCILING;
         return Condition.find(conditions, Condition.READY)
                 .map(ready -> new Verdict(ready.holds() ? State.READY : unready, ready.reason(), ready.message()));
     }

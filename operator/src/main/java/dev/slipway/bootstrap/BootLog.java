@@ -56,21 +56,44 @@ public record BootLog(State state, String step, int exitCode, int failures, List
             }
             List<String> words = ConsoleText.quote(output, KEPT_LINES);
             output.clear();
-            boolean failedHere = log.state() == State.FAILED && log.step().equals(step);
-            if (event.equals("fail")) {
-                Matcher exit = EXIT.matcher(detail);
-                if (!(justFailed && failedHere)) {
-                    int code = exit.lookingAt() ? Integer.parseInt(exit.group(1)) : 1;
-                    log = new BootLog(State.FAILED, step, code, failedHere ? log.failures() + 1 : 1, words);
-                }
-            } else if (event.equals("end") && step.equals("all")) {
-                log = new BootLog(State.FINISHED, "", 0, 0, List.of());
-            } else if (event.equals("end") ? failedHere || log.state() != State.FAILED : log.state() != State.FAILED) {
-                boolean isRepeat =
-                        words.isEmpty() && event.equals("wait") && log.step().equals(step);
-                log = isRepeat ? log : new BootLog(State.RUNNING, step, 0, 0, event.equals("wait") ? words : List.of());
-            }
+            log = switch (event) {
+                case "fail" -> failed(step, detail, words);
+                case "end" -> ended(step);
+                case "wait" -> waited(step, words);
+                default -> running(step, List.of());
+            };
             justFailed = event.equals("fail");
+        }
+
+        private BootLog failed(String step, String detail, List<String> words) {
+            boolean again = hasFailedAt(step);
+            if (again && justFailed) {
+                // The console repeated the line.
+                return log;
+            }
+            Matcher exit = EXIT.matcher(detail);
+            int code = exit.lookingAt() ? Integer.parseInt(exit.group(1)) : 1;
+            return new BootLog(State.FAILED, step, code, again ? log.failures() + 1 : 1, words);
+        }
+
+        private BootLog ended(String step) {
+            if (step.equals("all")) {
+                return new BootLog(State.FINISHED, "", 0, 0, List.of());
+            }
+            return hasFailedAt(step) ? new BootLog(State.RUNNING, step, 0, 0, List.of()) : running(step, List.of());
+        }
+
+        private BootLog waited(String step, List<String> words) {
+            boolean isRepeat = words.isEmpty() && log.step().equals(step);
+            return isRepeat ? log : running(step, words);
+        }
+
+        private BootLog running(String step, List<String> words) {
+            return log.state() == State.FAILED ? log : new BootLog(State.RUNNING, step, 0, 0, words);
+        }
+
+        private boolean hasFailedAt(String step) {
+            return log.state() == State.FAILED && log.step().equals(step);
         }
     }
 }

@@ -14,11 +14,14 @@ import java.util.function.Function;
 
 /** Turns a class and one machine's values into user data: fragments, then one NodeConfig, then a format. */
 public final class Bootstrap {
+    /** In base64 this leaves a third of a Secret's 1 MiB free, in both the revision and the handoff's reply. */
+    public static final int MOST_CLASS_BYTES = 512 * 1024;
+
     private Bootstrap() {}
 
     public static BootstrapFormat formatOf(NodeClassSpec spec) {
         return requireNonNullElse(
-                spec.bootstrapFormat(), SystemFragment.os(spec).formats().get(0));
+                spec.bootstrapFormat(), spec.osOrDefault().formats().get(0));
     }
 
     /** The user data of {@link #deliver}. */
@@ -85,11 +88,6 @@ public final class Bootstrap {
         };
     }
 
-    /** As the other {@code check}, where the class's Secrets cannot be read. */
-    public static List<Problem> check(NodeClassSpec spec, Guest guest) {
-        return check(spec, Secrets.PLACEHOLDERS, guest);
-    }
-
     /** Finds every problem of a class, leaving room in the user data for any ordinary machine's own values. */
     public static List<Problem> check(NodeClassSpec spec, Secrets secrets, Guest guest) {
         try {
@@ -101,39 +99,34 @@ public final class Bootstrap {
     }
 
     private static NodeConfig compose(NodeInputs inputs) {
-        List<Problem> problems = new ArrayList<>();
+        FieldCheck check = new FieldCheck(new ArrayList<>());
         List<Fragment> fragments = new ArrayList<>(List.of(
                 HandoffSplit.CLAIMS,
-                SystemFragment.of(inputs, problems),
+                SystemFragment.of(inputs, check),
                 HostFragment.of(inputs),
                 inputs.additions().fragment()));
         if (inputs.hasKubelet()) {
-            fragments.addAll(worker(inputs, problems));
+            fragments.addAll(worker(inputs, check));
         }
-        fragments.addAll(host(inputs, problems));
-        NodeConfig config = NodeConfig.compose(fragments, problems);
-        SystemFragment.checkWritable(inputs.spec(), fragments, problems);
-        SizeLimit.check(fragments).ifPresent(problems::add);
-        if (!problems.isEmpty()) {
-            throw new InvalidInputException(problems);
+        fragments.addAll(ClassFragments.host(inputs, check));
+        NodeConfig config = NodeConfig.compose(fragments, check);
+        SystemFragment.checkWritable(inputs.spec(), fragments, check);
+        SizeLimit.check(fragments).ifPresent(check.problems()::add);
+        if (!check.problems().isEmpty()) {
+            throw new InvalidInputException(check.problems());
         }
         return config;
     }
 
-    private static List<Fragment> worker(NodeInputs inputs, List<Problem> problems) {
+    private static List<Fragment> worker(NodeInputs inputs, FieldCheck check) {
         List<Fragment> fragments = new ArrayList<>(List.of(
-                DownloadsFragment.of(inputs, problems),
-                ContainerdFragment.of(inputs.spec(), inputs.secrets(), problems),
+                DownloadsFragment.of(inputs, check),
+                ContainerdFragment.of(inputs.spec(), inputs.secrets(), check),
                 inputs.isControlPlane()
-                        ? ControlPlaneKubelet.credentials(inputs.additions(), problems)
+                        ? ControlPlaneKubelet.credentials(inputs.additions(), check)
                         : KubeletFragment.credentials(inputs.join()),
-                KubeletFragment.of(inputs, problems)));
-        fragments.addAll(ClassFragments.node(inputs, problems));
+                KubeletFragment.of(inputs, check)));
+        fragments.addAll(ClassFragments.node(inputs, check));
         return fragments;
-    }
-
-    /** The class's fields that every role uses. */
-    private static List<Fragment> host(NodeInputs inputs, List<Problem> problems) {
-        return ClassFragments.host(inputs, problems);
     }
 }

@@ -1,7 +1,6 @@
 package dev.slipway.bootstrap;
 
 import dev.slipway.api.NodeClassSpec;
-import dev.slipway.api.Problem;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -10,9 +9,8 @@ final class ClassFragments {
     private ClassFragments() {}
 
     /** For a machine of any role. They follow the host's own fragment, which installs the basic packages. */
-    static List<Fragment> host(NodeInputs inputs, List<Problem> problems) {
+    static List<Fragment> host(NodeInputs inputs, FieldCheck check) {
         NodeClassSpec spec = inputs.spec();
-        FieldCheck check = new FieldCheck(problems);
         return Stream.of(
                         List.of(ProxyFragment.of(inputs, check), NetworkFragments.searchDomains(spec, check)),
                         TrustFragments.of(spec, inputs.secrets(), check),
@@ -28,15 +26,14 @@ final class ClassFragments {
                                 UserFragments.fileOwners(spec.files()),
                                 HardeningFragment.of(spec, check)),
                         ScriptFragments.of(inputs, check),
-                        FileFragments.of(spec.files(), inputs.secrets(), problems))
+                        FileFragments.of(spec.files(), inputs.secrets(), check))
                 .flatMap(List::stream)
                 .toList();
     }
 
     /** For a machine that has a kubelet. They follow the kubelet's fragment. */
-    static List<Fragment> node(NodeInputs inputs, List<Problem> problems) {
+    static List<Fragment> node(NodeInputs inputs, FieldCheck check) {
         NodeClassSpec spec = inputs.spec();
-        FieldCheck check = new FieldCheck(problems);
         return Stream.of(
                         RegistryFragments.mirrors(spec, check),
                         StaticPodFragments.of(spec, inputs.secrets(), check),

@@ -6,6 +6,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 
@@ -40,10 +41,9 @@ final class CloudInit {
             entry.put("content", new String(content, UTF_8));
         } else {
             // Base64 hides repetition from the outer gzip.
-            byte[] packed = Gzip.compress(content);
-            boolean pack = packed.length < content.length;
-            entry.put("encoding", pack ? "gz+b64" : "b64");
-            entry.put("content", Base64.getEncoder().encodeToString(pack ? packed : content));
+            Optional<byte[]> packed = Gzip.shrink(content);
+            entry.put("encoding", packed.isPresent() ? "gz+b64" : "b64");
+            entry.put("content", Base64.getEncoder().encodeToString(packed.orElse(content)));
         }
         return entry;
     }

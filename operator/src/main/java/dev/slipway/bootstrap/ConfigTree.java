@@ -48,14 +48,14 @@ final class ConfigTree {
     }
 
     /** Objects merge, null changes nothing, and anything else replaces. Keys come out sorted. */
-    ObjectNode merge(@Nullable ObjectNode user, String field, List<Problem> problems) {
+    ObjectNode merge(@Nullable ObjectNode user, String field, FieldCheck check) {
         if (user == null) {
             return (ObjectNode) sorted(defaults);
         }
         fixed.stream()
                 .flatMap(rule -> violation(rule, user, field).stream())
                 .distinct()
-                .forEach(problems::add);
+                .forEach(check.problems()::add);
         ObjectNode merged = defaults.deepCopy();
         mergeInto(merged, user);
         return (ObjectNode) sorted(merged);

@@ -1,20 +1,15 @@
 package dev.slipway.bootstrap;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.slipway.api.ContainerdSpec;
 import dev.slipway.api.NetworkSpec;
 import dev.slipway.api.NodeClassSpec;
-import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Step.Stage;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 
 /** The container runtime, and what it needs of the kernel. Config version 2 is read by containerd 1.3 to 2.x. */
@@ -22,25 +17,24 @@ final class ContainerdFragment {
     private static final String FIELD = "spec.containerd.config";
     private static final String CNI_BIN_DIR = "/opt/cni/bin";
     private static final String BRIDGE_TEMPLATE = "/etc/containerd/slipway-bridge.template";
-    private static final TomlMapper TOML = new TomlMapper();
 
     private ContainerdFragment() {}
 
-    static Fragment of(NodeClassSpec spec, Secrets secrets, List<Problem> problems) {
-        ContainerdSpec given = requireNonNullElse(spec.containerd(), ContainerdSpec.DEFAULT);
+    static Fragment of(NodeClassSpec spec, Secrets secrets, FieldCheck check) {
+        ContainerdSpec given = spec.containerdOrDefault();
         ContainerdLayout layout = ContainerdLayout.of(given);
         Fragment.Builder containerd = Fragment.of("spec.containerd");
         ConfigTree tree = defaults(given, layout);
-        RegistryFragments.configure(tree, layout.images("registry"), given, secrets, new FieldCheck(problems));
+        RegistryFragments.configure(tree, layout.images("registry"), given, secrets, check);
         NetworkSpec.Bridge bridge =
                 spec.network() == null ? null : spec.network().bridge();
         if (bridge != null && bridge.enabled()) {
             tree.fix(layout.runtime("cni", "conf_template"), BRIDGE_TEMPLATE, "spec.network.bridge sets it");
             containerd.file(bridgeTemplate(bridge));
         }
-        ObjectNode config = tree.merge(given.config(), FIELD, problems);
-        checkCriIsOn(config, problems);
-        NodeFile file = new NodeFile("/etc/containerd/config.toml", NodeFile.PRIVATE, toml(config, problems));
+        ObjectNode config = tree.merge(given.config(), FIELD, check);
+        checkCriIsOn(config, check);
+        NodeFile file = new NodeFile("/etc/containerd/config.toml", NodeFile.PRIVATE, Toml.write(config, FIELD, check));
         if (layout == ContainerdLayout.V3) {
             containerd.step(Step.shipped(Stage.RUNTIME, "containerd-version"));
         }
@@ -52,7 +46,7 @@ final class ContainerdFragment {
                         -net.bridge.bridge-nf-call-iptables = 1
                         -net.bridge.bridge-nf-call-ip6tables = 1
                         """))
-                .setting("CNI_BIN_DIR", cniBinDir(config, layout, problems))
+                .setting("CNI_BIN_DIR", cniBinDir(config, layout, check))
                 .step(Step.shipped(Stage.HOST, "kernel"))
                 .step(nvidiaCheck(given, config, layout))
                 .step(Step.shipped(Stage.RUNTIME, "containerd"))
@@ -109,7 +103,7 @@ final class ContainerdFragment {
     private static Optional<Step> nvidiaCheck(ContainerdSpec given, ObjectNode config, ContainerdLayout layout) {
         String ifMissing = given.nvidiaRuntime() == ContainerdSpec.NvidiaRuntime.DEFAULT ? "fail" : "warn";
         return hasNvidia(given)
-                ? new Calls("nvidia")
+                ? new StepCalls("nvidia")
                         .call("check_nvidia", text(config, nvidiaProgram(layout)), ifMissing)
                         .step(Stage.RUNTIME)
                 : Optional.empty();
@@ -131,15 +125,15 @@ final class ContainerdFragment {
         return config.at("/" + String.join("/", path)).asText("");
     }
 
-    private static void checkCriIsOn(ObjectNode config, List<Problem> problems) {
+    private static void checkCriIsOn(ObjectNode config, FieldCheck check) {
         for (JsonNode plugin : config.path("disabled_plugins")) {
             if (ContainerdLayout.isCri(plugin.asText())) {
-                problems.add(new Problem(FIELD + ".disabled_plugins", "must not list CRI: the kubelet needs it"));
+                check.refuse(FIELD + ".disabled_plugins", "must not list CRI: the kubelet needs it");
             }
         }
     }
 
-    private static String cniBinDir(ObjectNode config, ContainerdLayout layout, List<Problem> problems) {
+    private static String cniBinDir(ObjectNode config, ContainerdLayout layout, FieldCheck check) {
         List<String> single = layout.runtime("cni", "bin_dir");
         List<String> path =
                 layout == ContainerdLayout.V3 && text(config, single).isEmpty()
@@ -149,37 +143,9 @@ final class ContainerdFragment {
         if (PathClaims.flaw(directory).isEmpty()) {
             return directory;
         }
-        problems.add(new Problem(
+        check.refuse(
                 path.stream().reduce(FIELD, ConfigTree::child),
-                "must be a clean absolute path, such as " + CNI_BIN_DIR));
+                "must be a clean absolute path, such as " + CNI_BIN_DIR);
         return CNI_BIN_DIR;
-    }
-
-    private static String toml(ObjectNode config, List<Problem> problems) {
-        int before = problems.size();
-        checkFitsToml(config, FIELD, problems);
-        try {
-            return problems.size() > before ? "" : TOML.writeValueAsString(config);
-        } catch (JsonProcessingException e) {
-            problems.add(new Problem(FIELD, "cannot be written as TOML: " + e.getOriginalMessage()));
-            return "";
-        }
-    }
-
-    private static void checkFitsToml(JsonNode node, String field, List<Problem> problems) {
-        if (node.isNull()) {
-            problems.add(new Problem(field, "TOML has no null; give a value or leave it out"));
-        } else if (node.isIntegralNumber() && !node.canConvertToLong()) {
-            problems.add(new Problem(field, "TOML's integers have 64 bits; give a smaller one"));
-        } else if (node.isTextual() && !UTF_8.newEncoder().canEncode(node.asText())) {
-            problems.add(new Problem(field, "holds half of a surrogate pair; remove it"));
-        } else if (node.isArray()) {
-            for (int i = 0; i < node.size(); i++) {
-                checkFitsToml(node.get(i), field + "[" + i + "]", problems);
-            }
-        }
-        for (Map.Entry<String, JsonNode> entry : node.properties()) {
-            checkFitsToml(entry.getValue(), ConfigTree.child(field, entry.getKey()), problems);
-        }
     }
 }

@@ -1,7 +1,5 @@
 package dev.slipway.bootstrap;
 
-import dev.slipway.api.Problem;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -29,14 +27,14 @@ public final class ControlPlaneKubelet {
                         Map.of("client-certificate", CURRENT, "client-key", CURRENT)));
     }
 
-    static Fragment credentials(Additions additions, List<Problem> problems) {
+    static Fragment credentials(Additions additions, FieldCheck check) {
         Stream.of(KEY, CERTIFICATE, CA, KUBECONFIG)
                 .filter(path -> !additions.writes(path))
                 .findFirst()
-                .ifPresent(path -> problems.add(new Problem(
+                .ifPresent(path -> check.refuse(
                         "spec.role",
                         "no owner gives this Machine " + path
-                                + "; a control plane's Machines are made by a Cluster with spec.controlPlane")));
+                                + "; a control plane's Machines are made by a Cluster with spec.controlPlane"));
         return Fragment.of(Fragment.BUILT_IN)
                 .step(Step.shipped(Step.Stage.JOIN, "kubelet-certificate"))
                 .claim(KubeletFragment.BOOTSTRAP_KUBECONFIG)

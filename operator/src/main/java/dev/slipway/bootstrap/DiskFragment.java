@@ -29,7 +29,7 @@ final class DiskFragment {
             return Fragment.NONE;
         }
         check.distinct(FIELD, "name", disks.stream().map(DataDisk::name).toList());
-        Calls calls = new Calls("data-disks");
+        StepCalls calls = new StepCalls("data-disks");
         // Sorted, so that a disk is mounted before those below it.
         Map<String, List<String>> mounts = new TreeMap<>();
         for (int i = 0; i < disks.size(); i++) {

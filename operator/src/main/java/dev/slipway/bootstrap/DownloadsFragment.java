@@ -3,9 +3,7 @@ package dev.slipway.bootstrap;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.Downloads;
-import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Step.Stage;
-import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,14 +16,14 @@ final class DownloadsFragment {
 
     private DownloadsFragment() {}
 
-    static Fragment of(NodeInputs inputs, List<Problem> problems) {
+    static Fragment of(NodeInputs inputs, FieldCheck check) {
         Downloads given = requireNonNullElse(inputs.spec().downloads(), new Downloads(null, null, null, null));
         String kubernetes = requireNonNullElse(given.kubernetesMirror(), KUBERNETES_MIRROR);
         String cni = requireNonNullElse(given.cniMirror(), CNI_MIRROR);
         return Fragment.of(Fragment.BUILT_IN)
                 .setting("KUBERNETES_VERSION", inputs.kubernetesVersion().toString())
-                .setting("KUBERNETES_MIRROR", mirror("kubernetesMirror", kubernetes, problems))
-                .setting("CNI_MIRROR", mirror("cniMirror", cni, problems))
+                .setting("KUBERNETES_MIRROR", mirror("kubernetesMirror", kubernetes, check))
+                .setting("CNI_MIRROR", mirror("cniMirror", cni, check))
                 .setting(
                         "CNI_VERSION",
                         requireNonNullElse(given.cniVersion(), CNI_VERSION).replaceFirst("^v", ""))
@@ -54,12 +52,11 @@ final class DownloadsFragment {
                 + "}\nrun_step downloads\n";
     }
 
-    private static String mirror(String name, String url, List<Problem> problems) {
+    private static String mirror(String name, String url, FieldCheck check) {
         if (!url.matches("https?://[!-~&&[^/@?#]]+(/[!-~&&[^?#]]*)?")) {
-            problems.add(
-                    new Problem(
-                            FIELD + "." + name,
-                            "must be an http or https URL in ASCII, with no query, and no credentials: user data is not secret"));
+            check.refuse(
+                    FIELD + "." + name,
+                    "must be an http or https URL in ASCII, with no query, and no credentials: user data is not secret");
             return "";
         }
         return url.replaceFirst("/+$", "");

@@ -1,7 +1,6 @@
 package dev.slipway.bootstrap;
 
 import dev.slipway.api.FileSpec;
-import dev.slipway.api.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,14 +9,14 @@ import java.util.Optional;
 final class FileFragments {
     private FileFragments() {}
 
-    static List<Fragment> of(List<FileSpec> files, Secrets secrets, List<Problem> problems) {
+    static List<Fragment> of(List<FileSpec> files, Secrets secrets, FieldCheck check) {
         List<Fragment> fragments = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {
             FileSpec spec = files.get(i);
             String field = "spec.files[" + i + "]";
             Optional<String> flaw = PathClaims.flaw(spec.path());
-            flaw.ifPresent(message -> problems.add(new Problem(field + ".path", message)));
-            NodeFile file = file(spec, field, secrets, problems);
+            flaw.ifPresent(message -> check.refuse(field + ".path", message));
+            NodeFile file = file(spec, field, secrets, check);
             if (flaw.isEmpty()) {
                 fragments.add(fragment(field, i, file));
             }
@@ -25,9 +24,9 @@ final class FileFragments {
         return fragments;
     }
 
-    private static NodeFile file(FileSpec spec, String field, Secrets secrets, List<Problem> problems) {
-        int mode = mode(spec, field, problems);
-        FieldContent content = FieldContent.of(spec, field, secrets, new FieldCheck(problems));
+    private static NodeFile file(FileSpec spec, String field, Secrets secrets, FieldCheck check) {
+        int mode = mode(spec, field, check);
+        FieldContent content = FieldContent.of(spec, field, secrets, check);
         return content.file(spec.path(), spec.mode() == null && content.isSecret() ? NodeFile.PRIVATE : mode);
     }
 
@@ -41,12 +40,12 @@ final class FileFragments {
         return fragment.build();
     }
 
-    private static int mode(FileSpec spec, String field, List<Problem> problems) {
+    private static int mode(FileSpec spec, String field, FieldCheck check) {
         if (spec.mode() == null) {
             return NodeFile.PUBLIC;
         }
         if (!spec.mode().matches("[0-7]{3,4}")) {
-            problems.add(new Problem(field + ".mode", "must be octal digits in quotes, such as \"0644\""));
+            check.refuse(field + ".mode", "must be octal digits in quotes, such as \"0644\"");
             return NodeFile.PUBLIC;
         }
         return Integer.parseInt(spec.mode(), 8);

@@ -3,6 +3,7 @@ package dev.slipway.bootstrap;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import java.util.zip.GZIPOutputStream;
 
 /** The JDK's header holds no time, so equal input gives equal output. */
@@ -17,5 +18,10 @@ final class Gzip {
             throw new UncheckedIOException(e);
         }
         return packed.toByteArray();
+    }
+
+    /** Empty unless that makes it smaller. */
+    static Optional<byte[]> shrink(byte[] bytes) {
+        return Optional.of(compress(bytes)).filter(packed -> packed.length < bytes.length);
     }
 }

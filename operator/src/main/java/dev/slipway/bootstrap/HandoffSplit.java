@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
  * the user data.
  */
 final class HandoffSplit {
-    static final String ACCESS = "/etc/slipway/handoff/access.env";
-    static final String REAL_SCRIPT = "/opt/slipway/handoff.sh";
+    private static final String ACCESS = "/etc/slipway/handoff/access.env";
+    private static final String REAL_SCRIPT = "/opt/slipway/handoff.sh";
     private static final String KEYS = "/etc/slipway/handoff/keys";
     private static final String CA = "/etc/slipway/handoff/ca.crt";
 

@@ -2,7 +2,7 @@ package dev.slipway.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -11,7 +11,6 @@ import java.util.HexFormat;
 final class Ignition {
     private static final String SPEC = "3.3.0";
     private static final String UNESCAPED = "-._~/:=,$()*@";
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     private Ignition() {}
 
@@ -54,7 +53,7 @@ final class Ignition {
     }
 
     private static ObjectNode empty() {
-        ObjectNode document = JSON.createObjectNode();
+        ObjectNode document = JsonNodeFactory.instance.objectNode();
         document.putObject("ignition").put("version", SPEC);
         return document;
     }

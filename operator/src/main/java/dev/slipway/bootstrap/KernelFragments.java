@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** Modules and sysctls: applied by a step, so that a failure is seen, and kept in systemd's files for later boots. */
 final class KernelFragments {
     /** A kubelet sets these when it starts, or under protectKernelDefaults refuses any other value. */
-    static final Map<String, String> KUBELETS = Map.of(
+    private static final Map<String, String> NEEDED_BY_KUBERNETES = Map.of(
             "kernel/keys/root_maxbytes", "25000000",
             "kernel/keys/root_maxkeys", "1000000",
             "kernel/panic", "10",
@@ -31,7 +31,7 @@ final class KernelFragments {
         if (modules.isEmpty()) {
             return Fragment.NONE;
         }
-        Calls calls = new Calls("kernel-modules");
+        StepCalls calls = new StepCalls("kernel-modules");
         modules.forEach(module -> calls.call("module", module));
         return Fragment.of("spec.kernelModules")
                 .file(new NodeFile(
@@ -47,7 +47,7 @@ final class KernelFragments {
                     .lines()
                     .map(line -> line.split("=", 2))
                     .forEach(pair -> settings.put(path(pair[0]), pair[1]));
-            settings.putAll(KUBELETS);
+            settings.putAll(NEEDED_BY_KUBERNETES);
         }
         Set<String> asked = new HashSet<>();
         spec.sysctls().forEach((name, given) -> {
@@ -61,7 +61,7 @@ final class KernelFragments {
         if (settings.isEmpty()) {
             return Fragment.NONE;
         }
-        Calls calls = new Calls("sysctls");
+        StepCalls calls = new StepCalls("sysctls");
         StringBuilder file = new StringBuilder();
         settings.forEach((path, value) -> {
             // A kernel may lack one of the profile's settings, as when IPv6 is off.
@@ -76,7 +76,7 @@ final class KernelFragments {
     }
 
     private static boolean isUsable(String field, String name, String value, FieldCheck check) {
-        String needed = KUBELETS.getOrDefault(path(name), value);
+        String needed = NEEDED_BY_KUBERNETES.getOrDefault(path(name), value);
         return check.require(
                         name.matches("[a-z0-9_]+[./][\\w./:@-]{1,255}")
                                 && PathClaims.flaw("/" + path(name)).isEmpty(),

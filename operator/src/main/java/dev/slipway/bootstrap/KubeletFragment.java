@@ -1,14 +1,12 @@
 package dev.slipway.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.CapacityType;
 import dev.slipway.api.KubeletSpec;
 import dev.slipway.api.NodeClassSpec;
-import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Step.Stage;
 import java.util.Base64;
 import java.util.List;
@@ -25,11 +23,10 @@ final class KubeletFragment {
 
     private KubeletFragment() {}
 
-    static Fragment of(NodeInputs inputs, List<Problem> problems) {
-        KubeletSpec given = requireNonNullElse(inputs.spec().kubelet(), KubeletSpec.DEFAULT);
-        FieldCheck check = new FieldCheck(problems);
+    static Fragment of(NodeInputs inputs, FieldCheck check) {
+        KubeletSpec given = inputs.spec().kubeletOrDefault();
         ObjectNode config = KubeletOptions.configure(defaults(inputs), inputs.spec(), check)
-                .merge(given.config(), "spec.kubelet.config", problems);
+                .merge(given.config(), "spec.kubelet.config", check);
         if (!inputs.taints().isEmpty()) {
             config.set("registerWithTaints", JSON.valueToTree(inputs.taints()));
         }
@@ -103,8 +100,7 @@ final class KubeletFragment {
 
     /** The kubelet refuses to start with some mixtures of these settings, so the user's replace all of Slipway's. */
     private static boolean needsGracefulShutdown(NodeClassSpec spec) {
-        ObjectNode config =
-                requireNonNullElse(spec.kubelet(), KubeletSpec.DEFAULT).config();
+        ObjectNode config = spec.kubeletOrDefault().config();
         boolean decided = config != null
                 && (config.path("featureGates").has("GracefulNodeShutdown")
                         || config.propertyStream()

@@ -39,11 +39,11 @@ final class KubeletOptions {
 
     /** The config as the user wrote it. */
     static JsonNode config(NodeClassSpec spec) {
-        return requireNonNullElse(given(spec).config(), MissingNode.getInstance());
+        return requireNonNullElse(spec.kubeletOrDefault().config(), MissingNode.getInstance());
     }
 
     static ConfigTree configure(ConfigTree tree, NodeClassSpec spec, FieldCheck check) {
-        KubeletSpec.Reserved reserved = given(spec).reserved();
+        KubeletSpec.Reserved reserved = spec.kubeletOrDefault().reserved();
         if (reserved != null) {
             reserve(tree, "kube", reserved.kube(), check);
             reserve(tree, "system", reserved.system(), check);
@@ -68,7 +68,7 @@ final class KubeletOptions {
 
     static NodeFile unit(NodeClassSpec spec, FieldCheck check) {
         StringBuilder command = new StringBuilder("$KUBELET_ARGS");
-        List<String> args = given(spec).args();
+        List<String> args = spec.kubeletOrDefault().args();
         for (int i = 0; i < args.size(); i++) {
             if (isUsable(args.get(i), FIELD + ".args[" + i + "]", check)) {
                 command.append(' ').append(Unit.quote(args.get(i)));
@@ -85,7 +85,7 @@ final class KubeletOptions {
 
     static Fragment slice(NodeClassSpec spec, FieldCheck check) {
         String field = FIELD + ".reserved.slice";
-        KubeletSpec.Reserved reserved = given(spec).reserved();
+        KubeletSpec.Reserved reserved = spec.kubeletOrDefault().reserved();
         String slice = reserved == null ? null : reserved.slice();
         if (slice == null
                 || !check.require(
@@ -120,9 +120,5 @@ final class KubeletOptions {
         return REFUSED_FLAGS.entrySet().stream()
                 .allMatch(rule ->
                         check.require(!name.matches(rule.getKey()), field, "--" + name + ": " + rule.getValue()));
-    }
-
-    private static KubeletSpec given(NodeClassSpec spec) {
-        return requireNonNullElse(spec.kubelet(), KubeletSpec.DEFAULT);
     }
 }

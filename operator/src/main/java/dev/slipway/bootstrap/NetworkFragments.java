@@ -23,7 +23,7 @@ final class NetworkFragments {
         List<String> domains =
                 check.each(field, spec.network().searchDomains(), FieldCheck.HOST, "one domain, such as corp.example");
         return Fragment.of(field)
-                .step(new Calls("search-domains").call("search_in", domains).step(Step.Stage.PREPARE))
+                .step(new StepCalls("search-domains").call("search_in", domains).step(Step.Stage.PREPARE))
                 .claim("/etc/resolv.conf")
                 .claim("/etc/systemd/resolved.conf.d/slipway.conf")
                 .build();
@@ -39,7 +39,7 @@ final class NetworkFragments {
                 FieldCheck.HOST + "|[0-9A-Fa-f:]{2,39}",
                 "one host name or address, such as time.example");
         return Fragment.of("spec.ntp")
-                .step(new Calls("ntp").call("use_time_servers", servers).step(Step.Stage.HOST))
+                .step(new StepCalls("ntp").call("use_time_servers", servers).step(Step.Stage.HOST))
                 .claim("/etc/chrony.conf")
                 .claim("/etc/chrony/chrony.conf")
                 .claim("/etc/systemd/timesyncd.conf.d/zz-slipway.conf")

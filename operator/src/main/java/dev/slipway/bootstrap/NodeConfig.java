@@ -1,6 +1,5 @@
 package dev.slipway.bootstrap;
 
-import dev.slipway.api.Problem;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -29,35 +28,35 @@ record NodeConfig(List<NodeFile> files, String bootUnit) {
             .build();
 
     /** Of two fragments that conflict, the later is blamed. */
-    static NodeConfig compose(List<Fragment> given, List<Problem> problems) {
+    static NodeConfig compose(List<Fragment> given, FieldCheck check) {
         List<Fragment> fragments =
                 Stream.concat(Stream.of(RUNNER), given.stream()).toList();
-        checkPaths(fragments, problems);
+        checkPaths(fragments, check);
         List<NodeFile> files = new ArrayList<>();
-        files.add(new NodeFile(SCRIPT, NodeFile.PROGRAM, script(fragments, problems)));
+        files.add(new NodeFile(SCRIPT, NodeFile.PROGRAM, script(fragments, check)));
         fragments.forEach(fragment -> files.addAll(fragment.filesAndUnits()));
         // The script takes this file as proof that all before it were written.
-        files.add(new NodeFile(SETTINGS, NodeFile.PUBLIC, settings(fragments, problems)));
+        files.add(new NodeFile(SETTINGS, NodeFile.PUBLIC, settings(fragments, check)));
         return new NodeConfig(List.copyOf(files), BOOT_UNIT.name());
     }
 
-    private static void checkPaths(List<Fragment> fragments, List<Problem> problems) {
+    private static void checkPaths(List<Fragment> fragments, FieldCheck check) {
         PathClaims claims = new PathClaims();
         for (Fragment fragment : fragments) {
             Stream.concat(fragment.filesAndUnits().stream().map(NodeFile::path), fragment.claims().stream())
                     .flatMap(path -> claims.claim(path, fragment.field()).stream())
-                    .forEach(clash -> problems.add(new Problem(fragment.field(), clash + "; choose another path")));
+                    .forEach(clash -> check.refuse(fragment.field(), clash + "; choose another path"));
         }
     }
 
-    private static String script(List<Fragment> fragments, List<Problem> problems) {
+    private static String script(List<Fragment> fragments, FieldCheck check) {
         Map<String, Step> steps = new LinkedHashMap<>();
         for (Fragment fragment : fragments) {
             for (Step step : fragment.steps()) {
                 if (!step.name().matches("[a-z][a-z0-9-]*") || steps.putIfAbsent(step.name(), step) != null) {
-                    problems.add(new Problem(
+                    check.refuse(
                             fragment.field(),
-                            "step '" + step.name() + "' needs a name of its own, in a-z, 0-9 and '-'"));
+                            "step '" + step.name() + "' needs a name of its own, in a-z, 0-9 and '-'");
                 }
             }
         }
@@ -69,15 +68,15 @@ record NodeConfig(List<NodeFile> files, String bootUnit) {
                         "", Resources.text("runner.sh") + Resources.text("library.sh"), "report all end\n"));
     }
 
-    private static String settings(List<Fragment> fragments, List<Problem> problems) {
+    private static String settings(List<Fragment> fragments, FieldCheck check) {
         Map<String, String> lines = new TreeMap<>();
         for (Fragment fragment : fragments) {
             new TreeMap<>(fragment.settings()).forEach((name, value) -> {
                 if (value.chars().anyMatch(Character::isISOControl)) {
-                    problems.add(new Problem(fragment.field(), name + " must not hold control characters"));
+                    check.refuse(fragment.field(), name + " must not hold control characters");
                 }
                 if (lines.putIfAbsent(name, name + "=" + value + "\n") != null) {
-                    problems.add(new Problem(fragment.field(), name + " is set twice"));
+                    check.refuse(fragment.field(), name + " is set twice");
                 }
             });
         }

@@ -13,7 +13,7 @@ final class PackageFragments {
     private PackageFragments() {}
 
     static Fragment packages(NodeClassSpec spec, FieldCheck check) {
-        OperatingSystem os = SystemFragment.os(spec);
+        OperatingSystem os = spec.osOrDefault();
         String noApt = os.spelling()
                 + " has no apt; remove the field, and use an image, a system extension or a pod that has the programs";
         check.require(!os.isImmutable() || spec.packages().isEmpty(), "spec.packages", noApt);
@@ -24,7 +24,7 @@ final class PackageFragments {
                 NAME + "(=[0-9][A-Za-z0-9.+:~-]*)?",
                 "one package as NAME or NAME=VERSION, such as nfs-common");
         List<String> held = check.each("spec.heldPackages", spec.heldPackages(), NAME, "one package's name");
-        Calls calls = new Calls("class-packages");
+        StepCalls calls = new StepCalls("class-packages");
         if (!wanted.isEmpty()) {
             calls.call("add_packages", wanted);
         }
@@ -40,7 +40,7 @@ final class PackageFragments {
         if (spec.automaticUpdates() != AutomaticUpdates.DISABLED) {
             return Fragment.NONE;
         }
-        OperatingSystem os = SystemFragment.os(spec);
+        OperatingSystem os = spec.osOrDefault();
         List<String> updaters = switch (os) {
             case UBUNTU, DEBIAN -> List.of("apt-daily.timer", "apt-daily-upgrade.timer", "unattended-upgrades.service");
             case FLATCAR -> List.of("update-engine.service", "locksmithd.service");
@@ -54,7 +54,7 @@ final class PackageFragments {
                     "spec.units[" + i + "]",
                     "spec.automaticUpdates masks " + unit.name() + "; remove one of the two");
         }
-        Calls masks = new Calls("units-masked");
+        StepCalls masks = new StepCalls("units-masked");
         updaters.forEach(unit -> masks.call("mask", unit));
         Fragment.Builder updates = Fragment.of("spec.automaticUpdates")
                 .step(masks.step(Step.Stage.PREPARE).map(step -> step.named("automatic-updates")));

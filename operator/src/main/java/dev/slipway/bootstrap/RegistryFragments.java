@@ -1,7 +1,6 @@
 package dev.slipway.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.ContainerdSpec;
 import dev.slipway.api.NodeClassSpec;
@@ -18,8 +17,7 @@ final class RegistryFragments {
     private RegistryFragments() {}
 
     static List<Fragment> mirrors(NodeClassSpec spec, FieldCheck check) {
-        List<ContainerdSpec.Registry> registries =
-                requireNonNullElse(spec.containerd(), ContainerdSpec.DEFAULT).registries();
+        List<ContainerdSpec.Registry> registries = spec.containerdOrDefault().registries();
         List<String> hosts =
                 registries.stream().map(ContainerdSpec.Registry::host).toList();
         check.distinct(FIELD, "host", hosts);

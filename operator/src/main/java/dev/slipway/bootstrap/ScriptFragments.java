@@ -20,7 +20,7 @@ final class ScriptFragments {
     static List<Fragment> of(NodeInputs inputs, FieldCheck check) {
         NodeClassSpec spec = inputs.spec();
         Scripts scripts = requireNonNullElse(spec.scripts(), NONE);
-        Calls reboot = new Calls("reboot");
+        StepCalls reboot = new StepCalls("reboot");
         if (spec.rebootBeforeJoin() != null && spec.rebootBeforeJoin() != RebootPolicy.NEVER) {
             reboot.call("reboot_once", spec.rebootBeforeJoin() == RebootPolicy.ALWAYS ? "always" : "if-required");
         }
@@ -47,7 +47,7 @@ final class ScriptFragments {
         return Fragment.of(field)
                 .file(program(field, "after-join", text, check))
                 .step(new Step(Step.Stage.SERVICES, "after-join-label", mark))
-                .step(new Calls("after-join")
+                .step(new StepCalls("after-join")
                         .call("after_join", join.server().replaceFirst("/+$", ""), Names.AFTER_JOIN)
                         .step(Step.Stage.JOINED)
                         .map(step -> new Step(step.stage(), step.name(), runScript() + step.script()).once()))

@@ -3,6 +3,7 @@ package dev.slipway.bootstrap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Base64;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -42,9 +43,8 @@ final class Shell {
 
     private static String encoded(NodeFile file) {
         byte[] content = file.content();
-        byte[] packed = Gzip.compress(content);
-        boolean pack = packed.length < content.length;
-        return "echo '" + Base64.getEncoder().encodeToString(pack ? packed : content) + "' | base64 -d"
-                + (pack ? " | gzip -d" : "");
+        Optional<byte[]> packed = Gzip.shrink(content);
+        return "echo '" + Base64.getEncoder().encodeToString(packed.orElse(content)) + "' | base64 -d"
+                + (packed.isPresent() ? " | gzip -d" : "");
     }
 }

@@ -10,8 +10,6 @@ import java.util.stream.Collectors;
 
 /** How much configuration one machine may have. */
 final class SizeLimit {
-    /** In base64 this leaves a third of a Secret's 1 MiB free, in both the revision and the handoff's reply. */
-    static final int BYTES = 512 * 1024;
 
     private static final int FIELDS_TO_NAME = 3;
 
@@ -23,7 +21,7 @@ final class SizeLimit {
                 .filter(fragment -> !fragment.field().equals(Fragment.BUILT_IN))
                 .collect(Collectors.toMap(Fragment::field, SizeLimit::size, Integer::sum, TreeMap::new));
         int size = shares.values().stream().mapToInt(Integer::intValue).sum();
-        if (size <= BYTES) {
+        if (size <= Bootstrap.MOST_CLASS_BYTES) {
             return Optional.empty();
         }
         List<String> largest = shares.keySet().stream()
@@ -33,8 +31,9 @@ final class SizeLimit {
                 .toList();
         return Optional.of(new Problem(
                 largest.get(0),
-                "the class's files and settings are " + size + " bytes, " + (size - BYTES) + " over the limit of "
-                        + BYTES + ". The largest fields are "
+                "the class's files and settings are " + size + " bytes, " + (size - Bootstrap.MOST_CLASS_BYTES)
+                        + " over the limit of "
+                        + Bootstrap.MOST_CLASS_BYTES + ". The largest fields are "
                         + largest.stream()
                                 .map(field -> field + " (" + shares.get(field) + " bytes)")
                                 .collect(Collectors.joining(", "))

@@ -1,11 +1,8 @@
 package dev.slipway.bootstrap;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.slipway.api.BootstrapFormat;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.OperatingSystem;
-import dev.slipway.api.Problem;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -15,21 +12,17 @@ final class SystemFragment {
 
     private SystemFragment() {}
 
-    static OperatingSystem os(NodeClassSpec spec) {
-        return requireNonNullElse(spec.os(), OperatingSystem.UBUNTU);
-    }
-
-    static Fragment of(NodeInputs inputs, List<Problem> problems) {
+    static Fragment of(NodeInputs inputs, FieldCheck check) {
         NodeClassSpec spec = inputs.spec();
-        OperatingSystem os = os(spec);
+        OperatingSystem os = spec.osOrDefault();
         BootstrapFormat format = Bootstrap.formatOf(spec);
         if (!os.formats().contains(format)) {
-            problems.add(new Problem(
+            check.refuse(
                     "spec.bootstrapFormat",
                     os.spelling() + " cannot read " + format.spelling() + "; leave the field out, or use "
                             + os.formats().stream()
                                     .map(BootstrapFormat::spelling)
-                                    .collect(Collectors.joining(" or "))));
+                                    .collect(Collectors.joining(" or ")));
         }
         Fragment.Builder system = Fragment.of(Fragment.BUILT_IN);
         if (os == OperatingSystem.FLATCAR && inputs.hasKubelet()) {
@@ -43,15 +36,15 @@ final class SystemFragment {
     }
 
     /** Ignition stops the whole boot at a file that it cannot write. */
-    static void checkWritable(NodeClassSpec spec, List<Fragment> fragments, List<Problem> problems) {
-        OperatingSystem os = os(spec);
+    static void checkWritable(NodeClassSpec spec, List<Fragment> fragments, FieldCheck check) {
+        OperatingSystem os = spec.osOrDefault();
         for (Fragment fragment : fragments) {
             fragment.files().stream()
                     .map(NodeFile::path)
                     .filter(path -> isReadOnly(os, path))
-                    .forEach(path -> problems.add(new Problem(
+                    .forEach(path -> check.refuse(
                             fragment.field(),
-                            path + " is read-only on " + os.spelling() + "; choose a path under /etc, /opt or /var")));
+                            path + " is read-only on " + os.spelling() + "; choose a path under /etc, /opt or /var"));
         }
     }
 

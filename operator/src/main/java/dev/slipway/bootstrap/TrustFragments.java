@@ -23,7 +23,7 @@ final class TrustFragments {
         if (spec.trustedCAs().isEmpty()) {
             return List.of();
         }
-        String path = switch (SystemFragment.os(spec)) {
+        String path = switch (spec.osOrDefault()) {
             case UBUNTU, DEBIAN -> "/usr/local/share/ca-certificates/slipway-NAME.crt";
             case FLATCAR -> "/etc/ssl/certs/slipway-NAME.pem";
             case FEDORA_CORE_OS -> "/etc/pki/ca-trust/source/anchors/slipway-NAME.crt";

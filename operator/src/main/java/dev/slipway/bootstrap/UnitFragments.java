@@ -14,8 +14,8 @@ final class UnitFragments {
 
     static List<Fragment> of(List<UnitSpec> units, FieldCheck check) {
         List<Fragment> fragments = new ArrayList<>();
-        Calls masks = new Calls("units-masked");
-        Calls changes = new Calls("units");
+        StepCalls masks = new StepCalls("units-masked");
+        StepCalls changes = new StepCalls("units");
         List<String> names = units.stream().map(UnitSpec::name).toList();
         check.distinct(FIELD, "name", names);
         for (int i = 0; i < units.size(); i++) {

@@ -19,7 +19,7 @@ final class UserFragments {
     static Fragment users(List<UserSpec> users, FieldCheck check) {
         check.distinct(FIELD, "name", users.stream().map(UserSpec::name).toList());
         Fragment.Builder fragment = Fragment.of(FIELD);
-        Calls calls = new Calls("users");
+        StepCalls calls = new StepCalls("users");
         Set<Integer> uids = new HashSet<>();
         Set<String> keyFiles = new TreeSet<>();
         StringBuilder sudoers = new StringBuilder();
@@ -59,7 +59,7 @@ final class UserFragments {
     }
 
     static Fragment fileOwners(List<FileSpec> files) {
-        Calls calls = new Calls("file-owners");
+        StepCalls calls = new StepCalls("file-owners");
         for (FileSpec file : files) {
             if (file.owner() != null) {
                 calls.call("own", file.path(), file.owner());

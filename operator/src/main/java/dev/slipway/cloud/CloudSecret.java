@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.Key;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,10 +33,15 @@ public record CloudSecret(Key name, Map<String, String> data) {
 
     public Optional<URI> url(String key) {
         return get(key).map(text -> {
+            String cure = "must be a URL such as https://cloud.example";
             if (!text.matches("https?://([\\w.-]+|\\[[0-9a-fA-F:]+])(:\\d{1,5})?(/[\\w./-]*)?")) {
-                throw invalid(key, "must be a URL such as https://cloud.example");
+                throw invalid(key, cure);
             }
-            return URI.create(text);
+            try {
+                return new URI(text);
+            } catch (URISyntaxException quotesTheValue) {
+                throw invalid(key, cure);
+            }
         });
     }
 

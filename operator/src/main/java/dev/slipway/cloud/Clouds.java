@@ -3,6 +3,7 @@ package dev.slipway.cloud;
 import dev.slipway.api.Key;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.ResolvedClass;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,11 +77,7 @@ public final class Clouds {
     /** A stored connection with the credentials that its class names now, if those are known to open the same account. */
     public Connection renewed(Connection stored, String account, Optional<NodeClass> nodeClass) {
         return nodeClass
-                .filter(found -> found.getMetadata()
-                        .getGeneration()
-                        .equals(found.getStatus().observedGeneration()))
-                .filter(found -> found.getStatus().resolved() != null
-                        && found.getStatus().resolved().account().equals(account))
+                .filter(found -> found.resolution().map(ResolvedClass::account).equals(Optional.of(account)))
                 .filter(found -> provider(found.getSpec()).equals(provider(stored.cloud())))
                 .map(found -> stored.using(
                         found.getMetadata().getNamespace(), found.getSpec().credentials()))

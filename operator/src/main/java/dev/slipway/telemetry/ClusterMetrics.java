@@ -3,7 +3,6 @@ package dev.slipway.telemetry;
 import dev.slipway.api.Cluster;
 import dev.slipway.api.Condition;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -13,14 +12,7 @@ public final class ClusterMetrics {
 
     public ClusterMetrics(MeterRegistry meters, Supplier<List<Cluster>> clusters) {
         gauges = new ObjectGauges<>(
-                meters,
-                "slipway.cluster.",
-                clusters,
-                cluster -> Tags.of(
-                        "namespace",
-                        cluster.getMetadata().getNamespace(),
-                        "kubernetes_cluster",
-                        cluster.getMetadata().getName()));
+                meters, "slipway.cluster.", clusters, cluster -> ObjectGauges.named("kubernetes_cluster", cluster));
         gauges.add(
                 "ready",
                 "1 while the Cluster is Ready",

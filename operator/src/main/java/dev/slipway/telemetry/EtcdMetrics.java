@@ -4,9 +4,7 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,21 +14,14 @@ public final class EtcdMetrics {
     private final ObjectGauges<EtcdMember> ofMembers;
 
     public EtcdMetrics(MeterRegistry meters, Supplier<List<EtcdCluster>> clusters, Supplier<List<EtcdMember>> members) {
-
-        Function<EtcdCluster, Tags> ofCluster = cluster -> Tags.of(
-                "namespace",
-                cluster.getMetadata().getNamespace(),
-                "etcd_cluster",
-                cluster.getMetadata().getName());
-        Function<EtcdMember, Tags> ofMember = member -> Tags.of(
-                "namespace",
-                member.getMetadata().getNamespace(),
-                "etcd_cluster",
-                member.getSpec().etcdClusterName(),
-                "member",
-                member.getMetadata().getName());
-        ofClusters = new ObjectGauges<>(meters, "slipway.etcd.", clusters, ofCluster);
-        ofMembers = new ObjectGauges<>(meters, "slipway.etcd.", members, ofMember);
+        ofClusters = new ObjectGauges<>(
+                meters, "slipway.etcd.", clusters, cluster -> ObjectGauges.named("etcd_cluster", cluster));
+        ofMembers = new ObjectGauges<>(
+                meters,
+                "slipway.etcd.",
+                members,
+                member -> ObjectGauges.named("member", member)
+                        .and("etcd_cluster", member.getSpec().etcdClusterName()));
         ofClusters.add(
                 "voters", "Members that vote", cluster -> cluster.getStatus().voters());
         ofClusters.add(

@@ -31,11 +31,7 @@ public final class FleetMetrics {
         }
         Gauge.builder(
                         "slipway.machines.stalled",
-                        () -> count(
-                                machines.get(),
-                                status -> Condition.find(status.conditions(), Condition.STALLED)
-                                        .filter(Condition::holds)
-                                        .isPresent()))
+                        () -> count(machines.get(), status -> Condition.isTrue(status.conditions(), Condition.STALLED)))
                 .description("Machines that need somebody to act")
                 .register(meters);
         Gauge.builder(

@@ -2,6 +2,7 @@ package dev.slipway.telemetry;
 
 import dev.slipway.api.Condition;
 import dev.slipway.api.Formats;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -43,6 +44,15 @@ final class ObjectGauges<T> {
 
     synchronized void refresh() {
         refreshers.forEach(Runnable::run);
+    }
+
+    /** For a kind whose series are told apart by namespace, and by the object's name under this label. */
+    static Tags named(String label, HasMetadata object) {
+        return Tags.of(
+                "namespace",
+                object.getMetadata().getNamespace(),
+                label,
+                object.getMetadata().getName());
     }
 
     static @Nullable Number seconds(@Nullable String time) {

@@ -2,7 +2,6 @@ package dev.slipway.telemetry;
 
 import dev.slipway.api.MachineSet;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -11,15 +10,7 @@ public final class SetMetrics {
     private final ObjectGauges<MachineSet> gauges;
 
     public SetMetrics(MeterRegistry meters, Supplier<List<MachineSet>> sets) {
-        gauges = new ObjectGauges<>(
-                meters,
-                "slipway.machineset.",
-                sets,
-                set -> Tags.of(
-                        "namespace",
-                        set.getMetadata().getNamespace(),
-                        "machine_set",
-                        set.getMetadata().getName()));
+        gauges = new ObjectGauges<>(meters, "slipway.machineset.", sets, set -> ObjectGauges.named("machine_set", set));
         gauges.add("desired", "spec.replicas", set -> set.getSpec().replicas());
         gauges.add("ready", "Machines that are ready", set -> set.getStatus().readyReplicas());
         gauges.add(

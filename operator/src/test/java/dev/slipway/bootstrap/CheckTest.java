@@ -133,7 +133,7 @@ class CheckTest {
                 .build();
         List<Problem> problems = new ArrayList<>();
 
-        NodeConfig.compose(List.of(fragment, fragment), problems);
+        NodeConfig.compose(List.of(fragment, fragment), new FieldCheck(problems));
 
         assertThat(Problem.describe(problems)).contains("spec.extra: step 'same'", "spec.extra: SAME is set twice");
     }

@@ -62,7 +62,7 @@ final class Inputs {
                 nodeName,
                 taints,
                 new Join("https://127.0.0.1:6443", CA, TOKEN, List.of("10.96.0.10"), "cluster.local"),
-                new Guest(limit, identity, metadataUrl));
+                new Guest(limit, identity, metadataUrl, new Guest.Disks(List.of(), "")));
     }
 
     byte[] render() {
@@ -74,6 +74,6 @@ final class Inputs {
     }
 
     List<Problem> check() {
-        return Bootstrap.check(build().spec(), build().guest());
+        return Bootstrap.check(build().spec(), Secrets.PLACEHOLDERS, build().guest());
     }
 }

@@ -3,11 +3,13 @@ package dev.slipway.cloud;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slipway.api.Key;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.World;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -44,5 +46,15 @@ class CloudsTest {
                 .isInstanceOf(LinkageError.class);
         assertThat(call.state().running()).isFalse();
         assertThat(call.state().error()).hasMessageContaining("missing");
+    }
+
+    @Test
+    void aSecretsAddressThatOnlyLooksLikeOneIsRefusedAndNotQuoted() {
+        CloudSecret secret = new CloudSecret(new Key("default", "keys"), Map.of("endpoint", "https://[abc:::def]"));
+
+        assertThatThrownBy(() -> secret.url("endpoint"))
+                .isInstanceOf(CloudException.class)
+                .hasMessageContaining("the key endpoint must be a URL")
+                .hasMessageNotContaining("abc");
     }
 }

@@ -2,10 +2,12 @@ package dev.slipway.cloud.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.Formats;
 import dev.slipway.cloud.CloudAction;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudException.Kind;
+import dev.slipway.cloud.Failures;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -139,8 +141,7 @@ final class AwsErrors implements CloudCalls.Errors {
         if (failure instanceof AwsServiceException answer && answer.awsErrorDetails() != null) {
             return Optional.ofNullable(answer.awsErrorDetails().sdkHttpResponse())
                     .flatMap(response -> response.firstMatchingHeader("Retry-After"))
-                    .filter(seconds -> seconds.matches("[0-9]{1,9}"))
-                    .map(seconds -> Duration.ofSeconds(Long.parseLong(seconds)))
+                    .map(Failures::retryAfter)
                     .orElse(Duration.ZERO);
         }
         return Duration.ZERO;
@@ -159,7 +160,20 @@ final class AwsErrors implements CloudCalls.Errors {
         }
     }
 
+    /** The chain passes on the failure of a source that has worked before. Of a first try it keeps only the words. */
     static CloudException noCredentials(RuntimeException failure) {
+        boolean busy = Failures.cause(failure, AwsServiceException.class)
+                .filter(answer -> answer.isThrottlingException() || Failures.isBusy(answer.statusCode()))
+                .isPresent();
+        if (busy
+                || Failures.isUnreachable(failure)
+                || String.valueOf(failure.getMessage()).contains("Unable to execute HTTP request")) {
+            return new CloudException(
+                    Kind.THROTTLED,
+                    "NoToken",
+                    "the server that issues AWS credentials could not be reached: " + steady(lastWords(failure)),
+                    failure);
+        }
         return new CloudException(
                 Kind.CREDENTIALS,
                 "NoCredentials",
@@ -224,6 +238,6 @@ final class AwsErrors implements CloudCalls.Errors {
                 .replaceAll("$1")
                 .replaceAll("\\s+", " ")
                 .strip();
-        return text.length() <= LONGEST_MESSAGE ? text : text.substring(0, LONGEST_MESSAGE) + "...";
+        return Formats.shorten(text, LONGEST_MESSAGE);
     }
 }

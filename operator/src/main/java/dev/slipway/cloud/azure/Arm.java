@@ -1,7 +1,5 @@
 package dev.slipway.cloud.azure;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.azure.core.credential.AccessToken;
 import com.azure.core.credential.TokenRequestContext;
 import com.azure.core.http.HttpHeaderName;
@@ -12,12 +10,12 @@ import com.azure.core.util.Context;
 import com.azure.json.JsonProviders;
 import com.azure.json.JsonReader;
 import com.azure.json.JsonSerializable;
-import com.azure.json.JsonToken;
 import com.azure.json.ReadValueCallback;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -44,7 +42,7 @@ final class Arm {
     static final ReadValueCallback<JsonReader, JsonNode> TREE = reader -> Arm.JSON.valueToTree(reader.readUntyped());
 
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Pattern PATH = Pattern.compile("(/" + AzureChecks.SEGMENT + ")+(\\?.*)?");
+    private static final Pattern PATH = Pattern.compile("(/" + Reference.SEGMENT + ")+(\\?.*)?");
     private static final Duration TOKEN_MARGIN = Duration.ofMinutes(5);
     private static final int LONGEST_ERROR = 64 << 10;
 
@@ -71,14 +69,7 @@ final class Arm {
 
     /** Empty when Azure says that there is no such thing. */
     <T> Optional<T> find(AzureAction action, String path, ReadValueCallback<JsonReader, T> model) {
-        try {
-            return Optional.of(read(action, path, model));
-        } catch (CloudException e) {
-            if (e.kind() == CloudException.Kind.NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return Failures.unlessNotFound(() -> read(action, path, model));
     }
 
     <T> T put(AzureAction action, String path, JsonSerializable<?> body, ReadValueCallback<JsonReader, T> model) {
@@ -108,15 +99,13 @@ final class Arm {
         });
     }
 
-    private record Page<T>(List<T> items, @Nullable String nextLink) {}
-
-    /** All pages, or an exception. Only what is wanted is kept, one item at a time. An empty page ends nothing. */
+    /** All pages, or an exception. An empty page ends nothing. */
     <T> List<T> list(AzureAction action, String path, ReadValueCallback<JsonReader, T> model, Predicate<T> wanted) {
         List<T> all = new ArrayList<>();
         Set<String> seen = new HashSet<>();
         for (String url = url(action, path); seen.add(url); ) {
-            Page<T> page =
-                    call(action, url, null, response -> parse(response, reader -> page(action, reader, model, wanted)));
+            Page<T> page = call(
+                    action, url, null, response -> parse(response, reader -> Page.read(action, reader, model, wanted)));
             all.addAll(page.items());
             if (page.nextLink() == null || page.nextLink().isEmpty()) {
                 return all;
@@ -126,30 +115,6 @@ final class Arm {
                     + page.nextLink().replaceFirst("^[a-z]+://[^/]*/", "").replace(" ", "%20");
         }
         throw AzureErrors.oddReply(action, "repeats a page");
-    }
-
-    private static <T> Page<T> page(
-            AzureAction action, JsonReader reader, ReadValueCallback<JsonReader, T> model, Predicate<T> wanted)
-            throws IOException {
-        List<T> items = null;
-        String nextLink = null;
-        while (reader.nextToken() == JsonToken.FIELD_NAME) {
-            String field = reader.getFieldName();
-            if (reader.nextToken() == JsonToken.START_ARRAY && field.equals("value")) {
-                items = new ArrayList<>();
-                while (reader.nextToken() != JsonToken.END_ARRAY) {
-                    Optional.of(model.read(reader)).filter(wanted).ifPresent(items::add);
-                }
-            } else if (field.equals("nextLink")) {
-                nextLink = reader.getString();
-            } else {
-                reader.skipChildren();
-            }
-        }
-        if (items == null) {
-            throw AzureErrors.oddReply(action, "is not a list");
-        }
-        return new Page<>(items, nextLink);
     }
 
     /** For a link that carries its own signature: no token is sent, and no message quotes it. */
@@ -228,12 +193,12 @@ final class Arm {
         } catch (IOException e) {
             error = JSON.missingNode();
         }
-        String seconds = requireNonNullElse(response.getHeaderValue(HttpHeaderName.RETRY_AFTER), "");
+
         return new AzureErrors.Answer(
                 response.getStatusCode(),
                 error.path("code").asText(),
                 error.path("message").asText(),
-                Duration.ofSeconds(seconds.matches("\\d{1,9}") ? Long.parseLong(seconds) : 0));
+                Failures.retryAfter(response.getHeaderValue(HttpHeaderName.RETRY_AFTER)));
     }
 
     private synchronized String token() {

@@ -27,14 +27,14 @@ final class AzureApi implements CloudApi {
     private static final int CONSOLE_BYTES = 64 << 10;
 
     private final Arm arm;
-    private final Group group;
+    private final ResourceGroup group;
     private final Images images;
     private final Sizes sizes;
     private final Parts parts;
     private final Census census;
     private final Launches launches;
 
-    AzureApi(Arm arm, Group group, InstantSource clock) {
+    AzureApi(Arm arm, ResourceGroup group, InstantSource clock) {
         this.arm = arm;
         this.group = group;
         this.images = new Images(arm, group);
@@ -52,7 +52,7 @@ final class AzureApi implements CloudApi {
 
     @Override
     public ResolvedClass resolve(NodeClassSpec spec) {
-        return new Resolution(arm, group, spec).resolve(images, sizes);
+        return new AzureResolver(arm, group, spec).resolve(images, sizes);
     }
 
     @Override

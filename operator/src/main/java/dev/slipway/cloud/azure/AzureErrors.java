@@ -1,19 +1,19 @@
 package dev.slipway.cloud.azure;
 
+import com.google.common.base.Throwables;
+import com.microsoft.aad.msal4j.MsalServiceException;
+import com.microsoft.aad.msal4j.MsalThrottlingException;
+import dev.slipway.api.Formats;
 import dev.slipway.cloud.CloudAction;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudException.Kind;
-import java.net.SocketException;
-import java.net.UnknownHostException;
-import java.net.http.HttpTimeoutException;
+import dev.slipway.cloud.Failures;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,13 +122,12 @@ final class AzureErrors implements CloudCalls.Errors {
         return failure(Kind.UNKNOWN_OUTCOME, action, "OddReply", "the reply " + how);
     }
 
-    /** A sign-in service that cannot be reached has said nothing against the credentials. */
     static CloudException noToken(RuntimeException failure) {
-        boolean unreachable = Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(cause -> cause instanceof SocketException
-                        || cause instanceof HttpTimeoutException
-                        || cause instanceof UnknownHostException);
-        return unreachable
+        boolean busy = Failures.cause(failure, MsalServiceException.class)
+                .filter(answer -> answer instanceof MsalThrottlingException
+                        || (answer.statusCode() != null && Failures.isBusy(answer.statusCode())))
+                .isPresent();
+        return busy || Failures.isUnreachable(failure)
                 ? new CloudException(
                         Kind.THROTTLED,
                         "NoToken",
@@ -141,20 +140,13 @@ final class AzureErrors implements CloudCalls.Errors {
         return new CloudException(Kind.CREDENTIALS, "NoCredentials", "cannot sign in to Azure: " + why, cause);
     }
 
-    static CloudException failure(Kind kind, AzureAction action, String code, String words) {
-        return failure(kind, (CloudAction) action, code, words);
-    }
-
-    private static CloudException failure(Kind kind, CloudAction action, String code, String words) {
+    static CloudException failure(Kind kind, CloudAction action, String code, String words) {
         return new CloudException(
                 kind, code, action.apiName() + ": " + code + (words.isBlank() ? "" : ": " + steady(words)), null);
     }
 
     static String rootWords(Throwable failure) {
-        Throwable root = failure;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
+        Throwable root = Throwables.getRootCause(failure);
         return root.getClass().getSimpleName() + (root.getMessage() == null ? "" : ": " + steady(root.getMessage()));
     }
 
@@ -165,6 +157,6 @@ final class AzureErrors implements CloudCalls.Errors {
                 .replaceAll("")
                 .replaceAll("\\s+", " ")
                 .strip();
-        return text.length() <= LONGEST_MESSAGE ? text : text.substring(0, LONGEST_MESSAGE) + "...";
+        return Formats.shorten(text, LONGEST_MESSAGE);
     }
 }

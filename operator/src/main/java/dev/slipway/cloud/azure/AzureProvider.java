@@ -60,12 +60,13 @@ public final class AzureProvider implements CloudProvider {
 
     @Override
     public Optional<Connection> connection(NodeClassSpec spec) {
-        return Optional.ofNullable(spec.azure()).map(azure -> Group.of(azure).connection());
+        return Optional.ofNullable(spec.azure())
+                .map(azure -> ResourceGroup.of(azure).connection());
     }
 
     @Override
     public List<Problem> check(NodeClassSpec spec) {
-        return AzureChecks.problems(spec);
+        return AzureCheck.problems(spec);
     }
 
     @Override
@@ -83,7 +84,7 @@ public final class AzureProvider implements CloudProvider {
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
         CloudCalls calls = new CloudCalls(NAME, new AzureErrors(), limits, meters);
         Access access = secret == null ? Access.ofOperator(environment) : Access.of(secret);
-        Group group = Group.of(connection);
+        ResourceGroup group = ResourceGroup.of(connection);
         calls.goTo(new Site(NAME, access.endpoint(), group.subscription(), connection.region()));
         return new AzureApi(new Arm(access, calls), group, InstantSource.system());
     }

@@ -15,7 +15,7 @@ import java.util.Optional;
  * A backend pool that takes network interfaces. Membership is a field of the interface, so the balancer itself is neither
  * read nor written. The interface goes back as the JSON that came, since a model would drop the fields that it lacks.
  */
-record BackendPool(Arm arm, Group group, String id) implements LoadBalancer {
+record BackendPool(Arm arm, ResourceGroup group, String id) implements LoadBalancer {
     private static final String POOLS = "loadBalancerBackendAddressPools";
 
     @Override

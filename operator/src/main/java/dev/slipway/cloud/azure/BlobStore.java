@@ -14,6 +14,7 @@ import com.azure.storage.common.policy.RequestRetryOptions;
 import com.azure.storage.common.policy.RetryPolicyType;
 import dev.slipway.api.BlobLocation;
 import dev.slipway.cloud.CloudSecret;
+import dev.slipway.cloud.Failures;
 import dev.slipway.cloud.ObjectStore;
 import dev.slipway.cloud.StorageException;
 import java.io.IOException;
@@ -192,15 +193,15 @@ final class BlobStore implements ObjectStore {
     }
 
     private static String words(Throwable failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof BlobStorageException answer) {
-                Matcher words = WORDS.matcher(String.valueOf(answer.getMessage()));
-                return (answer.getErrorCode() == null
-                                ? "HTTP " + answer.getStatusCode()
-                                : answer.getErrorCode().toString())
-                        + (words.find() ? ": " + AzureErrors.steady(words.group(1)) : "");
-            }
+        BlobStorageException answer =
+                Failures.cause(failure, BlobStorageException.class).orElse(null);
+        if (answer == null) {
+            return AzureErrors.rootWords(failure);
         }
-        return AzureErrors.rootWords(failure);
+        Matcher words = WORDS.matcher(String.valueOf(answer.getMessage()));
+        return (answer.getErrorCode() == null
+                        ? "HTTP " + answer.getStatusCode()
+                        : answer.getErrorCode().toString())
+                + (words.find() ? ": " + AzureErrors.steady(words.group(1)) : "");
     }
 }

@@ -36,13 +36,13 @@ final class Census {
     private static final Duration ALLOWANCE_RESTORED_AFTER = Duration.ofMinutes(3);
 
     private final Parts parts;
-    private final Group group;
+    private final ResourceGroup group;
     private final InstantSource clock;
     private final Map<String, Reading> readings = new ConcurrentHashMap<>();
 
     private record Reading(Instance instance, Instant at, int count) {}
 
-    Census(Parts parts, Group group, InstantSource clock) {
+    Census(Parts parts, ResourceGroup group, InstantSource clock) {
         this.parts = parts;
         this.group = group;
         this.clock = clock;

@@ -15,7 +15,7 @@ final class Images {
     private static final Comparator<String> BY_NUMBER = (left, right) -> Arrays.compare(numbers(left), numbers(right));
 
     private final Arm arm;
-    private final Group group;
+    private final ResourceGroup group;
     /** A published version never changes. */
     private final Map<String, Found> pinned = new ConcurrentHashMap<>();
 
@@ -33,7 +33,7 @@ final class Images {
             long rootGibibytes,
             @Nullable Terms plan) {}
 
-    Images(Arm arm, Group group) {
+    Images(Arm arm, ResourceGroup group) {
         this.arm = arm;
         this.group = group;
     }

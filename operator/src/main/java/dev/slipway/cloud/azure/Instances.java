@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Instances {
     private Instances() {}
 
-    static Instance of(Group group, VirtualMachineInner vm, VmState state, @Nullable NetworkInterfaceInner nic) {
+    static Instance of(
+            ResourceGroup group, VirtualMachineInner vm, VmState state, @Nullable NetworkInterfaceInner nic) {
         List<NetworkInterfaceIpConfigurationInner> ips =
                 nic == null || nic.ipConfigurations() == null ? List.of() : nic.ipConfigurations();
         Placement placement = new Placement(
@@ -44,7 +45,7 @@ final class Instances {
     }
 
     /** @param part one of those that exist without their VM */
-    static Instance withoutVm(Group group, String name, Resource part) {
+    static Instance withoutVm(ResourceGroup group, String name, Resource part) {
         Instant created = part instanceof DiskInner disk && disk.timeCreated() != null
                 ? disk.timeCreated().toInstant()
                 : createdAt(part);
@@ -65,7 +66,7 @@ final class Instances {
     }
 
     private static Instance instance(
-            Group group,
+            ResourceGroup group,
             String name,
             Resource tagged,
             Instance.State state,

@@ -24,12 +24,12 @@ final class Launches {
     private static final Set<Kind> REFUSALS = Set.of(Kind.CAPACITY, Kind.QUOTA, Kind.CONFIGURATION, Kind.CREDENTIALS);
 
     private final Arm arm;
-    private final Group group;
+    private final ResourceGroup group;
     private final Parts parts;
     private final Images images;
     private final InstantSource clock;
 
-    Launches(Arm arm, Group group, Parts parts, Images images, InstantSource clock) {
+    Launches(Arm arm, ResourceGroup group, Parts parts, Images images, InstantSource clock) {
         this.arm = arm;
         this.group = group;
         this.parts = parts;
@@ -43,7 +43,7 @@ final class Launches {
         if (vm.isPresent()) {
             return outcome(name, vm.get());
         }
-        var bodies = new Bodies(group, name, request);
+        var bodies = new LaunchBodies(group, name, request);
         VirtualMachineInner body =
                 bodies.vm(images.pinned(request.resolved().image().id()));
         awaitNic(name, bodies);
@@ -58,7 +58,7 @@ final class Launches {
         throw creating(name);
     }
 
-    private void awaitNic(String name, Bodies bodies) {
+    private void awaitNic(String name, LaunchBodies bodies) {
         NetworkInterfaceInner nic = parts.nic(name)
                 .orElseGet(() -> arm.put(
                         AzureAction.CREATE_NIC,

@@ -2,10 +2,8 @@ package dev.slipway.cloud.azure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import dev.slipway.cloud.Identity;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,13 +31,8 @@ final class PartNames {
                 identity.machine().namespace(),
                 identity.machine().name(),
                 identity.launchId());
-        try {
-            return prefix + "-"
-                    + HexFormat.of()
-                            .formatHex(MessageDigest.getInstance("SHA-256").digest(whole.getBytes(UTF_8)), 0, 10);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return prefix + "-"
+                + Hashing.sha256().hashString(whole, UTF_8).toString().substring(0, 20);
     }
 
     static String nic(String vm) {

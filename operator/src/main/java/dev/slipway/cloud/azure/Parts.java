@@ -28,9 +28,9 @@ final class Parts {
     private static final Set<String> NOT_YET = Set.of("NicReservedForAnotherVm", "NicInUse");
 
     private final Arm arm;
-    private final Group group;
+    private final ResourceGroup group;
 
-    Parts(Arm arm, Group group) {
+    Parts(Arm arm, ResourceGroup group) {
         this.arm = arm;
         this.group = group;
     }

@@ -6,6 +6,11 @@ import java.util.List;
 
 /** A resource that a class names by its ID. */
 record Reference(Kind kind, String field, String id) {
+    /** One segment of a resource ID. It cannot end in a dot, so it cannot lead out of its path. */
+    static final String SEGMENT = "[\\w.()-]*[\\w()-]";
+
+    static final String IN_GROUP = "/subscriptions/[0-9a-f-]{36}/resourceGroups/" + SEGMENT + "/providers/";
+
     enum Kind {
         SUBNET(
                 "Microsoft.Network/virtualNetworks/NAME/subnets/NAME",
@@ -51,6 +56,6 @@ record Reference(Kind kind, String field, String id) {
     }
 
     boolean isWellFormed() {
-        return id.matches("(?i)" + AzureChecks.IN_GROUP + kind.path.replace("NAME", AzureChecks.SEGMENT));
+        return id.matches("(?i)" + IN_GROUP + kind.path.replace("NAME", SEGMENT));
     }
 }

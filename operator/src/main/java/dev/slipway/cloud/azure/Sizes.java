@@ -36,7 +36,7 @@ final class Sizes {
             "Standard_(NV\\d+as_v4|NV\\d+ads_V710_v5|NG\\d+.*|NP\\d+.*|ND\\d+.*MI\\d+.*)";
 
     private final Arm arm;
-    private final Group group;
+    private final ResourceGroup group;
     private final InstantSource clock;
     private Map<String, Size> byName = Map.of();
     private Instant readAt = Instant.EPOCH;
@@ -66,7 +66,7 @@ final class Sizes {
         }
     }
 
-    Sizes(Arm arm, Group group, InstantSource clock) {
+    Sizes(Arm arm, ResourceGroup group, InstantSource clock) {
         this.arm = arm;
         this.group = group;
         this.clock = clock;

@@ -1,14 +1,12 @@
 package dev.slipway.cloud.azure;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
+import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
 import java.security.interfaces.RSAPublicKey;
-import java.util.Arrays;
 import java.util.Base64;
-import java.util.List;
+import org.bouncycastle.crypto.params.RSAKeyParameters;
+import org.bouncycastle.crypto.util.OpenSSHPublicKeyUtil;
 
 /** Azure insists on an administrator with a password or a key. This key's private half is thrown away. */
 final class UnusableKey {
@@ -21,15 +19,10 @@ final class UnusableKey {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
             generator.initialize(2048);
             RSAPublicKey key = (RSAPublicKey) generator.generateKeyPair().getPublic();
-            ByteBuffer wire = ByteBuffer.allocate(512);
-            for (byte[] field : List.of(
-                    "ssh-rsa".getBytes(UTF_8),
-                    key.getPublicExponent().toByteArray(),
-                    key.getModulus().toByteArray())) {
-                wire.putInt(field.length).put(field);
-            }
-            return "ssh-rsa " + Base64.getEncoder().encodeToString(Arrays.copyOf(wire.array(), wire.position()));
-        } catch (GeneralSecurityException e) {
+            byte[] wire = OpenSSHPublicKeyUtil.encodePublicKey(
+                    new RSAKeyParameters(false, key.getModulus(), key.getPublicExponent()));
+            return "ssh-rsa " + Base64.getEncoder().encodeToString(wire);
+        } catch (GeneralSecurityException | IOException e) {
             throw new IllegalStateException(e);
         }
     }

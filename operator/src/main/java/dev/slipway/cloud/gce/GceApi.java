@@ -3,10 +3,6 @@ package dev.slipway.cloud.gce;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.api.services.compute.model.Disk;
-import com.google.api.services.compute.model.InstancesSetLabelsRequest;
-import com.google.api.services.compute.model.Operation;
-import com.google.api.services.compute.model.ZoneSetLabelsRequest;
 import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
@@ -27,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One region of one project. */
@@ -37,13 +32,13 @@ final class GceApi implements CloudApi {
     private final GceClient gce;
     private final GceReads reads;
     private final GceLaunches launches;
-    private final Operations deletions;
+    private final GceDeletions deletions;
 
     private GceApi(GceClient gce) {
         this.gce = gce;
         this.reads = new GceReads(gce);
         this.launches = new GceLaunches(gce, reads);
-        this.deletions = new Operations(gce, GceAction.DELETE_INSTANCE);
+        this.deletions = new GceDeletions(gce, reads);
     }
 
     /** @param endpoint the operator's own setting. A Secret may name another, for its own key alone. */
@@ -107,47 +102,14 @@ final class GceApi implements CloudApi {
         return reads.describe(instanceIds);
     }
 
-    /** When the previous deletion has failed, this begins another and then reports that failure. */
     @Override
     public void terminate(String instanceId) {
-        InstanceName name = InstanceName.require(instanceId);
-        Optional<Operation> previous = previousDeletion(name);
-        if (previous.isPresent() && !Operations.isDone(previous.get())) {
-            return;
-        }
-        try {
-            deletions.begin(name, api -> api.instances().delete(gce.project(), name.zone(), name.name()));
-        } catch (CloudException e) {
-            if (e.kind() == CloudException.Kind.NOT_FOUND) {
-                deletions.forget(name);
-                deleteRemnants(name);
-                return;
-            }
-            if (!GceErrors.isNotReady(e)) {
-                throw e;
-            }
-        }
-        previous.flatMap(operation -> GceErrors.failure(GceAction.DELETE_INSTANCE, operation))
-                .ifPresent(failure -> {
-                    throw failure;
-                });
+        deletions.delete(InstanceName.require(instanceId));
     }
 
-    /** Deleting again does no harm, so a poll that fails must not stand in its way. */
-    private Optional<Operation> previousDeletion(InstanceName name) {
-        try {
-            return deletions.poll(name);
-        } catch (CloudException e) {
-            return Optional.empty();
-        }
-    }
-
-    private void deleteRemnants(InstanceName name) {
-        for (Disk disk : reads.disks(name.zone(), List.of(name.name()))) {
-            if (GceInstances.remnant(gce.project(), disk).isPresent() && !"DELETING".equals(disk.getStatus())) {
-                gce.find(GceAction.DELETE_DISK, api -> api.disks().delete(gce.project(), name.zone(), disk.getName()));
-            }
-        }
+    @Override
+    public void retag(String instanceId, Map<String, String> put, Set<String> remove) {
+        new LabelEdit(put, remove).apply(gce, reads, InstanceName.require(instanceId));
     }
 
     /** GCE has no gentle reboot: this is the reset button. */
@@ -166,48 +128,6 @@ final class GceApi implements CloudApi {
                 api -> api.instances()
                         .stop(gce.project(), name.zone(), name.name())
                         .setDiscardLocalSsd(true));
-    }
-
-    /** GCE replaces all labels at once. The fingerprint makes it refuse when somebody else has changed one meanwhile. */
-    @Override
-    public void retag(String instanceId, Map<String, String> put, Set<String> remove) {
-        InstanceName name = InstanceName.require(instanceId);
-        var vm = gce.call(GceAction.GET_INSTANCE, reads.get(name));
-        changed(vm.getLabels(), put, remove)
-                .ifPresent(labels -> gce.finish(
-                        GceAction.LABEL_INSTANCE,
-                        name.zone(),
-                        api -> api.instances()
-                                .setLabels(
-                                        gce.project(),
-                                        name.zone(),
-                                        name.name(),
-                                        new InstancesSetLabelsRequest()
-                                                .setLabels(labels)
-                                                .setLabelFingerprint(vm.getLabelFingerprint()))));
-        for (Disk disk : reads.disks(name.zone(), List.of(name.name()))) {
-            changed(disk.getLabels(), put, remove)
-                    .ifPresent(labels -> gce.finish(
-                            GceAction.LABEL_DISK,
-                            name.zone(),
-                            api -> api.disks()
-                                    .setLabels(
-                                            gce.project(),
-                                            name.zone(),
-                                            disk.getName(),
-                                            new ZoneSetLabelsRequest()
-                                                    .setLabels(labels)
-                                                    .setLabelFingerprint(disk.getLabelFingerprint()))));
-        }
-    }
-
-    private static Optional<Map<String, String>> changed(
-            @Nullable Map<String, String> labels, Map<String, String> put, Set<String> remove) {
-        Map<String, String> before = new TreeMap<>(requireNonNullElse(labels, Map.<String, String>of()));
-        Map<String, String> after = new TreeMap<>(before);
-        after.keySet().removeAll(remove);
-        after.putAll(put);
-        return after.equals(before) ? Optional.empty() : Optional.of(after);
     }
 
     @Override

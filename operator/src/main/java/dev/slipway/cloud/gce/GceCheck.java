@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.api.GceSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
-import java.util.ArrayList;
+import dev.slipway.cloud.Problems;
 import java.util.List;
 import java.util.Map;
 
@@ -13,30 +13,36 @@ import java.util.Map;
 final class GceCheck {
     private static final int MOST_METADATA_BYTES = 128 * 1024;
 
-    private final List<Problem> problems = new ArrayList<>();
+    private final Problems problems = new Problems();
 
     private GceCheck() {}
 
     static List<Problem> problems(NodeClassSpec spec) {
-        GceSpec gce = spec.gce();
-        if (gce == null) {
-            return List.of();
-        }
         GceCheck check = new GceCheck();
-        check.expectEach(
+        GceSpec gce = spec.gce();
+        if (gce != null) {
+            check.block(gce);
+            check.types(spec);
+            check.metadata(gce.metadata());
+            check.labels(spec.tags());
+        }
+        return check.problems.all();
+    }
+
+    private void block(GceSpec gce) {
+        problems.eachMustMatch(
                 "spec.gce.zones",
                 gce.zones(),
                 gce.region() + "-[a-z0-9]+",
                 "a zone of " + gce.region() + ", such as " + gce.region() + "-b");
-        check.expectEach(
+        problems.eachMustMatch(
                 "spec.gce.networkTags",
                 gce.networkTags(),
                 GceSpec.NAME,
                 "at most 63 lower-case letters, digits and dashes, starting with a letter");
-        check.expectEach(
-                "spec.instanceTypes", spec.instanceTypes(), GceSpec.NAME, "a machine type, such as n2-standard-2");
+
         if (gce.serviceAccount() != null) {
-            check.expectEach(
+            problems.eachMustMatch(
                     "spec.gce.serviceAccount.scopes",
                     gce.serviceAccount().scopes(),
                     "https://\\S+",
@@ -46,30 +52,20 @@ final class GceCheck {
         if (shielded != null
                 && Boolean.FALSE.equals(shielded.virtualTPM())
                 && Boolean.TRUE.equals(shielded.integrityMonitoring())) {
-            check.refuse("spec.gce.shieldedVM.integrityMonitoring", "needs virtualTPM; turn that on, or this off");
+            problems.add("spec.gce.shieldedVM.integrityMonitoring", "needs virtualTPM; turn that on, or this off");
         }
+    }
+
+    private void types(NodeClassSpec spec) {
+        problems.eachMustMatch(
+                "spec.instanceTypes", spec.instanceTypes(), GceSpec.NAME, "a machine type, such as n2-standard-2");
         for (DiskPlan disk : DiskPlan.of(spec)) {
             if (disk.type() != null
                     && (!disk.type().matches(GceSpec.NAME) || disk.type().equals("local-ssd"))) {
-                check.refuse(
+                problems.mustBe(
                         disk.field() + ".type",
-                        "'" + disk.type()
-                                + "' must be a persistent disk type, such as pd-balanced or hyperdisk-balanced");
-            }
-        }
-        check.metadata(gce.metadata());
-        check.labels(spec.tags());
-        return List.copyOf(check.problems);
-    }
-
-    private void refuse(String field, String message) {
-        problems.add(new Problem(field, message));
-    }
-
-    private void expectEach(String field, List<String> values, String form, String wanted) {
-        for (int i = 0; i < values.size(); i++) {
-            if (!values.get(i).matches(form)) {
-                refuse(field + "[" + i + "]", "'" + values.get(i) + "' must be " + wanted);
+                        disk.type(),
+                        "a persistent disk type, such as pd-balanced or hyperdisk-balanced");
             }
         }
     }
@@ -77,15 +73,16 @@ final class GceCheck {
     private void metadata(Map<String, String> metadata) {
         for (String key : metadata.keySet()) {
             if (!key.matches("[\\w-]{1,127}")) {
-                refuse(
+                problems.add(
                         "spec.gce.metadata[" + key + "]",
                         "the key must be 1 to 127 letters, digits, dashes and underscores");
             } else if (key.equals(InsertRequests.USER_DATA) || key.equals(InsertRequests.USER_DATA_ENCODING)) {
-                refuse("spec.gce.metadata[" + key + "]", "Slipway sets this key; use spec.files and spec.scripts");
+                problems.add(
+                        "spec.gce.metadata[" + key + "]", "Slipway sets this key; use spec.files and spec.scripts");
             }
         }
         if (String.join("", metadata.values()).getBytes(UTF_8).length > MOST_METADATA_BYTES) {
-            refuse(
+            problems.add(
                     "spec.gce.metadata",
                     "must be at most 128 KiB in all, to leave room for the user data; use spec.files");
         }
@@ -93,7 +90,7 @@ final class GceCheck {
 
     private void labels(Map<String, String> tags) {
         if (tags.size() > Labels.MOST_OF_USERS) {
-            refuse(
+            problems.add(
                     "spec.tags",
                     "has %d tags; keep at most %d, since GCE allows 64 labels and Slipway may need the rest"
                             .formatted(tags.size(), Labels.MOST_OF_USERS));
@@ -101,13 +98,13 @@ final class GceCheck {
         tags.forEach((key, value) -> {
             String field = "spec.tags[" + key + "]";
             if (!key.matches("[\\p{Ll}\\p{Lo}][\\p{Ll}\\p{Lo}\\p{N}_-]{0,62}")) {
-                refuse(
+                problems.add(
                         field,
                         "a GCE label's key must be 1 to 63 lower-case letters, digits, dashes and underscores, starting with a letter");
             } else if (key.startsWith(Labels.PREFIX)) {
-                refuse(field, "keys that start with " + Labels.PREFIX + " are reserved; use another key");
+                problems.add(field, "keys that start with " + Labels.PREFIX + " are reserved; use another key");
             } else if (!value.matches("[\\p{Ll}\\p{Lo}\\p{N}_-]{0,63}")) {
-                refuse(
+                problems.add(
                         field,
                         "a GCE label's value must be at most 63 lower-case letters, digits, dashes and underscores");
             }

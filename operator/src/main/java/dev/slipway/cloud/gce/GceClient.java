@@ -12,7 +12,7 @@ import com.google.api.services.compute.Compute;
 import com.google.api.services.compute.ComputeRequest;
 import com.google.api.services.compute.model.Operation;
 import dev.slipway.cloud.CloudCalls;
-import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Failures;
 import dev.slipway.cloud.Site;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The SDK for one project and region, with timeouts and rate limits, and with neither retries nor redirects. */
@@ -128,14 +129,7 @@ final class GceClient {
     }
 
     <T extends GenericJson> Optional<T> find(GceAction action, Request<T> request) {
-        try {
-            return Optional.of(call(action, request));
-        } catch (CloudException e) {
-            if (e.kind() == CloudException.Kind.NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return Failures.unlessNotFound(() -> call(action, request));
     }
 
     /** For an operation that takes a moment, and that nobody would look at again. */
@@ -175,5 +169,10 @@ final class GceClient {
     /** A resource's URL from {@code projects/} on, which is the same on every endpoint. */
     static String pathIn(@Nullable String url) {
         return url == null ? "" : url.substring(url.indexOf("/projects/") + 1);
+    }
+
+    /** GCE leaves an empty list out. */
+    static <T> Stream<T> each(@Nullable List<T> items) {
+        return items == null ? Stream.empty() : items.stream();
     }
 }

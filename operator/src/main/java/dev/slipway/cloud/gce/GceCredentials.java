@@ -9,14 +9,14 @@ import com.google.api.client.json.gson.GsonFactory;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.ServiceAccountCredentials;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.CloudSecret;
+import dev.slipway.cloud.Failures;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Access tokens, from a Secret's service account key or from the operator's own identity. */
@@ -74,7 +74,7 @@ final class GceCredentials {
                 credentials = GoogleCredentials.getApplicationDefault().createScoped(CLOUD_PLATFORM);
             } catch (IOException | IllegalArgumentException e) {
                 throw new CloudException(
-                        CloudException.Kind.CREDENTIALS,
+                        Kind.CREDENTIALS,
                         "NoCredentials",
                         "the operator has no Google credentials; give it a workload identity or GOOGLE_APPLICATION_CREDENTIALS, or set spec.credentials.secretName",
                         e);
@@ -84,28 +84,17 @@ final class GceCredentials {
     }
 
     private static CloudException noToken(IOException failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof HttpResponseException reply) {
-                boolean passing = reply.getStatusCode() == 429 || reply.getStatusCode() >= 500;
-                return new CloudException(
-                        passing ? CloudException.Kind.THROTTLED : CloudException.Kind.CREDENTIALS,
-                        "NoToken",
-                        "the credentials got no access token: " + words(reply),
-                        failure);
-            }
+        HttpResponseException reply =
+                Failures.cause(failure, HttpResponseException.class).orElse(null);
+        if (reply != null) {
+            Kind kind = Failures.isBusy(reply.getStatusCode()) ? Kind.THROTTLED : Kind.CREDENTIALS;
+            return new CloudException(kind, "NoToken", "the credentials got no access token: " + words(reply), failure);
         }
-        boolean unreachable = Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(cause -> cause instanceof java.net.SocketException
-                        || cause instanceof java.net.SocketTimeoutException
-                        || cause instanceof java.net.UnknownHostException);
-        return unreachable
+        return Failures.isUnreachable(failure)
                 ? new CloudException(
-                        CloudException.Kind.THROTTLED,
-                        "NoToken",
-                        "the server that issues access tokens could not be reached",
-                        failure)
+                        Kind.THROTTLED, "NoToken", "the server that issues access tokens could not be reached", failure)
                 : new CloudException(
-                        CloudException.Kind.CREDENTIALS,
+                        Kind.CREDENTIALS,
                         "NoToken",
                         "the credentials got no access token; check the key, or the operator's workload identity",
                         failure);

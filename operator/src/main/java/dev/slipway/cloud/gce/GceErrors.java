@@ -1,5 +1,6 @@
 package dev.slipway.cloud.gce;
 
+import static dev.slipway.cloud.gce.GceClient.each;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +12,7 @@ import dev.slipway.cloud.CloudAction;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudException.Kind;
+import dev.slipway.cloud.Failures;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
@@ -19,7 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts Compute Engine's errors. A reply gives its reason in camel case, and an operation gives the same in capitals. */
@@ -56,8 +57,7 @@ final class GceErrors implements CloudCalls.Errors {
             Kind kind = status == 401 ? Kind.CREDENTIALS : status == 429 ? Kind.THROTTLED : Kind.UNKNOWN_OUTCOME;
             return new CloudException(kind, "HTTP" + status, action.apiName() + ": HTTP " + status, failure);
         }
-        String code = Stream.ofNullable(error.getErrors())
-                .flatMap(List::stream)
+        String code = each(error.getErrors())
                 .map(GoogleJsonError.ErrorInfo::getReason)
                 .filter(Objects::nonNull)
                 .findFirst()
@@ -67,11 +67,8 @@ final class GceErrors implements CloudCalls.Errors {
 
     @Override
     public Duration retryAfter(RuntimeException failure) {
-        String seconds = failure.getCause() instanceof HttpResponseException reply
-                ? reply.getHeaders().getRetryAfter()
-                : null;
-        return seconds != null && seconds.matches("\\d{1,6}")
-                ? Duration.ofSeconds(Long.parseLong(seconds))
+        return failure.getCause() instanceof HttpResponseException reply
+                ? Failures.retryAfter(reply.getHeaders().getRetryAfter())
                 : Duration.ZERO;
     }
 

@@ -1,5 +1,6 @@
 package dev.slipway.cloud.gce;
 
+import static dev.slipway.cloud.gce.GceClient.each;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.api.services.compute.model.Disk;
@@ -9,6 +10,7 @@ import dev.slipway.api.Address;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Placement;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -99,8 +101,7 @@ final class GceInstances {
             Stream.of(nic.getNetworkIP(), nic.getIpv6Address())
                     .filter(Objects::nonNull)
                     .forEach(ip -> addresses.add(new Address("InternalIP", ip)));
-            Stream.ofNullable(nic.getAccessConfigs())
-                    .flatMap(List::stream)
+            each(nic.getAccessConfigs())
                     .flatMap(access -> Stream.ofNullable(access.getNatIP()))
                     .forEach(ip -> addresses.add(new Address("ExternalIP", ip)));
         }
@@ -116,6 +117,6 @@ final class GceInstances {
     }
 
     private static Instant time(String text) {
-        return java.time.OffsetDateTime.parse(text).toInstant();
+        return OffsetDateTime.parse(text).toInstant();
     }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.cloud.gce;
 
+import static dev.slipway.cloud.gce.GceClient.each;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.api.client.json.GenericJson;
@@ -158,10 +159,5 @@ final class GceReads {
 
     private static String named(List<String> names, String suffix) {
         return "name eq \"(" + String.join("|", names) + ")" + suffix + "\"";
-    }
-
-    /** GCE leaves an empty list out. */
-    private static <T> Stream<T> each(@Nullable List<T> items) {
-        return items == null ? Stream.empty() : items.stream();
     }
 }

@@ -1,5 +1,7 @@
 package dev.slipway.cloud.gce;
 
+import static dev.slipway.cloud.gce.GceClient.each;
+
 import com.google.api.services.compute.model.InstanceGroupsAddInstancesRequest;
 import com.google.api.services.compute.model.InstanceGroupsListInstancesRequest;
 import com.google.api.services.compute.model.InstanceGroupsRemoveInstancesRequest;
@@ -16,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The unmanaged instance groups behind one backend service. An instance can join only the one in its own zone. */
 record InstanceGroups(GceClient gce, EndpointSpec.Gce spec) implements LoadBalancer {
@@ -46,9 +47,7 @@ record InstanceGroups(GceClient gce, EndpointSpec.Gce spec) implements LoadBalan
                     (api, token) -> api.instanceGroups()
                             .listInstances(gce.project(), zone, group.get(), all)
                             .setPageToken(token),
-                    page -> Stream.ofNullable(page.getItems())
-                            .flatMap(List::stream)
-                            .forEach(item -> names.add(GceClient.nameIn(item.getInstance()))));
+                    page -> each(page.getItems()).forEach(item -> names.add(GceClient.nameIn(item.getInstance()))));
         } catch (CloudException e) {
             if (e.kind() != CloudException.Kind.NOT_FOUND) {
                 throw e;

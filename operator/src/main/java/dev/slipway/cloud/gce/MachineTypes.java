@@ -1,5 +1,6 @@
 package dev.slipway.cloud.gce;
 
+import static dev.slipway.cloud.gce.GceClient.each;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.api.services.compute.model.MachineType;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds machine types and their zones. They are read by name, since no listing has custom types. */
@@ -26,7 +26,7 @@ final class MachineTypes {
         List<ResolvedClass.InstanceType> found = new ArrayList<>();
         for (String name : names.stream()
                 .distinct()
-                .filter(each -> each.matches(GceSpec.NAME))
+                .filter(one -> one.matches(GceSpec.NAME))
                 .toList()) {
             SortedMap<String, MachineType> byZone = new TreeMap<>();
             zones.forEach(zone -> inZone(gce, zone, name).ifPresent(type -> byZone.put(zone, type)));
@@ -63,8 +63,7 @@ final class MachineTypes {
     }
 
     private static int nvidiaGpus(MachineType type) {
-        return Stream.ofNullable(type.getAccelerators())
-                .flatMap(List::stream)
+        return each(type.getAccelerators())
                 .filter(accelerator -> accelerator.getGuestAcceleratorType().startsWith("nvidia-"))
                 .mapToInt(MachineType.Accelerators::getGuestAcceleratorCount)
                 .sum();

@@ -1,6 +1,7 @@
 package dev.slipway.cloud.gce;
 
 import com.google.api.services.compute.model.Operation;
+import com.google.common.cache.CacheBuilder;
 import java.util.Map;
 import java.util.Optional;
 
@@ -10,7 +11,7 @@ final class Operations {
 
     private final GceClient gce;
     private final GceAction action;
-    private final Map<InstanceName, String> names = com.google.common.cache.CacheBuilder.newBuilder()
+    private final Map<InstanceName, String> names = CacheBuilder.newBuilder()
             .maximumSize(REMEMBERED)
             .<InstanceName, String>build()
             .asMap();

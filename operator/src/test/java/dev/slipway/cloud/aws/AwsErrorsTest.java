@@ -11,6 +11,7 @@ import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.RateLimits;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.net.ConnectException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
@@ -126,6 +127,29 @@ class AwsErrorsTest {
                     .hasMessageNotContainingAny("in the chain", "system settings");
             assertThat(aws.actions()).isEmpty();
         }
+    }
+
+    @Test
+    void anIssuerThatIsDownSaysNothingAgainstTheCredentials() {
+        var refused = new ConnectException("Connection refused");
+        AwsCredentialsProvider renewal = () -> {
+            throw SdkClientException.create("Failed to load credentials from IMDS.", refused);
+        };
+        AwsCredentialsProvider firstTry = AwsCredentialsProviderChain.of(() -> {
+            throw SdkClientException.create("Unable to execute HTTP request: Connection refused", refused);
+        });
+        AwsCredentialsProvider busy = () -> {
+            throw AwsServiceException.builder().statusCode(503).build();
+        };
+
+        for (AwsCredentialsProvider source : List.of(renewal, firstTry, busy)) {
+            try (CloudApi api = connectWith(source)) {
+                assertThat(catchThrowableOfType(CloudException.class, () -> api.launch(Fixtures.launch()))
+                                .kind())
+                        .isEqualTo(Kind.THROTTLED);
+            }
+        }
+        assertThat(aws.actions()).isEmpty();
     }
 
     @Test

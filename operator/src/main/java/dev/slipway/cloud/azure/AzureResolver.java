@@ -4,14 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.AzureSpec;
-import dev.slipway.api.DataDisk;
 import dev.slipway.api.Formats;
-import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.NodeClassSpec;
-import dev.slipway.api.Problem;
 import dev.slipway.api.ResolvedClass;
-import dev.slipway.api.RootDisk;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Problems;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,14 +17,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One look at all of a class's references, which reports every wrong one at once. */
-final class Resolution {
+final class AzureResolver {
     private final Arm arm;
-    private final Group group;
+    private final ResourceGroup group;
     private final NodeClassSpec spec;
     private final AzureSpec azure;
-    private final List<Problem> problems = new ArrayList<>();
+    private final Problems problems = new Problems();
 
-    Resolution(Arm arm, Group group, NodeClassSpec spec) {
+    AzureResolver(Arm arm, ResourceGroup group, NodeClassSpec spec) {
         this.arm = arm;
         this.group = group;
         this.spec = spec;
@@ -55,9 +52,8 @@ final class Resolution {
         List<ResolvedClass.InstanceType> types =
                 checking("spec.instanceTypes", () -> types(sizes, image)).orElse(List.of());
         List<String> zones = types.isEmpty() ? List.of() : zones(types);
-        if (image == null || !problems.isEmpty()) {
-            throw new InvalidInputException(problems);
-        }
+        problems.throwIfAny();
+        requireNonNull(image);
         return new ResolvedClass(
                 group.subscription(),
                 new ResolvedClass.Image(image.name().toString(), null, image.architecture(), List.of()),
@@ -81,7 +77,7 @@ final class Resolution {
                     && !e.code().equals("AuthorizationFailed")) {
                 throw e;
             }
-            problems.add(new Problem(field, e.getMessage()));
+            problems.add(field, e.getMessage());
             return Optional.empty();
         }
     }
@@ -89,24 +85,24 @@ final class Resolution {
     private Reference check(Reference reference) {
         String id = reference.id();
         switch (reference.kind()) {
-            case SUBNET -> {
-                JsonNode network = getHere(AzureAction.GET_NETWORK, id.replaceFirst("/[^/]+/[^/]+$", ""));
-                List<JsonNode> subnets =
-                        network.at("/properties/subnets").valueStream().toList();
-                if (subnets.stream()
-                        .noneMatch(subnet -> subnet.path("id").asText().equalsIgnoreCase(id))) {
-                    throw wrong("the network has no such subnet; it has "
-                            + subnets.stream()
-                                    .map(subnet -> subnet.path("name").asText())
-                                    .sorted()
-                                    .toList());
-                }
-            }
+            case SUBNET -> requireSubnet(id);
             case SECURITY_GROUP -> getHere(AzureAction.GET_SECURITY_GROUP, id);
             case IDENTITY -> get(AzureAction.GET_IDENTITY, id);
         }
         requirePermissions(id, List.of(reference.kind().permission()));
         return reference;
+    }
+
+    private void requireSubnet(String id) {
+        JsonNode subnets = getHere(AzureAction.GET_NETWORK, id.replaceFirst("/[^/]+/[^/]+$", ""))
+                .at("/properties/subnets");
+        if (subnets.valueStream().noneMatch(subnet -> subnet.path("id").asText().equalsIgnoreCase(id))) {
+            List<String> names = subnets.valueStream()
+                    .map(subnet -> subnet.path("name").asText())
+                    .sorted()
+                    .toList();
+            throw wrong("the network has no such subnet; it has " + names);
+        }
     }
 
     private JsonNode get(AzureAction action, String id) {
@@ -138,9 +134,9 @@ final class Resolution {
     private void checkRootDisk(Images.Found image) {
         String size = spec.rootDisk() == null ? null : spec.rootDisk().size();
         if (size != null && Formats.gibibytes(size) < image.rootGibibytes()) {
-            problems.add(new Problem(
+            problems.add(
                     "spec.rootDisk.size",
-                    "is smaller than the image; use at least " + image.rootGibibytes() + "Gi, or leave it out"));
+                    "is smaller than the image; use at least " + image.rootGibibytes() + "Gi, or leave it out");
         }
     }
 
@@ -151,46 +147,13 @@ final class Resolution {
             Optional<Sizes.Size> size = sizes.find(name);
             String fault = size.isEmpty()
                     ? "is not a size in " + group.location() + "; correct or remove it"
-                    : misfit(name, size.get(), image);
+                    : SizeFit.misfit(name, size.get(), spec, image);
             if (fault != null) {
-                problems.add(new Problem("spec.instanceTypes[" + i + "]", name + " " + fault));
+                problems.add("spec.instanceTypes[" + i + "]", name + " " + fault);
             }
             size.map(Sizes.Size::type).filter(type -> !types.contains(type)).ifPresent(types::add);
         }
         return types;
-    }
-
-    private @Nullable String misfit(String name, Sizes.Size size, Images.@Nullable Found image) {
-        if (!name.equals(size.name())) {
-            return "must be spelt " + size.name() + ", as its Nodes' label will be";
-        }
-        if (image != null && !size.type().architecture().equals(image.architecture())) {
-            return "is %s but the image is %s; choose a size and an image of one architecture"
-                    .formatted(size.type().architecture(), image.architecture());
-        }
-        if (image != null
-                && !size.capabilities().getOrDefault("HyperVGenerations", "V1").contains(image.generation())) {
-            return "cannot boot a Hyper-V generation " + image.generation() + " image; choose another size or image";
-        }
-        boolean premium = Stream.concat(
-                        Stream.ofNullable(spec.rootDisk()).map(RootDisk::type),
-                        spec.dataDisks().stream().map(DataDisk::type))
-                .anyMatch(type -> type != null && type.startsWith("Premium"));
-        if (premium && !size.has("PremiumIO")) {
-            return "takes no premium disks; choose another size or disk type";
-        }
-        if (spec.dataDisks().size() > size.number("MaxDataDiskCount")) {
-            return "takes at most " + size.capability("MaxDataDiskCount") + " data disks; choose a larger size";
-        }
-        if (Boolean.TRUE.equals(azure.acceleratedNetworking()) && !size.has("AcceleratedNetworkingEnabled")) {
-            return "has no accelerated networking; choose another size, or unset spec.azure.acceleratedNetworking";
-        }
-        if (Boolean.TRUE.equals(azure.trustedLaunch())
-                && (size.has("TrustedLaunchDisabled")
-                        || (image != null && !image.generation().equals("V2")))) {
-            return "has no Trusted Launch with this image; choose a generation 2 image and size, or unset spec.azure.trustedLaunch";
-        }
-        return null;
     }
 
     /** One size that a zone lacks is no fault, since the others stand in for it. */
@@ -201,17 +164,17 @@ final class Resolution {
                 .sorted()
                 .toList();
         if (offered.isEmpty()) {
-            problems.add(new Problem(
+            problems.add(
                     "spec.instanceTypes",
                     "this subscription may use none of them in " + group.location()
-                            + "; add another size, or ask Azure for access"));
+                            + "; add another size, or ask Azure for access");
             return offered;
         }
         for (int i = 0; i < azure.zones().size(); i++) {
             if (!offered.contains(azure.zones().get(i))) {
-                problems.add(new Problem(
+                problems.add(
                         "spec.azure.zones[" + i + "]",
-                        azure.zones().get(i) + " offers none of the instance types; use one of " + offered));
+                        azure.zones().get(i) + " offers none of the instance types; use one of " + offered);
             }
         }
         if (!azure.zones().isEmpty()) {

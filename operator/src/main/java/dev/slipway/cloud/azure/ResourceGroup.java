@@ -8,22 +8,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One location's share of one resource group. Azure ignores case, and provider IDs are in lower case. */
-record Group(String subscription, String name, String location) {
+record ResourceGroup(String subscription, String name, String location) {
     private static final String SUBSCRIPTION = "subscription";
     private static final String GROUP = "resourceGroup";
 
-    Group {
+    ResourceGroup {
         subscription = subscription.toLowerCase(Locale.ROOT);
         name = name.toLowerCase(Locale.ROOT);
     }
 
-    static Group of(AzureSpec spec) {
-        return new Group(spec.subscriptionID(), spec.resourceGroup(), spec.location());
+    static ResourceGroup of(AzureSpec spec) {
+        return new ResourceGroup(spec.subscriptionID(), spec.resourceGroup(), spec.location());
     }
 
-    static Group of(Connection connection) {
+    static ResourceGroup of(Connection connection) {
         Map<String, String> scope = connection.scope();
-        return new Group(scope.getOrDefault(SUBSCRIPTION, ""), scope.getOrDefault(GROUP, ""), connection.region());
+        return new ResourceGroup(
+                scope.getOrDefault(SUBSCRIPTION, ""), scope.getOrDefault(GROUP, ""), connection.region());
     }
 
     Connection connection() {

@@ -51,7 +51,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What a launch sends. */
-record Bodies(Group group, String name, LaunchRequest request) {
+record LaunchBodies(ResourceGroup group, String name, LaunchRequest request) {
     private static final String ADMINISTRATOR = "azureuser";
     /** Pay up to the on-demand price, so that only a lack of room evicts the VM. */
     private static final double NO_PRICE_LIMIT = -1;
@@ -173,7 +173,7 @@ record Bodies(Group group, String name, LaunchRequest request) {
     private static ManagedDiskParameters managed(@Nullable String type) {
         return new ManagedDiskParameters()
                 .withStorageAccountType(
-                        StorageAccountTypes.fromString(requireNonNullElse(type, AzureChecks.DEFAULT_DISK_TYPE)));
+                        StorageAccountTypes.fromString(requireNonNullElse(type, AzureCheck.DEFAULT_DISK_TYPE)));
     }
 
     private OSProfile osProfile() {

@@ -6,7 +6,7 @@ import dev.slipway.api.Formats;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
 import dev.slipway.cloud.Instance;
-import java.util.ArrayList;
+import dev.slipway.cloud.Problems;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,11 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What Azure would refuse in a class, found without asking it. */
-final class AzureChecks {
-    /** One segment of a resource ID. It cannot end in a dot, so it cannot lead out of its path. */
-    static final String SEGMENT = "[\\w.()-]*[\\w()-]";
+final class AzureCheck {
 
-    static final String IN_GROUP = "/subscriptions/[0-9a-f-]{36}/resourceGroups/" + SEGMENT + "/providers/";
     static final String DEFAULT_DISK_TYPE = "StandardSSD_LRS";
 
     private static final List<String> ROOT_DISK_TYPES =
@@ -31,46 +28,47 @@ final class AzureChecks {
             Stream.concat(ROOT_DISK_TYPES.stream(), Stream.of("PremiumV2_LRS")).toList();
     private static final int MOST_USER_TAGS = 50 - AzureTags.OWN.size();
 
-    private final List<Problem> problems = new ArrayList<>();
+    private final Problems problems = new Problems();
 
-    private AzureChecks() {}
+    private AzureCheck() {}
 
     static List<Problem> problems(NodeClassSpec spec) {
-        AzureChecks checks = new AzureChecks();
+        AzureCheck check = new AzureCheck();
         if (spec.azure() != null) {
-            checks.references(spec.azure());
-            checks.each(
+            check.references(spec.azure());
+            check.problems.eachMustMatch(
                     "spec.instanceTypes",
                     spec.instanceTypes(),
                     "[A-Za-z]+_[\\w-]+",
                     "a VM size, such as Standard_D2s_v5");
-            checks.disks(spec);
-            checks.tags(spec.tags());
+            check.disks(spec);
+            check.tags(spec.tags());
         }
-        return List.copyOf(checks.problems);
+        return check.problems.all();
     }
 
     private void references(AzureSpec azure) {
         String urn = azure.image().urn();
         String id = azure.image().id();
         if (urn != null && ImageName.marketplace(urn).isEmpty()) {
-            refuse(
+            problems.mustBe(
                     "spec.azure.image.urn",
                     urn,
                     "PUBLISHER:OFFER:SKU:VERSION, such as Canonical:ubuntu-24_04-lts:server:latest");
         }
         if (id != null && ImageName.resource(id).isEmpty()) {
-            refuse("spec.azure.image.id", id, "the ID of a managed image, or of a gallery's image or image version");
+            problems.mustBe(
+                    "spec.azure.image.id", id, "the ID of a managed image, or of a gallery's image or image version");
         }
         String location = azure.location();
-        each(
+        problems.eachMustMatch(
                 "spec.azure.zones",
                 azure.zones(),
                 Pattern.quote(location) + "(-[1-9])?",
                 "a zone's Kubernetes name, such as " + location + "-1");
         for (Reference reference : Reference.of(azure)) {
             if (!reference.isWellFormed()) {
-                refuse(
+                problems.mustBe(
                         reference.field(),
                         reference.id(),
                         "a whole resource ID: " + reference.kind().form());
@@ -78,22 +76,11 @@ final class AzureChecks {
                     && !reference
                             .id()
                             .toLowerCase(Locale.ROOT)
-                            .startsWith("/subscriptions/" + Group.of(azure).subscription())) {
-                refuse(reference.field(), reference.id(), "in the class's own subscription");
+                            .startsWith(
+                                    "/subscriptions/" + ResourceGroup.of(azure).subscription())) {
+                problems.mustBe(reference.field(), reference.id(), "in the class's own subscription");
             }
         }
-    }
-
-    private void each(String field, List<String> values, String form, String wanted) {
-        for (int i = 0; i < values.size(); i++) {
-            if (!values.get(i).matches(form)) {
-                refuse(field + "[" + i + "]", values.get(i), wanted);
-            }
-        }
-    }
-
-    private void refuse(String field, String value, String wanted) {
-        problems.add(new Problem(field, "'" + value + "' must be " + wanted));
     }
 
     private void disks(NodeClassSpec spec) {
@@ -114,23 +101,23 @@ final class AzureChecks {
     private void disk(
             String field, @Nullable String type, List<String> types, @Nullable String size, int mostGibibytes) {
         if (type != null && !types.contains(type)) {
-            refuse(field + ".type", type, "one of " + String.join(", ", types));
+            problems.mustBe(field + ".type", type, "one of " + String.join(", ", types));
         }
         if (size != null && (Formats.gibibytes(size) < 1 || Formats.gibibytes(size) > mostGibibytes)) {
-            refuse(field + ".size", size, "from 1Gi to " + mostGibibytes + "Gi");
+            problems.mustBe(field + ".size", size, "from 1Gi to " + mostGibibytes + "Gi");
         }
     }
 
     private void tags(Map<String, String> tags) {
         if (tags.size() > MOST_USER_TAGS) {
-            problems.add(new Problem(
+            problems.add(
                     "spec.tags",
                     "has %d tags; keep at most %d, since Azure allows 50 and Slipway needs the rest"
-                            .formatted(tags.size(), MOST_USER_TAGS)));
+                            .formatted(tags.size(), MOST_USER_TAGS));
         }
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        tags.forEach((key, value) -> tagFault(key, value, !seen.add(key))
-                .ifPresent(fault -> problems.add(new Problem("spec.tags[" + key + "]", fault))));
+        tags.forEach((key, value) ->
+                tagFault(key, value, !seen.add(key)).ifPresent(fault -> problems.add("spec.tags[" + key + "]", fault)));
     }
 
     private static Optional<String> tagFault(String key, String value, boolean repeated) {

@@ -6,20 +6,20 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** A step that calls the functions of a shipped script, each argument as one word whatever it holds. */
-final class Calls {
+final class StepCalls {
     private final String name;
     private final List<String> lines = new ArrayList<>();
 
     /** @param name of the step, and of its script under {@code steps/} */
-    Calls(String name) {
+    StepCalls(String name) {
         this.name = name;
     }
 
-    Calls call(String function, String... arguments) {
+    StepCalls call(String function, String... arguments) {
         return call(function, List.of(arguments));
     }
 
-    Calls call(String function, List<String> arguments) {
+    StepCalls call(String function, List<String> arguments) {
         lines.add(arguments.stream()
                 .map(word -> word.matches("[\\w@:,./-]+") ? word : Step.quote(word))
                 .collect(Collectors.joining(" ", function + " ", "\n")));
