@@ -3,9 +3,7 @@ package dev.slipway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.api.BlobLocation;
 import dev.slipway.api.InvalidInputException;
-import dev.slipway.api.S3Location;
 import dev.slipway.api.StorageLocation;
 import dev.slipway.cloud.ObjectStore;
 import dev.slipway.cloud.StorageException;
@@ -24,7 +22,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -62,27 +59,14 @@ final class BackupCommand {
         this.stores = stores;
     }
 
-    static final class Where {
-        @Parameters(
-                index = "0",
-                paramLabel = "URL",
-                description = "Where the backups are: s3://BUCKET/PREFIX or az://ACCOUNT/CONTAINER/PREFIX.")
-        private String url = "";
-
-        @Option(names = "--region", paramLabel = "NAME", description = "The bucket's region (default: AWS_REGION).")
-        private @Nullable String region;
-
-        @Option(names = "--endpoint", paramLabel = "URL", description = "An S3-compatible server.")
-        private @Nullable String endpoint;
-    }
-
     private interface Work {
         int on(Archive archive, PrintWriter out) throws IOException;
     }
 
     @Command(description = "Lists the backups, oldest first.")
     int list(
-            @Mixin Where where, @Option(names = "--names", description = "Print only their names.") boolean namesOnly) {
+            @Mixin BackupPlace where,
+            @Option(names = "--names", description = "Print only their names.") boolean namesOnly) {
         return run(where, (archive, out) -> {
             List<BackupName> names = allIn(archive);
             if (namesOnly) {
@@ -96,12 +80,14 @@ final class BackupCommand {
 
     @Command(description = "Reads a whole backup and checks it. Exits with 1 if it is damaged.")
     int verify(
-            @Mixin Where where,
+            @Mixin BackupPlace where,
             @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = NAME_HELP) @Nullable
                     String name,
             @Option(names = "--all", description = "Check every backup.") boolean all,
             @Option(names = "--identity", paramLabel = "FILE", description = IDENTITY_HELP) @Nullable Path identity) {
-        require(!all || name == null, "give NAME or --all, not both");
+        if (all && name != null) {
+            throw new ParameterException(command.commandLine(), "give NAME or --all, not both");
+        }
         String key = readIdentity(identity);
         return run(where, (archive, out) -> {
             int status = 0;
@@ -120,7 +106,7 @@ final class BackupCommand {
 
     @Command(description = "Downloads a backup into a directory, and checks it.")
     int fetch(
-            @Mixin Where where,
+            @Mixin BackupPlace where,
             @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = NAME_HELP) @Nullable
                     String name,
             @Option(
@@ -174,32 +160,14 @@ final class BackupCommand {
         return names.get(names.size() - 1);
     }
 
-    private StorageLocation locate(Where where) {
-        Matcher blob =
-                java.util.regex.Pattern.compile("az://([^/]+)/([^/]+)/?(.*)").matcher(where.url);
-        if (blob.matches()) {
-            require(
-                    where.region == null && where.endpoint == null,
-                    "--region and --endpoint are for S3; leave them out");
-            return new BlobLocation(blob.group(1), blob.group(2), blob.group(3), null);
-        }
-        Matcher url = java.util.regex.Pattern.compile("s3://([^/]+)/?(.*)").matcher(where.url);
-        require(url.matches(), "give the backups' place as s3://BUCKET/PREFIX or az://ACCOUNT/CONTAINER/PREFIX");
-        return new S3Location(url.group(1), url.group(2), where.region, where.endpoint, null);
-    }
-
-    private int run(Where where, Work work) {
-        StorageLocation location = locate(where);
+    private int run(BackupPlace where, Work work) {
+        StorageLocation location = where.locate(command.commandLine());
         PrintWriter out = command.commandLine().getOut();
         String failure;
         try (var archive = new Archive(stores.apply(location))) {
             return work.on(archive, out);
         } catch (InvalidInputException e) {
-            failure = String.valueOf(e.getMessage())
-                    .replace("azureBlob.credentialsSecretName: ", "")
-                    .replace("azureBlob.", "")
-                    .replace("s3.bucket", "BUCKET")
-                    .replace("s3.", "--");
+            failure = BackupPlace.inTermsOfArguments(e);
         } catch (BackupException | StorageException e) {
             failure = e.getMessage();
         } catch (IOException e) {
@@ -219,12 +187,6 @@ final class BackupCommand {
         } catch (IOException e) {
             // The argument is not echoed: it may be the key itself.
             throw new ParameterException(command.commandLine(), "--identity must name a file that can be read");
-        }
-    }
-
-    private void require(boolean holds, String cure) {
-        if (!holds) {
-            throw new ParameterException(command.commandLine(), cure);
         }
     }
 }

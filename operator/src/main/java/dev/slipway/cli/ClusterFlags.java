@@ -49,23 +49,28 @@ final class ClusterFlags {
             return refuse(
                     command,
                     ApiErrors.describe(e) + (e.getCode() == 404 ? "; is Slipway installed in this cluster?" : ""));
-        } catch (CloudException | InvalidInputException e) {
+        } catch (CloudException | CommandException | InvalidInputException e) {
             return refuse(command, String.valueOf(e.getMessage()));
         }
     }
 
     /** @param given a name, perhaps after its kind, as kubectl or {@code slipway status} prints it */
-    static Key keyOf(KubernetesClient client, Class<? extends HasMetadata> kind, String given) {
+    static <T extends HasMetadata> T get(KubernetesClient client, Class<T> kind, String given) {
         String name = given.replaceFirst("(?i)^" + HasMetadata.getKind(kind) + "s?(\\.slipway\\.dev)?/", "");
         if (!name.matches("[a-z0-9][-a-z0-9.]*")) {
             throw new InvalidInputException(
                     HasMetadata.getKind(kind).toUpperCase(Locale.ROOT),
                     "must be a name of lower-case letters, digits, '-' and '.'; give the namespace with --namespace");
         }
-        return new Key(client.getNamespace(), name);
+        T object = client.resources(kind).withName(name).get();
+        if (object == null) {
+            throw new CommandException("there is no " + HasMetadata.getKind(kind) + " "
+                    + new Key(client.getNamespace(), name) + "; check the name and --namespace");
+        }
+        return object;
     }
 
-    static int refuse(CommandSpec command, String message) {
+    private static int refuse(CommandSpec command, String message) {
         command.commandLine().getErr().println("error: " + message);
         return 1;
     }

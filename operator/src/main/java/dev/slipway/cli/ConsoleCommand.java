@@ -6,9 +6,9 @@ import dev.slipway.bootstrap.ConsoleText;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.machine.Consoles;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,30 +37,26 @@ final class ConsoleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return cluster.run(command, client -> {
-            Clouds clouds = new Clouds(
-                    endpoints.providers(),
-                    "console",
-                    InstantSource.system(),
-                    (lane, threads) -> Runnable::run,
-                    new ApiConfigObjects(client)::secret);
-            Key key = ClusterFlags.keyOf(client, Machine.class, name);
-            Machine machine =
-                    client.resources(Machine.class).withName(key.name()).get();
-            if (machine == null) {
-                return refuse("there is no Machine " + key + "; check the name and --namespace");
-            }
-            Optional<String> console = Consoles.read(machine, clouds);
-            if (console.isEmpty()) {
-                return refuse("Machine " + key + " has no instance; kubectl describe machine says why");
-            }
-            List<String> lines = ConsoleText.lines(console.get());
-            lines.forEach(command.commandLine().getOut()::println);
-            return lines.isEmpty() ? refuse("the cloud has no console output for Machine " + key + " yet") : 0;
-        });
+        return cluster.run(command, this::print);
     }
 
-    private int refuse(String message) {
-        return ClusterFlags.refuse(command, message);
+    private int print(KubernetesClient client) {
+        Clouds clouds = new Clouds(
+                endpoints.providers(),
+                "console",
+                InstantSource.system(),
+                (lane, threads) -> Runnable::run,
+                new ApiConfigObjects(client)::secret);
+        Machine machine = ClusterFlags.get(client, Machine.class, name);
+        Key key = Key.of(machine);
+        List<String> lines = Consoles.read(machine, clouds)
+                .map(ConsoleText::lines)
+                .orElseThrow(() ->
+                        new CommandException("Machine " + key + " has no instance; kubectl describe machine says why"));
+        if (lines.isEmpty()) {
+            throw new CommandException("the cloud has no console output for Machine " + key + " yet");
+        }
+        lines.forEach(command.commandLine().getOut()::println);
+        return 0;
     }
 }

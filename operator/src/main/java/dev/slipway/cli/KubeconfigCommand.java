@@ -6,6 +6,7 @@ import dev.slipway.api.Cluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.Verdict;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.PrintWriter;
 import java.util.Base64;
 import java.util.concurrent.Callable;
@@ -32,27 +33,27 @@ final class KubeconfigCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return flags.run(command, client -> {
-            Key key = ClusterFlags.keyOf(client, Cluster.class, name);
-            Cluster cluster =
-                    client.resources(Cluster.class).withName(key.name()).get();
-            if (cluster == null) {
-                return refuse("there is no Cluster " + key + "; check the name and --namespace");
-            }
-            Key holder = cluster.kubeconfigSecret();
-            Secret secret = client.secrets().withName(holder.name()).get();
-            if (secret == null) {
-                return refuse("there is no Secret " + holder + whyMissing(cluster));
-            }
-            String value = secret.getData().getOrDefault(Cluster.KUBECONFIG_KEY, "");
-            if (value.isEmpty()) {
-                return refuse("Secret " + holder + " has nothing under the key " + Cluster.KUBECONFIG_KEY
-                        + "; put the kubeconfig there");
-            }
-            PrintWriter out = command.commandLine().getOut();
-            out.print(new String(Base64.getDecoder().decode(value), UTF_8));
-            return out.checkError() ? refuse("the kubeconfig could not be written") : 0;
-        });
+        return flags.run(command, this::print);
+    }
+
+    private int print(KubernetesClient client) {
+        Cluster cluster = ClusterFlags.get(client, Cluster.class, name);
+        Key holder = cluster.kubeconfigSecret();
+        Secret secret = client.secrets().withName(holder.name()).get();
+        if (secret == null) {
+            throw new CommandException("there is no Secret " + holder + whyMissing(cluster));
+        }
+        String value = secret.getData().getOrDefault(Cluster.KUBECONFIG_KEY, "");
+        if (value.isEmpty()) {
+            throw new CommandException("Secret " + holder + " has nothing under the key " + Cluster.KUBECONFIG_KEY
+                    + "; put the kubeconfig there");
+        }
+        PrintWriter out = command.commandLine().getOut();
+        out.print(new String(Base64.getDecoder().decode(value), UTF_8));
+        if (out.checkError()) {
+            throw new CommandException("the kubeconfig could not be written");
+        }
+        return 0;
     }
 
     private static String whyMissing(Cluster cluster) {
@@ -63,9 +64,5 @@ final class KubeconfigCommand implements Callable<Integer> {
                 + Verdict.of(cluster.getStatus().conditions())
                         .map(Verdict::message)
                         .orElse("waiting for the operator");
-    }
-
-    private int refuse(String message) {
-        return ClusterFlags.refuse(command, message);
     }
 }

@@ -7,7 +7,6 @@ import dev.slipway.api.EtcdMember;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
-import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cli.manifest.Manifest;
 import dev.slipway.cli.offline.Inputs;
@@ -24,7 +23,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -94,16 +92,15 @@ final class PlanCommand implements Callable<Integer> {
     private List<Change> plan(List<Manifest> manifests, KubernetesClient client) {
         List<ObjectNode> objects =
                 manifests.stream().map(manifest -> manifest.json().deepCopy()).toList();
-        Set<String> namespaces = new TreeSet<>();
+
         for (ObjectNode object : objects) {
             ObjectNode metadata = object.withObjectProperty("metadata");
             if (metadata.path("namespace").asText().isEmpty()) {
                 metadata.put("namespace", client.getNamespace());
             }
-            if (object.path("apiVersion").asText().startsWith(Names.GROUP) || namespaces.isEmpty()) {
-                namespaces.add(metadata.path("namespace").asText());
-            }
         }
+        Overlay overlay = new Overlay(objects);
+        Set<String> namespaces = overlay.namespaces();
         Landscape live = new Landscape(
                 list(client, NodeClass.class, namespaces),
                 list(client, MachineSet.class, namespaces),
@@ -116,7 +113,7 @@ final class PlanCommand implements Callable<Integer> {
                 KubernetesVersion.parse(client.getKubernetesVersion().getGitVersion());
         return new Comparison(
                         live,
-                        new Overlay(objects),
+                        overlay,
                         new ApiConfigObjects(client),
                         client.nodes().list().getItems(),
                         server,

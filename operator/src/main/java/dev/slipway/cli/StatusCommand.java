@@ -121,9 +121,8 @@ final class StatusCommand implements Callable<Integer> {
                 : TreeText.of(roots, allNamespaces, all);
     }
 
-    @SuppressWarnings(
-            "SystemConsoleNull") // Its cure, Console.isTerminal, is not in Java 17. The harm is an escape code in a
-    // pipe.
+    // Console.isTerminal is not in Java 17. The harm is an escape code in a pipe.
+    @SuppressWarnings("SystemConsoleNull")
     private void show(String text) {
         boolean redraws = watch && form == Form.TREE;
         command.commandLine()

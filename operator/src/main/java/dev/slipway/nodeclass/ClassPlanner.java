@@ -2,7 +2,6 @@ package dev.slipway.nodeclass;
 
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.NodeClass;
-import dev.slipway.api.NodeClassStatus;
 import dev.slipway.api.Problem;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Verdict;
@@ -37,10 +36,11 @@ final class ClassPlanner {
         if (failure != null && failure.kind() == CloudException.Kind.CONFIGURATION) {
             return new Outcome(Verdict.stalled("InvalidReference", failure.getMessage()), null);
         }
-        NodeClassStatus status = nodeClass.getStatus();
-        boolean current = nodeClass.getMetadata().getGeneration().equals(status.observedGeneration());
+
         // Neither a restart nor a cloud's bad minute makes a good class unusable.
-        ResolvedClass known = answer.result() != null ? answer.result() : current ? status.resolved() : null;
+        ResolvedClass known = answer.result() != null
+                ? answer.result()
+                : nodeClass.resolution().orElse(null);
         if (known != null) {
             return new Outcome(
                     Verdict.ready(
@@ -54,6 +54,9 @@ final class ClassPlanner {
         Verdict resolving =
                 Verdict.waiting("Resolving", "waiting for the cloud to resolve the image, subnets and instance types");
         return new Outcome(
-                Verdict.of(status.conditions()).filter(earlier -> current).orElse(resolving), null);
+                Verdict.of(nodeClass.getStatus().conditions())
+                        .filter(earlier -> nodeClass.statusIsCurrent())
+                        .orElse(resolving),
+                null);
     }
 }

@@ -1,27 +1,34 @@
 package dev.slipway.nodeclass;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.ContentReference;
 import dev.slipway.api.ContentSource;
+import dev.slipway.api.ContentSource.KeyRef;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
+import dev.slipway.bootstrap.Bootstrap;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Json;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** Fetches what a class's fields take from ConfigMaps, and checks that what they take from Secrets is there. */
+/** Fetches what a class's fields take from ConfigMaps and Secrets. */
 public final class Contents {
+    /** Many fields may name one large key, and would fill the heap before the class's own limit is checked. */
+    private static final long MOST_BYTES = 4L * Bootstrap.MOST_CLASS_BYTES;
+
     private final ConfigObjects objects;
 
     public Contents(ConfigObjects objects) {
@@ -29,93 +36,113 @@ public final class Contents {
     }
 
     /**
-     * The spec with ConfigMap content inline. Secret content stays a reference.
+     * The spec with ConfigMap content inline. Secret content stays a reference, but must be there.
      *
      * @throws InvalidInputException naming each object or key that is missing
      */
     public NodeClassSpec inline(NodeClass nodeClass) {
         NodeClassSpec spec = nodeClass.getSpec();
-        List<Problem> problems = new ArrayList<>();
-        Map<String, String> inlined = new HashMap<>();
-        for (ContentReference reference : spec.contentSources()) {
-            ContentSource source = reference.source();
-            String field = reference.field();
-            try {
-                if (source.secretKeyRef() != null) {
-                    requireInSecret(Key.of(nodeClass), source.secretKeyRef(), field + ".secretKeyRef");
-                } else if (source.configMapKeyRef() != null && field.endsWith(".contentFrom")) {
-                    inlined.put(
-                            reference.holder(),
-                            fromConfigMap(Key.of(nodeClass), source.configMapKeyRef(), field + ".configMapKeyRef"));
-                }
-            } catch (InvalidInputException e) {
-                problems.addAll(e.problems());
-            }
-        }
-        if (!problems.isEmpty()) {
-            throw new InvalidInputException(problems);
-        }
+        // Credentials from a ConfigMap are left for the class's check to refuse.
+        List<ContentReference> wanted = spec.contentSources().stream()
+                .filter(reference -> isSecret(reference) || reference.field().endsWith(".contentFrom"))
+                .toList();
+        Map<ContentReference, String> inlined = fetch(Key.of(nodeClass), wanted);
+        inlined.keySet().removeIf(Contents::isSecret);
         return inlined.isEmpty()
                 ? spec
                 : Json.edit(
                         spec,
                         NodeClassSpec.class,
-                        tree -> inlined.forEach((holder, base64) -> tree.withObject(holder)
+                        tree -> inlined.forEach((reference, base64) -> tree.withObject(reference.holder())
                                 .put("contentBase64", base64)
                                 .remove("contentFrom")));
-    }
-
-    private String fromConfigMap(Key owner, ContentSource.KeyRef ref, String field) {
-        ConfigMap map =
-                objects.configMap(owner.sibling(ref.name())).orElseThrow(() -> missing("ConfigMap", owner, ref, field));
-        return Optional.ofNullable(map.getData().get(ref.key()))
-                .map(text -> Base64.getEncoder().encodeToString(text.getBytes(UTF_8)))
-                .or(() -> Optional.ofNullable(map.getBinaryData().get(ref.key())))
-                .orElseThrow(() -> missingKey("ConfigMap", ref, field));
-    }
-
-    private void requireInSecret(Key owner, ContentSource.KeyRef ref, String field) {
-        Secret secret =
-                objects.secret(owner.sibling(ref.name())).orElseThrow(() -> missing("Secret", owner, ref, field));
-        if (!secret.getData().containsKey(ref.key())) {
-            throw missingKey("Secret", ref, field);
-        }
-    }
-
-    private static InvalidInputException missing(String kind, Key owner, ContentSource.KeyRef ref, String field) {
-        return new InvalidInputException(
-                field + ".name",
-                kind + " " + owner.sibling(ref.name()) + " does not exist; create it, or correct the name");
-    }
-
-    private static InvalidInputException missingKey(String kind, ContentSource.KeyRef ref, String field) {
-        return new InvalidInputException(
-                field + ".key", kind + " " + ref.name() + " has no key " + ref.key() + "; add it, or correct the key");
     }
 
     /**
      * Copies the Secret keys that a class in the owner's namespace names.
      *
-     * @throws InvalidInputException naming the first object or key that is missing
+     * @throws InvalidInputException naming each object or key that is missing
      */
     SecretContents secrets(Key owner, NodeClassSpec spec) {
-        Map<String, Secret> read = new HashMap<>();
         Map<String, String> copies = new HashMap<>();
-        for (ContentReference reference : spec.contentSources()) {
-            ContentSource.KeyRef ref = reference.source().secretKeyRef();
-            if (ref != null) {
-                String field = reference.field() + ".secretKeyRef";
-                // Each is read once, so that a key and its certificate come from the same version.
-                Secret secret = read.computeIfAbsent(
-                        ref.name(),
-                        name -> objects.secret(owner.sibling(name))
-                                .orElseThrow(() -> missing("Secret", owner, ref, field)));
-                copies.put(
-                        SecretContents.name(ref),
-                        Optional.ofNullable(secret.getData().get(ref.key()))
-                                .orElseThrow(() -> missingKey("Secret", ref, field)));
+        fetch(owner, spec.contentSources().stream().filter(Contents::isSecret).toList())
+                .forEach((reference, base64) -> copies.put(SecretContents.name(keyOf(reference)), base64));
+        return new SecretContents(copies);
+    }
+
+    private record Origin(boolean isSecret, Key name) {
+        String kind() {
+            return isSecret ? "Secret" : "ConfigMap";
+        }
+    }
+
+    /** In base64. Each object is read once, so that a key and its certificate come from the same version. */
+    private Map<ContentReference, String> fetch(Key owner, List<ContentReference> references) {
+        Map<Origin, List<ContentReference>> byOrigin = references.stream()
+                .collect(Collectors.groupingBy(
+                        reference -> new Origin(
+                                isSecret(reference),
+                                owner.sibling(keyOf(reference).name())),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        Map<ContentReference, String> found = new HashMap<>();
+        List<Problem> problems = new ArrayList<>();
+        long bytes = 0;
+        for (Map.Entry<Origin, List<ContentReference>> group : byOrigin.entrySet()) {
+            Optional<Map<String, String>> data = read(group.getKey());
+            for (ContentReference reference : group.getValue()) {
+                String base64 =
+                        data.map(entries -> entries.get(keyOf(reference).key())).orElse(null);
+                if (base64 == null) {
+                    problems.add(missing(reference, group.getKey(), data.isPresent()));
+                    continue;
+                }
+                bytes += base64.length() / 4 * 3L;
+                if (bytes > MOST_BYTES) {
+                    throw new InvalidInputException(
+                            reference.field(),
+                            "takes the class far over its limit of " + Bootstrap.MOST_CLASS_BYTES
+                                    + " bytes; put large files in the image");
+                }
+                found.put(reference, base64);
             }
         }
-        return new SecretContents(copies);
+        if (!problems.isEmpty()) {
+            throw new InvalidInputException(problems);
+        }
+        return found;
+    }
+
+    private Optional<Map<String, String>> read(Origin origin) {
+        if (origin.isSecret()) {
+            return objects.secret(origin.name()).map(Secret::getData);
+        }
+        return objects.configMap(origin.name()).map(map -> {
+            Map<String, String> base64 = new HashMap<>(map.getBinaryData());
+            map.getData()
+                    .forEach((key, text) -> base64.put(key, Base64.getEncoder().encodeToString(text.getBytes(UTF_8))));
+            return base64;
+        });
+    }
+
+    private static Problem missing(ContentReference reference, Origin origin, boolean objectExists) {
+        String field = reference.field() + (origin.isSecret() ? ".secretKeyRef" : ".configMapKeyRef");
+        KeyRef ref = keyOf(reference);
+        return objectExists
+                ? new Problem(
+                        field + ".key",
+                        origin.kind() + " " + ref.name() + " has no key " + ref.key() + "; add it, or correct the key")
+                : new Problem(
+                        field + ".name",
+                        origin.kind() + " " + origin.name() + " does not exist; create it, or correct the name");
+    }
+
+    private static boolean isSecret(ContentReference reference) {
+        return reference.source().secretKeyRef() != null;
+    }
+
+    private static KeyRef keyOf(ContentReference reference) {
+        ContentSource source = reference.source();
+        return requireNonNull(isSecret(reference) ? source.secretKeyRef() : source.configMapKeyRef());
     }
 }

@@ -15,6 +15,7 @@ import dev.slipway.target.Discovery;
 import dev.slipway.target.Reach;
 import dev.slipway.target.Targets;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the revision that a Machine's spec, or a template of one, stands for now. */
@@ -37,9 +38,7 @@ public final class Drafts {
 
     /** The class, if its status says that it is usable as it stands now. */
     public Optional<NodeClass> usableClass(Key key) {
-        return classes.get(key)
-                .filter(nodeClass ->
-                        isCurrent(nodeClass) && nodeClass.getStatus().resolved() != null);
+        return classes.get(key).filter(nodeClass -> nodeClass.resolution().isPresent());
     }
 
     /** @param path where the spec stands in its object, such as {@code spec} */
@@ -55,8 +54,8 @@ public final class Drafts {
                     path + ".nodeClassName: NodeClass " + owner.sibling(spec.nodeClassName())
                             + " does not exist; create it, or correct the name");
         }
-        ResolvedClass resolved = nodeClass.getStatus().resolved();
-        if (!isCurrent(nodeClass) || resolved == null) {
+        ResolvedClass resolved = nodeClass.resolution().orElse(null);
+        if (resolved == null) {
             return new Draft.Blocked(unusable(nodeClass, path));
         }
         if (!spec.hasNode()) {
@@ -66,6 +65,11 @@ public final class Drafts {
             return snapshot(
                     spec, nodeClass, resolved, KubernetesVersion.parse(requireNonNull(spec.kubernetesVersion())));
         }
+        return ofWorker(owner, spec, path, version -> snapshot(spec, nodeClass, resolved, version));
+    }
+
+    /** A worker's version follows, or must suit, its cluster's. */
+    private Draft ofWorker(Key owner, MachineSpec spec, String path, Function<KubernetesVersion, Draft> atVersion) {
         Reach reach = Targets.named(owner, spec).map(targets::reach).orElse(null);
         if (reach != null && reach.state() == Reach.State.NOT_FOUND) {
             return stalled(reach.verdict().reason(), path + ".clusterName: " + reach.message());
@@ -97,7 +101,7 @@ public final class Drafts {
                     path + ".kubernetesVersion: the API server is " + server + ", so use 1."
                             + (server.minor() - OLDEST_KUBELET) + " or later");
         }
-        return snapshot(spec, nodeClass, resolved, version);
+        return atVersion.apply(version);
     }
 
     private Draft snapshot(
@@ -127,7 +131,7 @@ public final class Drafts {
     private static Verdict unusable(NodeClass nodeClass, String path) {
         String name = "NodeClass " + nodeClass.getMetadata().getName();
         return Verdict.of(nodeClass.getStatus().conditions())
-                .filter(verdict -> isCurrent(nodeClass))
+                .filter(verdict -> nodeClass.statusIsCurrent())
                 .map(verdict -> verdict.state() == Verdict.State.STALLED
                         ? Verdict.stalled(
                                 "NodeClassNotReady",
@@ -135,13 +139,6 @@ public final class Drafts {
                         : Verdict.waiting(
                                 "NodeClassNotReady", "waiting for " + name + ", which is " + verdict.message()))
                 .orElseGet(() -> Verdict.waiting("NodeClassNotReady", "waiting for " + name + " to be checked"));
-    }
-
-    private static boolean isCurrent(NodeClass nodeClass) {
-        return nodeClass
-                .getMetadata()
-                .getGeneration()
-                .equals(nodeClass.getStatus().observedGeneration());
     }
 
     private static Draft stalled(String reason, String message) {

@@ -13,7 +13,6 @@ import dev.slipway.bootstrap.Additions;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.Connection;
 import dev.slipway.kube.Json;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -88,13 +87,6 @@ public record Revision(
      */
     public Revision extend(Additions added, Map<String, String> userInputs) {
         return copy(RevisionHash.inputsWith(inputsOf(id), userInputs) + "-" + floating(), secrets, added);
-    }
-
-    /** What must never be shown. */
-    public List<byte[]> secretValues() {
-        return secrets.base64().values().stream()
-                .map(Base64.getDecoder()::decode)
-                .toList();
     }
 
     Revision withSecrets(SecretContents copies) {

@@ -86,6 +86,13 @@ class OfflineCommandsTest {
     }
 
     @Test
+    void aPatternAdmitsNoLineBreakAtTheEnd() throws IOException {
+        assertThat(slipway("validate", "-f", file(CLASS.replace("eu-west-1", ">\n      eu-west-1")))
+                        .err())
+                .startsWith("a.yaml:6: error: NodeClass/general: spec.aws.region: must match");
+    }
+
+    @Test
     void linesCountFromTheStartOfTheFile() throws IOException {
         assertThat(slipway("validate", "-f", file(CLASS + "---\n" + MACHINE.replace("general", "general, zone: 1")))
                         .err())

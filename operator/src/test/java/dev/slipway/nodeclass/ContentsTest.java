@@ -3,16 +3,22 @@ package dev.slipway.nodeclass;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.NamedContent;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
+import dev.slipway.cli.manifest.ReadOnlyObjects;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ContentsTest {
@@ -49,5 +55,41 @@ class ContentsTest {
         var image = new ResolvedClass.Image("ami-1", null, "amd64", List.of());
         var resolved = new ResolvedClass("1", image, List.of(), List.of(), List.of());
         return RevisionHash.floating(CLASS.getSpec(), inlined, resolved, KubernetesVersion.parse("1.34.3"));
+    }
+
+    @Test
+    void anObjectIsReadOnceHoweverManyFieldsNameIt() {
+        List<Key> reads = new ArrayList<>();
+        new Contents(withOneConfigMap("x", reads)).inline(withFiles(3));
+
+        assertThat(reads).containsExactly(new Key("default", "large"));
+    }
+
+    @Test
+    void manyFieldsThatNameOneLargeKeyAreRefusedBeforeItIsCopied() {
+        Contents large = new Contents(withOneConfigMap("x".repeat(1_000_000), new ArrayList<>()));
+
+        assertThatThrownBy(() -> large.inline(withFiles(256)))
+                .hasMessageStartingWith("spec.files[2].contentFrom: takes the class far over its limit of 524288");
+    }
+
+    private static NodeClass withFiles(int count) {
+        String file = "{path: /a, contentFrom: {configMapKeyRef: {name: large, key: k}}}";
+        return Yaml.read(NodeClass.class, Yaml.CLASS + "  files: " + Collections.nCopies(count, file));
+    }
+
+    private static ReadOnlyObjects withOneConfigMap(String text, List<Key> reads) {
+        return new ReadOnlyObjects() {
+            @Override
+            public Optional<ConfigMap> configMap(Key key) {
+                reads.add(key);
+                return Optional.of(new ConfigMapBuilder().addToData("k", text).build());
+            }
+
+            @Override
+            public Optional<Secret> secret(Key key) {
+                return Optional.empty();
+            }
+        };
     }
 }

@@ -4,8 +4,8 @@ package dev.slipway.cli.manifest;
 final class Limits {
     static final int MIB = 1024 * 1024;
     static final int FILE_BYTES = 16 * MIB;
-    static final int DOCUMENT_CHARACTERS = 3 * MIB;
-    static final int DOCUMENT_VALUES = 200_000;
+    private static final int DOCUMENT_CHARACTERS = 3 * MIB;
+    private static final int DOCUMENT_VALUES = 200_000;
     static final int DEPTH = 100;
     static final int KEPT_CHARACTERS = 32 * MIB;
     static final int KEPT_VALUES = 500_000;

@@ -63,23 +63,25 @@ final class Scalars {
             throw new UnreadableException(line, "JSON has no infinity or NaN; put the value in quotes");
         }
         String digits = text.startsWith("_") || text.startsWith("._") ? text : text.replace("_", "");
-        Matcher integer = INTEGER.matcher(digits);
-        if (integer.matches()) {
-            for (int index = 0; index < RADIX_BY_GROUP.size(); index++) {
-                String magnitude = integer.group(index + 2);
-                BigInteger value = magnitude == null
-                        ? null
-                        : new BigInteger(integer.group(1) + magnitude, RADIX_BY_GROUP.get(index));
-                if (value != null && value.bitLength() <= Long.SIZE) {
-                    return value.bitLength() < Long.SIZE
-                            ? LongNode.valueOf(value.longValue())
-                            : number(value.doubleValue());
-                }
-            }
+        BigInteger whole = integer(digits);
+        if (whole != null && whole.bitLength() <= Long.SIZE) {
+            return whole.bitLength() < Long.SIZE ? LongNode.valueOf(whole.longValue()) : number(whole.doubleValue());
         }
         return DECIMAL.matcher(digits).matches() && Double.isFinite(Double.parseDouble(digits))
                 ? number(Double.parseDouble(digits))
                 : TextNode.valueOf(text);
+    }
+
+    private static @Nullable BigInteger integer(String text) {
+        Matcher parts = INTEGER.matcher(text);
+        if (!parts.matches()) {
+            return null;
+        }
+        int form = 0;
+        while (parts.group(form + 2) == null) {
+            form++;
+        }
+        return new BigInteger(parts.group(1) + parts.group(form + 2), RADIX_BY_GROUP.get(form));
     }
 
     private static JsonNode binary(String text, int line) {

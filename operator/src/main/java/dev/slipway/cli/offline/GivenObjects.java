@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Key;
 import dev.slipway.api.Problem;
 import dev.slipway.cli.manifest.Manifest;
+import dev.slipway.cli.manifest.ReadOnlyObjects;
 import dev.slipway.kube.ConfigObjects;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
@@ -55,7 +56,7 @@ final class GivenObjects {
 
     /** For one class. An object that is not among the files may well be in the cluster, so it gets a stand-in. */
     ConfigObjects seenBy(JsonNode spec) {
-        return new ConfigObjects() {
+        return new ReadOnlyObjects() {
             @Override
             public Optional<ConfigMap> configMap(Key key) {
                 JsonNode given = configMaps.get(key);
@@ -75,16 +76,6 @@ final class GivenObjects {
                                     && !given.path("stringData").has(name));
                 }
                 return Optional.of(new SecretBuilder().withData(data).build());
-            }
-
-            @Override
-            public boolean create(Secret secret) {
-                throw new UnsupportedOperationException("the files are only read");
-            }
-
-            @Override
-            public void deleteSecret(Key key) {
-                throw new UnsupportedOperationException("the files are only read");
             }
         };
     }

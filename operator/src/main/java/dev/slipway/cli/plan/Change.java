@@ -1,6 +1,7 @@
 package dev.slipway.cli.plan;
 
 import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.List;
 
@@ -21,7 +22,28 @@ public record Change(
         List<String> remove,
         List<String> notes) {
 
-    static Change of(HasMetadata object, int add, List<String> remove, List<String> changeInPlace, List<String> notes) {
+    static Change none(HasMetadata object) {
+        return withoutReplacing(object, 0, List.of(), List.of(), List.of());
+    }
+
+    static Change onlyNote(HasMetadata object, String note) {
+        return withoutReplacing(object, 0, List.of(), List.of(), List.of(note));
+    }
+
+    static Change adding(Machine machine) {
+        return withoutReplacing(machine, 1, List.of(), List.of(), List.of());
+    }
+
+    static Change inPlace(Machine machine) {
+        return withoutReplacing(machine, 0, List.of(), List.of(Key.of(machine).name()), List.of());
+    }
+
+    static Change removing(HasMetadata object, List<String> machines) {
+        return withoutReplacing(object, 0, machines, List.of(), List.of());
+    }
+
+    private static Change withoutReplacing(
+            HasMetadata object, int add, List<String> remove, List<String> changeInPlace, List<String> notes) {
         return new Change(nameOf(object), List.of(), List.of(), 0, changeInPlace, add, remove, notes);
     }
 

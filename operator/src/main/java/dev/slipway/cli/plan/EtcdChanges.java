@@ -65,7 +65,7 @@ final class EtcdChanges {
         EtcdCluster before = liveEtcd(cluster).orElse(cluster);
         if (cluster.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL
                 || before.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL) {
-            return Change.of(cluster, 0, List.of(), List.of(), List.of());
+            return Change.none(cluster);
         }
         List<String> because = new ArrayList<>(classes.causes(
                 Key.of(cluster),
@@ -78,13 +78,12 @@ final class EtcdChanges {
 
     Change of(Cluster cluster) {
         if (!cluster.getSpec().buildsControlPlane()) {
-            return Change.of(cluster, 0, List.of(), List.of(), List.of());
+            return Change.none(cluster);
         }
         Optional<EtcdCluster> foundation = liveEtcd(cluster);
         Optional<Verdict> refusal = Edits.refusal(cluster, foundation.orElse(null), live.machinesOf(cluster));
         if (refusal.isPresent()) {
-            return Change.of(
-                    cluster, 0, List.of(), List.of(), List.of(refusal.get().message()));
+            return Change.onlyNote(cluster, refusal.get().message());
         }
         EtcdCluster after = Foundation.of(cluster);
         foundation.ifPresent(existing -> after.setMetadata(existing.getMetadata()));

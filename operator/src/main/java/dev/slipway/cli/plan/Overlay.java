@@ -12,8 +12,7 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
-import dev.slipway.api.NodeClassStatus;
-import dev.slipway.api.ResolvedClass;
+import dev.slipway.cli.manifest.ReadOnlyObjects;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.Snapshot;
@@ -29,8 +28,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Lays manifests over the live objects, as {@code kubectl apply} and then the NodeClass controller would leave them. */
 public final class Overlay {
@@ -41,6 +40,15 @@ public final class Overlay {
     /** @param manifests valid, and each with its namespace */
     public Overlay(List<ObjectNode> manifests) {
         this.manifests = manifests;
+    }
+
+    /** Those of Slipway's objects, or else of the ConfigMaps and Secrets, which may be all that an edit touches. */
+    public Set<String> namespaces() {
+        List<ObjectNode> own = manifests.stream()
+                .filter(manifest -> manifest.path("apiVersion").asText().startsWith(Names.GROUP))
+                .toList();
+        return (own.isEmpty() ? manifests : own)
+                .stream().map(manifest -> keyOf(manifest).namespace()).collect(Collectors.toCollection(TreeSet::new));
     }
 
     Landscape on(Landscape live) {
@@ -58,8 +66,8 @@ public final class Overlay {
                 .toList();
         Snapshot<NodeClass> before = new Snapshot<>(live.classes());
         List<NodeClass> classes = merge(live.classes(), NodeClass.class, List.of()).stream()
-                .map(nodeClass ->
-                        checked(nodeClass, before.get(Key.of(nodeClass)).orElse(null), zones))
+                .map(nodeClass -> AssumedStatus.on(
+                        nodeClass, before.get(Key.of(nodeClass)).orElse(null), zones))
                 .toList();
         return new Landscape(
                 classes,
@@ -86,7 +94,7 @@ public final class Overlay {
 
     /** The files' ConfigMaps and Secrets, and the cluster's where the files have none. */
     ConfigObjects over(ConfigObjects live) {
-        return new ConfigObjects() {
+        return new ReadOnlyObjects() {
             @Override
             public Optional<ConfigMap> configMap(Key key) {
                 return find(key, ConfigMap.class).or(() -> live.configMap(key));
@@ -95,16 +103,6 @@ public final class Overlay {
             @Override
             public Optional<Secret> secret(Key key) {
                 return find(key, Secret.class).map(Overlay::stored).or(() -> live.secret(key));
-            }
-
-            @Override
-            public boolean create(Secret secret) {
-                throw new UnsupportedOperationException("a plan writes nothing");
-            }
-
-            @Override
-            public void deleteSecret(Key key) {
-                throw new UnsupportedOperationException("a plan writes nothing");
             }
         };
     }
@@ -133,32 +131,6 @@ public final class Overlay {
                     return JSON.convertValue(merged, type);
                 }));
         return List.copyOf(objects.values());
-    }
-
-    /** No cloud is asked, so a class whose references changed is taken to resolve, in every zone that is asked for. */
-    private static NodeClass checked(NodeClass nodeClass, @Nullable NodeClass live, List<String> chosenZones) {
-        if (live != null && live.getSpec().equals(nodeClass.getSpec())) {
-            return live;
-        }
-        ResolvedClass resolved = live == null ? null : live.getStatus().resolved();
-        if (live == null || resolved == null || !cloudOf(live).equals(cloudOf(nodeClass))) {
-            Set<String> zones = new TreeSet<>(chosenZones);
-            zones.addAll(resolved == null ? List.of("any") : resolved.zones());
-            resolved = new ResolvedClass(
-                    "unknown",
-                    new ResolvedClass.Image("unknown", null, "amd64", List.of()),
-                    zones.stream()
-                            .map(zone -> new ResolvedClass.Subnet(zone, zone))
-                            .toList(),
-                    List.of(),
-                    List.of());
-        }
-        nodeClass.setStatus(new NodeClassStatus(nodeClass.getMetadata().getGeneration(), List.of(), resolved));
-        return nodeClass;
-    }
-
-    private static JsonNode cloudOf(NodeClass nodeClass) {
-        return ((ObjectNode) Json.tree(nodeClass.getSpec())).retain("aws", "gce", "azure");
     }
 
     private <T extends HasMetadata> Optional<T> find(Key key, Class<T> type) {

@@ -61,6 +61,7 @@ final class Constraints {
                 : "";
     }
 
+    /** By RE2's rules, as the API server does. Java's {@code $} would let a line break follow. */
     static boolean matches(String pattern, String text) {
         return PATTERNS.computeIfAbsent(pattern, Pattern::compile).matcher(text).find();
     }
@@ -100,21 +101,18 @@ final class Constraints {
     }
 
     private static Optional<String> number(JsonNode value, JsonNode schema) {
-        for (String keyword : List.of("minimum", "maximum")) {
-            JsonNode bound = schema.path(keyword);
-            boolean isLeast = keyword.equals("minimum");
-            boolean exclusive = schema.path(isLeast ? "exclusiveMinimum" : "exclusiveMaximum")
-                    .asBoolean();
-            int beyond = value.decimalValue().compareTo(bound.decimalValue()) * (isLeast ? -1 : 1);
-            if (bound.isNumber() && (beyond > 0 || (beyond == 0 && exclusive))) {
-                String relation = exclusive ? (isLeast ? "above " : "below ") : (isLeast ? "at least " : "at most ");
-                return Optional.of("must be " + relation
-                        + bound.decimalValue().stripTrailingZeros().toPlainString());
-            }
-        }
+        boolean fitsFormat = !schema.path("format").asText().equals("int32") || value.canConvertToInt();
+        return bound(value, schema.path("minimum"), -1, "at least ")
+                .or(() -> bound(value, schema.path("maximum"), 1, "at most "))
+                .or(() -> unless(fitsFormat, "must be at most " + Integer.MAX_VALUE));
+    }
+
+    /** @param beyond the sign of a comparison that breaks the bound. No CRD has an exclusive one. */
+    private static Optional<String> bound(JsonNode value, JsonNode bound, int beyond, String relation) {
         return unless(
-                !schema.path("format").asText().equals("int32") || value.canConvertToInt(),
-                "must be at most " + Integer.MAX_VALUE);
+                !bound.isNumber() || value.decimalValue().compareTo(bound.decimalValue()) != beyond,
+                "must be " + relation
+                        + bound.decimalValue().stripTrailingZeros().toPlainString());
     }
 
     private static Optional<String> unless(boolean holds, String cure) {

@@ -6,10 +6,10 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Guesses what a misspelt name was meant to be. */
-public final class Spelling {
+final class Spelling {
     private Spelling() {}
 
-    public static String advise(String given, Collection<String> known) {
+    static String advise(String given, Collection<String> known) {
         return nearest(given, known)
                 .map(name -> "did you mean " + name + "?")
                 .orElse("use one of " + String.join(", ", known));

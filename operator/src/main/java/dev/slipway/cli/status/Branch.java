@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.api.Cluster;
 import dev.slipway.api.Condition;
-import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Key;
 import dev.slipway.api.MachineSet;
@@ -107,41 +105,9 @@ public record Branch(
                 state,
                 verdict.reason(),
                 verdict.message(),
-                summary(object, status),
+                Summary.of(object, status),
                 rollout,
                 children);
-    }
-
-    private static String summary(CustomResource<?, ?> object, JsonNode status) {
-        if (object instanceof MachineSet set) {
-            return set.getStatus().readyReplicas() + "/"
-                    + requireNonNullElse(set.getSpec().replicas(), 0) + " ready";
-        }
-        if (object instanceof Cluster cluster) {
-            String serving = cluster.getSpec().buildsControlPlane()
-                    ? status.path("readyReplicas").asInt() + "/"
-                            + cluster.getSpec().plane().size() + " serving "
-                    : "";
-            return (serving + status.path("kubernetesVersion").asText()).strip();
-        }
-        if (object instanceof EtcdCluster && status.has("voters")) {
-            return status.path("healthyVoters").asInt() + "/"
-                    + status.path("voters").asInt() + " voters, can lose "
-                    + Math.max(0, status.path("failureTolerance").asInt());
-        }
-        return Stream.of(
-                        "/resolved/image/id",
-                        "/phase",
-                        "/role",
-                        "/instanceType",
-                        "/zone",
-                        "/kubernetesVersion",
-                        "/version")
-                .map(status::at)
-                .filter(JsonNode::isTextual)
-                .map(JsonNode::asText)
-                .filter(word -> !word.equals(Condition.READY))
-                .collect(Collectors.joining(" "));
     }
 
     /** The nearest first. Only an earlier kind counts, so that no edit can make a circle. */

@@ -89,6 +89,16 @@ class ComparisonTest {
                 .contains("deletionProtection keeps its machines");
     }
 
+    @Test
+    void theNamespacesThatArePlannedDoNotDependOnTheOrderOfTheFiles() {
+        ObjectNode machine = (ObjectNode) Json.tree(Yaml.machine("m", ""));
+        ObjectNode one = Yaml.read(ObjectNode.class, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: one}}");
+        ObjectNode two = Yaml.read(ObjectNode.class, "{apiVersion: v1, kind: Secret, metadata: {namespace: two}}");
+
+        assertThat(new Overlay(List.of(one, machine, two)).namespaces()).containsExactly("default");
+        assertThat(new Overlay(List.of(one, two)).namespaces()).containsExactly("one", "two");
+    }
+
     private Landscape landscape() {
         return new Landscape(
                 world.classes.all(), world.sets.all(), world.machines.all(), List.of(), List.of(), List.of());

@@ -1,0 +1,42 @@
+package dev.slipway.cli.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassStatus;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.kube.Json;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A plan asks no cloud, so a class whose references changed is taken to resolve, in every zone that is asked for. */
+final class AssumedStatus {
+    private AssumedStatus() {}
+
+    static NodeClass on(NodeClass nodeClass, @Nullable NodeClass live, List<String> chosenZones) {
+        if (live != null && live.getSpec().equals(nodeClass.getSpec())) {
+            return live;
+        }
+        ResolvedClass resolved = live == null ? null : live.getStatus().resolved();
+        if (live == null || resolved == null || !cloudOf(live).equals(cloudOf(nodeClass))) {
+            Set<String> zones = new TreeSet<>(chosenZones);
+            zones.addAll(resolved == null ? List.of("any") : resolved.zones());
+            resolved = new ResolvedClass(
+                    "unknown",
+                    new ResolvedClass.Image("unknown", null, "amd64", List.of()),
+                    zones.stream()
+                            .map(zone -> new ResolvedClass.Subnet(zone, zone))
+                            .toList(),
+                    List.of(),
+                    List.of());
+        }
+        nodeClass.setStatus(new NodeClassStatus(nodeClass.getMetadata().getGeneration(), List.of(), resolved));
+        return nodeClass;
+    }
+
+    private static JsonNode cloudOf(NodeClass nodeClass) {
+        return ((ObjectNode) Json.tree(nodeClass.getSpec())).retain("aws", "gce", "azure");
+    }
+}

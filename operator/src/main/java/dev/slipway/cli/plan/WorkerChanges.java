@@ -1,0 +1,93 @@
+package dev.slipway.cli.plan;
+
+import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.kube.Snapshot;
+import dev.slipway.machineset.Forecast;
+import dev.slipway.machineset.Forecaster;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** What would become of the machines of MachineSets, and of Machines that nothing owns. */
+final class WorkerChanges {
+    private static final Set<String> FIXED_AT_LAUNCH = Set.of(
+            "nodeClassName",
+            "role",
+            "clusterName",
+            "kubernetesVersion",
+            "zone",
+            "instanceTypes",
+            "capacityType",
+            "startupTaints");
+
+    private final Landscape live;
+    private final Snapshot<MachineSet> sets;
+    private final Snapshot<Machine> machines;
+    private final ClassEdits classes;
+    private final Forecaster forecaster;
+
+    WorkerChanges(Landscape live, ClassEdits classes, Forecaster forecaster) {
+        this.live = live;
+        this.sets = new Snapshot<>(live.sets());
+        this.machines = new Snapshot<>(live.machines());
+        this.classes = classes;
+        this.forecaster = forecaster;
+    }
+
+    Change of(MachineSet set) {
+        MachineSet before = sets.get(Key.of(set)).orElse(set);
+        Forecast forecast = forecaster.of(set);
+        MachineSpec template = set.getSpec().template().spec();
+        List<String> because = new ArrayList<>(
+                classes.causes(Key.of(set), before.getSpec().template().spec(), template, "spec.template.spec"));
+        if (!Objects.equals(
+                before.getSpec().rolling().trigger(), set.getSpec().rolling().trigger())) {
+            because.add("spec.rollout.trigger");
+        }
+        if (!set.getSpec().chosenZones().isEmpty()
+                && !before.getSpec().chosenZones().equals(set.getSpec().chosenZones())) {
+            because.add(set.getSpec().zones().isEmpty() ? "spec.template.spec.zone" : "spec.zones");
+        }
+        if (because.isEmpty()) {
+            because.add("an earlier edit, a failure, spec.disruption.maxAge or spec.rollout.updatePolicy");
+        }
+        List<String> staying = live.childrenOf(set).stream()
+                .filter(Predicate.not(Set.copyOf(forecast.replaced())::contains)
+                        .and(Predicate.not(Set.copyOf(forecast.removed())::contains)))
+                .toList();
+        return new Change(
+                Change.nameOf(set),
+                forecast.replaced(),
+                forecast.replaced().isEmpty() ? List.of() : because,
+                forecast.waves(),
+                classes.retags(Key.of(set), template) ? staying : forecast.changedInPlace(),
+                forecast.added(),
+                forecast.removed(),
+                forecast.waits());
+    }
+
+    Change of(Machine machine) {
+        Machine before = machines.get(Key.of(machine)).orElse(null);
+        if (before == null) {
+            return Change.adding(machine);
+        }
+        List<String> edited = Causes.differing(before.getSpec(), machine.getSpec());
+        List<String> refused = edited.stream()
+                .filter(field -> before.getSpec().providerID() != null && FIXED_AT_LAUNCH.contains(field))
+                .toList();
+        if (!refused.isEmpty()) {
+            return Change.onlyNote(
+                    machine,
+                    "the API server will refuse this: spec." + String.join(" and spec.", refused)
+                            + " is fixed at launch; delete the Machine and apply it again");
+        }
+        return !edited.isEmpty() || classes.retags(Key.of(machine), machine.getSpec())
+                ? Change.inPlace(machine)
+                : Change.none(machine);
+    }
+}
