@@ -3,6 +3,7 @@ package dev.slipway.lab.e2e;
 import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.lab.e2e.support.Dev;
@@ -98,9 +99,12 @@ class AutoscalerIT extends EndToEnd {
 
     private void mark(String name) {
         var resource = autoscaler.genericKubernetesResources(kind("machines")).inNamespace("default");
-        GenericKubernetesResource machine = resource.withName(name).get();
-        machine.getMetadata().getAnnotations().put("slipway.dev/delete-machine", "2026-03-02 12:00:00 +0000 UTC");
-        resource.resource(machine).update();
+        // The operator's write of a status can come between the two, and then the autoscaler tries again.
+        eventually(() -> {
+            GenericKubernetesResource machine = resource.withName(name).get();
+            machine.getMetadata().getAnnotations().put("slipway.dev/delete-machine", "2026-03-02 12:00:00 +0000 UTC");
+            assertThatCode(resource.resource(machine)::update).doesNotThrowAnyException();
+        });
     }
 
     private void scaleBy(int change) {

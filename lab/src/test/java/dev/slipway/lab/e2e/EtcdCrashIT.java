@@ -1,6 +1,5 @@
 package dev.slipway.lab.e2e;
 
-import static dev.slipway.api.EtcdMemberStatus.Role.LEADER;
 import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -40,7 +39,7 @@ class EtcdCrashIT extends EndToEnd {
         for (int replicas : List.of(3, 5, 3)) {
             killAtEachStep(scaled.patch("spec: {replicas: %d}".formatted(replicas)), replicas);
         }
-        String leader = scaled.machinesOf(LEADER).get(0);
+        String leader = scaled.awaitRoles().leader();
         lab.cloud().kill(leader);
         killAtEachStep(scaled, 3, leader);
         killAtEachStep(rolled, 3, old);

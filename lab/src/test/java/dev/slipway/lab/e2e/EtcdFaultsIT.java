@@ -1,7 +1,5 @@
 package dev.slipway.lab.e2e;
 
-import static dev.slipway.api.EtcdMemberStatus.Role.FOLLOWER;
-import static dev.slipway.api.EtcdMemberStatus.Role.LEADER;
 import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,8 +24,9 @@ class EtcdFaultsIT extends EndToEnd {
     void aDeletionWaitsWhileAnotherMemberIsPartitioned() {
         TestEtcd etcd = new TestEtcd(lab).create("");
         EtcdWriter writer = etcd.write();
-        String cutOff = etcd.awaitReady(3).machinesOf(FOLLOWER).get(0);
-        String deleted = etcd.machinesOf(LEADER).get(0);
+        TestEtcd.Roles roles = etcd.awaitReady(3).awaitRoles();
+        String cutOff = roles.followers().get(0);
+        String deleted = roles.leader();
         lab.inject(Fault.of(FaultKind.PARTITION).onMachine(cutOff));
         etcd.deleteMachine(deleted);
         eventually(() -> assertThat(etcd.verdict().message())

@@ -1,7 +1,5 @@
 package dev.slipway.lab.e2e;
 
-import static dev.slipway.api.EtcdMemberStatus.Role.FOLLOWER;
-import static dev.slipway.api.EtcdMemberStatus.Role.LEADER;
 import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.BackupStatus;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Machine;
-import dev.slipway.api.Verdict;
 import dev.slipway.lab.admin.InstanceSummary;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
@@ -37,31 +34,14 @@ class EtcdIT extends EndToEnd {
                 .extracting(InstanceSummary::zone)
                 .doesNotHaveDuplicates()
                 .hasSize(3);
-        assertThat(etcd.status().failureTolerance()).isEqualTo(1);
-        assertThat(etcd.etcdctl("member", "list"))
-                .contains(etcd.members().stream()
-                        .map(member -> member.getStatus().memberID())
-                        .toList());
-        assertThat(lab.kube()
-                        .resources(EndpointSlice.class)
-                        .withName(etcd.name() + "-etcd")
-                        .get()
-                        .getEndpoints())
-                .hasSize(3);
-        String leader = etcd.machinesOf(LEADER).get(0);
-        assertThat(Dev.run(
-                                "exec",
-                                leader,
-                                "sh",
-                                "-c",
-                                "ps -o user= -C etcd; . /etc/etcd/etcd.env; curl -s $ETCD_LISTEN_METRICS_URLS/metrics | grep ^etcd_server_is_leader")
-                        .lines())
-                .containsExactly("etcd", "etcd_server_is_leader 1");
+        eventually(() -> assertIsPublished(etcd));
+        eventually(() -> assertLeads(etcd.awaitRoles().leader()));
         eventually(() -> assertThat(etcd.status().backup())
                 .extracting(BackupStatus::lastBackupName)
                 .isNotNull());
         assertShowsNoKey(etcd);
 
+        String leader = etcd.awaitRoles().leader();
         lab.cloud().kill(leader);
         etcd.awaitReady(3, leader);
         writer.assertNothingLost();
@@ -87,10 +67,7 @@ class EtcdIT extends EndToEnd {
         EtcdWriter writer = etcd.write();
         String first = etcd.awaitReady(1).machineNames()[0];
         String id = etcd.status().clusterID();
-        assertThat(etcd.patch("spec: {version: 3.6.4}")
-                        .awaitReason("VersionRefused")
-                        .message())
-                .contains("skips a minor");
+        etcd.patch("spec: {version: 3.6.4}").awaitReason("VersionRefused", "skips a minor");
 
         etcd.patch("spec: {version: 3.5.16}").awaitReady(1, first);
         Dev.run("kubectl", "scale", "etcdcluster", etcd.name(), "--replicas=3");
@@ -101,8 +78,8 @@ class EtcdIT extends EndToEnd {
         writer.close();
 
         String[] machines = etcd.machineNames();
-        etcd.machinesOf(FOLLOWER).forEach(lab.cloud()::kill);
-        assertThat(etcd.awaitReason("QuorumLost").message()).contains("1 of 3", "EtcdRestore", id);
+        etcd.awaitRoles().followers().forEach(lab.cloud()::kill);
+        etcd.awaitReason("QuorumLost", "1 of 3", "EtcdRestore", id);
         etcd.patch("spec: {replicas: 5, repair: {unhealthyFor: 1s}}").awaitReason("QuorumLost");
         throughout(Duration.ofSeconds(5), () -> {
             assertThat(etcd.machineNames()).containsExactly(machines);
@@ -123,8 +100,7 @@ class EtcdIT extends EndToEnd {
                 "--selector=slipway.dev/etcd-cluster=" + etcd.name());
         InstanceSummary survivor = etcd.instances().get(0);
         lab.afterwards(() -> lab.cloud().kill(survivor.id()));
-        Verdict verdict = etcd.create("").awaitReason("UnclaimedInstances");
-        assertThat(verdict.message()).contains(survivor.id());
+        etcd.create("").awaitReason("UnclaimedInstances", survivor.id());
         throughout(Duration.ofSeconds(5), () -> {
             assertThat(etcd.machines()).isEmpty();
             assertThat(etcd.secret("ca")).isNull();
@@ -142,6 +118,27 @@ class EtcdIT extends EndToEnd {
         }
         assertThat(etcd.etcdctl("member", "list")).hasLineCount(3);
         writer.assertNothingLost();
+    }
+
+    private void assertIsPublished(TestEtcd etcd) {
+        assertThat(etcd.status().failureTolerance()).isEqualTo(1);
+        assertThat(etcd.etcdctl("member", "list"))
+                .contains(etcd.members().stream()
+                        .map(member -> member.getStatus().memberID())
+                        .toList());
+        assertThat(lab.kube()
+                        .resources(EndpointSlice.class)
+                        .withName(etcd.name() + "-etcd")
+                        .get()
+                        .getEndpoints())
+                .hasSize(3);
+    }
+
+    private static void assertLeads(String machine) {
+        String script =
+                "ps -o user= -C etcd; . /etc/etcd/etcd.env; curl -s $ETCD_LISTEN_METRICS_URLS/metrics | grep ^etcd_server_is_leader";
+        assertThat(Dev.run("exec", machine, "sh", "-c", script).lines())
+                .containsExactly("etcd", "etcd_server_is_leader 1");
     }
 
     private void assertShowsNoKey(TestEtcd etcd) {

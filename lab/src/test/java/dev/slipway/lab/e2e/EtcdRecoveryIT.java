@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.BackupStatus;
-import dev.slipway.api.EtcdMemberStatus;
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Machine;
 import dev.slipway.lab.admin.InstanceSummary;
@@ -63,8 +62,9 @@ class EtcdRecoveryIT extends EndToEnd {
         long revision = revision();
         String authority = etcd.secret("ca").getData().toString();
 
-        String survivor = etcd.machinesOf(EtcdMemberStatus.Role.LEADER).get(0);
-        etcd.machinesOf(EtcdMemberStatus.Role.FOLLOWER).forEach(lab.cloud()::kill);
+        TestEtcd.Roles roles = etcd.awaitRoles();
+        String survivor = roles.leader();
+        roles.followers().forEach(lab.cloud()::kill);
         etcd.awaitReason("QuorumLost");
         throughout(Duration.ofSeconds(3), () -> {
             assertThat(etcd.machineNames()).containsExactly(old);

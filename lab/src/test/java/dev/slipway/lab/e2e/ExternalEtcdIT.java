@@ -50,11 +50,14 @@ class ExternalEtcdIT extends EndToEnd {
 
         createClientSecret();
         awaitReason("Healthy", "1 of 1 voters");
-        EtcdMemberStatus member = member().getStatus();
-        assertThat(member.role()).isEqualTo(EtcdMemberStatus.Role.LEADER);
-        assertThat(member.version()).startsWith("3.");
-        assertThat(member.certificateExpiresAt()).isNotNull();
-        assertThat(member.machineName()).isEqualTo("lab");
+        eventually(() -> {
+            assertThat(member()).isNotNull();
+            EtcdMemberStatus member = member().getStatus();
+            assertThat(member.role()).isEqualTo(EtcdMemberStatus.Role.LEADER);
+            assertThat(member.version()).startsWith("3.");
+            assertThat(member.certificateExpiresAt()).isNotNull();
+            assertThat(member.machineName()).isEqualTo("lab");
+        });
 
         eventually(() -> assertThat(cluster().getStatus().backup())
                 .isNotNull()

@@ -58,7 +58,7 @@ class MachineSetIT extends EndToEnd {
     void rebootsAnUnhealthyNodeOnceAndThenReplacesIt() {
         TestSet set = lab.setIn("default")
                 .create(
-                        "{replicas: 1, repair: {rebootTimeout: 5s, maxUnhealthy: 100%, conditions: [{type: KernelDeadlock, status: 'True', unhealthyFor: 1s}]}}")
+                        "{replicas: 1, repair: {maxUnhealthy: 100%, conditions: [{type: KernelDeadlock, status: 'True', unhealthyFor: 1s}]}}")
                 .awaitReady();
         String ill = set.machineNames().get(0);
         Dev.run(
@@ -70,6 +70,9 @@ class MachineSetIT extends EndToEnd {
                 "-p",
                 "status: {conditions: [{type: KernelDeadlock, status: 'True'}]}");
 
+        // The timeout runs from the request, so a short one could end the Machine before its reboot.
+        eventually(() -> assertThat(lab.cloud().details(ill).get(0).reboots()).isEqualTo(1));
+        set.edit("repair: {rebootTimeout: 5s}");
         eventually(() -> assertThat(set.machineNames()).hasSize(1).doesNotContain(ill));
         assertThat(lab.operator().log()).containsOnlyOnce(ill + " Rebooted");
     }

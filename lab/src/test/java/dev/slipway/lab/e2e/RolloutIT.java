@@ -77,8 +77,10 @@ class RolloutIT extends EndToEnd {
                 .awaitReady();
         List<String> old = set.machineNames();
 
-        set.edit("rollout: {progressTimeout: 5s}");
         lab.patch(nodeClass, "spec: {aws: {image: {id: " + Lab.DEAD_IMAGE + "}}}");
+        // The timeout runs from the canary's creation, so a short one could end it before its launch.
+        eventually(() -> assertThat(set.everLaunched()).isEqualTo(3));
+        set.edit("rollout: {progressTimeout: 5s}");
         set.awaitReason("RolloutHalted", "progressTimeout");
         eventually(() -> assertThat(set.machineNames()).isEqualTo(old));
 

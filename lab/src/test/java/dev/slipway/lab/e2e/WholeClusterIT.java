@@ -8,7 +8,6 @@ import dev.slipway.api.MachinePhase;
 import dev.slipway.lab.e2e.support.AuditLog;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
-import dev.slipway.lab.e2e.support.OperatorProcess;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.Workloads;
 import dev.slipway.lab.fault.Fault;
@@ -90,12 +89,14 @@ class WholeClusterIT extends EndToEnd {
                   name: system:certificates.k8s.io:certificatesigningrequests:nodeclient
                 subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:bootstrappers"}]
                 """.formatted(lab.name("approve-all")));
+
         lab.operator().stop();
+        int logged = lab.operator().log().length();
         lab.operator().start();
 
         lab.readyMachine().awaitEvent("TokensAutoApproved", "to narrower groups");
 
-        assertThat(OperatorProcess.tail(lab.operator().log())).contains("a stolen token could pose as any node");
+        assertThat(lab.operator().log().substring(logged)).contains("a stolen token could pose as any node");
     }
 
     @Test

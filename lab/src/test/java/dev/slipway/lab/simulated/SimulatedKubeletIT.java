@@ -36,7 +36,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class SimulatedKubeletIT {
     private static final Path KUBECONFIG = Path.of("../.lab/kubeconfig");
     private static final ConditionFactory SOON =
-            await().atMost(Duration.ofSeconds(60)).ignoreExceptions();
+            await().atMost(Duration.ofMinutes(3)).ignoreExceptions();
 
     @RegisterExtension
     final TestCloud cloud = new TestCloud();

@@ -24,6 +24,9 @@ public final class TestEtcd {
     private final Lab lab;
     private final String name;
 
+    /** By their Machines' names. */
+    public record Roles(String leader, List<String> followers) {}
+
     public TestEtcd(Lab lab) {
         this(lab, lab.name("etcd"));
     }
@@ -75,9 +78,13 @@ public final class TestEtcd {
         return Verdict.of(cluster.getStatus().conditions()).orElseThrow();
     }
 
-    public Verdict awaitReason(String reason) {
-        Waits.eventually(CHANGES, () -> assertThat(verdict().reason()).isEqualTo(reason));
-        return verdict();
+    /** Waits for a status of the present generation, with this reason and all these words. */
+    public void awaitReason(String reason, String... words) {
+        Waits.eventually(CHANGES, () -> {
+            Verdict verdict = verdict();
+            assertThat(verdict.reason()).isEqualTo(reason);
+            assertThat(words).allSatisfy(word -> assertThat(verdict.message()).contains(word));
+        });
     }
 
     /** Until it is Ready with this many voters, none of them on the Machines named. */
@@ -114,7 +121,23 @@ public final class TestEtcd {
 
     /** The Machines of the members in this role. */
     public List<String> machinesOf(EtcdMemberStatus.Role role) {
-        return members().stream()
+        return machinesOf(role, members());
+    }
+
+    /** Waits out an election, which a busy host can cause at any time, and the members' statuses that follow it. */
+    public Roles awaitRoles() {
+        return Waits.eventuallyGet(() -> {
+            List<EtcdMember> members = members();
+            List<String> leaders = machinesOf(EtcdMemberStatus.Role.LEADER, members);
+            List<String> followers = machinesOf(EtcdMemberStatus.Role.FOLLOWER, members);
+            assertThat(leaders).as("leaders").hasSize(1);
+            assertThat(followers).as("followers").hasSize(members.size() - 1);
+            return new Roles(leaders.get(0), followers);
+        });
+    }
+
+    private static List<String> machinesOf(EtcdMemberStatus.Role role, List<EtcdMember> members) {
+        return members.stream()
                 .map(EtcdMember::getStatus)
                 .filter(status -> status.role() == role)
                 .map(EtcdMemberStatus::machineName)

@@ -4,12 +4,14 @@ import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for assertions. The limits are generous, since they only decide how soon a failure is reported. */
 public final class Waits {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private Waits() {}
 
@@ -20,6 +22,13 @@ public final class Waits {
     /** @param expected how long the scenario itself takes */
     public static void eventually(Duration expected, ThrowingRunnable assertion) {
         polling().atMost(PATIENCE.plus(expected)).untilAsserted(assertion);
+    }
+
+    /** Returns the first value that the reader gives without failing an assertion. */
+    public static <T> T eventuallyGet(Supplier<T> reader) {
+        AtomicReference<T> value = new AtomicReference<>();
+        eventually(() -> value.set(reader.get()));
+        return value.get();
     }
 
     /** Fails as soon as the assertion does. */
