@@ -40,11 +40,15 @@ public final class Clients {
                 .withUserAgent("slipway")
                 .build();
 
-        return new KubernetesClientBuilder()
+        EarlyRefusals refusals = new EarlyRefusals();
+        KubernetesClient client = new KubernetesClientBuilder()
                 .withConfig(config)
                 .withKubernetesSerialization(serialization())
-                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("clock", clock))
+                .withHttpClientBuilderConsumer(http ->
+                        http.addOrReplaceInterceptor("clock", clock).addOrReplaceInterceptor("refusals", refusals))
                 .build();
+        refusals.askThrough(client);
+        return client;
     }
 
     static KubernetesSerialization serialization() {
