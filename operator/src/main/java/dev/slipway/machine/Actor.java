@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
-import dev.slipway.cloud.Account;
 import dev.slipway.cloud.Instance;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Json;
@@ -20,17 +19,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 
 /** Takes the steps that the planners choose. */
 final class Actor {
     private final Surroundings world;
     private final Launcher launcher;
+    private final InstanceCalls calls;
 
     Actor(Surroundings world, Claims claims) {
         this.world = world;
         this.launcher = new Launcher(world, claims);
+        this.calls = new InstanceCalls(world);
     }
 
     void take(Step step, Machine machine, Memory memory) {
@@ -59,17 +58,17 @@ final class Actor {
         } else if (step instanceof Step.PatchNode patch) {
             world.target(machine).nodes().patch(patch.node(), patch.patch());
         } else if (step instanceof Step.Retag retag) {
-            retag(machine, retag, memory);
+            calls.retag(machine, retag, memory);
         } else if (step instanceof Step.Stop stop) {
-            stop(machine, stop, memory);
+            calls.stop(machine, stop, memory);
         } else if (step instanceof Step.Reboot reboot) {
-            reboot(machine, reboot);
+            calls.reboot(machine, reboot);
         } else if (step instanceof Step.Interrupt interrupt) {
             interrupt(machine, interrupt);
         } else if (step instanceof Step.Evict evict) {
             evict(machine, evict.pods(), memory);
         } else if (step instanceof Step.Terminate terminate) {
-            terminate(machine, terminate, memory);
+            calls.terminate(machine, terminate, memory);
         } else if (step instanceof Step.DeleteNode delete) {
             world.target(machine).nodes().delete(delete.node());
         } else {
@@ -78,9 +77,10 @@ final class Actor {
     }
 
     private void prepare(Machine machine, Step.Prepare step, Memory memory) {
-        LaunchRecord launch = launcher.prepare(machine, step);
+        Launcher.Prepared prepared = launcher.prepare(machine, step);
+        LaunchRecord launch = prepared.launch();
         save(machine, launch);
-        memory.recorded(launch);
+        memory.recorded(launch).keep(prepared);
         LaunchRecord previous = step.previous();
         if (previous != null && !ownRevision(machine, previous).equals(ownRevision(machine, launch))) {
             ownRevision(machine, previous).ifPresent(world.revisions()::delete);
@@ -115,7 +115,7 @@ final class Actor {
             return names.get(launch.request().takesCloudName() ? 1 : 0);
         }
         boolean external = world.classes()
-                .get(Observer.classOf(machine))
+                .get(Surroundings.classOf(machine))
                 .filter(nodeClass -> nodeClass.getSpec().usesExternalCloudProvider())
                 .isPresent();
         return world.reach(machine).connected().stream()
@@ -135,22 +135,6 @@ final class Actor {
         }
     }
 
-    private void retag(Machine machine, Step.Retag step, Memory memory) {
-        LaunchRecord launch = step.launch();
-        Account account = world.clouds().account(launch.connection());
-        Set<String> dropped = new TreeSet<>(launch.tags().keySet());
-        dropped.removeAll(step.tags().keySet());
-        // With the launches, where a fleet's worth of them cannot hold up a termination.
-        memory.retag()
-                .start(
-                        account.launches(),
-                        () -> {
-                            account.api(launch.account()).retag(step.instanceId(), step.tags(), dropped);
-                            return step.tags();
-                        },
-                        () -> world.machines().wake(Key.of(machine)));
-    }
-
     /** Orphaning is the way out of every stuck deletion, and a token expires by itself. */
     private void revoke(Machine machine, LaunchRecord launch, Memory memory) {
         try {
@@ -166,7 +150,7 @@ final class Actor {
                 world.handoffs().close(launch.handoffName());
             }
         } catch (KubernetesClientException e) {
-            if (!machine.isMarkedForDeletion() || !Names.isSet(machine, Names.ORPHAN)) {
+            if (!DeletionPlanner.isOrphaning(machine)) {
                 throw e;
             }
             world.events()
@@ -175,24 +159,11 @@ final class Actor {
         memory.attempt(launch).tokenRevoked = true;
     }
 
-    private void stop(Machine machine, Step.Stop step, Memory memory) {
-        Account account = world.clouds().account(step.launch().connection());
-        memory.stopping()
-                .call()
-                .start(
-                        account.changes(),
-                        () -> {
-                            account.api(step.launch().account()).stop(step.instanceId());
-                            return true;
-                        },
-                        () -> world.machines().wake(Key.of(machine)));
-    }
-
     /** The replacement should not be bought where the cloud is short. */
     private void interrupt(Machine machine, Step.Interrupt step) {
         LaunchRecord launch = step.launch();
         if (launch.placement().spot()) {
-            world.clouds().account(launch.connection()).shortages().note(launch.placement());
+            world.account(launch).shortages().note(launch.placement());
         }
         world.machines().patch(machine, new MergePatch().annotation(Names.INTERRUPTED, step.words()));
         world.events().warning(machine, InterruptionPlanner.INTERRUPTED, step.words());
@@ -225,35 +196,6 @@ final class Actor {
         return refusals;
     }
 
-    /** Recorded before it is sent: a reboot that is lost does less harm than a second one. */
-    private void reboot(Machine machine, Step.Reboot step) {
-        world.machines().patch(machine, new MergePatch().annotation(Names.REBOOTED, step.request()));
-        Account account = world.clouds().account(step.launch().connection());
-        account.changes().execute(() -> {
-            try {
-                account.api(step.launch().account()).reboot(step.instanceId());
-                world.events().normal(machine, "Rebooted", "instance " + step.instanceId());
-            } catch (RuntimeException e) {
-                world.events().warning(machine, "RebootFailed", Failures.describe(e));
-            }
-        });
-    }
-
-    private void terminate(Machine machine, Step.Terminate step, Memory memory) {
-        if (step.warning() != null) {
-            world.events().warning(machine, "ForcedTermination", step.warning());
-        }
-        Account account = world.clouds().account(step.launch().connection());
-        memory.termination(step.instanceId())
-                .start(
-                        account.changes(),
-                        () -> {
-                            account.api(step.launch().account()).terminate(step.instanceId());
-                            return true;
-                        },
-                        () -> world.machines().wake(Key.of(machine)));
-    }
-
     private void release(Machine machine, Step.Release step) {
         LaunchRecord launch = step.launch();
         if (launch != null) {
@@ -261,10 +203,7 @@ final class Actor {
         }
         world.machines().patch(machine, new MergePatch().removeFinalizer(machine, Names.MACHINE_FINALIZER));
         if (launch != null && launch.instance() != null) {
-            world.clouds()
-                    .account(launch.connection())
-                    .inventory()
-                    .forget(launch.instance().id());
+            world.account(launch).inventory().forget(launch.instance().id());
         }
         world.events().normal(machine, "Released", step.why());
     }

@@ -69,7 +69,7 @@ final class Claims {
 
     private static List<String> of(Machine machine) {
         Set<String> claims = new HashSet<>();
-        claims.add("class " + Key.of(machine).sibling(machine.getSpec().nodeClassName()));
+        claims.add("class " + Surroundings.classOf(machine));
         claims.add("name " + machine.getMetadata().getName());
         Surroundings.clusterOf(machine).ifPresent(cluster -> claims.add("cluster " + cluster));
         LaunchRecord.readable(machine).ifPresent(launch -> {

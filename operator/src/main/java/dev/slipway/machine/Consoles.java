@@ -16,8 +16,6 @@ import dev.slipway.node.Admission;
 import dev.slipway.target.BootstrapToken;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,7 +49,7 @@ public final class Consoles {
         }
         Instant lateAt = DiagnosisPlanner.lateAt(machine, binding.launchedAt(), sighting.node());
         if (now.isBefore(lateAt)) {
-            return sooner(rest, rest.verdict(), Rest.until(lateAt, now));
+            return rest.within(Rest.until(lateAt, now));
         }
         BackgroundCall<BootLog> call = memory.console();
         BackgroundCall.State<BootLog> read = call.state();
@@ -65,10 +63,8 @@ public final class Consoles {
         if (log != null && log.state() == BootLog.State.FAILED && verdict.state() != Verdict.State.STALLED) {
             world.events().warning(machine, DiagnosisPlanner.STEP_FAILED, verdict.message());
         }
-        return sooner(
-                rest,
-                verdict,
-                due.map(time -> time.isAfter(now) ? Rest.until(time, now) : Rest.NOW_AND_THEN)
+        return rest.saying(verdict)
+                .within(due.map(time -> time.isAfter(now) ? Rest.until(time, now) : Rest.NOW_AND_THEN)
                         .orElse(Rest.SETTLED));
     }
 
@@ -78,7 +74,7 @@ public final class Consoles {
                 allowances.computeIfAbsent(launch.connection(), unused -> new Allowance(20, Duration.ofMillis(500)));
         if (!isQueueing(sighting) && allowance.take(now)) {
             call.start(
-                    world.clouds().account(launch.connection()).consoles(),
+                    world.account(launch).consoles(),
                     () -> BootLog.parse(read(launch, world.clouds())),
                     () -> world.machines().wake(Key.of(machine)));
         }
@@ -109,9 +105,5 @@ public final class Consoles {
         return clouds.account(launch.connection())
                 .api(launch.account())
                 .console(requireNonNull(launch.instance()).id());
-    }
-
-    private static Rest sooner(Rest rest, Verdict verdict, Duration recheck) {
-        return new Rest(rest.phase(), verdict, Collections.min(List.of(rest.recheck(), recheck)));
     }
 }

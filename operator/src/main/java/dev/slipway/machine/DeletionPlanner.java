@@ -54,6 +54,10 @@ final class DeletionPlanner {
         return !dead && !termination.running() && termination.result() == null;
     }
 
+    static boolean isOrphaning(Machine machine) {
+        return machine.isMarkedForDeletion() && Names.isSet(machine, Names.ORPHAN);
+    }
+
     static Instant deletedAt(Machine machine) {
         return Instant.parse(machine.getMetadata().getDeletionTimestamp());
     }
@@ -182,6 +186,14 @@ final class DeletionPlanner {
         }
         if (!isListed(machine, sighting)) {
             return PreparePlanner.awaitListing(MachinePhase.TERMINATING, sighting.coverage(), launch.account());
+        }
+        Instant doubt = launch.refusedInDoubtAt();
+        if (doubt != null && !sighting.coverage().wouldShowLaunchAt(launch.account(), doubt)) {
+            return Rest.waiting(
+                    MachinePhase.TERMINATING,
+                    "SettlingLaunch",
+                    "waiting to learn whether a launch that was sent twice, and refused once, made an instance",
+                    Rest.NOW_AND_THEN);
         }
         return new Step.Release(
                 launch, binding == null ? "it had no instance" : "instance " + binding.id() + " is gone");

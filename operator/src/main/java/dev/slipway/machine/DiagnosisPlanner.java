@@ -83,19 +83,20 @@ final class DiagnosisPlanner {
                     .filter(unused -> waiting.state() != Verdict.State.READY)
                     .orElseGet(() -> read.error() == null
                             ? waiting
-                            : noting(waiting, "its console could not be read: " + Failures.describe(read.error())));
+                            : Rest.noting(
+                                    waiting, "its console could not be read: " + Failures.describe(read.error())));
         }
         String quoted = log.lines().isEmpty() ? "" : ": " + String.join(" | ", log.lines());
         String failure = "the boot step " + log.step() + " failed with exit code " + log.exitCode();
         if (waiting.state() == Verdict.State.READY) {
             // Whether it is of use is for its owner to judge.
-            return log.state() == BootLog.State.FAILED ? noting(waiting, failure + quoted) : waiting;
+            return log.state() == BootLog.State.FAILED ? Rest.noting(waiting, failure + quoted) : waiting;
         }
         return switch (log.state()) {
-            case FINISHED -> noting(waiting, "the boot script has finished");
-            case RUNNING -> noting(waiting, "the boot script is at its step " + log.step() + quoted);
+            case FINISHED -> Rest.noting(waiting, "the boot script has finished");
+            case RUNNING -> Rest.noting(waiting, "the boot script is at its step " + log.step() + quoted);
             case SILENT ->
-                noting(
+                Rest.noting(
                         waiting,
                         log.lines().isEmpty()
                                 ? "its console is empty"
@@ -116,9 +117,5 @@ final class DiagnosisPlanner {
     private static Optional<Verdict> reportedFailure(Machine machine) {
         return Verdict.of(machine.getStatus().conditions())
                 .filter(verdict -> List.of(STEP_FAILED, BOOT_FAILED).contains(verdict.reason()));
-    }
-
-    private static Verdict noting(Verdict verdict, String note) {
-        return new Verdict(verdict.state(), verdict.reason(), verdict.message() + "; " + note);
     }
 }

@@ -75,10 +75,10 @@ final class HandoffPlanner {
     private static Plan answer(LifePlanner.Snapshot life, Snapshot seen, Instant now) {
         Optional<Claim> claim = seen.record().parsedClaim();
         if (claim.isEmpty()) {
-            return LifePlanner.fail(
-                    life.sighting(),
-                    "HandoffRefused",
-                    "the handoff's claim is not one that the boot script writes, so it was not answered");
+            return life.sighting()
+                    .fail(
+                            "HandoffRefused",
+                            "the handoff's claim is not one that the boot script writes, so it was not answered");
         }
         if (seen.additions() == null) {
             return revisionIsGone(life);
@@ -96,7 +96,7 @@ final class HandoffPlanner {
     }
 
     private static Plan await(LifePlanner.Snapshot life, String awaited, Duration recheck, Instant now) {
-        Instant deadline = LifePlanner.joinDeadline(life);
+        Instant deadline = JoinPlanner.deadline(life);
         if (now.isBefore(deadline)) {
             return Rest.waiting(
                     MachinePhase.BOOTING,
@@ -104,12 +104,12 @@ final class HandoffPlanner {
                     awaited,
                     Collections.min(List.of(recheck, Rest.until(deadline, now))));
         }
-        return LifePlanner.fail(
-                life.sighting(),
-                "HandoffTimeout",
-                "the handoff was not received within spec.joinTimeout ("
-                        + Formats.describe(life.machine().getSpec().joinWithin()) + "), "
-                        + DiagnosisPlanner.causeOr(life.machine(), awaited));
+        return life.sighting()
+                .fail(
+                        "HandoffTimeout",
+                        "the handoff was not received within spec.joinTimeout ("
+                                + Formats.describe(life.machine().getSpec().joinWithin()) + "), "
+                                + DiagnosisPlanner.causeOr(life.machine(), awaited));
     }
 
     private static Plan revisionIsGone(LifePlanner.Snapshot life) {

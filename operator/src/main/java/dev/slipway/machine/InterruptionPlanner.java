@@ -39,8 +39,7 @@ final class InterruptionPlanner {
         return sighting.lookup()
                 .present()
                 .filter(instance -> instance.state() == Instance.State.STOPPED && isReclaimable(machine, sighting))
-                .map(instance -> LifePlanner.fail(
-                        sighting,
+                .map(instance -> sighting.fail(
                         INTERRUPTED,
                         "spot instance " + instance.id() + " was stopped"
                                 + (instance.stateReason() == null ? "" : ": " + instance.stateReason())));

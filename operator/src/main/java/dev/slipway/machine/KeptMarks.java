@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
-import dev.slipway.cloud.Account;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
@@ -14,9 +13,7 @@ import dev.slipway.pki.Digests;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +24,11 @@ final class KeptMarks {
     private static final Duration PATIENCE = Duration.ofSeconds(15);
 
     private final Surroundings world;
+    private final InstanceCalls calls;
 
     KeptMarks(Surroundings world) {
         this.world = world;
+        this.calls = new InstanceCalls(world);
     }
 
     /** @return false while the cloud's answer is worth waiting for */
@@ -62,7 +61,7 @@ final class KeptMarks {
             return true;
         }
         if (instance.isPresent() && !call.running()) {
-            tag(Key.of(machine), launch, instance.get().id(), memory);
+            calls.tagAsKept(machine, launch, instance.get().id(), memory);
         }
         return false;
     }
@@ -70,19 +69,6 @@ final class KeptMarks {
     /** Asks the API server, and throws when it cannot say. */
     boolean isNoted(Key machine) {
         return world.objects().secret(noteOf(machine)).isPresent();
-    }
-
-    private void tag(Key machine, LaunchRecord launch, String instanceId, Memory memory) {
-        Account account = world.clouds().account(launch.connection());
-        memory.keeping()
-                .start(
-                        account.changes(),
-                        () -> {
-                            account.api(launch.account())
-                                    .retag(instanceId, Map.of(Instance.KEPT_TAG, "true"), Set.of());
-                            return true;
-                        },
-                        () -> world.machines().wake(machine));
     }
 
     private void note(Machine machine) {

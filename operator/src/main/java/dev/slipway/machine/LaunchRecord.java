@@ -21,6 +21,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * @param refusal why an earlier attempt failed, or this one if {@code retryAt} is set
  * @param handoff null when the launch has none, or was adopted
  * @param retryAt set once this attempt is known to have made no instance
+ * @param takenOverAt when a process that did not record this attempt last began to send it
+ * @param refusedInDoubtAt when an attempt was last given up although another send of it may have been served
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record LaunchRecord(
@@ -45,7 +48,9 @@ record LaunchRecord(
         @Nullable Instant retryAt,
         @Nullable Binding instance,
         @Nullable Cause failure,
-        @Nullable HandoffRecord handoff) {
+        @Nullable HandoffRecord handoff,
+        @Nullable Instant takenOverAt,
+        @Nullable Instant refusedInDoubtAt) {
     /** By their text. Each step of each pass reads its Machine's record, and so does the index at each event. */
     private static final Recent<String, LaunchRecord> PARSED = new Recent<>(512);
 
@@ -63,6 +68,18 @@ record LaunchRecord(
     record Cause(String reason, String message) {}
 
     record Binding(String id, String providerId, String nodeName, Instant launchedAt) {}
+
+    /** One that nothing has come of yet. */
+    static LaunchRecord of(
+            Identity identity,
+            Connection connection,
+            String account,
+            Placement placement,
+            Map<String, String> tags,
+            @Nullable Request request) {
+        return new LaunchRecord(
+                identity, connection, account, placement, tags, request, null, null, null, null, null, null, null);
+    }
 
     /** Empty when the annotation is absent or damaged, or was copied from another Machine. */
     static Optional<LaunchRecord> readable(Machine machine) {
@@ -142,60 +159,114 @@ record LaunchRecord(
         return handoff != null && !handoff.closed();
     }
 
-    LaunchRecord with(HandoffRecord progress) {
-        return new LaunchRecord(
-                identity, connection, account, placement, tags, request, refusal, retryAt, instance, failure, progress);
-    }
-
-    LaunchRecord through(Connection other) {
-        return new LaunchRecord(
-                identity, other, account, placement, tags, request, refusal, retryAt, instance, failure, handoff);
-    }
-
     boolean isRefused() {
         return retryAt != null;
     }
 
-    LaunchRecord refused(Cause cause, Instant nextAttemptAt) {
-        return new LaunchRecord(
-                identity, connection, account, placement, tags, request, cause, nextAttemptAt, null, null, null);
+    /** Whether the attempt has yet to end in an instance, a refusal or a failure. */
+    boolean isOpen() {
+        return instance == null && failure == null && !isRefused();
     }
 
-    LaunchRecord bound(Instance found, String nodeName, Instant launchedAt) {
-        Binding binding =
-                new Binding(found.id(), found.providerId(), nodeName, launchedAt.truncatedTo(ChronoUnit.SECONDS));
-        Identity tagged = requireNonNullElse(found.identity(), identity);
-        Placement actual = tagged.equals(identity) ? placement : found.placement();
-        return new LaunchRecord(tagged, connection, account, actual, tags, request, null, null, binding, null, handoff);
+    LaunchRecord with(HandoffRecord progress) {
+        return edit(next -> next.handoff = progress);
     }
 
-    LaunchRecord failed(Cause cause) {
-        return new LaunchRecord(
-                identity,
-                connection,
-                account,
-                placement,
-                tags,
-                request,
-                null,
-                null,
-                instance,
-                cause,
-                hasOpenHandoff() ? null : handoff);
+    LaunchRecord through(Connection other) {
+        return edit(next -> next.connection = other);
     }
 
     LaunchRecord retagged(Map<String, String> newTags) {
+        return edit(next -> next.tags = newTags);
+    }
+
+    LaunchRecord takenOver(Instant now) {
+        return edit(next -> next.takenOverAt = now);
+    }
+
+    /** @param inDoubt whether another send of this attempt may have been served, or may yet be */
+    LaunchRecord refused(Cause cause, Instant now, boolean inDoubt) {
+        return edit(next -> {
+            next.refusal = cause;
+            next.retryAt = now;
+            next.handoff = null;
+            next.takenOverAt = null;
+            next.refusedInDoubtAt = inDoubt ? now : refusedInDoubtAt;
+        });
+    }
+
+    LaunchRecord bound(Instance found, String nodeName, Instant launchedAt) {
+        return edit(next -> {
+            next.identity = requireNonNullElse(found.identity(), identity);
+            next.placement = next.identity.equals(identity) ? placement : found.placement();
+            next.instance =
+                    new Binding(found.id(), found.providerId(), nodeName, launchedAt.truncatedTo(ChronoUnit.SECONDS));
+            next.refusal = null;
+            next.takenOverAt = null;
+        });
+    }
+
+    LaunchRecord failed(Cause cause) {
+        return edit(next -> {
+            next.failure = cause;
+            next.refusal = null;
+            next.handoff = hasOpenHandoff() ? null : handoff;
+        });
+    }
+
+    /** This attempt, with what outlasts the one before it. */
+    LaunchRecord after(LaunchRecord previous) {
+        return edit(next -> {
+            next.refusal = previous.refusal;
+            next.refusedInDoubtAt = previous.refusedInDoubtAt;
+        });
+    }
+
+    private LaunchRecord edit(Consumer<Copy> change) {
+        Copy next = new Copy();
+        change.accept(next);
         return new LaunchRecord(
-                identity,
-                connection,
+                next.identity,
+                next.connection,
                 account,
-                placement,
-                newTags,
+                next.placement,
+                next.tags,
                 request,
-                refusal,
-                retryAt,
-                instance,
-                failure,
-                handoff);
+                next.refusal,
+                next.retryAt,
+                next.instance,
+                next.failure,
+                next.handoff,
+                next.takenOverAt,
+                next.refusedInDoubtAt);
+    }
+
+    /** The components that can change. */
+    private final class Copy {
+        Identity identity = identity();
+        Connection connection = connection();
+        Placement placement = placement();
+        Map<String, String> tags = tags();
+
+        @Nullable
+        Cause refusal = refusal();
+
+        @Nullable
+        Instant retryAt = retryAt();
+
+        @Nullable
+        Binding instance = instance();
+
+        @Nullable
+        Cause failure = failure();
+
+        @Nullable
+        HandoffRecord handoff = handoff();
+
+        @Nullable
+        Instant takenOverAt = takenOverAt();
+
+        @Nullable
+        Instant refusedInDoubtAt = refusedInDoubtAt();
     }
 }

@@ -2,21 +2,18 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.api.Cluster;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
-import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Bootstrap;
 import dev.slipway.bootstrap.Delivery;
-import dev.slipway.bootstrap.Join;
+import dev.slipway.bootstrap.HandoffAccess;
 import dev.slipway.bootstrap.NodeInputs;
 import dev.slipway.cloud.Account;
 import dev.slipway.cloud.CloudException;
-import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
@@ -24,17 +21,15 @@ import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.StaleException;
 import dev.slipway.node.Admission;
 import dev.slipway.node.JoinTokens;
-import dev.slipway.node.NodeLink;
 import dev.slipway.nodeclass.Revision;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Digests;
-import dev.slipway.target.BootstrapToken;
-import dev.slipway.target.ClusterInfo;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Freezes a launch request, and sends it as often as it takes. */
 final class Launcher {
@@ -43,6 +38,7 @@ final class Launcher {
 
     private final Surroundings world;
     private final Claims claims;
+    private final BootInputs bootInputs;
 
     /** The request that was recorded can no longer be rebuilt byte for byte, so it was not sent. */
     static final class OutdatedException extends RuntimeException {
@@ -61,6 +57,7 @@ final class Launcher {
     Launcher(Surroundings world, Claims claims) {
         this.world = world;
         this.claims = claims;
+        this.bootInputs = new BootInputs(world);
     }
 
     /** The Secret of the parent's revision that the Machine is to launch. */
@@ -72,8 +69,15 @@ final class Launcher {
                 : Optional.of(Key.of(machine).sibling(Revisions.secretName(parent, id)));
     }
 
-    /** The record to store before anything is sent. */
-    LaunchRecord prepare(Machine machine, Step.Prepare step) {
+    /** A record to store before anything is sent, and its user data with the inputs that the revision does not fix. */
+    record Prepared(
+            LaunchRecord launch, NodeInputs.@Nullable Kubelet kubelet, HandoffAccess handoff, Delivery delivery) {
+        boolean fits(NodeInputs inputs) {
+            return Objects.equals(kubelet, inputs.kubelet()) && handoff.equals(inputs.handoff());
+        }
+    }
+
+    Prepared prepare(Machine machine, Step.Prepare step) {
         LaunchRecord previous = step.previous();
         LaunchId id = previous == null
                 ? LaunchId.first(world.entropy())
@@ -90,11 +94,12 @@ final class Launcher {
                         : world.revisions().reload(secret))
                 .orElseGet(() -> world.revisions().store(machine, step.revision()));
         Revision revision = stored.revision();
-        Delivery delivery = Bootstrap.deliver(inputs(machine, stored, id.toString(), step.connection()));
+        NodeInputs inputs = bootInputs.of(machine, stored, id.toString(), step.connection());
+        Delivery delivery = Bootstrap.deliver(inputs);
         if (machine.getSpec().isWorker() && world.target(machine).admissions().autoApproves()) {
             world.events().warning(machine, "TokensAutoApproved", Admission.AUTO_APPROVAL_WARNING);
         }
-        return new LaunchRecord(
+        LaunchRecord launch = LaunchRecord.of(
                 new Identity(
                         world.clouds().installation(),
                         Key.of(machine),
@@ -104,7 +109,7 @@ final class Launcher {
                 revision.resolved().account(),
                 step.placement(),
                 world.drafts()
-                        .usableClass(Observer.classOf(machine))
+                        .usableClass(Surroundings.classOf(machine))
                         .map(NodeClass::getSpec)
                         .orElse(revision.spec())
                         .tags(),
@@ -112,19 +117,17 @@ final class Launcher {
                         secret.name(),
                         revision.kubernetesVersion(),
                         revision.spec().usesExternalCloudProvider(),
-                        digest(delivery.userData())),
-                previous == null ? null : previous.refusal(),
-                null,
-                null,
-                null,
-                delivery.needsHandoff() ? HandoffRecord.OPEN : null);
+                        digest(delivery.userData())));
+        launch = previous == null ? launch : launch.after(previous);
+        launch = delivery.needsHandoff() ? launch.with(HandoffRecord.OPEN) : launch;
+        return new Prepared(launch, inputs.kubelet(), inputs.handoff(), delivery);
     }
 
     void answer(Machine machine, Step.AnswerHandoff step) {
         LaunchRecord launch = step.launch();
         Revisions.Stored stored =
                 revisionOf(machine, launch).orElseThrow(() -> new StaleException("the revision has gone"));
-        NodeInputs inputs = inputs(machine, stored, launch.identity().launchId(), launch.connection());
+        NodeInputs inputs = bootInputs.of(machine, stored, launch.identity().launchId(), launch.connection());
         world.handoffs().answer(launch.handoffName(), machine, step.claim(), Bootstrap.parcel(inputs, step.supplied()));
     }
 
@@ -134,7 +137,7 @@ final class Launcher {
 
     void send(Machine machine, Step.Send step, Memory.Attempt attempt) {
         Key key = Key.of(machine);
-        Account account = world.clouds().account(step.launch().connection());
+        Account account = world.account(step.launch());
         boolean polling = CloudException.is(attempt.call.state().error(), CloudException.Kind.IN_PROGRESS);
         if (!step.mayJoin() && !polling) {
             attempt.sendsWhileDeleting++;
@@ -159,7 +162,7 @@ final class Launcher {
                 .load(key.sibling(request.revision()))
                 .orElseThrow(() -> new OutdatedException(
                         "Secret " + request.revision() + ", which the launch was made from, is gone"));
-        byte[] userData = rebuild(machine, stored, launch, request);
+        byte[] userData = rebuild(machine, stored, launch, attempt.takePrepared());
         if (attempt.tokenPending) {
             attempt.tokenRevoked = false;
             makeTokens(machine, launch, stored);
@@ -208,12 +211,14 @@ final class Launcher {
         }
     }
 
-    private byte[] rebuild(
-            Machine machine, Revisions.Stored stored, LaunchRecord launch, LaunchRecord.Request request) {
+    private byte[] rebuild(Machine machine, Revisions.Stored stored, LaunchRecord launch, Optional<Prepared> prepared) {
         try {
-            byte[] userData =
-                    Bootstrap.render(inputs(machine, stored, launch.identity().launchId(), launch.connection()));
-            if (digest(userData).equals(request.userDataDigest())) {
+            NodeInputs inputs = bootInputs.of(machine, stored, launch.identity().launchId(), launch.connection());
+            byte[] userData = prepared.filter(kept -> kept.fits(inputs))
+                    .map(Prepared::delivery)
+                    .orElseGet(() -> Bootstrap.deliver(inputs))
+                    .userData();
+            if (digest(userData).equals(requireNonNull(launch.request()).userDataDigest())) {
                 return userData;
             }
         } catch (InvalidInputException e) {
@@ -221,48 +226,6 @@ final class Launcher {
         }
         throw new OutdatedException("the cluster's address or Slipway's release changed after launch "
                 + launch.launchId() + " was prepared");
-    }
-
-    private NodeInputs inputs(Machine machine, Revisions.Stored stored, String launchId, Connection connection) {
-        Revision revision = stored.revision();
-        return new NodeInputs(
-                revision.spec(),
-                revision.resolved().image().architecture(),
-                revision.spec().usesExternalCloudProvider()
-                        ? null
-                        : machine.getMetadata().getName(),
-                world.clouds().account(connection).provider().guest(revision.spec()),
-                revision.kubernetesVersion() == null
-                        ? null
-                        : kubelet(machine, stored, revision.kubernetesVersion(), launchId),
-                revision.secrets(),
-                world.handoffs().access(Handoffs.name(Key.of(machine), launchId), stored.key()),
-                revision.additions());
-    }
-
-    private NodeInputs.Kubelet kubelet(Machine machine, Revisions.Stored stored, String version, String launchId) {
-        return new NodeInputs.Kubelet(
-                KubernetesVersion.parse(version),
-                NodeLink.registrationTaints(stored.revision().startupTaints()),
-                machine.getSpec().isWorker()
-                        ? joinWith(JoinTokens.derive(stored.key(), launchId), machine)
-                        : joinAsControlPlane(machine));
-    }
-
-    private Join joinWith(BootstrapToken token, Machine machine) {
-        ClusterInfo cluster = world.target(machine).discovery().info();
-        return new Join(
-                cluster.server(), cluster.caPem(), token.bearer(), cluster.clusterDns(), cluster.clusterDomain());
-    }
-
-    private Join joinAsControlPlane(Machine machine) {
-        Cluster cluster = Surroundings.clusterOf(machine)
-                .flatMap(world.targets()::cluster)
-                .filter(found -> found.getSpec().buildsControlPlane())
-                .orElseThrow(() -> new InvalidInputException(
-                        "spec.clusterName",
-                        "must name a Cluster with spec.controlPlane; restore it, or delete this Machine"));
-        return Join.withoutToken(List.of(cluster.dnsAddress()), cluster.dnsDomain());
     }
 
     private static String digest(byte[] userData) {

@@ -1,6 +1,5 @@
 package dev.slipway.machine;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.InvalidInputException;
@@ -14,7 +13,6 @@ import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Controller;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +25,8 @@ public final class MachineController implements Controller {
 
     private final Surroundings world;
     private final Parents parents;
-    private final Observer observer;
+    private final Sightings sightings;
+    private final Planners planners;
     private final Actor actor;
     private final KeptMarks marks;
     private final Reporter reporter;
@@ -39,7 +38,8 @@ public final class MachineController implements Controller {
         this.parents = parents;
         Claims claims = new Claims(world);
         this.world = world;
-        this.observer = new Observer(world, claims);
+        this.sightings = new Sightings(world, claims);
+        this.planners = new Planners(world, claims);
         this.actor = new Actor(world, claims);
         this.marks = new KeptMarks(world);
         this.reporter = new Reporter(world);
@@ -95,8 +95,8 @@ public final class MachineController implements Controller {
         Plan plan = null;
         Rest rest;
         try {
-            sighting = ownSighting(machine, memory);
-            plan = planWithStop(machine, sighting, memory);
+            sighting = sightings.of(machine, memory);
+            plan = planners.next(machine, sighting, memory);
             if (plan instanceof Rest resting) {
                 rest = consoles.explain(machine, sighting, resting, memory);
             } else if (plan instanceof Step.RevokeToken revoke
@@ -104,14 +104,16 @@ public final class MachineController implements Controller {
                 return Optional.of(Rest.SOON);
             } else if (isPaused(machine)) {
                 rest = paused(machine);
-            } else if (plan instanceof Step.Release && isOrphaning(machine) && !marks.mark(machine, sighting, memory)) {
+            } else if (plan instanceof Step.Release
+                    && DeletionPlanner.isOrphaning(machine)
+                    && !marks.mark(machine, sighting, memory)) {
                 return Optional.of(Rest.SOON);
             } else {
                 actor.take((Step) plan, machine, memory);
                 return plan instanceof Step.Release ? Optional.of(Rest.SETTLED) : Optional.empty();
             }
         } catch (InvalidInputException e) {
-            if (sighting == null && isOrphaning(machine) && !isPaused(machine)) {
+            if (sighting == null && DeletionPlanner.isOrphaning(machine) && !isPaused(machine)) {
                 marks.mark(machine, null, memory);
                 actor.take(new Step.Release(null, "it was orphaned"), machine, memory);
                 return Optional.of(Rest.SETTLED);
@@ -141,97 +143,11 @@ public final class MachineController implements Controller {
                 : Rest.stalled(phaseOf(machine), "KubernetesRefused", why);
     }
 
-    /** A copy of another Machine stalls, and is deleted as if it had no record. */
-    private @Nullable Sighting ownSighting(Machine machine, Memory memory) {
-        Optional<LaunchRecord> launch = LaunchRecord.ownedBy(machine, world.clouds());
-        if (launch.isEmpty()) {
-            return null;
-        }
-        Sighting sighting = observer.sighting(machine, launch.get(), memory);
-        Optional<Key> owner = observer.otherOwner(machine, sighting);
-        if (owner.isPresent() && !machine.isMarkedForDeletion()) {
-            throw LaunchRecord.copiedFrom(owner.get());
-        }
-        return owner.isPresent() ? null : sighting;
-    }
-
-    private Plan planWithStop(Machine machine, @Nullable Sighting sighting, Memory memory) {
-        if (!Names.isSet(machine, Names.STOP)) {
-            memory.forgetStopping();
-            return plan(machine, sighting, memory);
-        }
-        Instant now = world.clock().instant();
-        Plan usual = plan(machine, sighting, memory);
-        if (StopPlanner.yieldsTo(usual, machine)) {
-            return usual;
-        }
-        if (sighting == null) {
-            return StopPlanner.unrecorded(observer.preparing(machine, null), machine, now);
-        }
-        return StopPlanner.next(observer.stopping(machine, sighting, memory), usual, now);
-    }
-
-    private Plan plan(Machine machine, @Nullable Sighting sighting, Memory memory) {
-        Instant now = world.clock().instant();
-        if (isOrphaning(machine)) {
-            return DeletionPlanner.orphan(
-                    sighting,
-                    sighting != null
-                            && observer.sending(machine, sighting, memory)
-                                    .call()
-                                    .running());
-        }
-        if (sighting == null) {
-            if (!machine.isMarkedForDeletion()) {
-                return PreparePlanner.next(observer.preparing(machine, null), now);
-            }
-            Optional<Plan> search = machine.getSpec().providerID() == null
-                    ? Optional.empty()
-                    : DeletionPlanner.findUnrecorded(observer.preparing(machine, null), now);
-            return search.orElseGet(() -> DeletionPlanner.next(observer.deleting(machine, null, memory), now));
-        }
-        Optional<LaunchRecord> renewed = observer.renewed(machine, sighting.launch());
-        if (renewed.isPresent()) {
-            return new Step.Save(renewed.get());
-        }
-        Optional<Step> surplus = sighting.terminateSuperseded(now);
-        LaunchRecord launch = sighting.launch();
-        if (surplus.isPresent()) {
-            return surplus.get();
-        }
-        if (launch.instance() == null && launch.failure() == null && !launch.isRefused()) {
-            Plan next = SendPlanner.next(observer.sending(machine, sighting, memory), now);
-            return next instanceof Step.Send send && send.mayJoin() && sighting.isCutOff(machine)
-                    ? new Rest(MachinePhase.LAUNCHING, sighting.reach().verdict(), Rest.NOW_AND_THEN)
-                    : next;
-        }
-        Optional<String> notice = observer.notice(machine, launch);
-        // One that is being deleted is marked too, so that its replacement need not wait for it.
-        Optional<Step> interruption = InterruptionPlanner.mark(machine, sighting, notice);
-        if (interruption.isPresent()) {
-            return interruption.get();
-        }
-        if (machine.isMarkedForDeletion()) {
-            return DeletionPlanner.next(observer.deleting(machine, sighting, memory), now);
-        }
-        if (InterruptionPlanner.needsDrain(machine, sighting)) {
-            return InterruptionPlanner.drain(
-                    machine, observer.draining(machine, requireNonNull(sighting.node()), Instant.EPOCH, memory), now);
-        }
-        return launch.isRefused()
-                ? PreparePlanner.next(observer.preparing(machine, launch), now)
-                : LifePlanner.next(observer.living(machine, sighting, memory), now);
-    }
-
     private Memory memoryOf(Machine machine) {
         String uid = machine.getMetadata().getUid();
         return memories.compute(
                 Key.of(machine),
                 (key, known) -> known != null && known.uid.equals(uid) ? known : new Memory(uid, world.clock()));
-    }
-
-    private static boolean isOrphaning(Machine machine) {
-        return machine.isMarkedForDeletion() && Names.isSet(machine, Names.ORPHAN);
     }
 
     private boolean isPaused(Machine machine) {

@@ -6,10 +6,12 @@ import dev.slipway.bootstrap.BootLog;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Instance;
 import dev.slipway.node.DrainPlanner;
+import java.lang.ref.SoftReference;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,19 @@ final class Memory {
         int sendsWhileDeleting;
 
         Instant tokensRenewedAt = Instant.EPOCH;
+
+        /** Spares the first send a second rendering. It is soft, since thousands of launches can be queued. */
+        private volatile @Nullable SoftReference<Launcher.Prepared> prepared;
+
+        void keep(Launcher.Prepared fresh) {
+            prepared = new SoftReference<>(fresh);
+        }
+
+        Optional<Launcher.Prepared> takePrepared() {
+            Optional<Launcher.Prepared> kept = Optional.ofNullable(prepared).map(SoftReference::get);
+            prepared = null;
+            return kept;
+        }
 
         boolean mayStillMakeToken() {
             return tokenPending && call.state().running();

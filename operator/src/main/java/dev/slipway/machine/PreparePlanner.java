@@ -112,17 +112,12 @@ final class PreparePlanner {
                         : Nodes.tail(providerId).equals(Nodes.tail(instance.providerId())))
                 .reduce((older, newer) -> newer)
                 .map(instance -> new Step.Bind(
-                        new LaunchRecord(
+                        LaunchRecord.of(
                                 requireNonNull(instance.identity()),
                                 connection,
                                 account,
                                 instance.placement(),
                                 Map.of(),
-                                null,
-                                null,
-                                null,
-                                null,
-                                null,
                                 null),
                         instance,
                         instance.launchedAt(),

@@ -25,4 +25,21 @@ record Rest(MachinePhase phase, Verdict verdict, Duration recheck) implements Pl
     static Duration until(Instant time, Instant now) {
         return Collections.max(List.of(Duration.between(now, time), Duration.ofMillis(200)));
     }
+
+    Rest within(Duration latest) {
+        return new Rest(phase, verdict, Collections.min(List.of(recheck, latest)));
+    }
+
+    Rest saying(Verdict other) {
+        return new Rest(phase, other, recheck);
+    }
+
+    /** With something more in its message, which is looked at again before long. */
+    Rest noting(String note) {
+        return saying(noting(verdict, note)).within(NOW_AND_THEN);
+    }
+
+    static Verdict noting(Verdict verdict, String note) {
+        return new Verdict(verdict.state(), verdict.reason(), verdict.message() + "; " + note);
+    }
 }

@@ -19,8 +19,10 @@ import dev.slipway.kube.ApiErrors;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  * a permission that was withdrawn since says nothing of the first send. Only a lack of capacity or quota does, because a
  * cloud looks for the launch ID before it looks for room. Otherwise the attempt ends only when a listing that could no
  * longer be lagging shows no instance. Where a launch is an operation, sending again polls it, and its outcome is definite.
+ *
+ * <p>A refusal speaks only for the sends before it. So a process that takes an attempt over says so in the record before it sends,
+ * and the refusal of such an attempt, or of one with a send unanswered, is recorded as doubtful. The next attempt does not wait for
+ * that doubt to pass, but the Machine's release does.
  */
 final class SendPlanner {
     static final String NO_CAPACITY = "NoCapacity";
@@ -45,17 +51,32 @@ final class SendPlanner {
 
     private SendPlanner() {}
 
-    /** @param mustList whether another process recorded the launch, and no listing has been made since this one saw it */
+    /**
+     * @param ownDoubtAt the latest time at which, for all this process has seen, a launch may have taken effect unheard
+     * @param inheritedAt when this process first saw the attempt; null if it recorded it itself
+     */
     record Snapshot(
             Machine machine,
             Sighting sighting,
             BackgroundCall.State<Instance> call,
-            @Nullable Instant inDoubtAt,
-            boolean mustList,
+            @Nullable Instant ownDoubtAt,
+            @Nullable Instant inheritedAt,
             int unanswered,
             int sendsWhileDeleting) {
         boolean deleting() {
             return machine.isMarkedForDeletion();
+        }
+
+        boolean mustList() {
+            return inheritedAt != null
+                    && !sighting.coverage().listed(sighting.launch().account(), inheritedAt);
+        }
+
+        boolean nothingLaunched() {
+            return Stream.of(ownDoubtAt, sighting.launch().takenOverAt())
+                    .filter(Objects::nonNull)
+                    .allMatch(doubt -> sighting.coverage()
+                            .wouldShowLaunchAt(sighting.launch().account(), doubt));
         }
 
         boolean wasStalled() {
@@ -86,22 +107,24 @@ final class SendPlanner {
         if (call.running()) {
             return rest(seen, Rest.NOW_AND_THEN);
         }
-        boolean nothingLaunched =
-                seen.inDoubtAt() == null || sighting.coverage().wouldShowLaunchAt(launch.account(), seen.inDoubtAt());
+        boolean nothingLaunched = seen.nothingLaunched();
         if (nothingLaunched && isUsedUp(call.error())) {
             return sighting.afterRevoking(new Step.Save(launch.failed(new LaunchRecord.Cause(
                     "InstanceGone", "launch " + launch.launchId() + " made an instance that no longer exists"))));
         }
         Optional<LaunchRecord.Cause> refusal = refusal(seen);
+        boolean isOutcome = call.error() instanceof CloudException failure && failure.isOutcome();
         if (refusal.isPresent()
                 && (nothingLaunched
-                        || (call.error() instanceof CloudException failure && failure.isOutcome())
+                        || isOutcome
                         || Set.of(NO_CAPACITY, QUOTA).contains(refusal.get().reason()))) {
-            return sighting.afterRevoking(new Step.Save(launch.refused(refusal.get(), now)));
+            boolean inDoubt =
+                    !nothingLaunched && (launch.takenOverAt() != null || (seen.unanswered() > 0 && !isOutcome));
+            return sighting.afterRevoking(new Step.Save(launch.refused(refusal.get(), now, inDoubt)));
         }
         if (seen.deleting() && nothingLaunched) {
             return sighting.afterRevoking(new Step.Save(
-                    launch.refused(new LaunchRecord.Cause("Deleted", "deleted before it was launched"), now)));
+                    launch.refused(new LaunchRecord.Cause("Deleted", "deleted before it was launched"), now, false)));
         }
         if (seen.unanswered() >= UNANSWERED_SENDS
                 || (seen.deleting()
@@ -125,7 +148,12 @@ final class SendPlanner {
         Instant due = CloudException.is(call.error(), CloudException.Kind.IN_PROGRESS)
                 ? requireNonNull(call.finishedAt()).plus(POLLS.after(call.failures()))
                 : call.dueAt(Duration.ZERO);
-        return now.isBefore(due) ? rest(seen, Rest.until(due, now)) : new Step.Send(launch, !seen.deleting());
+        if (now.isBefore(due)) {
+            return rest(seen, Rest.until(due, now));
+        }
+        boolean unannounced = seen.inheritedAt() != null
+                && (launch.takenOverAt() == null || launch.takenOverAt().isBefore(seen.inheritedAt()));
+        return unannounced ? new Step.Save(launch.takenOver(now)) : new Step.Send(launch, !seen.deleting());
     }
 
     private static boolean isUsedUp(@Nullable RuntimeException error) {

@@ -107,6 +107,10 @@ record Sighting(
         return tokenMayLive ? new Step.RevokeToken(launch) : step;
     }
 
+    Step fail(String reason, String message) {
+        return afterRevoking(new Step.Save(launch.failed(new LaunchRecord.Cause(reason, message))));
+    }
+
     /** Whether this is a worker that is left alone because its cluster cannot be seen. */
     boolean isCutOff(Machine machine) {
         return machine.getSpec().isWorker() && !reach.isConnected();

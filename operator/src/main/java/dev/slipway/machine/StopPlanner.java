@@ -60,7 +60,7 @@ final class StopPlanner {
         Optional<Instance> other = sighting.others().stream()
                 .filter(instance -> instance.state() != Instance.State.STOPPED)
                 .findFirst();
-        if (other.isPresent() && (binding != null || failed || sighting.launch().isRefused())) {
+        if (other.isPresent() && !sighting.launch().isOpen()) {
             return sighting.strays()
                     .map(strays -> Rest.stalled(
                             MachinePhase.UNHEALTHY, "StopRefused", strays + "; stop or terminate it yourself"))
@@ -69,7 +69,7 @@ final class StopPlanner {
         }
         if (binding == null) {
             // A launch that may have been sent is seen through first.
-            return !failed && !sighting.launch().isRefused()
+            return sighting.launch().isOpen()
                     ? usual
                     : stopped(failed ? MachinePhase.FAILED : MachinePhase.PENDING, "no instance is launched");
         }

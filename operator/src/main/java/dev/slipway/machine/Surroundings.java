@@ -3,6 +3,7 @@ package dev.slipway.machine;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
+import dev.slipway.cloud.Account;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ConfigObjects;
@@ -38,6 +39,14 @@ public record Surroundings(
 
     static Optional<Key> clusterOf(Machine machine) {
         return Targets.named(Key.of(machine), machine.getSpec());
+    }
+
+    static Key classOf(Machine machine) {
+        return Key.of(machine).sibling(machine.getSpec().nodeClassName());
+    }
+
+    Account account(LaunchRecord launch) {
+        return clouds.account(launch.connection());
     }
 
     Reach reach(Machine machine) {
