@@ -2,24 +2,19 @@ package dev.slipway.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.sim.Drill;
 import dev.slipway.sim.Workflow;
 import dev.slipway.sim.WorkflowSuite;
 import dev.slipway.sim.World;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
 
-class ClusterWorkflowsTest extends WorkflowSuite {
+public class ClusterWorkflowsTest extends WorkflowSuite {
     /** Longer than any storm. */
     private static final String PATIENT = "controlPlane: {template: {spec: {joinTimeout: 20m}}}";
 
-    ClusterWorkflowsTest() {
-        super(1);
-    }
-
     @Override
-    protected Map<String, Supplier<Workflow>> workflows() {
-        return Map.of("create", Create::new, "upgrade", Upgrade::new);
+    protected List<Drill> drills() {
+        return List.of(new Drill("create", Create::new, 1, 1_000), new Drill("upgrade", Upgrade::new, 1, 1_000));
     }
 
     private abstract static class OfOneCluster implements Workflow {

@@ -4,6 +4,7 @@ import static dev.slipway.sim.Invariants.require;
 
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.EtcdRestoreStatus;
+import dev.slipway.sim.Drill;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.MemoryEtcd;
 import dev.slipway.sim.Workflow;
@@ -12,21 +13,19 @@ import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.function.Supplier;
 
 /** {@link Scene} and {@link MemoryEtcd} fail any run that costs quorum, terminates a member or makes a change that was not stored. */
-class EtcdWorkflowsTest extends WorkflowSuite {
+public class EtcdWorkflowsTest extends WorkflowSuite {
     private static final String REPAIR = "repair: {unhealthyFor: 30s}";
 
-    EtcdWorkflowsTest() {
-        super(2);
-    }
-
     @Override
-    protected Map<String, Supplier<Workflow>> workflows() {
-        return Map.of("grow", Grow::new, "shrink", Shrink::new, "replace", Replace::new, "restore", Restore::new);
+    protected List<Drill> drills() {
+        return List.of(
+                new Drill("grow", Grow::new, 2, 2_000),
+                new Drill("shrink", Shrink::new, 2, 2_000),
+                new Drill("replace", Replace::new, 2, 2_000),
+                new Drill("restore", Restore::new, 2, 2_000));
     }
 
     /** In a storm, members are cut off from their peers or from the operator, and come back. */

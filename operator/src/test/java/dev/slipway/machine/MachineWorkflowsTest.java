@@ -1,6 +1,7 @@
 package dev.slipway.machine;
 
 import dev.slipway.api.MachinePhase;
+import dev.slipway.sim.Drill;
 import dev.slipway.sim.Invariants;
 import dev.slipway.sim.Workflow;
 import dev.slipway.sim.WorkflowSuite;
@@ -8,17 +9,13 @@ import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
 
-class MachineWorkflowsTest extends WorkflowSuite {
-    MachineWorkflowsTest() {
-        super(16);
-    }
-
+public class MachineWorkflowsTest extends WorkflowSuite {
     @Override
-    protected Map<String, Supplier<Workflow>> workflows() {
-        return Map.of("launch", () -> new Life(false), "delete", () -> new Life(true));
+    protected List<Drill> drills() {
+        return List.of(
+                new Drill("launch", () -> new Life(false), 16, 20_000),
+                new Drill("delete", () -> new Life(true), 16, 44_000));
     }
 
     /** One Machine's launch, and perhaps its deletion, with a pod to evict. */

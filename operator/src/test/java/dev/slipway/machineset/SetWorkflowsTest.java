@@ -4,25 +4,23 @@ import static dev.slipway.sim.Invariants.require;
 
 import dev.slipway.api.Verdict;
 import dev.slipway.node.NodeHealth;
+import dev.slipway.sim.Drill;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.Workflow;
 import dev.slipway.sim.WorkflowSuite;
 import dev.slipway.sim.World;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-class SetWorkflowsTest extends WorkflowSuite {
+public class SetWorkflowsTest extends WorkflowSuite {
     private static final String NEW_IMAGE = "ami-0c0ffee0";
 
-    SetWorkflowsTest() {
-        super(3);
-    }
-
     @Override
-    protected Map<String, Supplier<Workflow>> workflows() {
-        return Map.of("scale", Scale::new, "roll", Roll::new, "repair", Repair::new);
+    protected List<Drill> drills() {
+        return List.of(
+                new Drill("scale", Scale::new, 3, 10_000),
+                new Drill("roll", Roll::new, 3, 10_000),
+                new Drill("repair", Repair::new, 3, 6_000));
     }
 
     /** Holds a pool between two sizes, judged by the cloud and the Nodes and not by what the operator says. */

@@ -11,11 +11,15 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Joins each running instance with the token in its user data. */
 public final class Kubelets {
+    /** Requests by subject. The same few names come up in every schedule. */
+    private static final Map<String, String> SIGNED = new ConcurrentHashMap<>();
+
     public Duration bootTime = Duration.ofSeconds(3);
     public Predicate<MemoryCloud.Vm> boots = vm -> true;
 
@@ -70,12 +74,12 @@ public final class Kubelets {
                 return;
             }
             assertThat(files).contains(token.bearer());
-            requestOf.put(
-                    vm.id,
-                    cluster.requests
-                            .create(Requests.client(tokenId, Requests.pem(Requests.KEY, Requests.subject(name))))
-                            .getMetadata()
-                            .getName());
+            var request = Requests.client(
+                    tokenId,
+                    SIGNED.computeIfAbsent(Requests.subject(name), subject -> Requests.pem(Requests.KEY, subject)));
+            request.getMetadata().setName("csr-" + vm.id);
+            cluster.requests.create(request);
+            requestOf.put(vm.id, request.getMetadata().getName());
         } else if (Admission.isApproved(cluster.requests.get(requestOf.get(vm.id)))) {
             joined.add(vm.id);
             cluster.nodes.create(

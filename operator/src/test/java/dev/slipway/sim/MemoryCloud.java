@@ -37,6 +37,8 @@ import java.util.stream.Stream;
 public final class MemoryCloud implements CloudProvider, CloudApi {
     public static final List<String> ZONES = List.of("eu-west-1a", "eu-west-1b", "eu-west-1c");
 
+    private static final CloudProvider AWS = new AwsProvider("http://127.0.0.1:1", 1, new SimpleMeterRegistry());
+
     public final List<Vm> vms = new ArrayList<>();
     public final List<LaunchRequest> sent = new ArrayList<>();
     public final MemoryBalancer balancer;
@@ -69,7 +71,6 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
 
     private final Map<Notice, Instant> redeliveries = new HashMap<>();
 
-    private final CloudProvider aws = new AwsProvider("http://127.0.0.1:1", 1, new SimpleMeterRegistry());
     private final Effects effects;
     private final InstantSource clock;
 
@@ -311,27 +312,27 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
 
     @Override
     public String name() {
-        return aws.name();
+        return AWS.name();
     }
 
     @Override
     public Optional<Connection> connection(NodeClassSpec spec) {
-        return aws.connection(spec);
+        return AWS.connection(spec);
     }
 
     @Override
     public List<Problem> check(NodeClassSpec spec) {
-        return aws.check(spec);
+        return AWS.check(spec);
     }
 
     @Override
     public Guest guest(NodeClassSpec spec) {
-        return aws.guest(spec);
+        return AWS.guest(spec);
     }
 
     @Override
     public Optional<String> instanceId(String providerId) {
-        return aws.instanceId(providerId);
+        return AWS.instanceId(providerId);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.slipway.sim;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.kube.ConfigObjects;
@@ -119,7 +120,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     public void patch(Node seen, JsonPatch patch) {
         effects.watch(nodes)
                 .remember(effects.perform(
-                        "patch Node", () -> nodes.update(Key.of(seen), node -> patched(node, patch))));
+                        "patch Node", () -> nodes.rewrite(Key.of(seen), node -> patched(node, patch))));
     }
 
     @Override
@@ -239,9 +240,9 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
                         what, () -> requests.update(Key.of(request), copy -> Requests.decided(copy, decision))));
     }
 
-    private static Node patched(Node node, JsonPatch patch) {
+    private static ObjectNode patched(ObjectNode node, JsonPatch patch) {
         try {
-            return Yaml.patched(node, Node.class, patch);
+            return Yaml.patched(node, patch);
         } catch (JsonPatchException e) {
             throw new StaleException(e.getMessage());
         }

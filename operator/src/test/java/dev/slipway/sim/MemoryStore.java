@@ -129,9 +129,6 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
     public void writeStatus(T seen, Object status) {
         cache.remember(effects.perform(
                 "status " + seen.getKind(),
-                () -> table.update(
-                        Key.of(seen),
-                        copy -> Yaml.SERIALIZATION.convertValue(
-                                Table.tree(copy).set("status", Json.tree(status)), table.type))));
+                () -> table.rewrite(Key.of(seen), tree -> tree.set("status", Json.tree(status)))));
     }
 }

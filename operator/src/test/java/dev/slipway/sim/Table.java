@@ -14,18 +14,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** One kind in an in-memory API server: versions, generations, finalizers and a watch. It outlives the operator. */
 public final class Table<T extends HasMetadata> {
-    private static final AtomicLong VERSIONS = new AtomicLong();
 
     final Class<T> type;
     final InstantSource clock;
     private final Map<Key, T> objects = new LinkedHashMap<>();
     final List<Consumer<T>> watchers = new ArrayList<>();
+
+    private long version;
 
     Table(Class<T> type, InstantSource clock) {
         this.type = type;
@@ -52,8 +53,8 @@ public final class Table<T extends HasMetadata> {
         if (objects.containsKey(Key.of(object))) {
             throw new StaleException(Key.of(object) + " exists");
         }
-        T created = Yaml.SERIALIZATION.clone(object);
-        created.getMetadata().setUid("uid-" + VERSIONS.incrementAndGet());
+        T created = Yaml.SERIALIZATION.convertValue(tree(object), type);
+        created.getMetadata().setUid("uid-" + type.getSimpleName() + "-" + ++version);
         created.getMetadata().setGeneration(1L);
         created.getMetadata().setCreationTimestamp(now());
         return put(created);
@@ -71,33 +72,41 @@ public final class Table<T extends HasMetadata> {
     void delete(Key key) {
         find(key)
                 .filter(object -> !object.isMarkedForDeletion())
-                .ifPresent(object -> update(key, copy -> {
-                    copy.getMetadata().setDeletionTimestamp(now());
-                    return copy;
+                .ifPresent(object -> rewrite(key, tree -> {
+                    tree.withObject("/metadata").put("deletionTimestamp", now());
+                    return tree;
                 }));
     }
 
     T merge(Key key, JsonNode patch) {
-        return update(key, copy -> {
-            String version = patch.at("/metadata/resourceVersion").textValue();
-            if (version != null && !version.equals(copy.getMetadata().getResourceVersion())) {
+        return rewrite(key, tree -> {
+            JsonNode locked = patch.at("/metadata/resourceVersion");
+            if (locked.isTextual() && !locked.equals(tree.at("/metadata/resourceVersion"))) {
                 throw new StaleException(key + " has changed");
             }
-            return Yaml.SERIALIZATION.convertValue(merged(tree(copy), patch), type);
+            return merged(tree, patch);
         });
     }
 
     T update(Key key, UnaryOperator<T> change) {
+        return rewrite(key, tree -> tree(change.apply(Yaml.SERIALIZATION.convertValue(tree, type))));
+    }
+
+    /** Every write passes through JSON, as a real one does. */
+    T rewrite(Key key, Function<ObjectNode, JsonNode> change) {
         T before = find(key).orElseThrow(() -> new StaleException(key + " is gone"));
-        T after = change.apply(Yaml.SERIALIZATION.clone(before));
-        if (!tree(before).path("spec").equals(tree(after).path("spec"))) {
+        ObjectNode tree = tree(before);
+        JsonNode spec = tree.path("spec").deepCopy();
+        JsonNode changed = change.apply(tree);
+        T after = Yaml.SERIALIZATION.convertValue(changed, type);
+        if (!spec.equals(changed.path("spec")) && !spec.equals(tree(after).path("spec"))) {
             after.getMetadata().setGeneration(before.getMetadata().getGeneration() + 1);
         }
         return put(after);
     }
 
     private T put(T object) {
-        object.getMetadata().setResourceVersion(Long.toString(VERSIONS.incrementAndGet()));
+        object.getMetadata().setResourceVersion(Long.toString(++version));
         if (isGone(object)) {
             objects.remove(Key.of(object));
         } else {
@@ -115,7 +124,7 @@ public final class Table<T extends HasMetadata> {
         return clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
-    static ObjectNode tree(Object object) {
+    private static ObjectNode tree(Object object) {
         return Yaml.SERIALIZATION.convertValue(object, ObjectNode.class);
     }
 

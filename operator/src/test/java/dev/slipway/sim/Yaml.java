@@ -1,9 +1,11 @@
 package dev.slipway.sim;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Machine;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.JsonPatch;
+import dev.slipway.kube.Recent;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 
 /** Test objects are written as YAML, as users write them. */
@@ -17,10 +19,15 @@ public final class Yaml {
               instanceTypes: [m7i.large, m6i.large]
             """;
 
+    /** Every schedule reads the same few texts. */
+    private static final Recent<String, JsonNode> PARSED = new Recent<>(256);
+
     private Yaml() {}
 
     public static <T> T read(Class<T> type, String yaml) {
-        return SERIALIZATION.unmarshal("---\n" + yaml, type);
+        JsonNode tree = PARSED.get(yaml).orElseGet(() -> SERIALIZATION.unmarshal("---\n" + yaml, JsonNode.class));
+        PARSED.put(yaml, tree);
+        return SERIALIZATION.convertValue(tree, type);
     }
 
     public static Machine machine(String name, String moreSpec) {
@@ -31,9 +38,11 @@ public final class Yaml {
     }
 
     public static <T> T patched(T object, Class<T> type, JsonPatch patch) {
+        return SERIALIZATION.convertValue(patched(SERIALIZATION.convertValue(object, ObjectNode.class), patch), type);
+    }
+
+    static ObjectNode patched(ObjectNode tree, JsonPatch patch) {
         JsonNode operations = Json.read(patch.toString(), JsonNode.class).orElseThrow();
-        return SERIALIZATION.convertValue(
-                io.fabric8.zjsonpatch.JsonPatch.apply(operations, SERIALIZATION.convertValue(object, JsonNode.class)),
-                type);
+        return (ObjectNode) io.fabric8.zjsonpatch.JsonPatch.apply(operations, tree);
     }
 }

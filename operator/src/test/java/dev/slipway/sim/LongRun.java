@@ -1,0 +1,52 @@
+package dev.slipway.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
+
+import dev.slipway.cluster.ClusterWorkflowsTest;
+import dev.slipway.etcd.EtcdWorkflowsTest;
+import dev.slipway.machine.MachineWorkflowsTest;
+import dev.slipway.machineset.SetWorkflowsTest;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Every crash of every workflow, and 100,000 storms. Each round plays a hundredth of each workflow's share and prints the counts, so
+ * a run that is cut short has covered them all. Maven runs this class only when it is named.
+ */
+class LongRun {
+    private static final int ROUNDS = 100;
+
+    @Test
+    void survivesEveryCrashAndEachWorkflowsShareOfStorms() {
+        QuickKeys.install();
+        List<Tally> tallies = Stream.of(
+                        new MachineWorkflowsTest(),
+                        new SetWorkflowsTest(),
+                        new EtcdWorkflowsTest(),
+                        new ClusterWorkflowsTest())
+                .flatMap(WorkflowSuite::tallies)
+                .toList();
+        assertThat(tallies).as("workflows that match -Dworkflow").isNotEmpty();
+        tallies.forEach(tally -> tally.onFailure = System.out::println);
+        for (int round = Integer.getInteger("from", 0); round <= Integer.getInteger("to", ROUNDS); round++) {
+            for (Tally tally : tallies) {
+                play(tally, round);
+                System.out.println("round " + round + " " + tally);
+            }
+        }
+        assertAll(tallies.stream().map(tally -> tally::requireNoFailure));
+    }
+
+    /** Round 0 is the crashes. */
+    private static void play(Tally tally, int round) {
+        int storms = tally.drill().share() / ROUNDS;
+        if (round == 0) {
+            tally.crashAt(IntStream.range(0, tally.drill().schedule().countMoments()));
+        } else {
+            tally.weather(IntStream.range((round - 1) * storms, round * storms));
+        }
+    }
+}
