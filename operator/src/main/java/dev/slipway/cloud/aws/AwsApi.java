@@ -23,14 +23,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import software.amazon.awssdk.services.ec2.model.DescribeInstancesResponse;
 import software.amazon.awssdk.services.ec2.model.Filter;
 import software.amazon.awssdk.services.ec2.model.Tag;
 
 /** One region of one AWS account. */
 final class AwsApi implements CloudApi {
-    /** The SDK holds a page as a whole XML tree, so the largest that EC2 allows would take tens of megabytes. */
-    static final int INSTANCES_PER_PAGE = 250;
+    /** Half of what EC2 allows, so that a page of instances with many addresses still comes well within the timeout. */
+    static final int INSTANCES_PER_PAGE = 500;
 
     private final AwsClients aws;
     private final EventQueue events;
@@ -82,13 +81,16 @@ final class AwsApi implements CloudApi {
 
     @Override
     public Instance launch(LaunchRequest launch) {
-        var request = RunRequests.of(launch);
-        var reply = aws.ec2(AwsAction.RUN_INSTANCES, ec2 -> ec2.runInstances(request));
+        var reply = new InstanceStream<>(instance -> Ec2Instances.launched(instance, launch));
+        var request = RunRequests.of(launch).toBuilder()
+                .overrideConfiguration(reply::intercept)
+                .build();
+        aws.ec2(AwsAction.RUN_INSTANCES, ec2 -> ec2.runInstances(request));
         if (reply.instances().size() != 1) {
             throw AwsErrors.oddReply(
                     AwsAction.RUN_INSTANCES, "has " + reply.instances().size() + " instances, not 1");
         }
-        return Ec2Instances.launched(reply.instances().get(0), launch);
+        return reply.instances().get(0);
     }
 
     @Override
@@ -197,25 +199,22 @@ final class AwsApi implements CloudApi {
         aws.close();
     }
 
-    private <T> List<T> instances(Filter filter, Function<software.amazon.awssdk.services.ec2.model.Instance, T> read) {
+    private <T> List<T> instances(Filter filter, Function<Element, T> read) {
         return aws.ec2Pages(
                 AwsAction.DESCRIBE_INSTANCES,
-                (ec2, token) -> requireListing(ec2.describeInstances(request ->
-                        request.filters(filter).maxResults(INSTANCES_PER_PAGE).nextToken(token))),
-                DescribeInstancesResponse::nextToken,
-                page -> page.reservations().stream()
-                        .flatMap(reservation -> reservation.instances().stream())
-                        .map(read)
-                        .toList());
-    }
-
-    /** The SDK reads any well-formed 200, such as a proxy's page, as "no instances". */
-    private static DescribeInstancesResponse requireListing(DescribeInstancesResponse page) {
-        if (!page.hasReservations()
-                && (page.nextToken() == null || page.nextToken().isEmpty())) {
-            throw AwsErrors.oddReply(AwsAction.DESCRIBE_INSTANCES, "is not a list of instances");
-        }
-        return page;
+                (ec2, token) -> {
+                    var page = new InstanceStream<>(read);
+                    ec2.describeInstances(request -> request.filters(filter)
+                            .maxResults(INSTANCES_PER_PAGE)
+                            .nextToken(token)
+                            .overrideConfiguration(page::intercept));
+                    if (!page.isListing()) {
+                        throw AwsErrors.oddReply(AwsAction.DESCRIBE_INSTANCES, "is not a list of instances");
+                    }
+                    return page;
+                },
+                InstanceStream::nextToken,
+                InstanceStream::instances);
     }
 
     /** An instance that turns up on two pages must not look like two instances of one Machine. */

@@ -26,6 +26,7 @@ import software.amazon.awssdk.http.urlconnection.ProxyConfiguration;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.ec2.Ec2Client;
+import software.amazon.awssdk.services.ec2.Ec2ClientBuilder;
 import software.amazon.awssdk.services.elasticloadbalancingv2.ElasticLoadBalancingV2Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.ssm.SsmClient;
@@ -75,7 +76,11 @@ final class AwsClients implements AutoCloseable {
                         .useSystemPropertyValues(url == null)
                         .build())
                 .build();
-        this.ec2 = configure(Ec2Client.builder(), url).build();
+        Ec2ClientBuilder compute = configure(Ec2Client.builder(), url);
+        this.ec2 = compute.overrideConfiguration(compute.overrideConfiguration().toBuilder()
+                        .addExecutionInterceptor(InstanceStream.INTERCEPTOR)
+                        .build())
+                .build();
         this.ssm = configure(SsmClient.builder(), url).build();
         this.sqs = configure(SqsClient.builder(), url).build();
         this.sts = configure(StsClient.builder(), url).build();

@@ -1,9 +1,8 @@
 package dev.slipway.cloud.aws;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.slipway.api.Address;
 import dev.slipway.cloud.Identity;
+import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Instance.State;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.Placement;
@@ -14,62 +13,49 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.ec2.model.Instance;
-import software.amazon.awssdk.services.ec2.model.InstanceBlockDeviceMapping;
-import software.amazon.awssdk.services.ec2.model.InstanceLifecycleType;
-import software.amazon.awssdk.services.ec2.model.InstanceNetworkInterface;
-import software.amazon.awssdk.services.ec2.model.InstanceNetworkInterfaceAssociation;
 
 /** Reads EC2's description of an instance. Almost any part can be missing: a terminated one has no subnet or address. */
 final class Ec2Instances {
     private Ec2Instances() {}
 
-    static dev.slipway.cloud.Instance read(Instance instance) {
+    static Instance read(Element instance) {
         Map<String, String> tags = new HashMap<>();
-        instance.tags().forEach(tag -> tags.put(tag.key(), requireNonNullElse(tag.value(), "")));
+        instance.items("tagSet").forEach(tag -> tags.put(tag.text("key"), tag.text("value")));
         Placement placement = new Placement(
-                instance.placement() == null
-                        ? ""
-                        : requireNonNullElse(instance.placement().availabilityZone(), ""),
-                requireNonNullElse(instance.subnetId(), ""),
-                requireNonNullElse(instance.instanceTypeAsString(), ""),
-                instance.instanceLifecycle() == InstanceLifecycleType.SPOT);
-        return read(
-                instance,
-                InstanceTags.identity(tags),
-                placement,
-                tags.containsKey(dev.slipway.cloud.Instance.KEPT_TAG));
+                instance.child("placement").text("availabilityZone"),
+                instance.text("subnetId"),
+                instance.text("instanceType"),
+                instance.text("instanceLifecycle").equals("spot"));
+        return read(instance, InstanceTags.identity(tags), placement, tags.containsKey(Instance.KEPT_TAG));
     }
 
     /** The reply to a launch need not repeat what was asked for. */
-    static dev.slipway.cloud.Instance launched(Instance instance, LaunchRequest launch) {
+    static Instance launched(Element instance, LaunchRequest launch) {
         return read(instance, launch.identity(), launch.placement(), false);
     }
 
     /** The instance and what was launched with it: not the volumes of pods, or the interfaces that a CNI added. */
-    static List<String> parts(Instance instance) {
-        List<String> parts = new ArrayList<>(List.of(instance.instanceId()));
-        for (InstanceBlockDeviceMapping disk : instance.blockDeviceMappings()) {
-            if (disk.ebs() != null && Objects.equals(disk.ebs().deleteOnTermination(), true)) {
-                parts.add(disk.ebs().volumeId());
-            }
-        }
-        instance.networkInterfaces().stream()
+    static List<String> parts(Element instance) {
+        List<String> parts = new ArrayList<>(List.of(instance.text("instanceId")));
+        instance.items("blockDeviceMapping").stream()
+                .map(disk -> disk.child("ebs"))
+                .filter(volume -> Boolean.parseBoolean(volume.text("deleteOnTermination")))
+                .forEach(volume -> parts.add(volume.text("volumeId")));
+        instance.items("networkInterfaceSet").stream()
                 .filter(card -> deviceIndex(card) == 0)
-                .forEach(card -> parts.add(card.networkInterfaceId()));
-        parts.add(instance.spotInstanceRequestId());
-        return parts.stream().filter(Ec2Instances::isGiven).toList();
+                .forEach(card -> parts.add(card.text("networkInterfaceId")));
+        parts.add(instance.text("spotInstanceRequestId"));
+        return parts.stream().filter(id -> !id.isBlank()).toList();
     }
 
-    private static dev.slipway.cloud.Instance read(
-            Instance instance, @Nullable Identity identity, Placement placement, boolean kept) {
-        String id = instance.instanceId();
+    private static Instance read(Element instance, @Nullable Identity identity, Placement placement, boolean kept) {
+        String id = instance.text("instanceId");
         State state = state(instance);
-        return new dev.slipway.cloud.Instance(
+        String launched = instance.text("launchTime");
+        return new Instance(
                 id,
                 "aws:///" + placement.zone() + "/" + id,
                 id,
@@ -77,16 +63,14 @@ final class Ec2Instances {
                 state,
                 state.isAlive() ? null : stateReason(instance),
                 placement,
-                requireNonNullElse(instance.launchTime(), Instant.EPOCH),
+                launched.isBlank() ? Instant.EPOCH : Instant.parse(launched),
                 addresses(instance),
                 kept);
     }
 
     /** A state that is not known here must never read as gone. */
-    private static State state(Instance instance) {
-        return switch (instance.state() == null
-                ? ""
-                : requireNonNullElse(instance.state().nameAsString(), "")) {
+    private static State state(Element instance) {
+        return switch (instance.child("instanceState").text("name")) {
             case "running" -> State.RUNNING;
             case "stopping" -> State.STOPPING;
             case "stopped" -> State.STOPPED;
@@ -96,60 +80,47 @@ final class Ec2Instances {
         };
     }
 
-    private static @Nullable String stateReason(Instance instance) {
-        var reason = instance.stateReason();
-        return Stream.of(
-                        reason == null ? null : reason.message(),
-                        reason == null ? null : reason.code(),
-                        instance.stateTransitionReason())
-                .filter(Ec2Instances::isGiven)
+    private static @Nullable String stateReason(Element instance) {
+        Element reason = instance.child("stateReason");
+        return Stream.of(reason.text("message"), reason.text("code"), instance.text("reason"))
+                .filter(words -> !words.isBlank())
                 .findFirst()
                 .orElse(null);
     }
 
     /** All that the cloud controller manager could put on the Node, and so the kubelet into its certificate. */
-    private static List<Address> addresses(Instance instance) {
+    private static List<Address> addresses(Element instance) {
         Set<Address> addresses = new LinkedHashSet<>();
-        add(addresses, "InternalIP", instance.privateIpAddress());
-        add(addresses, "ExternalIP", instance.publicIpAddress());
-        add(addresses, "InternalDNS", instance.privateDnsName());
-        add(addresses, "ExternalDNS", instance.publicDnsName());
-        add(addresses, "InternalIP", instance.ipv6Address());
-        List<InstanceNetworkInterface> cards = instance.networkInterfaces().stream()
-                .sorted(Comparator.comparingInt(Ec2Instances::deviceIndex))
-                .toList();
-        for (InstanceNetworkInterface card : cards) {
-            add(addresses, "InternalIP", card.privateIpAddress());
-            addPublic(addresses, card.association());
-            for (var address : card.privateIpAddresses()) {
-                add(addresses, "InternalIP", address.privateIpAddress());
-                addPublic(addresses, address.association());
-            }
-            card.ipv6Addresses().forEach(address -> add(addresses, "InternalIP", address.ipv6Address()));
+        add(addresses, "InternalIP", instance.text("privateIpAddress"));
+        add(addresses, "ExternalIP", instance.text("ipAddress"));
+        add(addresses, "InternalDNS", instance.text("privateDnsName"));
+        add(addresses, "ExternalDNS", instance.text("dnsName"));
+        add(addresses, "InternalIP", instance.text("ipv6Address"));
+        List<Element> cards = new ArrayList<>(instance.items("networkInterfaceSet"));
+        cards.sort(Comparator.comparingInt(Ec2Instances::deviceIndex));
+        for (Element card : cards) {
+            addWithPublic(addresses, card);
+            card.items("privateIpAddressesSet").forEach(address -> addWithPublic(addresses, address));
+            card.items("ipv6AddressesSet")
+                    .forEach(address -> add(addresses, "InternalIP", address.text("ipv6Address")));
         }
         return List.copyOf(addresses);
     }
 
-    private static void addPublic(Set<Address> addresses, @Nullable InstanceNetworkInterfaceAssociation association) {
-        if (association != null) {
-            add(addresses, "ExternalIP", association.publicIp());
-            add(addresses, "ExternalDNS", association.publicDnsName());
-        }
+    private static void addWithPublic(Set<Address> addresses, Element holder) {
+        add(addresses, "InternalIP", holder.text("privateIpAddress"));
+        add(addresses, "ExternalIP", holder.child("association").text("publicIp"));
+        add(addresses, "ExternalDNS", holder.child("association").text("publicDnsName"));
     }
 
-    private static void add(Set<Address> addresses, String type, @Nullable String address) {
-        if (address != null && !address.isBlank()) {
+    private static void add(Set<Address> addresses, String type, String address) {
+        if (!address.isBlank()) {
             addresses.add(new Address(type, address));
         }
     }
 
-    private static int deviceIndex(InstanceNetworkInterface card) {
-        return card.attachment() == null
-                ? Integer.MAX_VALUE
-                : requireNonNullElse(card.attachment().deviceIndex(), Integer.MAX_VALUE);
-    }
-
-    private static boolean isGiven(@Nullable String text) {
-        return text != null && !text.isBlank();
+    private static int deviceIndex(Element card) {
+        String index = card.child("attachment").text("deviceIndex");
+        return index.isBlank() ? Integer.MAX_VALUE : Integer.parseInt(index);
     }
 }
