@@ -111,7 +111,7 @@ public final class ApiHandoffLeases implements HandoffLeases {
             @Override
             public void onDelete(Lease lease, boolean finalStateUnknown) {}
         });
-        probe.<Lease>add(own -> own.leases().inNamespace(namespace), lease -> find(Key.of(lease)));
+        probe.add(Lease.class, namespace, name -> find(new Key(namespace, name)));
         return informer;
     }
 

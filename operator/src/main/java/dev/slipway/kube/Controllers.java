@@ -101,8 +101,7 @@ public final class Controllers {
                 settings.withFinalizer(finalizer);
             }
         });
-        namespaces.forEach(namespace ->
-                probe.<T>add(api -> api.resources(type).inNamespace(namespace), object -> store.get(Key.of(object))));
+        namespaces.forEach(namespace -> probe.add(type, namespace, name -> store.get(new Key(namespace, name))));
         return store;
     }
 

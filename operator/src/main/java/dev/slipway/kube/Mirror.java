@@ -25,12 +25,8 @@ public final class Mirror<T extends HasMetadata> {
     private final Function<String, List<T>> index;
     private final Listeners<T> listeners = new Listeners<>();
 
-    public Mirror(
-            KubernetesClient client,
-            WatchProbe.Watched<T> kind,
-            Function<T, @Nullable String> indexKey,
-            WatchProbe probe) {
-        informer = kind.through(client).withLimit(500L).runnableInformer(0);
+    public Mirror(KubernetesClient client, Class<T> type, Function<T, @Nullable String> indexKey, WatchProbe probe) {
+        informer = client.resources(type).withLimit(500L).runnableInformer(0);
         informer.removeNamespaceIndex();
         Function<T, List<String>> keys =
                 object -> Stream.ofNullable(indexKey.apply(object)).toList();
@@ -53,7 +49,7 @@ public final class Mirror<T extends HasMetadata> {
                 changed(object);
             }
         });
-        probe.add(kind, object -> watched(object.getMetadata().getName()));
+        probe.add(type, null, this::watched);
     }
 
     /** Completes when the cache is full. */

@@ -1,6 +1,7 @@
 package dev.slipway.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -19,6 +20,11 @@ public final class Patches extends OperationSupport {
         String version = HasMetadata.getApiVersion(type);
         return (version.contains("/") ? "/apis/" : "/api/") + version
                 + (namespace == null ? "" : "/namespaces/" + namespace) + "/" + HasMetadata.getPlural(type);
+    }
+
+    static String url(Config config, String path) {
+        String server = config.getMasterUrl();
+        return (server.endsWith("/") ? server.substring(0, server.length() - 1) : server) + path;
     }
 
     static String path(HasMetadata object) {
@@ -46,11 +52,7 @@ public final class Patches extends OperationSupport {
     private <T> T send(Class<T> type, String path, PatchType kind, String body) {
         try {
             return handleResponse(
-                    httpClient
-                            .newHttpRequestBuilder()
-                            .uri(config.getMasterUrl().replaceFirst("/$", "") + path)
-                            .patch(kind.getContentType(), body),
-                    type);
+                    httpClient.newHttpRequestBuilder().uri(url(config, path)).patch(kind.getContentType(), body), type);
         } catch (IOException e) {
             throw new KubernetesClientException("PATCH " + path + " got no answer", e);
         }

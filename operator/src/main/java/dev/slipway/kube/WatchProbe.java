@@ -1,28 +1,16 @@
 package dev.slipway.kube;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.Watch;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,30 +18,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds a watch that has stalled without a sound. Each round asks the API server for the
- * changes since the last one that it was told of. A cache that still lacks the newest of them a round later is stale. This costs the same
- * however many objects there are.
+ * Finds a watch that has stalled without a sound. Each round asks the API server for the changes since the last one that it
+ * was told of. A cache that still lacks the newest of them a round later is stale. This costs the same however many objects
+ * there are.
  */
 public final class WatchProbe {
     private static final Logger log = LoggerFactory.getLogger(WatchProbe.class);
-    private static final int CHANGES_PER_ROUND = 32;
-    private static final Duration OPENS_WITHIN = Duration.ofSeconds(10);
-    private static final ExecutorService OPENER = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "watch opener");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final int AT_ONCE = 12;
 
     private final List<Subject<?>> subjects = new CopyOnWriteArrayList<>();
     private final List<Supplier<Optional<String>>> queues = new CopyOnWriteArrayList<>();
-
     private final KubernetesClient client;
 
-    /** The objects that one watch covers. */
-    public interface Watched<T extends HasMetadata> {
-        NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> through(
-                KubernetesClient client);
-    }
+    private record Change(String name, String version) {}
 
     /**
      * @param client best one of its own. A busy one has many idle connections, which fall silent together with the
@@ -63,9 +40,12 @@ public final class WatchProbe {
         this.client = client;
     }
 
-    /** @param cached finds the cache's copy of an object */
-    public <T extends HasMetadata> void add(Watched<T> watched, Function<T, Optional<T>> cached) {
-        subjects.add(new Subject<>(watched.through(client), cached));
+    /**
+     * @param namespace null for a kind that has none
+     * @param cached finds the cache's copy of an object, by name
+     */
+    <T extends HasMetadata> void add(Class<T> type, @Nullable String namespace, Function<String, Optional<T>> cached) {
+        subjects.add(new Subject<>(type, namespace, cached));
     }
 
     /** Adds a work queue that a watch feeds, and that can say whether it has stopped. */
@@ -74,12 +54,11 @@ public final class WatchProbe {
     }
 
     public void round() {
-        for (Subject<?> subject : subjects) {
-            try {
-                subject.round();
-            } catch (KubernetesClientException e) {
-                log.debug("Could not probe a watch: {}", ApiErrors.describe(e));
-            }
+        List<Subject<?>> all = List.copyOf(subjects);
+        for (int first = 0; first < all.size(); first += AT_ONCE) {
+            List<Subject<?>> some = all.subList(first, Math.min(all.size(), first + AT_ONCE));
+            some.forEach(subject -> attempt(subject::ask));
+            some.forEach(subject -> attempt(subject::hear));
         }
     }
 
@@ -91,103 +70,78 @@ public final class WatchProbe {
                 .or(() -> queues.stream().flatMap(queue -> queue.get().stream()).findFirst());
     }
 
-    /** The library puts no limit on opening a watch, and a connection that has fallen silent would hold it for ever. */
-    private static Watch open(Supplier<Watch> opening) {
-        CompletableFuture<Watch> opened = new CompletableFuture<>();
-        Future<?> attempt = OPENER.submit(() -> {
-            try {
-                Watch watch = opening.get();
-                if (!opened.complete(watch)) {
-                    watch.close();
-                }
-            } catch (RuntimeException e) {
-                opened.completeExceptionally(e);
-            }
-        });
+    private static void attempt(Runnable step) {
         try {
-            return opened.orTimeout(OPENS_WITHIN.toSeconds(), TimeUnit.SECONDS).join();
-        } catch (CompletionException e) {
-            attempt.cancel(true);
-            throw new KubernetesClientException("the watch did not open", e);
+            step.run();
+        } catch (KubernetesClientException e) {
+            log.debug("Could not probe a watch: {}", ApiErrors.describe(e));
         }
     }
 
-    private static final class Subject<T extends HasMetadata> {
-        private final NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api;
-        private final Function<T, Optional<T>> cached;
-        private volatile @Nullable String checkedUpTo;
-        private @Nullable T expected;
+    private final class Subject<T extends HasMetadata> {
+        private final Class<T> type;
+        private final String path;
+        private final NonNamespaceOperation<T, KubernetesResourceList<T>, Resource<T>> api;
+        private final Function<String, Optional<T>> cached;
+        private @Nullable String checkedUpTo;
+        private @Nullable Change expected;
+        private @Nullable BriefWatch asking;
         private volatile @Nullable String trouble;
 
-        Subject(
-                NonNamespaceOperation<T, ? extends KubernetesResourceList<T>, ? extends Resource<T>> api,
-                Function<T, Optional<T>> cached) {
-            this.api = api;
+        Subject(Class<T> type, @Nullable String namespace, Function<String, Optional<T>> cached) {
+            this.type = type;
+            this.path = Patches.path(type, namespace);
+            this.api = namespace == null
+                    ? client.resources(type)
+                    : client.resources(type).inNamespace(namespace);
             this.cached = cached;
         }
 
-        void round() {
+        void ask() {
+            asking = null;
             if (expected != null && isMissed(expected)) {
-                trouble = "the watch has missed a change to " + expected.getKind() + " "
-                        + expected.getMetadata().getName();
+                trouble = "the watch has missed a change to " + HasMetadata.getKind(type) + " " + expected.name();
                 log.warn(trouble);
                 return;
             }
             trouble = null;
             expected = null;
-            String since = checkedUpTo;
-            List<T> changes = since == null ? List.of() : changesAfter(since);
-            if (!changes.isEmpty()) {
-                expected = changes.get(changes.size() - 1);
-                checkedUpTo = expected.getMetadata().getResourceVersion();
+            if (checkedUpTo == null) {
+                skipToNow();
+            } else {
+                asking = new BriefWatch(client, path, checkedUpTo);
+            }
+        }
+
+        void hear() {
+            List<JsonNode> events = asking == null ? List.of() : asking.events();
+            boolean expired = false;
+            for (JsonNode event : events) {
+                JsonNode metadata = event.at("/object/metadata");
+                expired |= event.at("/object/code").asInt() == 410;
+                if (metadata.has("name")) {
+                    expected = new Change(
+                            metadata.path("name").asText(),
+                            metadata.path("resourceVersion").asText());
+                    checkedUpTo = expected.version();
+                }
             }
             // Skipping ahead could pass over the only change that was missed, so only a busy kind does.
-            if (checkedUpTo == null || changes.size() == CHANGES_PER_ROUND) {
-                checkedUpTo = api.list(new ListOptionsBuilder().withLimit(1L).build())
-                        .getMetadata()
-                        .getResourceVersion();
+            if (expired || events.size() == BriefWatch.MOST_EVENTS) {
+                skipToNow();
             }
         }
 
-        private boolean isMissed(T change) {
-            return cached.apply(change)
-                    .map(copy -> Versions.isNewer(change, copy))
-                    .orElseGet(
-                            () -> api.withName(change.getMetadata().getName()).get() != null);
+        private void skipToNow() {
+            checkedUpTo = api.list(new ListOptionsBuilder().withLimit(1L).build())
+                    .getMetadata()
+                    .getResourceVersion();
         }
 
-        private List<T> changesAfter(String version) {
-            BlockingQueue<T> arriving = new ArrayBlockingQueue<>(CHANGES_PER_ROUND);
-            Watch watch = open(() -> api.watch(
-                    new ListOptionsBuilder().withResourceVersion(version).build(), new Watcher<>() {
-                        @Override
-                        public void eventReceived(Action action, T object) {
-                            if (action != Action.BOOKMARK && action != Action.ERROR) {
-                                arriving.offer(object);
-                            }
-                        }
-
-                        @Override
-                        public void onClose(WatcherException cause) {
-                            log.debug("A probe's watch ended: {}", cause.getMessage());
-                            if (cause.isHttpGone()) {
-                                checkedUpTo = null;
-                            }
-                        }
-                    }));
-            List<T> changes = new ArrayList<>();
-            try (watch) {
-                while (changes.size() < CHANGES_PER_ROUND) {
-                    T change = arriving.poll(changes.isEmpty() ? 500 : 50, TimeUnit.MILLISECONDS);
-                    if (change == null) {
-                        break;
-                    }
-                    changes.add(change);
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
-            return changes;
+        private boolean isMissed(Change change) {
+            return cached.apply(change.name())
+                    .map(copy -> Versions.isOlder(copy, change.version()))
+                    .orElseGet(() -> api.withName(change.name()).get() != null);
         }
     }
 }

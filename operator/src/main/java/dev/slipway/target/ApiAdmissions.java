@@ -34,7 +34,7 @@ final class ApiAdmissions implements Admissions {
         this.client = client;
         this.requests = new Mirror<CertificateSigningRequest>(
                 client,
-                api -> api.certificates().v1().certificateSigningRequests(),
+                CertificateSigningRequest.class,
                 request -> request.getSpec().getUsername(),
                 probe);
         this.autoApproves = new Remembered<>(clock, Duration.ofSeconds(30), this::reviewAutoApproval);

@@ -23,7 +23,7 @@ final class ApiNodes implements Nodes {
         this.patches = new Patches(client);
         this.mirror = new Mirror<Node>(
                 client,
-                KubernetesClient::nodes,
+                Node.class,
                 node -> node.getSpec().getProviderID() == null
                         ? null
                         : Nodes.tail(node.getSpec().getProviderID()),

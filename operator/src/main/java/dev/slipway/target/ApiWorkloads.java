@@ -28,7 +28,7 @@ final class ApiWorkloads implements Workloads {
         this.client = client;
         this.attachments = new Mirror<VolumeAttachment>(
                 client,
-                api -> api.storage().v1().volumeAttachments(),
+                VolumeAttachment.class,
                 attachment -> attachment.getSpec().getNodeName(),
                 probe);
     }
