@@ -376,8 +376,10 @@
               <jvmFlag>-Xmn16m</jvmFlag>
               <jvmFlag>-Xss512k</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
-              <jvmFlag>-XX:MinHeapFreeRatio=20</jvmFlag>
-              <jvmFlag>-XX:MaxHeapFreeRatio=40</jvmFlag>
+              <jvmFlag>-XX:MinHeapFreeRatio=15</jvmFlag>
+              <jvmFlag>-XX:MaxHeapFreeRatio=25</jvmFlag>
+              <jvmFlag>-XX:MetaspaceSize=96m</jvmFlag>
+              <jvmFlag>-XX:SoftRefLRUPolicyMSPerMB=50</jvmFlag>
               <jvmFlag>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2</jvmFlag>
             </jvmFlags>
             <environment>

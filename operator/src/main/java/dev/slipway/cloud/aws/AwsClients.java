@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -31,6 +33,7 @@ import software.amazon.awssdk.services.elasticloadbalancingv2.ElasticLoadBalanci
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.ssm.SsmClient;
 import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.utils.ThreadFactoryBuilder;
 
 /**
  * The SDK's clients for one region, reachable only through {@link CloudCalls}.
@@ -42,6 +45,9 @@ final class AwsClients implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
+
+    /** Each client would otherwise keep five threads for this. */
+    private static final ScheduledExecutorService TIMEOUTS = timeouts();
 
     private record Caller(String accessKeyId, String account) {}
 
@@ -91,6 +97,13 @@ final class AwsClients implements AutoCloseable {
                         named.role(), named.namespace(), () -> load(source), sts, calls, InstantSource.system());
     }
 
+    private static ScheduledExecutorService timeouts() {
+        var scheduler = new ScheduledThreadPoolExecutor(
+                2, new ThreadFactoryBuilder().threadNamePrefix("aws timeouts").build());
+        scheduler.setRemoveOnCancelPolicy(true);
+        return scheduler;
+    }
+
     private static AwsCredentialsProvider credentialsFor(AwsProvider.@Nullable Endpoint endpoint) {
         if (endpoint == null) {
             return DefaultCredentialsProvider.builder().build();
@@ -107,8 +120,9 @@ final class AwsClients implements AutoCloseable {
         builder.region(Region.of(region))
                 .credentialsProvider(sorted)
                 .httpClient(http)
-                .overrideConfiguration(settings ->
-                        settings.retryStrategy(AwsRetryStrategy.doNotRetry()).apiCallTimeout(CALL_TIMEOUT));
+                .overrideConfiguration(settings -> settings.retryStrategy(AwsRetryStrategy.doNotRetry())
+                        .apiCallTimeout(CALL_TIMEOUT)
+                        .scheduledExecutorService(TIMEOUTS));
         return url == null ? builder : builder.endpointOverride(url);
     }
 
