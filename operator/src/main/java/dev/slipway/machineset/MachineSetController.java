@@ -15,15 +15,11 @@ import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
 import dev.slipway.kube.Versions;
 import dev.slipway.target.Reach;
-import dev.slipway.target.Targets;
-import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Observes, plans and acts for one MachineSet. A plan made from the cache only shows that something is due: what is done
@@ -35,12 +31,6 @@ public final class MachineSetController implements Controller {
     private static final Duration WHILE_STUCK = Duration.ofSeconds(10);
     private static final Duration WHILE_SETTLED = Duration.ofMinutes(1);
 
-    /** Every change to a Machine wakes its set, and a pass reads them all. Spacing passes keeps that cost linear. */
-    private static final Duration SPACING_PER_MACHINE = Duration.ofMillis(2);
-
-    /** After a longer gap between passes, the operator may have been cut off, and what it last knew proves nothing. */
-    private static final Duration LONGEST_BLINK = Duration.ofMinutes(3);
-
     private final SetSurroundings world;
     private final SetDrafts drafts;
     private final SetObserver observer;
@@ -48,9 +38,7 @@ public final class MachineSetController implements Controller {
     private final SetPublisher publisher;
     private final SetDeletion deletion;
     private final SetReporter reporter;
-    private final Map<Key, Pace> paces = new ConcurrentHashMap<>();
-
-    private record Pace(long generation, Instant watchedSince, Instant lastPass, Instant nextPass) {}
+    private final Pacer pacer = new Pacer();
 
     private record Edit(Machine machine, MergePatch patch) {}
 
@@ -77,24 +65,7 @@ public final class MachineSetController implements Controller {
         this.publisher = new SetPublisher(world);
         this.deletion = new SetDeletion(world);
         this.reporter = new SetReporter(world);
-        world.machines()
-                .onChange(machine -> MemberNames.setOf(Key.of(machine))
-                        .filter(set -> world.sets().get(set).isPresent())
-                        .ifPresent(world.sets()::wake));
-        world.classes()
-                .onChange(nodeClass -> world.sets().all().stream()
-                        .map(Key::of)
-                        .filter(set ->
-                                set.namespace().equals(nodeClass.getMetadata().getNamespace()))
-                        .forEach(world.sets()::wake));
-        world.nodes().onChange(this::wakeIfItWatches);
-        world.targets().onConnect(target -> target.nodes().onChange(this::wakeIfItWatches));
-        world.targets()
-                .onChange(cluster -> world.sets().all().stream()
-                        .filter(set -> Targets.named(
-                                        Key.of(set), set.getSpec().template().spec())
-                                .equals(Optional.of(cluster)))
-                        .forEach(set -> world.sets().wake(Key.of(set))));
+        new SetWakeups(world).listen();
     }
 
     @Override
@@ -104,30 +75,16 @@ public final class MachineSetController implements Controller {
             return forget(key);
         }
         Instant now = world.clock().instant();
-        long generation = set.getMetadata().getGeneration();
-        Pace pace = paces.get(key);
-        if (pace != null && pace.generation() == generation && now.isBefore(pace.nextPass())) {
-            return Duration.between(now, pace.nextPass());
+        Optional<Duration> early = pacer.tooSoon(set, now);
+        if (early.isPresent()) {
+            return early.get();
         }
         Optional<Reach> reach = world.reach(set);
         if (reach.filter(Reach::isConnecting).isPresent()) {
             return WHILE_MOVING;
         }
-        List<Machine> machines = observer.cached(key);
-        boolean blinked = pace == null
-                || now.isAfter(pace.lastPass().plus(LONGEST_BLINK))
-                || reach.map(Reach::since).filter(pace.watchedSince()::isBefore).isPresent();
-        Instant watchedSince = pace == null || blinked ? now : pace.watchedSince();
-        SetObserver.Seen seen = observer.observe(set, machines, watchedSince);
-        // The stragglers of an outage get their full time to recover once the rest have.
-        boolean blind = Repairs.epidemic(seen.pool()).isPresent();
-        paces.put(
-                key,
-                new Pace(
-                        generation,
-                        blind ? now : watchedSince,
-                        now,
-                        now.plus(SPACING_PER_MACHINE.multipliedBy(machines.size()))));
+        SetObserver.Seen seen = observer.observe(set, observer.cached(key), pacer.watchedSince(key, reach, now));
+        pacer.passed(set, seen.pool(), now);
         try {
             return pass(seen, reach);
         } catch (InvalidInputException e) {
@@ -207,18 +164,7 @@ public final class MachineSetController implements Controller {
         Verdict unlisted =
                 holdings.unlisted() == null ? null : requireNonNullElse(seen.unusable(), holdings.unlisted());
         if (set.getSpec().replicas() == null) {
-            if (unlisted != null) {
-                return rest(seen, unlisted);
-            }
-            world.sets()
-                    .patch(
-                            set,
-                            new MergePatch()
-                                    .spec(
-                                            "replicas",
-                                            SetPublisher.absentReplicas(
-                                                    set, seen.pool().live().size())));
-            return SOON;
+            return unlisted == null ? fillInReplicas(seen) : rest(seen, unlisted);
         }
 
         Decision decision = work.decision();
@@ -231,14 +177,25 @@ public final class MachineSetController implements Controller {
                 upkeep.stream().flatMap(edit -> apply(edit).stream()).toList();
         Verdict verdict = Story.of(seen.pool(), decision, refusals.isEmpty() ? seen.unusable() : refusals.get(0));
         reporter.report(saved, seen, decision, verdict);
-        boolean settling =
-                seen.pool().live().stream().anyMatch(seen.pool().available().negate());
-        if (decision.changesMachines() || upkeep.size() > refusals.size()) {
-            return SOON;
+        return decision.changesMachines() || upkeep.size() > refusals.size() ? SOON : lull(seen.pool(), verdict);
+    }
+
+    private Duration fillInReplicas(SetObserver.Seen seen) {
+        int replicas =
+                SetPublisher.absentReplicas(seen.set(), seen.pool().live().size());
+        world.sets().patch(seen.set(), new MergePatch().spec("replicas", replicas));
+        return SOON;
+    }
+
+    /** How long to wait after a pass that changed nothing. */
+    private static Duration lull(Pool pool, Verdict verdict) {
+        if (verdict.state() == Verdict.State.STALLED) {
+            return WHILE_STUCK;
         }
-        return verdict.state() == Verdict.State.READY && !settling
-                ? WHILE_SETTLED
-                : settling && verdict.state() != Verdict.State.STALLED ? WHILE_MOVING : WHILE_STUCK;
+        if (!pool.live().stream().allMatch(pool.available())) {
+            return WHILE_MOVING;
+        }
+        return verdict.state() == Verdict.State.READY ? WHILE_SETTLED : WHILE_STUCK;
     }
 
     private static List<Edit> upkeepOf(SetObserver.Seen seen) {
@@ -275,22 +232,9 @@ public final class MachineSetController implements Controller {
     }
 
     private Duration forget(Key key) {
-        paces.remove(key);
+        pacer.forget(key);
         drafts.forget(key);
         publisher.forget(key);
         return WHILE_SETTLED;
-    }
-
-    /** A Node's readiness reaches the set through its Machine. Only gates and further conditions need the Node itself. */
-    private void wakeIfItWatches(Node node) {
-        String machine = Names.annotation(node, Names.NODE_MACHINE);
-        String namespace = Names.annotation(node, Names.NODE_MACHINE_NAMESPACE);
-        if (machine != null && namespace != null) {
-            MemberNames.setOf(new Key(namespace, machine))
-                    .flatMap(world.sets()::get)
-                    .filter(set -> set.getSpec().rolling().readinessGates() != null
-                            || !set.getSpec().repairing().conditions().isEmpty())
-                    .ifPresent(set -> world.sets().wake(Key.of(set)));
-        }
     }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.api.Key;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetSpec;
-import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Problem;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Verdict;
@@ -38,10 +37,9 @@ final class SetDrafts {
 
     Draft of(MachineSet set) {
         Key key = Key.of(set);
-        MachineSpec template = set.getSpec().template().spec();
+
         String madeFrom = set.getMetadata().getUid() + " " + set.getMetadata().getGeneration() + " "
-                + world.classes()
-                        .get(key.sibling(template.nodeClassName()))
+                + world.classOf(set)
                         .map(found -> found.getMetadata().getResourceVersion())
                         .orElse("")
                 + world.reach(set)

@@ -121,15 +121,7 @@ final class SetObserver {
                 draft,
                 drafted instanceof Draft.Blocked blocked ? blocked.verdict() : null,
                 good,
-                Holdings.of(
-                        set,
-                        byName.keySet(),
-                        places,
-                        world.classes()
-                                .get(Key.of(set)
-                                        .sibling(set.getSpec().template().spec().nodeClassName())),
-                        world.clouds(),
-                        now),
+                Holdings.of(set, byName.keySet(), places, world.classOf(set), world.clouds(), now),
                 pool);
     }
 

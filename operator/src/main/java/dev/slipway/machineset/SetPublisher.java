@@ -6,30 +6,22 @@ import dev.slipway.api.Key;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetSpec;
 import dev.slipway.api.Names;
-import dev.slipway.api.ResolvedClass;
-import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.nodeclass.Revision;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Writes what others read off a MachineSet: the fields that its author left out, and the autoscaler's annotations. */
 final class SetPublisher {
-    private final SetSurroundings world;
-    private final Map<Key, TypeLookup> lookups = new ConcurrentHashMap<>();
 
-    private record TypeLookup(List<String> names, BackgroundCall<List<ResolvedClass.InstanceType>> call) {}
+    private final TypeLookups types;
 
     SetPublisher(SetSurroundings world) {
-        this.world = world;
+        this.types = new TypeLookups(world);
     }
 
     /** Empty when there is nothing to write. */
@@ -56,7 +48,7 @@ final class SetPublisher {
     }
 
     void forget(Key set) {
-        lookups.remove(set);
+        types.forget(set);
     }
 
     /** Empty while they cannot be worked out, so that those on show stay. */
@@ -73,48 +65,13 @@ final class SetPublisher {
             return Optional.empty();
         }
         Map<String, String> hints = new TreeMap<>(AutoscalerHints.bounds(autoscaling));
-        types(Key.of(seen.set()), launching)
+        types.of(seen.set(), launching)
                 .ifPresentOrElse(
-                        types -> hints.putAll(AutoscalerHints.capacity(spec, launching, types)),
+                        found -> hints.putAll(AutoscalerHints.capacity(spec, launching, found)),
                         () -> published(seen.set())
                                 .forEach(key -> hints.putIfAbsent(
                                         key, requireNonNullElse(Names.annotation(seen.set(), key), ""))));
         return Optional.of(hints);
-    }
-
-    /** Types that a template names in place of its class's have to be looked up. */
-    private Optional<List<ResolvedClass.InstanceType>> types(Key set, Revision revision) {
-        List<String> names = revision.instanceTypes();
-        List<ResolvedClass.InstanceType> known = revision.resolved().instanceTypes().stream()
-                .filter(type -> names.contains(type.name()))
-                .toList();
-        if (known.size() == Set.copyOf(names).size()) {
-            return Optional.of(known);
-        }
-        TypeLookup lookup = lookups.compute(
-                set,
-                (key, last) -> last != null && last.names().equals(names)
-                        ? last
-                        : new TypeLookup(names, new BackgroundCall<>(world.clock())));
-        if (lookup.call().state().isDue(world.clock().instant(), Duration.ofDays(1))) {
-            revision.connection(
-                            world.clouds(),
-                            set.namespace(),
-                            world.sets()
-                                    .get(set)
-                                    .flatMap(found -> world.classes()
-                                            .get(set.sibling(found.getSpec()
-                                                    .template()
-                                                    .spec()
-                                                    .nodeClassName()))))
-                    .map(world.clouds()::account)
-                    .ifPresent(account -> lookup.call()
-                            .start(
-                                    account.reads(),
-                                    () -> account.api().instanceTypes(names),
-                                    () -> world.sets().wake(set)));
-        }
-        return Optional.ofNullable(lookup.call().state().result()).filter(found -> !found.isEmpty());
     }
 
     private static void publish(MachineSet set, Map<String, String> hints, MergePatch patch) {

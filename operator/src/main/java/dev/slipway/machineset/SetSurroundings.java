@@ -60,4 +60,8 @@ public record SetSurroundings(
     String operatorNodeBeside(Machine machine) {
         return machine.getSpec().clusterName() == null ? operatorNode : null;
     }
+
+    Optional<NodeClass> classOf(MachineSet set) {
+        return classes.get(Key.of(set).sibling(set.getSpec().template().spec().nodeClassName()));
+    }
 }
