@@ -97,6 +97,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void etcdsPlannersKnowNothingOfItsController() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.slipway.etcd.plan", "dev.slipway.etcd.survey")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.slipway.etcd", "dev.slipway.etcd.external", "dev.slipway.etcd.restore")
+                .check(PRODUCT);
+    }
+
+    @Test
     void controllersNeitherSleepNorReadTheSystemClock() {
         noClasses()
                 .that()

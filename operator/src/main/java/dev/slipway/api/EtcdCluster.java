@@ -8,6 +8,7 @@ import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
@@ -69,6 +70,10 @@ public final class EtcdCluster extends CustomResource<EtcdClusterSpec, EtcdClust
     /** What its children carry in {@link Names#PARENT}. */
     public String asParent() {
         return getKind() + "/" + getMetadata().getName();
+    }
+
+    public boolean isParentOf(HasMetadata object) {
+        return asParent().equals(Names.annotation(object, Names.PARENT));
     }
 
     public Key caSecret() {

@@ -51,4 +51,8 @@ public final class EtcdMember extends CustomResource<EtcdMemberSpec, EtcdMemberS
     public EtcdMemberStatus getStatus() {
         return requireNonNullElse(super.getStatus(), EtcdMemberStatus.NONE);
     }
+
+    public Key clusterKey() {
+        return Key.of(this).sibling(getSpec().etcdClusterName());
+    }
 }

@@ -54,7 +54,6 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -187,12 +186,7 @@ final class Daemon {
                         events,
                         clock)));
         etcd.run(controllers, world, client, settings.installation(), meters);
-        machines.onChange(new BootMetrics(
-                meters,
-                name -> target.nodes()
-                        .named(name)
-                        .map(node -> Instant.parse(node.getMetadata().getCreationTimestamp())),
-                clock)::changed);
+        machines.onChange(new BootMetrics(meters, machine -> targets.nodeOf(machine, target.nodes()), clock)::changed);
         controllers.start();
 
         etcd.measure(meters);

@@ -51,11 +51,12 @@ final class ApiServerProber {
         Map<String, Reading> readings = new HashMap<>();
         addresses.forEach((machine, address) -> {
             BackgroundCall<Reading> call = calls.computeIfAbsent(machine, unused -> new BackgroundCall<>(clock));
-            Reading last = call.state().result();
+            BackgroundCall.State<Reading> state = call.state();
+            Reading last = state.result();
             if (last != null) {
                 readings.put(machine, last);
             }
-            if (call.state().isDue(clock.instant(), last == null ? Duration.ZERO : last.goodFor())) {
+            if (state.isDue(clock.instant(), last == null ? Duration.ZERO : last.goodFor())) {
                 call.start(lane, () -> after(last, servers.ask(address, credentials)), () -> {
                     if (!Objects.equals(last, call.state().result())) {
                         wake.run();

@@ -3,6 +3,7 @@ package dev.slipway.cluster;
 import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.cloud.Account;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Clouds;
@@ -33,9 +34,9 @@ final class Balancer {
     private final Clouds clouds;
     private final InstantSource clock;
     private final Consumer<Key> wake;
-    private final Map<Key, Roster> rosters = new ConcurrentHashMap<>();
+    private final Map<Key, Backends> byCluster = new ConcurrentHashMap<>();
 
-    private record Roster(Map<String, Backend> backends, BackgroundCall<Boolean> round) {}
+    private record Backends(Map<String, Backend> byMachine, BackgroundCall<Boolean> round) {}
 
     Balancer(Clouds clouds, InstantSource clock, Consumer<Key> wake) {
         this.clouds = clouds;
@@ -51,12 +52,12 @@ final class Balancer {
      */
     BalancerProgress sync(Key cluster, EndpointSpec endpoint, List<Machine> machines, Set<String> wanted) {
         Instant now = clock.instant();
-        Roster roster =
-                rosters.computeIfAbsent(cluster, unused -> new Roster(new TreeMap<>(), new BackgroundCall<>(clock)));
-        Map<String, Backend> before = new HashMap<>(roster.backends());
-        roster.backends().clear();
+        Backends backends = byCluster.computeIfAbsent(
+                cluster, unused -> new Backends(new TreeMap<>(), new BackgroundCall<>(clock)));
+        Map<String, Backend> before = new HashMap<>(backends.byMachine());
+        backends.byMachine().clear();
         for (Machine machine : machines) {
-            String name = machine.getMetadata().getName();
+            String name = Names.of(machine);
             var wish = new Backend.Wish(
                     Key.of(machine),
                     endpoint,
@@ -64,22 +65,22 @@ final class Balancer {
                     machine.getSpec().providerID() != null,
                     wanted.contains(name));
             Backend known = before.get(name);
-            roster.backends().put(name, known != null && known.wish().equals(wish) ? known : new Backend(wish, now));
+            backends.byMachine().put(name, known != null && known.wish().equals(wish) ? known : new Backend(wish, now));
         }
         // Read before the backends, so that a round which ends in between is never missed.
-        BackgroundCall.State<Boolean> round = roster.round().state();
+        BackgroundCall.State<Boolean> round = backends.round().state();
         Map<String, BalancerProgress.Place> places = new TreeMap<>();
-        roster.backends().forEach((name, backend) -> places.put(name, backend.place(hasStopped(backend), now)));
-        return new BalancerProgress(places, advance(cluster, roster, round, now));
+        backends.byMachine().forEach((name, backend) -> places.put(name, backend.place(hasStopped(backend), now)));
+        return new BalancerProgress(places, advance(cluster, backends, round, now));
     }
 
     void forget(Key cluster) {
-        rosters.remove(cluster);
+        byCluster.remove(cluster);
     }
 
     /** Starts a round if one is due, and returns when to be called again. */
-    private Instant advance(Key cluster, Roster roster, BackgroundCall.State<Boolean> round, Instant now) {
-        List<Backend> all = List.copyOf(roster.backends().values());
+    private Instant advance(Key cluster, Backends backends, BackgroundCall.State<Boolean> round, Instant now) {
+        List<Backend> all = List.copyOf(backends.byMachine().values());
         List<Backend> due = all.stream().filter(backend -> backend.isDue(now)).toList();
         if (!due.isEmpty() && round.isDue(now, Duration.ZERO)) {
             Whereabouts first = due.get(0).whereabouts();
@@ -88,7 +89,7 @@ final class Balancer {
                     .filter(backend -> backend.sharesAccountWith(first))
                     .toList();
             var calls = new BalancerRound(account, clouds.installation(), batch, clock);
-            roster.round().start(account.changes(), calls::run, () -> wake.accept(cluster));
+            backends.round().start(account.changes(), calls::run, () -> wake.accept(cluster));
         }
         Instant latest = now.plus(due.isEmpty() ? Backend.REREAD_AFTER : ROUND_PATIENCE);
         return all.stream()

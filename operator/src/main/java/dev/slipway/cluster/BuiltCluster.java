@@ -5,11 +5,12 @@ import dev.slipway.api.ClusterNetwork;
 import dev.slipway.api.ClusterStatus;
 import dev.slipway.api.Condition;
 import dev.slipway.api.ControlPlaneSettings;
+import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
-import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.target.Reach;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -21,8 +22,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** One pass over a Cluster that has a {@code controlPlane}, and what this process remembers between passes. All of that can be lost. */
-final class BuiltCluster {
-    static final Duration SETTLED = Duration.ofSeconds(10);
+final class BuiltCluster implements Care {
     private static final Duration SOON = Duration.ofSeconds(1);
 
     /** Enough to ask seven servers and a successor at once. */
@@ -35,9 +35,11 @@ final class BuiltCluster {
     private final AccessKeeper keys;
     private final FirstObjects firstObjects;
 
-    private boolean wasReady;
+    /** While true, what a new process has yet to find out is no news of the cluster. */
+    private boolean trustsEarlierReady;
 
-    record Outcome(Verdict verdict, Duration lookAgain) {}
+    /** @param passing whether every new process meets it, as it connects and looks for the first objects */
+    private record ApiObstacle(Verdict verdict, boolean passing) {}
 
     BuiltCluster(Cluster cluster, ClusterSurroundings world, Balancer balancer) {
         Key key = Key.of(cluster);
@@ -54,38 +56,39 @@ final class BuiltCluster {
                         world.lanes().open("api servers " + key, THREADS),
                         world.clock(),
                         () -> world.clusters().wake(key)));
-        this.wasReady = Condition.isTrue(cluster.getStatus().conditions(), Condition.READY);
+        this.trustsEarlierReady = Condition.isTrue(cluster.getStatus().conditions(), Condition.READY);
     }
 
-    void pause(Household home) {
+    @Override
+    public void pause(Household home) {
         foundation.pause(home);
     }
 
-    /** Empty after a write to a Machine. */
-    Optional<Outcome> run(Household home) {
-        Optional<Verdict> refusal = refusing(() -> foundation.keep(home));
+    @Override
+    public Optional<Outcome> run(Household home) {
+        Optional<Verdict> edit = refusing(() -> foundation.keep(home));
         Optional<Verdict> keyless = refusing(() -> {
             home.foundation().ifPresent(etcd -> keys.keep(home.cluster(), etcd));
             return Optional.empty();
         });
-        return endpoint.tend(home, keys.access().map(AccessKeeper.Access::probe).orElse(null), false)
-                .map(report -> refusal.or(() -> keyless)
-                        .map(verdict -> new Outcome(verdict, report.lookAgain()))
-                        .orElseGet(() -> judge(home, report)));
+        Optional<Verdict> refusal =
+                edit.filter(verdict -> verdict.state() == Verdict.State.STALLED).or(() -> keyless);
+        ClientTls credentials = keys.access().map(AccessKeeper.Access::probe).orElse(null);
+        return endpoint.tend(home, credentials, false)
+                .map(report -> refusal.isPresent()
+                        ? new Outcome(refusal.get(), report.lookAgain())
+                        : judge(home, report, edit));
     }
 
-    /** While the cluster is taken down, its machines still have to leave the endpoint. Empty after a write. */
-    Optional<Duration> windDown(Household home) {
-        return endpoint.tend(
-                        home,
-                        null,
-                        home.foundation()
-                                .filter(etcd -> !etcd.isMarkedForDeletion())
-                                .isEmpty())
-                .map(EndpointKeeper.Report::lookAgain);
+    /** Its machines still have to leave the endpoint. */
+    @Override
+    public Optional<Duration> windDown(Household home) {
+        boolean ending = home.foundation().map(EtcdCluster::isMarkedForDeletion).orElse(true);
+        return endpoint.tend(home, null, ending).map(EndpointKeeper.Report::lookAgain);
     }
 
-    ClusterStatus status(Household home, List<Condition> conditions) {
+    @Override
+    public ClusterStatus status(Household home, List<Condition> conditions) {
         Cluster cluster = home.cluster();
         ClusterStatus last = cluster.getStatus();
         Optional<ClusterNetwork> network =
@@ -106,35 +109,33 @@ final class BuiltCluster {
                 keys.access().map(access -> access.caExpiry().toString()).orElse(last.caExpiresAt()));
     }
 
-    private Outcome judge(Household home, EndpointKeeper.Report report) {
-        Optional<Verdict> api = api(home);
-        // A new process has yet to connect and to find the first objects there. That is no news of the cluster.
-        wasReady &= api.filter(verdict -> verdict.reason().matches("Connecting|Initializing"))
-                .isPresent();
+    private Outcome judge(Household home, EndpointKeeper.Report report, Optional<Verdict> pendingEdit) {
+        Optional<ApiObstacle> api = api(home);
+        trustsEarlierReady &= api.filter(ApiObstacle::passing).isPresent();
         Verdict verdict = Readiness.of(
-                home, report, wasReady ? Optional.empty() : api, world.clock().instant());
-        boolean isCurrent = home.foundation()
-                .filter(etcd -> etcd.getSpec().equals(Foundation.spec(home.cluster())))
-                .isPresent();
+                home,
+                report,
+                trustsEarlierReady ? Optional.empty() : api.map(ApiObstacle::verdict),
+                world.clock().instant());
         return new Outcome(
-                verdict.state() == Verdict.State.READY && !isCurrent
-                        ? Verdict.waiting(
-                                "WaitingForEtcd",
-                                "waiting for EtcdCluster " + home.key().name() + " to take the edit")
-                        : verdict,
+                verdict.state() == Verdict.State.READY ? pendingEdit.orElse(verdict) : verdict,
                 api.isPresent() ? Collections.min(List.of(SOON, report.lookAgain())) : report.lookAgain());
     }
 
-    private Optional<Verdict> api(Household home) {
+    private Optional<ApiObstacle> api(Household home) {
         String etcdId =
                 home.foundation().map(etcd -> etcd.getStatus().clusterID()).orElse(null);
         if (etcdId == null || Readiness.serving(home).isEmpty()) {
-            return Optional.of(Verdict.waiting("WaitingForAPIServer", "waiting for an API server to serve"));
+            return Optional.of(new ApiObstacle(
+                    Verdict.waiting("WaitingForAPIServer", "waiting for an API server to serve"), false));
         }
         Reach reach = world.targets().reach(home.key());
-        return reach.isConnected()
-                ? firstObjects.ensure(home.cluster(), etcdId, reach.require())
-                : Optional.of(reach.verdict());
+        if (!reach.isConnected()) {
+            return Optional.of(new ApiObstacle(reach.verdict(), reach.isConnecting()));
+        }
+        return firstObjects
+                .ensure(home.cluster(), etcdId, reach.require())
+                .map(verdict -> new ApiObstacle(verdict, verdict.state() != Verdict.State.STALLED));
     }
 
     /** One part's refusal must not keep a machine from joining or leaving the endpoint. */
@@ -142,12 +143,9 @@ final class BuiltCluster {
         try {
             return work.get();
         } catch (InvalidInputException e) {
-            return Optional.of(Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
+            return Optional.of(Verdict.invalid(e.problems()));
         } catch (KubernetesClientException e) {
-            if (!ApiErrors.isRefusal(e)) {
-                throw e;
-            }
-            return Optional.of(Verdict.stalled("KubernetesRefused", ApiErrors.describe(e)));
+            return Optional.of(ApiErrors.refusalOrThrow(e));
         }
     }
 }

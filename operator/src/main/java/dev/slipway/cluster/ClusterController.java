@@ -45,7 +45,7 @@ public final class ClusterController implements Controller {
         for (int steps = 0; steps < STEPS_PER_PASS; steps++) {
             Cluster cluster = world.clusters().get(key).orElse(null);
             if (cluster == null || (cluster.isMarkedForDeletion() && !cluster.hasFinalizer(Names.CLUSTER_FINALIZER))) {
-                return BuiltCluster.SETTLED;
+                return Care.SETTLED;
             }
             Optional<Duration> resting = pass(households.apply(cluster));
             if (resting.isPresent()) {
@@ -58,71 +58,55 @@ public final class ClusterController implements Controller {
     /** Takes a step, or says how long to rest. */
     private Optional<Duration> pass(Household home) {
         Cluster cluster = home.cluster();
-        Optional<BuiltCluster> plane = planeOf(cluster);
         if (!cluster.hasFinalizer(Names.CLUSTER_FINALIZER)) {
             world.clusters().patch(cluster, new MergePatch().addFinalizer(cluster, Names.CLUSTER_FINALIZER));
             return Optional.empty();
         }
+        Care care = careOf(cluster);
         if (Names.isSet(cluster, Names.PAUSED)) {
-            plane.ifPresent(found -> found.pause(home));
-            report(home, Verdict.waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed"));
-            return Optional.of(BuiltCluster.SETTLED);
+            care.pause(home);
+            report(home, care, Verdict.paused());
+            return Optional.of(Care.SETTLED);
         }
         Optional<Verdict> kept = ClusterDeletion.refusal(home);
         if (cluster.isMarkedForDeletion() && kept.isEmpty()) {
-            return end(home, plane);
+            return end(home, care);
         }
-        Optional<BuiltCluster.Outcome> outcome = plane.isPresent()
-                ? plane.get().run(home)
-                : Optional.of(new BuiltCluster.Outcome(
-                        ExistingCluster.of(cluster, world.targets()).verdict(), BuiltCluster.SETTLED));
-        outcome.ifPresent(found -> report(home, kept.orElse(found.verdict())));
-        return outcome.map(BuiltCluster.Outcome::lookAgain);
+        Optional<Care.Outcome> outcome = care.run(home);
+        outcome.ifPresent(found -> report(home, care, kept.orElse(found.verdict())));
+        return outcome.map(Care.Outcome::lookAgain);
     }
 
-    private Optional<Duration> end(Household home, Optional<BuiltCluster> plane) {
+    private Optional<Duration> end(Household home, Care care) {
         // Instances that are let go of stay behind the endpoint.
-        Optional<Duration> resting = plane.isEmpty() || Names.isSet(home.cluster(), Names.ORPHAN)
-                ? Optional.of(BuiltCluster.SETTLED)
-                : plane.get().windDown(home);
+        Optional<Duration> resting =
+                Names.isSet(home.cluster(), Names.ORPHAN) ? Optional.of(Care.SETTLED) : care.windDown(home);
         if (resting.isPresent()) {
-            deletion.advance(home).ifPresent(waiting -> report(home, waiting));
+            deletion.advance(home).ifPresent(waiting -> report(home, care, waiting));
         }
         return resting;
     }
 
-    private Optional<BuiltCluster> planeOf(Cluster cluster) {
-        return Optional.of(cluster)
-                .filter(found -> found.getSpec().buildsControlPlane())
-                .map(found -> built.compute(
-                        Key.of(cluster),
-                        (key, known) -> known != null
-                                        && known.uid.equals(
-                                                cluster.getMetadata().getUid())
-                                ? known
-                                : new BuiltCluster(cluster, world, balancer)));
+    private Care careOf(Cluster cluster) {
+        Key key = Key.of(cluster);
+        if (!cluster.getSpec().buildsControlPlane()) {
+            return new ExistingCluster(world.targets().reach(key));
+        }
+        BuiltCluster known = built.get(key);
+        if (known == null || !known.uid.equals(cluster.getMetadata().getUid())) {
+            known = new BuiltCluster(cluster, world, balancer);
+            built.put(key, known);
+        }
+        return known;
     }
 
-    private void report(Household home, Verdict verdict) {
+    private void report(Household home, Care care, Verdict verdict) {
         Cluster cluster = home.cluster();
         ClusterStatus last = cluster.getStatus();
         long generation = cluster.getMetadata().getGeneration();
         List<Condition> conditions = verdict.toConditions(
                 last.conditions(), generation, world.clock().instant());
-        ClusterStatus status = planeOf(cluster)
-                .map(plane -> plane.status(home, conditions))
-                .orElseGet(() -> new ClusterStatus(
-                        generation,
-                        conditions,
-                        ExistingCluster.of(cluster, world.targets()).kubernetesVersion(),
-                        null,
-                        null,
-                        null,
-                        null,
-                        null,
-                        cluster.kubeconfigSecret().name(),
-                        null,
-                        null));
+        ClusterStatus status = care.status(home, conditions);
         if (status.equals(last)) {
             return;
         }

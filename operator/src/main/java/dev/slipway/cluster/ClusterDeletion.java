@@ -6,7 +6,6 @@ import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.MergePatch;
-import dev.slipway.kube.StaleException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Comparator;
@@ -49,12 +48,7 @@ final class ClusterDeletion {
     Optional<Verdict> advance(Household home) {
         Cluster cluster = home.cluster();
         // Nothing below is under a lock on the Cluster, and a stale cache could miss that it was protected or orphaned.
-        if (!world.clusters()
-                .live(home.key())
-                .map(live -> live.getMetadata().getResourceVersion())
-                .equals(Optional.of(cluster.getMetadata().getResourceVersion()))) {
-            throw new StaleException("Cluster " + home.key() + " has changed");
-        }
+        world.clusters().requireCurrent(cluster);
         boolean orphaning = Names.isSet(cluster, Names.ORPHAN);
         Optional<Verdict> waiting = (orphaning ? Optional.<Verdict>empty() : removeWorkers(home))
                 .or(() -> removeFoundation(home, orphaning));

@@ -40,9 +40,10 @@ public final class ClusterRules {
 
     public static List<Problem> check(Cluster cluster) {
         ClusterSpec spec = cluster.getSpec();
-        if (!spec.buildsControlPlane()) {
-            return List.of();
-        }
+        return spec.buildsControlPlane() ? check(spec, Foundation.spec(cluster)) : List.of();
+    }
+
+    static List<Problem> check(ClusterSpec spec, EtcdClusterSpec etcd) {
         List<Problem> problems = new ArrayList<>();
         if (spec.release().minor() < OLDEST_MINOR) {
             problems.add(new Problem("spec.kubernetesVersion", "must be 1." + OLDEST_MINOR + " or later"));
@@ -52,7 +53,7 @@ public final class ClusterRules {
                 .filter(template::has)
                 .forEach(field -> problems.add(
                         new Problem("spec.controlPlane.template.spec." + field, "is Slipway's to set; remove it")));
-        EtcdClusterSpec etcd = Foundation.spec(cluster);
+
         problems.addAll(check(requireNonNull(etcd.controlPlane())));
         EtcdRules.check(etcd)
                 .forEach(problem ->

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.api.ControlPlaneSettings;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Additions;
 import dev.slipway.etcd.Tenant;
@@ -52,7 +53,7 @@ public final class ControlPlaneTenant implements Tenant {
             String authorities = keys.authority.certificate() + keys.frontProxy.certificate();
             inputs.put("authorities", Digests.sha256Hex(authorities.getBytes(UTF_8)));
             Additions own = ControlPlaneBoot.additions(
-                    cluster.getMetadata().getName(), settings, requireNonNull(withEtcd.kubernetesVersion()));
+                    Names.of(cluster), settings, requireNonNull(withEtcd.kubernetesVersion()));
             return withEtcd.extend(withEtcd.additions().then(own), inputs);
         }
 

@@ -8,6 +8,7 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.ServerSkew;
@@ -27,20 +28,26 @@ public final class Edits {
 
     /** @param machines all that name the cluster */
     public static Optional<Verdict> refusal(Cluster cluster, @Nullable EtcdCluster etcd, List<Machine> machines) {
-        List<Problem> problems = new ArrayList<>(ClusterRules.check(cluster));
+        return refusal(cluster, Foundation.of(cluster), etcd, machines);
+    }
+
+    /** @param edited what the EtcdCluster would become */
+    static Optional<Verdict> refusal(
+            Cluster cluster, EtcdCluster edited, @Nullable EtcdCluster etcd, List<Machine> machines) {
+        List<Problem> problems = new ArrayList<>(ClusterRules.check(cluster.getSpec(), edited.getSpec()));
         if (etcd != null
                 && etcd.getSpec().controlPlane() != null
                 && cluster.getStatus().kubernetesVersion() != null) {
             problems.addAll(network(
                     etcd.getSpec().controlPlane().network(), cluster.getSpec().networking()));
-            problems.addAll(keys(etcd.keySecrets(), Foundation.of(cluster).keySecrets()));
+            problems.addAll(keys(etcd.keySecrets(), edited.keySecrets()));
         }
         KubernetesVersion wanted = cluster.getSpec().release();
         return problems.isEmpty()
                 ? ServerSkew.refusal(wanted, machines)
                         .or(() -> workerLeftBehind(wanted, cluster.getStatus().kubernetesVersion(), machines))
                         .map(why -> Verdict.stalled("VersionRefused", "spec.kubernetesVersion: " + why))
-                : Optional.of(Verdict.stalled("InvalidSpec", Problem.describe(problems)));
+                : Optional.of(Verdict.invalid(problems));
     }
 
     /** A wrong name would stop repairs and backups, and let go of the real keys. */
@@ -88,7 +95,7 @@ public final class Edits {
                                 .minor()
                         < wanted.minor() - OLDEST_KUBELET)
                 .findFirst()
-                .map(machine -> "Machine " + machine.getMetadata().getName() + " runs "
+                .map(machine -> "Machine " + Names.of(machine) + " runs "
                         + machine.getStatus().kubernetesVersion() + ", and a kubelet may be at most " + OLDEST_KUBELET
                         + " minor releases behind; bring the workers to 1." + (wanted.minor() - OLDEST_KUBELET)
                         + " first");

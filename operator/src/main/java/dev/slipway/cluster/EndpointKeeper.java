@@ -43,7 +43,7 @@ final class EndpointKeeper {
     Optional<Report> tend(Household home, @Nullable ClientTls credentials, boolean ending) {
         List<Machine> machines = home.controlPlane();
         ApiServerProber.Readings readings = credentials == null
-                ? new ApiServerProber.Readings(Map.of(), BuiltCluster.SETTLED)
+                ? new ApiServerProber.Readings(Map.of(), Care.SETTLED)
                 : prober.read(addresses(machines), credentials);
         var seen = new EndpointPlanner.Snapshot(
                 machines,
@@ -55,8 +55,7 @@ final class EndpointKeeper {
                 machines.stream().filter(EndpointPlanner::isHooked).toList(),
                 names(machines.stream().filter(machine -> EndpointPlanner.belongsIn(seen, machine))));
         Instant now = world.clock().instant();
-        Optional<EndpointPlanner.Annotate> step =
-                EndpointPlanner.next(seen, new EndpointPlanner.Membership(progress::isIn, progress::isOut), now);
+        Optional<EndpointPlanner.Annotate> step = EndpointPlanner.next(seen, progress, now);
         if (step.isPresent()) {
             take(home, step.get());
             return Optional.empty();

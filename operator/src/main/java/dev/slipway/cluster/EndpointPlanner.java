@@ -4,12 +4,12 @@ import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
+import dev.slipway.etcd.plan.Host;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +27,6 @@ final class EndpointPlanner {
 
     /** @param wantedSeats the EtcdMembers that are to keep a machine */
     record Snapshot(List<Machine> machines, Map<String, ApiServerProber.Reading> readings, Set<String> wantedSeats) {}
-
-    /** What the balancer has confirmed. */
-    record Membership(Predicate<String> isIn, Predicate<String> isOut) {}
 
     /** @param value null to remove it */
     record Annotate(
@@ -54,27 +51,26 @@ final class EndpointPlanner {
                 && (!machine.isMarkedForDeletion() || awaitsSuccessor(seen, machine));
     }
 
-    static Optional<Annotate> next(Snapshot seen, Membership membership, Instant now) {
+    static Optional<Annotate> next(Snapshot seen, BalancerProgress balancer, Instant now) {
         return seen.machines().stream()
-                .flatMap(machine ->
-                        hook(seen, machine, membership).or(() -> mark(seen, machine, membership, now)).stream())
+                .flatMap(machine -> hook(seen, machine, balancer).or(() -> mark(seen, machine, balancer, now)).stream())
                 .findFirst();
     }
 
     /** Deleting a Machine by hand then costs no API server, and a cluster of one no outage. */
     private static boolean awaitsSuccessor(Snapshot seen, Machine machine) {
-        String seat = seatOf(machine);
+        String seat = Host.seatOf(Names.of(machine));
         return ApiServerMark.serves(machine)
                 && seen.wantedSeats().contains(seat)
                 && seen.machines().stream()
-                        .noneMatch(other -> seatOf(other).equals(seat)
+                        .noneMatch(other -> Host.seatOf(Names.of(other)).equals(seat)
                                 && !other.isMarkedForDeletion()
                                 && !isDead(other)
                                 && ApiServerMark.serves(other));
     }
 
-    private static Optional<Annotate> hook(Snapshot seen, Machine machine, Membership membership) {
-        String name = machine.getMetadata().getName();
+    private static Optional<Annotate> hook(Snapshot seen, Machine machine, BalancerProgress balancer) {
+        String name = Names.of(machine);
         ApiServerProber.Reading reading = seen.readings().get(name);
         if (!machine.isMarkedForDeletion()) {
             return !isHooked(machine) && reading != null && reading.isReady()
@@ -84,15 +80,13 @@ final class EndpointPlanner {
                             "Cluster/" + machine.getSpec().clusterName()))
                     : Optional.empty();
         }
-        return isHooked(machine)
-                        && !belongsIn(seen, machine)
-                        && membership.isOut().test(name)
+        return isHooked(machine) && !belongsIn(seen, machine) && balancer.isOut(name)
                 ? Optional.of(new Annotate(machine, Names.ENDPOINT_HOOK, null))
                 : Optional.empty();
     }
 
-    private static Optional<Annotate> mark(Snapshot seen, Machine machine, Membership membership, Instant now) {
-        String name = machine.getMetadata().getName();
+    private static Optional<Annotate> mark(Snapshot seen, Machine machine, BalancerProgress balancer, Instant now) {
+        String name = Names.of(machine);
         ApiServerProber.Reading reading = seen.readings().get(name);
         ApiServerMark mark = ApiServerMark.of(machine).orElse(null);
         KubernetesVersion version = reading == null ? null : reading.answer().version();
@@ -101,14 +95,9 @@ final class EndpointPlanner {
             if (isDead(machine) || (reading != null && reading.misses() >= MISSES_UNTIL_DOWN)) {
                 next = new ApiServerMark(false, now, mark.version());
             }
-        } else if (version != null && (mark != null || membership.isIn().test(name))) {
+        } else if (version != null && (mark != null || balancer.isIn(name))) {
             next = new ApiServerMark(true, now, version);
         }
         return Optional.ofNullable(next).map(changed -> new Annotate(machine, Names.API_SERVER, changed.text()));
-    }
-
-    private static String seatOf(Machine machine) {
-        String name = machine.getMetadata().getName();
-        return name.substring(0, Math.max(0, name.lastIndexOf('-')));
     }
 }

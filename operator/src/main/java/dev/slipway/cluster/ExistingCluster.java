@@ -1,27 +1,49 @@
 package dev.slipway.cluster;
 
 import dev.slipway.api.Cluster;
-import dev.slipway.api.Key;
+import dev.slipway.api.ClusterStatus;
+import dev.slipway.api.Condition;
 import dev.slipway.api.Verdict;
 import dev.slipway.target.Reach;
-import dev.slipway.target.Targets;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
-/**
- * What the status of a Cluster with a {@code kubeconfigSecretName} says.
- *
- * @param kubernetesVersion the last that the API server gave
- */
-record ExistingCluster(Verdict verdict, @Nullable String kubernetesVersion) {
-    static ExistingCluster of(Cluster cluster, Targets targets) {
-        Reach reach = targets.reach(Key.of(cluster));
-        Verdict verdict = Verdict.of(cluster.getStatus().conditions())
+/** One pass over a Cluster that has a {@code kubeconfigSecretName}. It is only reported on. */
+record ExistingCluster(Reach reach) implements Care {
+    @Override
+    public Optional<Outcome> run(Household home) {
+        Verdict verdict = Verdict.of(home.cluster().getStatus().conditions())
                 .filter(unused -> reach.isConnecting())
                 .orElseGet(reach::verdict);
-        return new ExistingCluster(
-                verdict,
-                reach.version() == null
-                        ? cluster.getStatus().kubernetesVersion()
-                        : reach.version().toString());
+        return Optional.of(new Outcome(verdict, SETTLED));
+    }
+
+    @Override
+    public void pause(Household home) {}
+
+    @Override
+    public Optional<Duration> windDown(Household home) {
+        return Optional.of(SETTLED);
+    }
+
+    @Override
+    public ClusterStatus status(Household home, List<Condition> conditions) {
+        Cluster cluster = home.cluster();
+        String version = reach.version() == null
+                ? cluster.getStatus().kubernetesVersion()
+                : reach.version().toString();
+        return new ClusterStatus(
+                cluster.getMetadata().getGeneration(),
+                conditions,
+                version,
+                null,
+                null,
+                null,
+                null,
+                null,
+                cluster.kubeconfigSecret().name(),
+                null,
+                null);
     }
 }

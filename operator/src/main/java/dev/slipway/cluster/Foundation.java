@@ -89,7 +89,7 @@ public final class Foundation {
     private static MachineSpec machine(Cluster cluster) {
         MachineSpec given = cluster.getSpec().plane().template().spec();
         return Json.edit(given, MachineSpec.class, spec -> {
-            spec.put("clusterName", cluster.getMetadata().getName())
+            spec.put("clusterName", Names.of(cluster))
                     .put("kubernetesVersion", cluster.getSpec().release().toString());
             spec.withObjectProperty("nodeLabels").put(ROLE, "").put(NO_SERVICE_TRAFFIC, "");
             if (given.taints().stream().noneMatch(taint -> taint.key().equals(ROLE))) {

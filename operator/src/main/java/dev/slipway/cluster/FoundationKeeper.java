@@ -20,7 +20,7 @@ final class FoundationKeeper {
         this.world = world;
     }
 
-    /** @return why the Cluster's spec is not the one in force */
+    /** @return why the Cluster's spec is not the one in force: stalled if it is refused, waiting if it has just been passed on */
     Optional<Verdict> keep(Household home) {
         Cluster cluster = home.cluster();
         EtcdCluster etcd = home.etcd();
@@ -30,23 +30,29 @@ final class FoundationKeeper {
                     "metadata.name: the EtcdCluster " + Names.of(etcd)
                             + " is not this Cluster's; delete one of them, and give it another name"));
         }
-        Optional<Verdict> refusal = Edits.refusal(cluster, etcd, home.machines());
+        EtcdCluster wanted = Foundation.of(cluster);
+        Optional<Verdict> refusal = Edits.refusal(cluster, wanted, etcd, home.machines());
         if (etcd == null) {
             refusal = refusal.or(() -> loss(home));
             if (refusal.isEmpty()) {
-                create(cluster);
+                create(cluster, wanted);
             }
+        } else {
+            MergePatch patch = marks(cluster, etcd);
+            if (refusal.isEmpty()) {
+                patch.replaceSpec(etcd.getSpec(), wanted.getSpec());
+            }
+            if (!patch.isEmpty()) {
+                world.etcdClusters().patch(etcd, patch);
+            }
+            home.controlPlane()
+                    .forEach(machine -> refresh(machine, etcd.getSpec().machine()));
+        }
+        if (refusal.isPresent() || (etcd != null && etcd.getSpec().equals(wanted.getSpec()))) {
             return refusal;
         }
-        MergePatch patch = marks(cluster, etcd);
-        if (refusal.isEmpty()) {
-            patch.replaceSpec(etcd.getSpec(), Foundation.spec(cluster));
-        }
-        if (!patch.isEmpty()) {
-            world.etcdClusters().patch(etcd, patch);
-        }
-        home.controlPlane().forEach(machine -> refresh(machine, etcd.getSpec().machine()));
-        return refusal;
+        return Optional.of(Verdict.waiting(
+                "WaitingForEtcd", "waiting for EtcdCluster " + Names.of(cluster) + " to take the edit"));
     }
 
     /** Of a paused Cluster, only the pause is passed on. */
@@ -90,8 +96,7 @@ final class FoundationKeeper {
                 && cluster.getSpec().storage().initialSnapshot() == null;
     }
 
-    private void create(Cluster cluster) {
-        EtcdCluster etcd = Foundation.of(cluster);
+    private void create(Cluster cluster, EtcdCluster etcd) {
         if (mustBeFound(cluster)) {
             etcd.getMetadata()
                     .getAnnotations()

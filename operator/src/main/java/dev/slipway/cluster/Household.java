@@ -55,8 +55,7 @@ record Household(
                             ? world.etcdClusters().get(key).orElse(null)
                             : null,
                     world.members().all().stream()
-                            .filter(seat -> key.equals(
-                                    Key.of(seat).sibling(seat.getSpec().etcdClusterName())))
+                            .filter(seat -> key.equals(seat.clusterKey()))
                             .toList(),
                     world.sets().all().stream()
                             .filter(set -> clusterOf(

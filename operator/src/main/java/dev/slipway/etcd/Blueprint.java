@@ -39,8 +39,7 @@ record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version) {
     }
 
     /** @throws InvalidInputException for flags that etcd may not be given */
-    static Blueprint of(
-            EtcdCluster owner, MachineSpec spec, Revision plain, EtcdVersion version, ClusterMemory.Keys keys) {
+    static Blueprint of(EtcdCluster owner, MachineSpec spec, Revision plain, EtcdVersion version, Keyring.Keys keys) {
         EtcdClusterSpec cluster = owner.getSpec();
         // These replace machines, so as in RevisionHash, a field that is absent adds nothing.
         Map<String, String> inputs = new TreeMap<>();

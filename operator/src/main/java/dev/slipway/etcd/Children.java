@@ -14,7 +14,6 @@ import dev.slipway.etcd.plan.Host;
 import dev.slipway.etcd.plan.Step;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.Owners;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.time.Duration;
@@ -36,10 +35,6 @@ final class Children {
                 .addToLabels(Names.ETCD_CLUSTER, Names.of(cluster))
                 .addToAnnotations(Names.PARENT, cluster.asParent())
                 .build();
-    }
-
-    static boolean isOwn(EtcdCluster cluster, HasMetadata object) {
-        return cluster.asParent().equals(Names.annotation(object, Names.PARENT));
     }
 
     static EtcdMember seat(EtcdCluster cluster, String name) {

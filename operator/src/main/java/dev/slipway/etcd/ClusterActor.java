@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
-import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.etcd.plan.Host;
@@ -45,7 +44,8 @@ final class ClusterActor {
             Optional.ofNullable(write.news()).ifPresent(news -> announce(cluster, news));
             return;
         }
-        requireCurrent(cluster);
+        // The other steps carry no lock on the cluster, and a cache can miss a rival's ledger, a pause or a deletion.
+        world.clusters().requireCurrent(cluster);
         if (step instanceof Step.Launch || step instanceof Step.DeleteMachine) {
             Set<String> seats = family.seats().stream().map(Names::of).collect(Collectors.toSet());
             requireCurrent(world.machines(), family, family.everyMachine(), name -> seats.contains(Host.seatOf(name)));
@@ -118,22 +118,12 @@ final class ClusterActor {
         world.events().normal(cluster, "CreatedMachine", "created Machine " + name + " in " + step.zone());
     }
 
-    /** These steps carry no lock on the cluster, and a cache can miss a rival's ledger, a pause or a deletion. */
-    private void requireCurrent(EtcdCluster cached) {
-        String version = cached.getMetadata().getResourceVersion();
-        if (world.clusters()
-                .live(Key.of(cached))
-                .filter(live -> live.getMetadata().getResourceVersion().equals(version))
-                .isEmpty()) {
-            throw new StaleException("EtcdCluster " + Key.of(cached) + " has changed");
-        }
-    }
-
     /** Counting from a cache that has not caught up would make or delete one too many. */
     private static <T extends HasMetadata> void requireCurrent(
             Store<T> store, Family family, List<T> seen, Predicate<String> named) {
         Function<List<T>, Map<String, Boolean>> deleted = objects -> objects.stream()
-                .filter(object -> named.test(Names.of(object)) && Children.isOwn(family.cluster(), object))
+                .filter(object ->
+                        named.test(Names.of(object)) && family.cluster().isParentOf(object))
                 .collect(Collectors.toMap(Names::of, HasMetadata::isMarkedForDeletion));
         if (!deleted.apply(store.live(family.key().namespace(), named)).equals(deleted.apply(seen))) {
             throw new StaleException("the children of EtcdCluster " + family.key() + " have changed");

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
-import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.plan.Situation;
 import dev.slipway.etcd.survey.Quorum;
 import dev.slipway.etcd.survey.Survey;
-import dev.slipway.pki.Authority;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -23,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** What this process keeps for one cluster between passes. All of it can be lost. */
 final class ClusterMemory {
     /** How long objects that are not watched are taken to be as they were. */
-    static final Duration RECHECK = Duration.ofMinutes(1);
+    private static final Duration RECHECK = Duration.ofMinutes(1);
 
     /** Enough to probe seven members and a successor at once. */
     private static final int THREADS = 8;
@@ -32,19 +30,11 @@ final class ClusterMemory {
     final Connections connections;
     final Map<String, Situation.Defragmented> defragmented = new HashMap<>();
     final Set<String> revisions = new HashSet<>();
-    final Checked<Key, Keys> keys = new Checked<>();
+    final Checked<Key, Keyring.Keys> keys = new Checked<>();
     final Checked<Publisher.Listing, Instant> published = new Checked<>();
     final Checked<Set<String>, Boolean> heldSecrets = new Checked<>();
     private final Map<String, Instant> downSince = new HashMap<>();
     private @Nullable Instant noQuorumSince;
-
-    /** @param digest of the Secrets that they were read from */
-    record Keys(String digest, Authority authority, Tenant.@Nullable Keyed tenant, ClientTls tls, Instant renewAt) {
-        /** What the ledger pins. */
-        String identity() {
-            return authority.keyDigest() + (tenant == null ? "" : "." + tenant.keyDigest());
-        }
-    }
 
     /** The result of some reads, good for a while or until the question changes. */
     static final class Checked<Q, A> {

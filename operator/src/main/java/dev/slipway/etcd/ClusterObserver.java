@@ -3,14 +3,9 @@ package dev.slipway.etcd;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.api.EtcdClusterSpec;
-import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdVersion;
-import dev.slipway.api.Formats;
-import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
-import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
-import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.backup.Backups;
 import dev.slipway.etcd.backup.Source;
@@ -24,18 +19,14 @@ import dev.slipway.etcd.plan.Upgrades;
 import dev.slipway.etcd.plan.Urls;
 import dev.slipway.etcd.survey.SnapshotDonor;
 import dev.slipway.etcd.survey.Survey;
-import dev.slipway.nodeclass.Draft;
 import dev.slipway.pki.Digests;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +42,7 @@ final class ClusterObserver {
 
     /** Empty while the members are being asked. */
     Optional<Observation> observe(
-            Family family, Ledger ledger, ClusterMemory.Keys keys, Census census, ClusterMemory memory) {
+            Family family, Ledger ledger, Keyring.Keys keys, Census census, ClusterMemory memory) {
 
         Instant authorityExpiry = keys.authority().expiry();
         List<Host> cached = family.machines().stream()
@@ -77,11 +68,8 @@ final class ClusterObserver {
                 .map(why -> Verdict.stalled("VersionRefused", "spec.version: " + why));
         // While an edit is refused, repairs go on with the release that runs.
         EtcdVersion version = refusal.isPresent() && running != null ? running : spec.etcdVersion();
-        Map<String, Blueprint> blueprints = new TreeMap<>();
-        Map<MachineSpec, Draft> drafts = new HashMap<>();
-        List<Seat> seats = family.seats().stream()
-                .map(seat -> seat(family, seat, version, keys, drafts, blueprints))
-                .toList();
+        SeatDrafter drafter = new SeatDrafter(world.drafts(), family, version, keys);
+        List<Seat> seats = family.seats().stream().map(drafter::seat).toList();
 
         Safekeeping.Seed seed = ledger.clusterID() == null
                 ? world.safekeeping().seed(family.cluster())
@@ -98,10 +86,17 @@ final class ClusterObserver {
                 refusal.or(() -> ServerSkew.holdsRoll(family, hosts, now))
                         .or(() -> backups.holdsRoll().map(why -> Verdict.waiting("WaitingForSnapshot", why)))
                         .orElse(null));
-        Situation situation =
-                new Situation(now, goal(family), ledger, seats, hosts, survey, memory.recall(survey, now), obstacles);
+        Situation situation = new Situation(
+                now,
+                family.goal(othersMembers(family)),
+                ledger,
+                seats,
+                hosts,
+                survey,
+                memory.recall(survey, now),
+                obstacles);
         return Optional.of(new Observation(
-                family, situation, keys.authority(), keys.tenant(), blueprints, seed.environment(), backups));
+                family, situation, keys.authority(), keys.tenant(), drafter.blueprints(), seed.environment(), backups));
     }
 
     /** Whoever is or may be a member, and any Machine that runs etcd: the ledger may be an old one. */
@@ -134,60 +129,14 @@ final class ClusterObserver {
                 .min(Comparator.naturalOrder());
     }
 
-    private Seat seat(
-            Family family,
-            EtcdMember member,
-            EtcdVersion version,
-            ClusterMemory.Keys keys,
-            Map<MachineSpec, Draft> drafts,
-            Map<String, Blueprint> blueprints) {
-        String name = Names.of(member);
-        Instant deletedAt =
-                Formats.time(member.getMetadata().getDeletionTimestamp()).orElse(null);
-        boolean paused = Names.isSet(member, Names.PAUSED);
-        MachineSpec spec = Blueprint.machineSpec(family.spec(), member.getSpec());
-        Draft draft = drafts.computeIfAbsent(
-                spec,
-                unused -> world.drafts()
-                        .draft(
-                                family.key(),
-                                spec,
-                                member.getSpec().nodeClassName() == null
-                                        ? Blueprint.TEMPLATE
-                                        : "EtcdMember " + name + ": spec"));
-        if (draft instanceof Draft.Blocked blocked) {
-            return new Seat(name, deletedAt, paused, null, blocked.verdict());
-        }
-        try {
-            EtcdRules.requireSeatName(name);
-            Blueprint blueprint =
-                    Blueprint.of(family.cluster(), spec, ((Draft.Usable) draft).revision(), version, keys);
-            blueprints.put(name, blueprint);
-            return new Seat(name, deletedAt, paused, blueprint.order(family.spec()), null);
-        } catch (InvalidInputException e) {
-            return new Seat(
-                    name,
-                    deletedAt,
-                    paused,
-                    null,
-                    Verdict.stalled("InvalidSpec", Problem.describe(e.problems()) + " (for EtcdMember " + name + ")"));
-        }
-    }
-
-    private Situation.Goal goal(Family family) {
-        EtcdClusterSpec spec = family.spec();
-        Set<String> taken = world.members().all().stream()
+    private Set<String> othersMembers(Family family) {
+        Set<String> names = world.members().all().stream()
                 .filter(member ->
                         member.getMetadata().getNamespace().equals(family.key().namespace()))
                 .map(Names::of)
                 .collect(Collectors.toCollection(HashSet::new));
-        family.seats().forEach(seat -> taken.remove(Names.of(seat)));
-        return new Situation.Goal(
-                spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null,
-                spec.repairAfter(),
-                spec.machine().joinWithin(),
-                spec.quotaBytes(),
-                taken);
+        family.seats().forEach(seat -> names.remove(Names.of(seat)));
+        return names;
     }
 
     /** Stays the same all through a roll. */

@@ -15,7 +15,6 @@ import dev.slipway.etcd.survey.Quorum;
 import dev.slipway.etcd.survey.Statuses;
 import dev.slipway.etcd.survey.Survey;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +66,7 @@ final class ClusterReporter {
     }
 
     static EtcdMemberStatus unseen(EtcdMember seat, Verdict verdict, Instant now) {
-        return Statuses.member(seat, verdict, new Survey(null, List.of()), null, Statuses.Whereabouts.NONE, now);
+        return Statuses.member(seat, verdict, Survey.empty(null), null, Statuses.Whereabouts.NONE, now);
     }
 
     private static EtcdClusterStatus cluster(
@@ -75,8 +74,7 @@ final class ClusterReporter {
         EtcdCluster cluster = family.cluster();
         long generation = cluster.getMetadata().getGeneration();
         Ledger ledger = seen == null ? null : seen.situation().ledger();
-        Survey survey =
-                seen == null ? new Survey(null, List.of()) : seen.situation().survey();
+        Survey survey = seen == null ? Survey.empty(null) : seen.situation().survey();
         boolean counted = ledger != null && ledger.clusterID() != null;
         int voters = survey.hasQuorum() || ledger == null
                 ? survey.voters().size()

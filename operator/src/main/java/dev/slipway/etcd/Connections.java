@@ -67,7 +67,7 @@ final class Connections {
             return Optional.empty();
         }
         if (urls.isEmpty()) {
-            return Optional.of(new Survey(ledger.clusterID(), List.of()));
+            return Optional.of(Survey.empty(ledger.clusterID()));
         }
         if (round != null
                 && round.ledger().equals(ledger)
@@ -81,7 +81,7 @@ final class Connections {
         for (String url : urls) {
             EtcdClient client = client(url);
             probes.add(CompletableFuture.supplyAsync(() -> Probe.of(client, url), lane)
-                    .exceptionally(failure -> new Probe(url, null, null, List.of(), null, failure.toString())));
+                    .exceptionally(failure -> Probe.failed(url, failure.toString())));
         }
         busy = true;
         var unused = CompletableFuture.allOf(probes.toArray(CompletableFuture[]::new))

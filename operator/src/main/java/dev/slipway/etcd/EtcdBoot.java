@@ -64,7 +64,7 @@ final class EtcdBoot {
     }
 
     /** On the disk that is mounted at etcd's home or named etcd, or else on the first one that is mounted. */
-    static String dataDirectory(NodeClassSpec nodeClass) {
+    private static String dataDirectory(NodeClassSpec nodeClass) {
         return nodeClass.dataDisks().stream()
                 .filter(disk -> disk.mountPath() != null)
                 .min(Comparator.comparing(

@@ -88,19 +88,19 @@ public final class EtcdClusterController implements Controller {
         try {
             return prepare(family, memory);
         } catch (InvalidInputException e) {
-            return rest(family, null, Rest.stalled("InvalidSpec", Problem.describe(e.problems())), memory);
+            return rest(family, null, new Rest(Verdict.invalid(e.problems()), Rest.SETTLED), memory);
         } catch (KubernetesClientException e) {
-            return rest(family, null, new Rest(refused(e), Rest.SETTLED), memory);
+            return rest(family, null, new Rest(ApiErrors.refusalOrThrow(e), Rest.SETTLED), memory);
         }
     }
 
     private Optional<Duration> prepare(Family family, ClusterMemory memory) {
         EtcdCluster cluster = family.cluster();
         boolean paused = Names.isSet(cluster, Names.PAUSED);
-        if (!paused && Teardown.isDue(family)) {
-            return teardown.advance(family, memory).flatMap(waiting -> rest(family, null, waiting, memory));
-        }
         if (!paused) {
+            if (Teardown.isDue(family)) {
+                return teardown.advance(family, memory).flatMap(waiting -> rest(family, null, waiting, memory));
+            }
             teardown.orphanSeats(family);
             if (inUse.keep(family, Teardown.isProtected(family), memory)) {
                 return Optional.empty();
@@ -129,55 +129,54 @@ public final class EtcdClusterController implements Controller {
     }
 
     private Optional<Duration> advance(Observation seen, @Nullable Verdict halt, boolean paused, ClusterMemory memory) {
-        Family family = seen.family();
-        Optional<Connections.Outcome> outcome = memory.connections.takeOutcome();
-        if (outcome.isPresent() && outcome.get().call() instanceof Step.Defragment done) {
-            noteDefragmentation(family, done, outcome.get(), memory);
+        Connections.Outcome lastCall = memory.connections.takeOutcome().orElse(null);
+        if (lastCall != null && lastCall.call() instanceof Step.Defragment done) {
+            noteDefragmentation(seen.family(), done, lastCall, memory);
             return Optional.empty();
         }
         Optional<Verdict> unpublished = paused ? Optional.empty() : publish(seen, memory);
-        Plan plan = halt == null ? ClusterPlanner.next(seen.situation()) : new Rest(halt, Rest.SETTLED);
-        if (plan instanceof Step.Call call
-                && outcome.isPresent()
-                && outcome.get().call().equals(call)) {
-            // A refusal is usual: etcd wants five quiet seconds between changes.
-            plan = Rest.waiting(
-                    "WaitingForEtcd",
-                    "waiting for etcd to " + call.purpose()
-                            + (outcome.get().error() == null
-                                    ? ""
-                                    : "; it said: " + outcome.get().error()),
-                    Rest.AT_ONCE);
-        }
+        Plan plan = halt == null ? plan(seen.situation(), lastCall) : new Rest(halt, Rest.SETTLED);
         if (plan instanceof Step step) {
-            // A repair can go from step to step without a rest, and so without a status.
-            Optional<Verdict> loss = Diagnosis.down(seen.situation())
-                    .filter(unused ->
-                            Condition.isTrue(family.cluster().getStatus().conditions(), Condition.READY));
-            loss.ifPresentOrElse(
-                    verdict -> reporter.report(family, seen, verdict, memory), () -> actor.take(step, seen, memory));
+            take(step, seen, memory);
             return Optional.empty();
         }
-        Rest rest = (Rest) plan;
         if (halt == null) {
             actor.pruneRevisions(seen, memory);
         }
-        if (rest.verdict().state() == Verdict.State.READY) {
-            rest = new Rest(unpublished.or(() -> Keyring.notice(seen)).orElse(rest.verdict()), rest.lookAgain());
+        Rest planned = (Rest) plan;
+        Verdict verdict = planned.verdict().state() == Verdict.State.READY
+                ? unpublished.or(() -> Keyring.notice(seen)).orElse(planned.verdict())
+                : planned.verdict();
+        Duration lookAgain =
+                Collections.min(List.of(planned.lookAgain(), seen.backups().lookAgain()));
+        return rest(seen.family(), seen, new Rest(verdict, lookAgain), memory);
+    }
+
+    /** A call that has just had no effect is sent again only after a rest. That is usual: etcd wants five quiet seconds between changes. */
+    private static Plan plan(Situation seen, Connections.@Nullable Outcome lastCall) {
+        Plan plan = ClusterPlanner.next(seen);
+        if (lastCall == null || !lastCall.call().equals(plan)) {
+            return plan;
         }
-        return rest(
-                family,
-                seen,
-                new Rest(
-                        rest.verdict(),
-                        Collections.min(List.of(rest.lookAgain(), seen.backups().lookAgain()))),
-                memory);
+        String answer = lastCall.error() == null ? "" : "; it said: " + lastCall.error();
+        return Rest.waiting(
+                "WaitingForEtcd", "waiting for etcd to " + lastCall.call().purpose() + answer, Rest.AT_ONCE);
+    }
+
+    /** A repair can go from step to step without a rest, and so without a status. So a loss is reported first. */
+    private void take(Step step, Observation seen, ClusterMemory memory) {
+        boolean saysReady = Condition.isTrue(seen.family().cluster().getStatus().conditions(), Condition.READY);
+        Optional<Verdict> loss = Diagnosis.down(seen.situation());
+        if (saysReady && loss.isPresent()) {
+            reporter.report(seen.family(), seen, loss.get(), memory);
+        } else {
+            actor.take(step, seen, memory);
+        }
     }
 
     private Optional<Verdict> halt(EtcdCluster cluster, boolean paused) {
         if (paused) {
-            return Optional.of(
-                    Verdict.waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed"));
+            return Optional.of(Verdict.paused());
         }
         return cluster.isMarkedForDeletion()
                 ? Optional.of(Teardown.refusal())
@@ -192,7 +191,7 @@ public final class EtcdClusterController implements Controller {
         } catch (InvalidInputException e) {
             return Optional.of(Verdict.stalled("NotPublished", Problem.describe(e.problems())));
         } catch (KubernetesClientException e) {
-            return Optional.of(refused(e));
+            return Optional.of(ApiErrors.refusalOrThrow(e));
         }
     }
 
@@ -216,14 +215,6 @@ public final class EtcdClusterController implements Controller {
         reporter.report(family, seen, rest.verdict(), memory);
         memory.connections.rest();
         return Optional.of(rest.lookAgain());
-    }
-
-    /** Trying again may well cure anything but a refusal, and writing a status would probably fail too. */
-    private static Verdict refused(KubernetesClientException e) {
-        if (!ApiErrors.isRefusal(e)) {
-            throw e;
-        }
-        return Verdict.stalled("KubernetesRefused", ApiErrors.describe(e));
     }
 
     private ClusterMemory memoryOf(EtcdCluster cluster) {

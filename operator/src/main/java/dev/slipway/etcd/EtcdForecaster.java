@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.EtcdCluster;
-import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdMemberSpec;
 import dev.slipway.api.EtcdMemberStatus;
@@ -15,7 +14,6 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
-import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
@@ -42,7 +40,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,57 +68,66 @@ public final class EtcdForecaster {
 
     public Outcome of(State before, State after, List<Machine> machines) {
         Family family = family(after, machines);
-        EtcdClusterSpec spec = family.spec();
         Ledger ledger = Ledger.of(family.cluster()).orElseGet(() -> Ledger.open(family.key(), Ledger.Origin.NEW, ""));
-        Optional<String> refusal = Upgrades.refusal(running(family), spec.etcdVersion());
+        List<Host> hosts = family.machines().stream()
+                .map(machine -> current(machine, before))
+                .toList();
+        Survey survey = survey(ledger, family);
+        Situation seen = withSeatsSettled(
+                after,
+                family,
+                seats -> new Situation(
+                        now,
+                        family.goal(Set.of()),
+                        ledger,
+                        seats,
+                        hosts,
+                        survey,
+                        new Situation.Recall(Map.of(), null, Map.of()),
+                        new Situation.Obstacles(null, null, null)));
+
+        Optional<String> refusal =
+                Upgrades.refusal(running(family), family.spec().etcdVersion());
         Set<String> waits = new LinkedHashSet<>();
         refusal.ifPresent(why -> waits.add("spec.version: " + why));
+        seen.seats().stream()
+                .map(Seat::obstacle)
+                .filter(Objects::nonNull)
+                .forEach(verdict -> waits.add(verdict.message()));
 
-        List<Seat> seats = new ArrayList<>();
-        family.seats().forEach(member -> seats.add(seat(after, member)));
-        Situation seen = new Situation(
-                now,
-                new Situation.Goal(
-                        spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null,
-                        spec.repairAfter(),
-                        spec.machine().joinWithin(),
-                        spec.quotaBytes(),
-                        Set.of()),
-                ledger,
-                seats,
-                family.machines().stream()
-                        .map(machine -> current(machine, before))
-                        .toList(),
-                survey(ledger, family),
-                new Situation.Recall(Map.of(), null, Map.of()),
-                new Situation.Obstacles(null, null, null));
-        // The situation holds this very list of seats, so it sees each step taken.
-        for (Optional<Step> step = SeatPlanner.next(seen); step.isPresent(); step = SeatPlanner.next(seen)) {
-            if (step.get() instanceof Step.CreateSeat create) {
-                seats.add(seat(after, create.seat(), null, null));
-            } else if (step.get() instanceof Step.DeleteSeat delete) {
-                seats.replaceAll(seat ->
-                        seat.name().equals(delete.seat()) ? new Seat(seat.name(), now, false, null, null) : seat);
-            } else if (step.get() instanceof Step.ReleaseSeat release) {
-                seats.removeIf(seat -> seat.name().equals(release.seat()));
-            }
-        }
-        seats.stream().map(Seat::obstacle).filter(Objects::nonNull).forEach(verdict -> waits.add(verdict.message()));
-
-        List<Ledger.Entry> leaving = ledger.voters().stream()
+        List<String> leaving = ledger.voters().stream()
                 .filter(voter -> seen.standing(voter) != Situation.Standing.CURRENT)
                 .filter(voter -> refusal.isEmpty() || seen.standing(voter) != Situation.Standing.OUTDATED)
-                .sorted(Comparator.comparing(voter -> seen.survey().leads(voter.id())))
+                .sorted(Comparator.comparing(voter -> survey.leads(voter.id())))
+                .map(Ledger.Entry::machine)
                 .toList();
-        Map<Boolean, List<String>> byHavingASuccessor =
-                leaving.stream().map(Ledger.Entry::machine).collect(Collectors.partitioningBy(seen::isSeatWanted));
         return new Outcome(
-                requireNonNull(byHavingASuccessor.get(true)),
+                leaving.stream().filter(seen::isSeatWanted).toList(),
                 (int) seen.wantedSeats().stream()
                         .filter(seat -> seen.holder(seat.name()).isEmpty())
                         .count(),
-                requireNonNull(byHavingASuccessor.get(false)),
+                leaving.stream().filter(machine -> !seen.isSeatWanted(machine)).toList(),
                 List.copyOf(waits));
+    }
+
+    /** Takes all of {@link SeatPlanner}'s steps. */
+    private Situation withSeatsSettled(State state, Family family, Function<List<Seat>, Situation> withSeats) {
+        List<Seat> seats = new ArrayList<>();
+        family.seats().forEach(member -> seats.add(seat(state, member)));
+        while (true) {
+            Situation seen = withSeats.apply(List.copyOf(seats));
+            Step step = SeatPlanner.next(seen).orElse(null);
+            if (step instanceof Step.CreateSeat create) {
+                seats.add(seat(state, create.seat(), null, null));
+            } else if (step instanceof Step.DeleteSeat delete) {
+                seats.replaceAll(seat ->
+                        seat.name().equals(delete.seat()) ? new Seat(seat.name(), now, false, null, null) : seat);
+            } else if (step instanceof Step.ReleaseSeat release) {
+                seats.removeIf(seat -> seat.name().equals(release.seat()));
+            } else {
+                return seen;
+            }
+        }
     }
 
     private static Family family(State state, List<Machine> machines) {
@@ -128,7 +135,7 @@ public final class EtcdForecaster {
         return Family.of(
                 state.cluster(),
                 state.members().stream()
-                        .filter(member -> Family.clusterOf(member).equals(key))
+                        .filter(member -> member.clusterKey().equals(key))
                         .toList(),
                 machines.stream()
                         .filter(machine ->
@@ -185,12 +192,11 @@ public final class EtcdForecaster {
                     standInKeys(cluster));
             return new Seat(name, deletedAt, false, blueprint.order(cluster.getSpec()), null);
         } catch (InvalidInputException e) {
-            return new Seat(
-                    name, deletedAt, false, null, Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
+            return new Seat(name, deletedAt, false, null, Verdict.invalid(e.problems()));
         }
     }
 
-    private ClusterMemory.Keys standInKeys(EtcdCluster cluster) {
+    private Keyring.Keys standInKeys(EtcdCluster cluster) {
         boolean hasTenant = cluster.getSpec().controlPlane() != null;
         if (authority == null) {
             authority = Authority.read(Authority.create("forecast", now, now.plus(Duration.ofDays(365))), now);
@@ -198,7 +204,7 @@ public final class EtcdForecaster {
         if (hasTenant && tenantKeys == null) {
             tenantKeys = tenant.open(tenant.newKeys("forecast", now), now);
         }
-        return new ClusterMemory.Keys("", authority, hasTenant ? tenantKeys : null, new ClientTls("", "", ""), now);
+        return new Keyring.Keys("", authority, hasTenant ? tenantKeys : null, new ClientTls("", "", ""), now);
     }
 
     private static Survey survey(Ledger ledger, Family family) {

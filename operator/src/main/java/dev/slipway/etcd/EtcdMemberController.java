@@ -24,7 +24,7 @@ public final class EtcdMemberController implements Controller {
         world.clusters().onChange(cluster -> {
             if (world.clusters().get(Key.of(cluster)).isEmpty()) {
                 world.members().all().stream()
-                        .filter(member -> Family.clusterOf(member).equals(Key.of(cluster)))
+                        .filter(member -> member.clusterKey().equals(Key.of(cluster)))
                         .forEach(member -> world.members().wake(Key.of(member)));
             }
         });
@@ -36,7 +36,7 @@ public final class EtcdMemberController implements Controller {
         if (member == null) {
             return NOW_AND_THEN;
         }
-        Key clusterKey = Family.clusterOf(member);
+        Key clusterKey = member.clusterKey();
         EtcdCluster cluster = world.clusters().get(clusterKey).orElse(null);
         boolean planned = cluster != null
                 && cluster.getSpec().mode() != EtcdClusterSpec.Membership.EXTERNAL
@@ -65,7 +65,7 @@ public final class EtcdMemberController implements Controller {
     private boolean hasMachine(EtcdMember member) {
         return world.machines().all().stream()
                 .anyMatch(machine -> Family.clusterOf(machine)
-                                .filter(Family.clusterOf(member)::equals)
+                                .filter(member.clusterKey()::equals)
                                 .isPresent()
                         && Host.seatOf(Names.of(machine)).equals(Names.of(member)));
     }

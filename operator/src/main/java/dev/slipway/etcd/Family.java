@@ -7,6 +7,7 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Situation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.Comparator;
 import java.util.List;
@@ -39,9 +40,9 @@ record Family(
                         machine ->
                                 clusterOf(machine).map(Key::toString).stream().toList());
         Function<String, List<EtcdMember>> membersOf = world.members()
-                .index("etcd", member -> List.of(clusterOf(member).toString()));
+                .index("etcd", member -> List.of(member.clusterKey().toString()));
         world.machines().onChange(machine -> clusterOf(machine).ifPresent(world.clusters()::wake));
-        world.members().onChange(member -> world.clusters().wake(clusterOf(member)));
+        world.members().onChange(member -> world.clusters().wake(member.clusterKey()));
         world.classes()
                 .onChange(nodeClass -> world.clusters().all().stream()
                         .map(Key::of)
@@ -54,10 +55,6 @@ record Family(
                 byName(machinesOf.apply(Key.of(cluster).toString())));
     }
 
-    static Key clusterOf(EtcdMember member) {
-        return Key.of(member).sibling(member.getSpec().etcdClusterName());
-    }
-
     static Optional<Key> clusterOf(Machine machine) {
         String kind = HasMetadata.getKind(EtcdCluster.class) + "/";
         return Optional.ofNullable(Names.annotation(machine, Names.PARENT))
@@ -67,7 +64,7 @@ record Family(
 
     static Family of(EtcdCluster cluster, List<EtcdMember> members, List<Machine> machines) {
         Predicate<EtcdMember> counts = member -> cluster.getSpec().mode() == EtcdClusterSpec.Membership.MANUAL
-                || cluster.asParent().equals(Names.annotation(member, Names.PARENT))
+                || cluster.isParentOf(member)
                 || member.isMarkedForDeletion()
                 || machines.stream()
                         .anyMatch(machine -> Host.seatOf(Names.of(machine)).equals(Names.of(member)));
@@ -90,6 +87,16 @@ record Family(
 
     EtcdClusterSpec spec() {
         return cluster.getSpec();
+    }
+
+    Situation.Goal goal(Set<String> takenNames) {
+        EtcdClusterSpec spec = spec();
+        return new Situation.Goal(
+                spec.mode() == EtcdClusterSpec.Membership.MANAGED ? spec.size() : null,
+                spec.repairAfter(),
+                spec.machine().joinWithin(),
+                spec.quotaBytes(),
+                takenNames);
     }
 
     List<Machine> everyMachine() {

@@ -23,9 +23,7 @@ final class Groundwork {
 
     /** @return whether it made a Machine */
     boolean adopt(EtcdCluster cluster, Census census) {
-        if (census.unclaimed().isEmpty()
-                || !Names.isSet(cluster, Names.ADOPT)
-                || Keyring.missing(cluster, world.objects()).isPresent()) {
+        if (census.unclaimed().isEmpty() || !Names.isSet(cluster, Names.ADOPT) || keyring.lacksASecret(cluster)) {
             return false;
         }
         Instance instance = census.unclaimed().get(0);
@@ -48,7 +46,7 @@ final class Groundwork {
         String witnessed = Optional.ofNullable(cluster.getStatus().clusterID())
                 .or(() -> world.objects()
                         .get(Secret.class, cluster.clientSecret())
-                        .filter(secret -> Children.isOwn(cluster, secret))
+                        .filter(secret -> cluster.isParentOf(secret))
                         .map(secret -> Names.annotation(secret, Names.ETCD_CLUSTER_ID)))
                 .orElse(null);
         boolean hasRun = witnessed != null || !family.everyMachine().isEmpty();

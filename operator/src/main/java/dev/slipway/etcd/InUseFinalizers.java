@@ -26,31 +26,39 @@ final class InUseFinalizers {
 
     /** @return whether it changed the cluster itself */
     boolean keep(Family family, boolean protecting, ClusterMemory memory) {
-        EtcdCluster cluster = family.cluster();
-        String finalizer = Names.ETCD_IN_USE + Names.of(cluster);
-        Set<String> classes = protecting ? family.classNames() : Set.of();
+        String finalizer = Names.ETCD_IN_USE + Names.of(family.cluster());
+        holdClasses(family.key(), protecting ? family.classNames() : Set.of(), finalizer);
+        return holdSecrets(family.cluster(), protecting ? secretNames(family) : Set.of(), finalizer, memory);
+    }
+
+    private void holdClasses(Key cluster, Set<String> wanted, String finalizer) {
         for (NodeClass nodeClass : world.classes().all()) {
-            if (nodeClass.getMetadata().getNamespace().equals(family.key().namespace())) {
-                change(nodeClass, finalizer, classes.contains(Names.of(nodeClass)))
+            if (nodeClass.getMetadata().getNamespace().equals(cluster.namespace())) {
+                change(nodeClass, finalizer, wanted.contains(Names.of(nodeClass)))
                         .ifPresent(patch -> world.classes().patch(nodeClass, patch));
             }
         }
-        Set<String> wanted = new TreeSet<>();
-        if (protecting) {
-            cluster.keySecrets().forEach(key -> wanted.add(key.name()));
-            wanted.add(cluster.clientSecret().name());
-            // Without these, the instances could never be terminated.
-            classes.stream()
-                    .flatMap(name -> world
-                            .classes()
-                            .get(family.key().sibling(name))
-                            .map(found -> found.getSpec().credentials())
-                            .map(CredentialsSpec::secretName)
-                            .stream())
-                    .forEach(wanted::add);
-            wanted.addAll(world.safekeeping().secretsInUse(cluster));
+    }
+
+    private Set<String> secretNames(Family family) {
+        EtcdCluster cluster = family.cluster();
+        Set<String> names = new TreeSet<>(world.safekeeping().secretsInUse(cluster));
+        cluster.keySecrets().forEach(key -> names.add(key.name()));
+        names.add(cluster.clientSecret().name());
+        // Without these, the instances could never be terminated.
+        for (String className : family.classNames()) {
+            world.classes()
+                    .get(family.key().sibling(className))
+                    .map(found -> found.getSpec().credentials())
+                    .map(CredentialsSpec::secretName)
+                    .ifPresent(names::add);
         }
-        // Secrets are never listed, so their names are stored before they are held, and until they are let go.
+        return names;
+    }
+
+    /** Secrets are never listed, so their names are stored on the cluster before they are held, and until they are let go. */
+    private boolean holdSecrets(EtcdCluster cluster, Set<String> wanted, String finalizer, ClusterMemory memory) {
+        Key key = Key.of(cluster);
         Set<String> stored = Arrays.stream(requireNonNullElse(Names.annotation(cluster, Names.ETCD_HELD_SECRETS), "")
                         .split(","))
                 .filter(name -> !name.isEmpty())
@@ -58,28 +66,25 @@ final class InUseFinalizers {
         if (!stored.equals(wanted)) {
             stored.stream()
                     .filter(name -> !wanted.contains(name))
-                    .forEach(name -> hold(family.key().sibling(name), finalizer, false));
-            world.clusters()
-                    .patch(
-                            cluster,
-                            new MergePatch()
-                                    .annotation(
-                                            Names.ETCD_HELD_SECRETS,
-                                            wanted.isEmpty() ? null : String.join(",", wanted)));
+                    .forEach(name -> hold(key.sibling(name), finalizer, false));
+            String names = wanted.isEmpty() ? null : String.join(",", wanted);
+            world.clusters().patch(cluster, new MergePatch().annotation(Names.ETCD_HELD_SECRETS, names));
             memory.heldSecrets.forget();
             return true;
         }
-        boolean all = memory.heldSecrets.get(
-                wanted,
-                world.clock().instant(),
-                () -> wanted.stream()
-                        .filter(name -> !hold(family.key().sibling(name), finalizer, true))
-                        .toList()
-                        .isEmpty());
-        if (!all) {
+        if (!memory.heldSecrets.get(wanted, world.clock().instant(), () -> holdAll(key, wanted, finalizer))) {
             memory.heldSecrets.forget();
         }
         return false;
+    }
+
+    /** @return whether they all exist */
+    private boolean holdAll(Key cluster, Set<String> names, String finalizer) {
+        boolean allExist = true;
+        for (String name : names) {
+            allExist &= hold(cluster.sibling(name), finalizer, true);
+        }
+        return allExist;
     }
 
     /** @return whether the Secret exists */

@@ -1,7 +1,6 @@
 package dev.slipway.etcd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
@@ -11,7 +10,6 @@ import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.plan.Ledger;
-import dev.slipway.kube.NamedObjects;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Authority;
 import dev.slipway.pki.Digests;
@@ -19,10 +17,11 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The cluster's CA, in its Secret. It is made once, and a missing one is never replaced: no member would trust the new one. */
 final class Keyring {
@@ -37,17 +36,25 @@ final class Keyring {
 
     private final EtcdSurroundings world;
 
+    /** @param digest of the Secrets that they were read from */
+    record Keys(String digest, Authority authority, Tenant.@Nullable Keyed tenant, ClientTls tls, Instant renewAt) {
+        /** What the ledger pins. */
+        String identity() {
+            return authority.keyDigest() + (tenant == null ? "" : "." + tenant.keyDigest());
+        }
+    }
+
     Keyring(EtcdSurroundings world) {
         this.world = world;
     }
 
     /** @throws InvalidInputException when the Secret is missing or unusable */
-    ClusterMemory.Keys keys(EtcdCluster cluster, Ledger ledger, ClusterMemory memory) {
+    Keys keys(EtcdCluster cluster, Ledger ledger, ClusterMemory memory) {
         if (ledger.authority() == null) {
             memory.keys.forget();
         }
         Instant now = world.clock().instant();
-        ClusterMemory.Keys keys = memory.keys.get(cluster.caSecret(), now, () -> read(cluster, memory, now));
+        Keys keys = memory.keys.get(cluster.caSecret(), now, () -> read(cluster, memory, now));
         if (ledger.authority() != null && !ledger.authority().equals(keys.identity())) {
             memory.keys.forget();
             throw ledger.authority().startsWith(keys.authority().keyDigest() + ".")
@@ -71,25 +78,22 @@ final class Keyring {
                                 + ", in time for the members to be replaced"));
     }
 
-    /** The first of the cluster's Secrets of keys that does not exist. */
-    static Optional<Key> missing(EtcdCluster cluster, NamedObjects objects) {
+    boolean lacksASecret(EtcdCluster cluster) {
         return cluster.keySecrets().stream()
-                .filter(key -> objects.get(Secret.class, key).isEmpty())
-                .findFirst();
+                .anyMatch(key -> world.objects().get(Secret.class, key).isEmpty());
     }
 
     /** Those that are Slipway's to make and to delete, since the user has named none in their place. */
     static List<Key> own(EtcdCluster cluster) {
         EtcdClusterSpec spec = cluster.getSpec();
-        return Stream.concat(
-                        Stream.of(cluster.caSecret())
-                                .filter(unused -> spec.certificates().caSecretName() == null),
-                        cluster
-                                .pkiSecret()
-                                .filter(unused ->
-                                        requireNonNull(spec.controlPlane()).pkiSecretName() == null)
-                                .stream())
-                .toList();
+        List<Key> own = new ArrayList<>();
+        if (spec.certificates().caSecretName() == null) {
+            own.add(cluster.caSecret());
+        }
+        if (spec.controlPlane() != null && spec.controlPlane().pkiSecretName() == null) {
+            cluster.pkiSecret().ifPresent(own::add);
+        }
+        return own;
     }
 
     /** @return the Secret that it made, if one was missing */
@@ -122,23 +126,15 @@ final class Keyring {
         return SecretTexts.of(secret).getOrDefault(name, "");
     }
 
-    private ClusterMemory.Keys read(EtcdCluster cluster, ClusterMemory memory, Instant now) {
+    private Keys read(EtcdCluster cluster, ClusterMemory memory, Instant now) {
         Secret secret = world.objects()
                 .get(Secret.class, cluster.caSecret())
                 .orElseThrow(() ->
                         unusable(cluster, "does not exist; create or restore it, with the CA's tls.crt and tls.key"));
         Authority.Pair pair = new Authority.Pair(text(secret, CERTIFICATE), text(secret, KEY));
-        Optional<Map<String, String>> ofTenant = cluster.pkiSecret()
-                .map(
-                        key -> SecretTexts.of(
-                                world.objects()
-                                        .get(Secret.class, key)
-                                        .orElseThrow(
-                                                () -> unusableForTenant(
-                                                        cluster,
-                                                        "does not exist, and Slipway makes no new keys in its place; create it, or apply the keys.json that slipway backup fetch --identity writes"))));
+        Optional<Map<String, String>> ofTenant = cluster.pkiSecret().map(key -> tenantTexts(cluster, key));
         String digest = Digests.sha256Hex((pair.certificate() + pair.key() + ofTenant).getBytes(UTF_8));
-        Optional<ClusterMemory.Keys> known =
+        Optional<Keys> known =
                 memory.keys.last().filter(keys -> keys.digest().equals(digest) && now.isBefore(keys.renewAt()));
         if (known.isPresent()) {
             return known.get();
@@ -147,7 +143,7 @@ final class Keyring {
             Authority authority = Authority.read(pair, now);
             Authority.Pair own =
                     authority.issue(new Authority.Leaf("slipway", List.of(), now, now.plus(OWN_CERTIFICATE_LASTS)));
-            return new ClusterMemory.Keys(
+            return new Keys(
                     digest,
                     authority,
                     ofTenant.map(texts -> open(cluster, texts, now)).orElse(null),
@@ -156,6 +152,15 @@ final class Keyring {
         } catch (IllegalArgumentException e) {
             throw unusable(cluster, "must hold a CA in tls.crt and tls.key, but " + e.getMessage());
         }
+    }
+
+    private Map<String, String> tenantTexts(EtcdCluster cluster, Key key) {
+        return SecretTexts.of(world.objects()
+                .get(Secret.class, key)
+                .orElseThrow(() -> unusableForTenant(
+                        cluster,
+                        "does not exist, and Slipway makes no new keys in its place; create it,"
+                                + " or apply the keys.json that slipway backup fetch --identity writes")));
     }
 
     private Tenant.Keyed open(EtcdCluster cluster, Map<String, String> texts, Instant now) {

@@ -183,7 +183,7 @@ final class Publisher {
 
     private <T extends HasMetadata> Optional<T> own(EtcdCluster cluster, Class<T> type, Key key) {
         Optional<T> found = world.objects().get(type, key);
-        if (found.isPresent() && !Children.isOwn(cluster, found.get())) {
+        if (found.isPresent() && !cluster.isParentOf(found.get())) {
             throw new InvalidInputException(
                     HasMetadata.getKind(type) + " " + key.name(),
                     "is not this cluster's, and is in the way of its own; delete or rename it");

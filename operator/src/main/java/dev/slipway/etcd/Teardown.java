@@ -56,6 +56,8 @@ final class Teardown {
     /** @return what is awaited; empty after a write to the cluster itself */
     Optional<Rest> advance(Family family, ClusterMemory memory) {
         EtcdCluster cluster = family.cluster();
+        // A stale cache could miss that it was protected again, orphaned, or made anew under the same name.
+        world.clusters().requireCurrent(cluster);
         boolean orphaning = Names.isSet(cluster, Names.ORPHAN);
         family.everyMachine().forEach(machine -> dismiss(machine, orphaning));
         if (!family.everyMachine().isEmpty()) {
@@ -71,7 +73,7 @@ final class Teardown {
             return Optional.empty();
         }
         for (EtcdMember seat : family.seats()) {
-            if (Children.isOwn(cluster, seat) && !seat.isMarkedForDeletion()) {
+            if (cluster.isParentOf(seat) && !seat.isMarkedForDeletion()) {
                 world.members().delete(seat);
             }
         }
@@ -127,7 +129,7 @@ final class Teardown {
     private void deleteOwn(EtcdCluster cluster, Class<? extends HasMetadata> type, Key key) {
         world.objects()
                 .get(type, key)
-                .filter(found -> Children.isOwn(cluster, found))
+                .filter(found -> cluster.isParentOf(found))
                 .ifPresent(world.objects()::delete);
     }
 }

@@ -26,7 +26,9 @@ public record Claim(Envelope envelope, Map<String, String> certificateRequests) 
         try {
             for (int index = 1; index < words.length; index++) {
                 String[] parts = words[index].split(":", -1);
-                String pem = parts.length == 2 ? pem(Base64.getDecoder().decode(parts[1])) : "";
+                String pem = parts.length == 2
+                        ? SigningRequest.toPem(Base64.getDecoder().decode(parts[1]))
+                        : "";
                 if (SigningRequest.parse(pem).isEmpty() || requests.put(parts[0], pem) != null) {
                     return Optional.empty();
                 }
@@ -35,11 +37,5 @@ public record Claim(Envelope envelope, Map<String, String> certificateRequests) 
         } catch (IllegalArgumentException e) {
             return Optional.empty();
         }
-    }
-
-    private static String pem(byte[] der) {
-        return "-----BEGIN CERTIFICATE REQUEST-----\n"
-                + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der)
-                + "\n-----END CERTIFICATE REQUEST-----\n";
     }
 }

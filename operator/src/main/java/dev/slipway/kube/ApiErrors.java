@@ -1,5 +1,6 @@
 package dev.slipway.kube;
 
+import dev.slipway.api.Verdict;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.StatusCause;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -25,6 +26,14 @@ public final class ApiErrors {
     /** Whether RBAC, a schema or a policy said no, which trying again is unlikely to cure. */
     public static boolean isRefusal(KubernetesClientException e) {
         return e.getCode() == 400 || e.getCode() == 403 || e.getCode() == 422;
+    }
+
+    /** Throws any failure but a refusal again: a retry may well cure that, and writing a status would probably fail too. */
+    public static Verdict refusalOrThrow(KubernetesClientException e) {
+        if (!isRefusal(e)) {
+            throw e;
+        }
+        return Verdict.stalled("KubernetesRefused", describe(e));
     }
 
     public static List<StatusCause> causes(KubernetesClientException e) {

@@ -32,6 +32,20 @@ public interface Store<T extends HasMetadata> {
     /** Like {@link #live(Key)}, for the objects of a namespace whose names pass the test. */
     List<T> live(String namespace, Predicate<String> named);
 
+    /**
+     * For a write to another object, which no lock on this one covers.
+     *
+     * @throws StaleException unless the API server has it as {@code seen}
+     */
+    default void requireCurrent(T seen) {
+        String version = seen.getMetadata().getResourceVersion();
+        if (live(Key.of(seen))
+                .filter(live -> live.getMetadata().getResourceVersion().equals(version))
+                .isEmpty()) {
+            throw new StaleException(seen.getKind() + " " + Key.of(seen) + " has changed");
+        }
+    }
+
     /** @throws StaleException when one of that name exists */
     T create(T object);
 

@@ -110,15 +110,10 @@ public final class DrainPlanner {
 
     public static Next next(Snapshot seen, Instant now) {
         Node node = seen.node();
-        Optional<Instant> stamped = stamp(node, Names.NODE_DRAIN_STARTED);
         if (!isCordoned(node)) {
-            Map<String, Instant> stamps = new TreeMap<>(Map.of(Names.NODE_DRAIN_STARTED, stamped.orElse(now)));
-            if (!Boolean.TRUE.equals(node.getSpec().getUnschedulable())) {
-                stamps.put(Names.NODE_CORDONED, now);
-            }
-            return new Patch(stamped(node, stamps).add("/spec/unschedulable", true));
+            return cordon(node, now);
         }
-        Instant started = later(stamped.orElseThrow(), seen.deletedAt());
+        Instant started = later(stamp(node, Names.NODE_DRAIN_STARTED).orElseThrow(), seen.deletedAt());
         Instant cordoned = later(stamp(node, Names.NODE_CORDONED).orElse(started), started);
         Optional<Instant> unreachable = NodeHealth.unreachableSince(node);
         List<Pod> leaving = seen.pods().stream()
@@ -128,13 +123,24 @@ public final class DrainPlanner {
             // An unreachable kubelet unmounts nothing: only terminating the instance frees its volumes.
             return seen.volumes().isEmpty() || unreachable.isPresent() ? new Done(null) : detach(seen, started, now);
         }
+        return passedDeadline(seen.deadlines(), started, unreachable, now)
+                .<Next>map(deadline -> new Done(deadline + " passed with " + somePods(leaving) + " still there"))
+                .orElseGet(() -> evict(seen, leaving, started, now));
+    }
+
+    private static Next cordon(Node node, Instant now) {
+        Map<String, Instant> stamps = new TreeMap<>();
+        stamps.put(
+                Names.NODE_DRAIN_STARTED, stamp(node, Names.NODE_DRAIN_STARTED).orElse(now));
+        if (!Boolean.TRUE.equals(node.getSpec().getUnschedulable())) {
+            stamps.put(Names.NODE_CORDONED, now);
+        }
+        return new Patch(stamped(node, stamps).add("/spec/unschedulable", true));
+    }
+
+    private static Next evict(Snapshot seen, List<Pod> leaving, Instant started, Instant now) {
         List<Pod> unevicted =
                 leaving.stream().filter(pod -> !pod.isMarkedForDeletion()).toList();
-        Optional<String> deadline = passedDeadline(seen.deadlines(), started, unreachable, now);
-        if (deadline.isPresent()) {
-            return new Done(deadline.get() + " passed with "
-                    + some(leaving.stream().map(pod -> "pod " + Key.of(pod)).toList()) + " still there");
-        }
         if (!unevicted.isEmpty()
                 && !seen.evicting()
                 && !now.isBefore(seen.lastPass().nextAt())) {
@@ -146,12 +152,7 @@ public final class DrainPlanner {
                 .map(pod -> "pod " + pod + " (" + seen.lastPass().refusals().get(pod) + ")")
                 .toList();
         return blocked.isEmpty()
-                ? new Wait(
-                        "Draining",
-                        "waiting for "
-                                + some(leaving.stream()
-                                        .map(pod -> "pod " + Key.of(pod))
-                                        .toList()) + " to stop")
+                ? new Wait("Draining", "waiting for " + somePods(leaving) + " to stop")
                 : new Wait(
                         "DrainBlocked",
                         "waiting to evict " + some(blocked) + "; make room for it, or set spec.deletion.drainTimeout",
@@ -240,6 +241,10 @@ public final class DrainPlanner {
 
     private static Instant later(Instant one, Instant other) {
         return one.isAfter(other) ? one : other;
+    }
+
+    private static String somePods(List<Pod> pods) {
+        return some(pods.stream().map(pod -> "pod " + Key.of(pod)).toList());
     }
 
     private static String some(List<String> names) {

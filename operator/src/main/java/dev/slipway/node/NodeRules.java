@@ -13,16 +13,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Checks a Machine's labels, annotations and taints before a Node's validation, or its other writers, would object. */
 public final class NodeRules {
     private static final String PART = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?";
     private static final String DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
-    private static final Predicate<String> IS_PART =
-            java.util.regex.Pattern.compile(PART).asMatchPredicate();
-    private static final Predicate<String> IS_PREFIX = java.util.regex.Pattern.compile(
-                    DNS_LABEL + "(\\." + DNS_LABEL + ")*")
-            .asMatchPredicate();
+    private static final Predicate<String> IS_PART = Pattern.compile(PART).asMatchPredicate();
+    private static final Predicate<String> IS_PREFIX =
+            Pattern.compile(DNS_LABEL + "(\\." + DNS_LABEL + ")*").asMatchPredicate();
     private static final String PART_CURE =
             "at most 63 letters, digits, '-', '_' or '.', beginning and ending with a letter or digit";
     private static final Set<String> KUBELETS_LABELS = Set.of(

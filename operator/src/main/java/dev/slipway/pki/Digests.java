@@ -10,12 +10,16 @@ import javax.crypto.spec.SecretKeySpec;
 public final class Digests {
     private Digests() {}
 
-    public static byte[] sha256(byte[] data) {
+    public static MessageDigest newSha256() {
         try {
-            return MessageDigest.getInstance("SHA-256").digest(data);
+            return MessageDigest.getInstance("SHA-256");
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
         }
+    }
+
+    public static byte[] sha256(byte[] data) {
+        return newSha256().digest(data);
     }
 
     public static String sha256Hex(byte[] data) {

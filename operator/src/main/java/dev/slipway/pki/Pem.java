@@ -65,7 +65,7 @@ final class Pem {
         }
     }
 
-    private static String write(String type, byte[] content) {
+    static String write(String type, byte[] content) {
         StringWriter text = new StringWriter();
         try (PemWriter writer = new PemWriter(text)) {
             writer.writeObject(new PemObject(type, content));

@@ -46,6 +46,10 @@ public record SigningRequest(
         }
     }
 
+    public static String toPem(byte[] der) {
+        return Pem.write("CERTIFICATE REQUEST", der);
+    }
+
     public boolean hasAlternativeNames() {
         return !dnsNames.isEmpty() || !addresses.isEmpty() || otherNames > 0;
     }

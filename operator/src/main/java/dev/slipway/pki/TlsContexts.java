@@ -1,13 +1,9 @@
 package dev.slipway.pki;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -20,13 +16,14 @@ public final class TlsContexts {
         try {
             KeyStore own = emptyStore();
             own.setKeyEntry("client", Pem.privateKey(client.key()).orElseThrow(), new char[0], new Certificate[] {
-                certificate(client.certificate())
+                Certificates.read(client.certificate()).orElseThrow()
             });
             KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             keys.init(own, new char[0]);
 
             KeyStore trusted = emptyStore();
-            trusted.setCertificateEntry("authority", certificate(authorityPem));
+            trusted.setCertificateEntry(
+                    "authority", Certificates.read(authorityPem).orElseThrow());
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             trust.init(trusted);
 
@@ -42,10 +39,5 @@ public final class TlsContexts {
         KeyStore store = KeyStore.getInstance("JKS");
         store.load(null, null);
         return store;
-    }
-
-    private static Certificate certificate(String pem) throws GeneralSecurityException {
-        return CertificateFactory.getInstance("X.509")
-                .generateCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8)));
     }
 }

@@ -7,17 +7,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.InvalidInputException;
-import java.io.ByteArrayInputStream;
+import dev.slipway.pki.Certificates;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.PublicKey;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +37,10 @@ public record Kubeconfig(
     private static final Set<String> OF_USER =
             Set.of("token", "client-certificate-data", "client-key-data", "extensions");
     private static final String OTHER_CREDENTIALS = "use token, or client-certificate-data and client-key-data";
+
+    /** Searched for, since openssl puts the curve's parameters before an EC key. */
+    private static final Pattern PRIVATE_KEY =
+            Pattern.compile("(?s)-----BEGIN ((?:RSA |EC )?PRIVATE KEY)-----.+-----END \\1-----");
 
     /** @param algorithm RSA or EC */
     public record Certificate(String pem, String keyPem, String algorithm) {
@@ -147,9 +150,7 @@ public record Kubeconfig(
             throw new InvalidInputException(
                     "user", "needs both client-certificate-data and client-key-data, or neither");
         }
-        // openssl puts the curve's parameters before an EC key.
-        var block = java.util.regex.Pattern.compile("(?s)-----BEGIN ((?:RSA |EC )?PRIVATE KEY)-----.+-----END \\1-----")
-                .matcher(key);
+        var block = PRIVATE_KEY.matcher(key);
         String algorithm = publicKey(pem, "user.client-certificate-data").getAlgorithm();
         if (!block.find() || !Set.of("RSA", "EC").contains(algorithm)) {
             throw new InvalidInputException(
@@ -159,13 +160,9 @@ public record Kubeconfig(
     }
 
     private static PublicKey publicKey(String pem, String field) {
-        try {
-            return CertificateFactory.getInstance("X.509")
-                    .generateCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8)))
-                    .getPublicKey();
-        } catch (CertificateException e) {
-            throw new InvalidInputException(field, "must be a certificate in PEM, in base64");
-        }
+        return Certificates.read(pem)
+                .orElseThrow(() -> new InvalidInputException(field, "must be a certificate in PEM, in base64"))
+                .getPublicKey();
     }
 
     private static @Nullable String url(JsonNode cluster, String field, String scheme) {

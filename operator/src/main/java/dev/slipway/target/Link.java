@@ -1,27 +1,16 @@
 package dev.slipway.target;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.slipway.api.Cluster;
-import dev.slipway.api.ClusterSpec;
 import dev.slipway.api.InvalidInputException;
-import dev.slipway.api.JoinSpec;
 import dev.slipway.api.Key;
 import dev.slipway.api.Problem;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.StaleException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Base64;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +26,6 @@ final class Link {
     private static final Duration WHILE_CONNECTED = Duration.ofSeconds(5);
     private static final Duration WHILE_NEWLY_LOST = Duration.ofSeconds(1);
     private static final Duration NEWLY = Duration.ofMinutes(3);
-    private static final int LONGEST_QUOTE = 300;
 
     private final Key key;
     private final TargetRegistry registry;
@@ -53,9 +41,7 @@ final class Link {
     /** Only a check, or a close that no check overlaps, touches this. */
     private @Nullable Open open;
 
-    private record Access(Kubeconfig kubeconfig, Overrides overrides) {}
-
-    private record Open(Access access, Connector.Session session) {}
+    private record Open(ClusterAccess access, Connector.Session session) {}
 
     Link(Key key, TargetRegistry registry, InstantSource clock, Clouds.Lanes lanes) {
         this.key = key;
@@ -116,9 +102,11 @@ final class Link {
     private void check(Cluster cluster) {
         boolean built = cluster.getSpec().buildsControlPlane();
         String secret = "Secret " + cluster.kubeconfigSecret().name();
-        Access access;
+        ClusterAccess access;
         try {
-            access = access(cluster).orElse(null);
+            access = registry.secret(cluster.kubeconfigSecret())
+                    .map(found -> ClusterAccess.of(cluster, found))
+                    .orElse(null);
         } catch (InvalidInputException e) {
             lose(Reach.State.REFUSED, name() + ", " + secret + ": " + Problem.describe(e.problems()));
             return;
@@ -126,7 +114,9 @@ final class Link {
             // The operator's own API is no witness against another cluster.
             Open last = open;
             if (last == null) {
-                lose(Reach.State.UNREACHABLE, "waiting to read " + secret + " of " + name() + ": " + describe(e));
+                lose(
+                        Reach.State.UNREACHABLE,
+                        "waiting to read " + secret + " of " + name() + ": " + ConnectionFailures.describe(e));
                 return;
             }
             access = last.access();
@@ -142,30 +132,7 @@ final class Link {
         }
     }
 
-    private Optional<Access> access(Cluster cluster) {
-        return registry.secret(cluster.kubeconfigSecret()).map(secret -> {
-            String value = secret.getData().get(Cluster.KUBECONFIG_KEY);
-            if (value == null) {
-                throw new InvalidInputException(
-                        "data." + Cluster.KUBECONFIG_KEY, "is missing; put the kubeconfig under that key");
-            }
-            Kubeconfig kubeconfig =
-                    Kubeconfig.parse(new String(Base64.getMimeDecoder().decode(value), UTF_8));
-            return new Access(kubeconfig, overrides(cluster, kubeconfig));
-        });
-    }
-
-    private static Overrides overrides(Cluster cluster, Kubeconfig kubeconfig) {
-        ClusterSpec spec = cluster.getSpec();
-        if (spec.buildsControlPlane()) {
-            return new Overrides(
-                    kubeconfig.server(), kubeconfig.caPem(), List.of(cluster.dnsAddress()), cluster.dnsDomain());
-        }
-        JoinSpec join = spec.joining();
-        return new Overrides(join.server(), join.certificateAuthority(), join.clusterDNS(), join.dnsDomain());
-    }
-
-    private void connect(Access access, boolean built, String secret) {
+    private void connect(ClusterAccess access, boolean built, String secret) {
         try {
             if (!stillServes(access)) {
                 reopen(access);
@@ -177,19 +144,20 @@ final class Link {
             if (!built && (e.getCode() == 401 || e.getCode() == 403)) {
                 lose(
                         Reach.State.REFUSED,
-                        name() + " refuses the kubeconfig in " + secret + ": " + describe(e)
+                        name() + " refuses the kubeconfig in " + secret + ": " + ConnectionFailures.describe(e)
                                 + (e.getCode() == 401 ? "; renew its credentials" : "; grant its user the access"));
             } else {
                 lose(
                         Reach.State.UNREACHABLE,
-                        "waiting for " + name() + " at " + access.kubeconfig().server() + ": " + describe(e));
+                        "waiting for " + name() + " at " + access.kubeconfig().server() + ": "
+                                + ConnectionFailures.describe(e));
             }
         } catch (StaleException e) {
             lose(Reach.State.UNREACHABLE, "waiting for " + name() + ": " + e.getMessage());
         }
     }
 
-    private boolean stillServes(Access access) {
+    private boolean stillServes(ClusterAccess access) {
         Open last = open;
         if (last == null || !last.access().equals(access)) {
             return false;
@@ -201,16 +169,16 @@ final class Link {
             lose(Reach.State.CONNECTING, "waiting to connect again to " + name() + ": " + e.getMessage());
         } catch (KubernetesClientException e) {
             // One API server of several may have stopped. But after a long silence, another would come too late.
-            if (timedOut(e)) {
+            if (ConnectionFailures.timedOut(e)) {
                 throw e;
             }
-            log.debug("Connecting again to {}: {}", name(), describe(e));
+            log.debug("Connecting again to {}: {}", name(), ConnectionFailures.describe(e));
         }
         return false;
     }
 
     /** The old connection serves until the new one does, so renewing a kubeconfig interrupts nothing. */
-    private void reopen(Access access) {
+    private void reopen(ClusterAccess access) {
         Open last = open;
         Connector.Session session = registry.open(access.kubeconfig(), access.overrides(), lane);
         open = new Open(access, session);
@@ -267,23 +235,5 @@ final class Link {
 
     private String name() {
         return "Cluster " + key.name();
-    }
-
-    private static boolean timedOut(Throwable failure) {
-        return causes(failure)
-                .anyMatch(cause -> cause.getClass().getSimpleName().endsWith("TimeoutException"));
-    }
-
-    private static String describe(KubernetesClientException failure) {
-        if (causes(failure).anyMatch(GeneralSecurityException.class::isInstance)) {
-            return "TLS failed; check that the kubeconfig's CA signed the server's certificate for that name, and that its key is sound";
-        }
-        // Whatever answers at the address chooses these words.
-        String words = ApiErrors.describe(failure);
-        return words.substring(0, Math.min(words.length(), LONGEST_QUOTE));
-    }
-
-    private static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
     }
 }

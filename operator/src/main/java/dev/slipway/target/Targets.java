@@ -2,7 +2,9 @@ package dev.slipway.target;
 
 import dev.slipway.api.Cluster;
 import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSpec;
+import io.fabric8.kubernetes.api.model.Node;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -25,6 +27,19 @@ public interface Targets {
 
     /** Called with each new connection, before it is handed out. */
     void onConnect(Consumer<Target> listener);
+
+    /** A Machine's Node, from the cache of the cluster that it joins. Empty while that is not connected. */
+    default Optional<Node> nodeOf(Machine machine, Nodes home) {
+        var node = machine.getStatus().nodeRef();
+        if (node == null) {
+            return Optional.empty();
+        }
+        Optional<Key> cluster = named(Key.of(machine), machine.getSpec());
+        Optional<Nodes> nodes = cluster.isEmpty()
+                ? Optional.of(home)
+                : Optional.ofNullable(connected().get(cluster.get())).map(Target::nodes);
+        return nodes.flatMap(found -> found.named(node.name()));
+    }
 
     /** The Cluster that a Machine's spec, or a template of one, names. Empty for the operator's own cluster. */
     static Optional<Key> named(Key owner, MachineSpec spec) {

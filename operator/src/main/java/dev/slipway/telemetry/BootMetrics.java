@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineStatus;
+import io.fabric8.kubernetes.api.model.Node;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
@@ -25,18 +26,18 @@ public final class BootMetrics {
     private final Timer launch;
     private final Timer join;
     private final Timer ready;
-    private final Function<String, Optional<Instant>> registeredAt;
+    private final Function<Machine, Optional<Node>> nodeOf;
     private final InstantSource clock;
 
     /** By UID, for Machines that were seen before their launch: when the instance came, once it has. */
     private final Map<String, Optional<Instant>> booting = new ConcurrentHashMap<>();
 
-    /** @param registeredAt by a Node's name */
-    public BootMetrics(MeterRegistry meters, Function<String, Optional<Instant>> registeredAt, InstantSource clock) {
+    /** @param nodeOf in whichever cluster the Machine joins */
+    public BootMetrics(MeterRegistry meters, Function<Machine, Optional<Node>> nodeOf, InstantSource clock) {
         this.launch = timer(meters, "launch");
         this.join = timer(meters, "join");
         this.ready = timer(meters, "ready");
-        this.registeredAt = registeredAt;
+        this.nodeOf = nodeOf;
         this.clock = clock;
     }
 
@@ -52,8 +53,8 @@ public final class BootMetrics {
             record(launch, Instant.parse(machine.getMetadata().getCreationTimestamp()), now);
         } else if (status.phase() == MachinePhase.READY) {
             Optional<Instant> launched = requireNonNullElse(booting.remove(uid), Optional.empty());
-            launched.ifPresent(since -> Optional.ofNullable(status.nodeRef())
-                    .flatMap(node -> registeredAt.apply(node.name()))
+            launched.ifPresent(since -> nodeOf.apply(machine)
+                    .map(node -> Instant.parse(node.getMetadata().getCreationTimestamp()))
                     .ifPresent(registered -> {
                         record(join, since, registered);
                         record(ready, registered, now);

@@ -36,7 +36,7 @@ class BalancerTest {
     private EndpointSpec endpoint = AWS;
     private Clouds connected;
     private Balancer balancer;
-    private BalancerProgress standing;
+    private BalancerProgress progress;
     private boolean woken;
 
     @BeforeEach
@@ -55,13 +55,13 @@ class BalancerTest {
             balancer = new Balancer(connected, world.clock, cluster -> woken = cluster.equals(CLUSTER));
             woken = true;
         }
-        if (woken || !world.clock.instant().isBefore(standing.lookAgainAt())) {
+        if (woken || !world.clock.instant().isBefore(progress.lookAgainAt())) {
             woken = false;
-            standing = balancer.sync(
+            progress = balancer.sync(
                     CLUSTER, endpoint, listed.stream().map(world.machines::get).toList(), wanted);
             for (String name : listed) {
-                assertThat(standing.isOut(name) && wanted.contains(name)).isFalse();
-                assertThat(standing.isIn(name) && !wanted.contains(name)).isFalse();
+                assertThat(progress.isOut(name) && wanted.contains(name)).isFalse();
+                assertThat(progress.isIn(name) && !wanted.contains(name)).isFalse();
             }
         }
     }
@@ -71,7 +71,7 @@ class BalancerTest {
         woken = true;
         world.runUntil(() -> {
             tick();
-            return done.test(standing);
+            return done.test(progress);
         });
         return Duration.between(start, world.clock.instant());
     }
@@ -133,8 +133,8 @@ class BalancerTest {
     void aMemberThatFailsItsHealthCheckIsNotIn() {
         group.unhealthy.add(vm("a").id);
         run(Duration.ofMinutes(1));
-        assertThat(standing.isIn("a")).isFalse();
-        assertThat(standing.why("a")).contains("Machine a", "Health checks failed");
+        assertThat(progress.isIn("a")).isFalse();
+        assertThat(progress.why("a")).contains("Machine a", "Health checks failed");
         assertThat(changes()).hasSize(2);
         group.unhealthy.clear();
         bothIn();
@@ -194,7 +194,7 @@ class BalancerTest {
         group.refusal = kind;
         run(Duration.ofMinutes(2));
         assertThat(group.calls).isBetween(5, 10);
-        assertThat(standing.problem()).hasValueSatisfying(problem -> {
+        assertThat(progress.problem()).hasValueSatisfying(problem -> {
             assertThat(problem.message())
                     .contains("spec.controlPlane.endpoint.aws", "Machine a", "the cloud says " + kind);
             assertThat(problem.state() == Verdict.State.STALLED)
@@ -202,7 +202,7 @@ class BalancerTest {
         });
         group.refusal = null;
         bothIn();
-        assertThat(standing.problem()).isEmpty();
+        assertThat(progress.problem()).isEmpty();
     }
 
     @Test
@@ -210,7 +210,7 @@ class BalancerTest {
         bothIn();
         group.refusal = Kind.CREDENTIALS;
         assertThat(takeOut("a")).isEqualTo(Backend.GIVE_UP_AFTER);
-        assertThat(standing.isIn("b")).isTrue();
+        assertThat(progress.isIn("b")).isTrue();
     }
 
     @Test
@@ -219,7 +219,7 @@ class BalancerTest {
         vm("a").untagged = true;
         wanted.remove("a");
         until(now -> now.problem().isPresent());
-        assertThat(standing.why("a")).contains("do not name it");
+        assertThat(progress.why("a")).contains("do not name it");
         assertThat(group.members).hasSize(2);
     }
 
@@ -227,7 +227,7 @@ class BalancerTest {
     void actsInNoOtherAccountThanTheMachines() {
         world.cloud.account = "222222222222";
         until(now -> now.problem().isPresent());
-        assertThat(standing.why("a")).contains("222222222222");
+        assertThat(progress.why("a")).contains("222222222222");
         assertThat(group.calls).isZero();
     }
 
@@ -239,8 +239,8 @@ class BalancerTest {
 
         endpoint = new EndpointSpec("api.example", null, null, null, new EndpointSpec.Azure("pool"));
         run(Duration.ofSeconds(5));
-        assertThat(standing.isOut("b")).isTrue();
-        assertThat(standing.why("a")).contains("endpoint.azure: Machine a is on aws");
+        assertThat(progress.isOut("b")).isTrue();
+        assertThat(progress.why("a")).contains("endpoint.azure: Machine a is on aws");
         assertThat(group.calls).isZero();
     }
 }

@@ -1,12 +1,12 @@
 package dev.slipway.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.kube.SecretTexts;
+import dev.slipway.pki.Certificates;
 import dev.slipway.pki.Entropy;
 import dev.slipway.sim.Claimants;
 import dev.slipway.sim.ControlPlanes;
@@ -16,8 +16,6 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import java.io.ByteArrayInputStream;
-import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -184,8 +182,7 @@ class CreationTest {
         return secret;
     }
 
-    private static X509Certificate certificate(String pem) throws Exception {
-        return (X509Certificate) CertificateFactory.getInstance("X.509")
-                .generateCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8)));
+    private static X509Certificate certificate(String pem) {
+        return Certificates.read(pem).orElseThrow();
     }
 }

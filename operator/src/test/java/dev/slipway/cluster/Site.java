@@ -9,29 +9,23 @@ import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
-import dev.slipway.cloud.Instance;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.sim.ControlPlanes;
-import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.Stage;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** The Cluster {@code demo} in a {@link World}, with what must hold in every test checked at every step. */
-final class Site {
-    final World world = new World();
+final class Site extends Stage {
     final ControlPlanes planes = world.controlPlanes;
 
     /** How many servers must serve behind the endpoint at all times. */
     int servingAtLeast;
-
-    private final Set<String> lostByTest = new HashSet<>();
 
     Site() {
         world.cloud.addresses = () -> "127.0.0." + (2 + world.cloud.vms.size());
@@ -73,34 +67,30 @@ final class Site {
         return world.clusters.get("demo");
     }
 
-    Verdict verdict() {
+    @Override
+    public Verdict verdict() {
         Cluster cluster = cluster();
-        return Verdict.of(cluster.getStatus().conditions())
-                .filter(unused -> cluster.getMetadata()
-                        .getGeneration()
-                        .equals(cluster.getStatus().observedGeneration()))
-                .orElse(Verdict.waiting("Unobserved", ""));
+        return verdictOn(
+                cluster,
+                cluster.getStatus().observedGeneration(),
+                cluster.getStatus().conditions());
     }
 
-    Site until(BooleanSupplier done) {
-        for (int seconds = 0; !done.getAsBoolean(); seconds++) {
-            assertThat(seconds)
-                    .withFailMessage(() -> "stuck after "
-                            + world.effects.log.subList(
-                                    Math.max(0, world.effects.log.size() - 8), world.effects.log.size())
-                            + ": " + world.clusters.find("demo").map(found -> verdict()) + " "
-                            + world.machines.all().stream()
-                                    .map(machine -> Names.of(machine) + " "
-                                            + Verdict.of(machine.getStatus().conditions()))
-                                    .toList())
-                    .isLessThan(900);
-            world.run(Duration.ofSeconds(1));
-        }
+    @Override
+    protected String describe() {
+        List<String> log = world.effects.log;
+        return log.subList(Math.max(0, log.size() - 8), log.size()) + ": "
+                + world.clusters.find("demo").map(found -> verdict()) + " "
+                + world.machines.all().stream()
+                        .map(machine -> Names.of(machine) + " "
+                                + Verdict.of(machine.getStatus().conditions()))
+                        .toList();
+    }
+
+    @Override
+    public Site until(BooleanSupplier done) {
+        super.until(done);
         return this;
-    }
-
-    Verdict await(String reason) {
-        return until(() -> verdict().reason().equals(reason)).verdict();
     }
 
     /** Runs until the Cluster is Ready, and really is whole, with no instance to spare. */
@@ -127,18 +117,6 @@ final class Site {
         return world.machines.all().stream().filter(machine -> machine.getSpec().roleOrDefault() == role);
     }
 
-    MemoryCloud.Vm vm(String machine) {
-        return world.cloud.vms.stream()
-                .filter(vm -> vm.machine().equals(machine))
-                .findFirst()
-                .orElseThrow();
-    }
-
-    void kill(String machine) {
-        lostByTest.add(machine);
-        vm(machine).state = Instance.State.TERMINATED;
-    }
-
     Map<String, String> secret(String name) {
         return SecretTexts.of(world.cluster.secrets.get(name));
     }
@@ -147,7 +125,7 @@ final class Site {
         assertThat(world.cloud.vms)
                 .as("instances that Slipway terminated while they got traffic")
                 .noneMatch(vm -> vm.state.isEnding()
-                        && !lostByTest.contains(vm.machine())
+                        && !wasKilled(vm.machine())
                         && world.cloud.balancer.members.contains(vm.id));
         assertThat(planes.behindTheEndpoint())
                 .as("behind the endpoint, with no member in etcd")

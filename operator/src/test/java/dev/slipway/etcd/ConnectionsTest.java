@@ -2,6 +2,7 @@ package dev.slipway.etcd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Key;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.client.EtcdException;
@@ -29,7 +30,7 @@ class ConnectionsTest {
                     }
                     throw new EtcdException(error);
                 });
-        Connections line = new Connections(
+        Connections connections = new Connections(
                 (url, tls) -> {
                     dials++;
                     return failing;
@@ -37,9 +38,9 @@ class ConnectionsTest {
                 lane::add,
                 () -> now,
                 () -> {});
-        Ledger ledger = Ledger.of(Scene.ready("replicas: 1").cluster()).orElseThrow();
+        Ledger ledger = Ledger.open(new Key("default", "main"), Ledger.Origin.NEW, "token");
         for (int surveys = 0; surveys < 6; surveys++) {
-            line.survey(ledger, Set.of("https://127.0.0.2:2379"), new ClientTls("", "", ""));
+            connections.survey(ledger, Set.of("https://127.0.0.2:2379"), new ClientTls("", "", ""));
             lane.remove().run();
             now = now.plusSeconds(4);
         }

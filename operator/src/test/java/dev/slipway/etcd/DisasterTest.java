@@ -164,6 +164,18 @@ class DisasterTest {
     }
 
     @Test
+    void aCacheThatMissesTheProtectionDestroysNothing() {
+        Scene scene = Scene.ready("replicas: 1, deletionProtection: false");
+        scene.delayWatches(Duration.ofSeconds(10));
+        scene.api.clusters.delete("main");
+        scene.world.run(Duration.ofSeconds(5));
+
+        scene.edit("spec: {deletionProtection: true}").assertFrozenFor(Duration.ofMinutes(1));
+
+        assertThat(scene.verdict().reason()).isEqualTo("DeletionProtected");
+    }
+
+    @Test
     void orphaningKeepsTheInstancesAndTheKeys() {
         Scene scene = Scene.ready("");
         scene.edit("metadata: {annotations: {slipway.dev/orphan: 'true'}}")

@@ -113,6 +113,21 @@ class ExternalTest {
     }
 
     @Test
+    void aCacheThatMissesTheProtectionLiftsNoHook() {
+        scene.api.clusters.edit("watched", "spec: {deletionProtection: false}");
+        scene.world.run(Duration.ofSeconds(15));
+        scene.world.invariant = () ->
+                assertThat(scene.world.machines.all()).allMatch(machine -> Names.annotation(machine, HOOK) != null);
+        scene.delayWatches(Duration.ofSeconds(10));
+        scene.api.clusters.delete("watched");
+        scene.world.run(Duration.ofSeconds(5));
+
+        scene.api.clusters.edit("watched", "spec: {deletionProtection: true}");
+
+        await("DeletionProtected");
+    }
+
+    @Test
     void isNeverRestored() {
         scene.api.restores.create(Yaml.read(EtcdRestore.class, """
                 metadata: {name: r, namespace: default}

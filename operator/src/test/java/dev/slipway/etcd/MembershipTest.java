@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MembershipTest {
     @Test
@@ -326,7 +327,7 @@ class MembershipTest {
     }
 
     @ParameterizedTest
-    @org.junit.jupiter.params.provider.CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             args: {initial-cluster-state: new} | spec.args[initial-cluster-state]
             args: {--log-level: debug}         | without its dashes
             zones: [eu-west-1z]                | spec.zones

@@ -7,27 +7,22 @@ import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
-import dev.slipway.cloud.Instance;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.sim.EtcdPart;
 import dev.slipway.sim.Invariants;
-import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.MemoryEtcd;
+import dev.slipway.sim.Stage;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /** The EtcdCluster {@code main} in a {@link World}, with what must hold in every test checked at every step. */
-final class Scene {
-    final World world = new World();
+final class Scene extends Stage {
     final EtcdPart api = world.etcd;
     final MemoryEtcd etcd = api.servers;
-    private final Set<String> lostByTest = new HashSet<>();
+
     private boolean tearingDown;
 
     Scene() {
@@ -73,28 +68,18 @@ final class Scene {
         return api.clusters.get("main");
     }
 
-    Verdict verdict() {
+    @Override
+    public Verdict verdict() {
         EtcdCluster cluster = cluster();
-        return Verdict.of(cluster.getStatus().conditions())
-                .filter(unused -> cluster.getMetadata()
-                        .getGeneration()
-                        .equals(cluster.getStatus().observedGeneration()))
-                .orElse(Verdict.waiting("Unobserved", ""));
+        return verdictOn(
+                cluster,
+                cluster.getStatus().observedGeneration(),
+                cluster.getStatus().conditions());
     }
 
-    void until(BooleanSupplier done) {
-        for (int seconds = 0; !done.getAsBoolean(); seconds++) {
-            assertThat(seconds)
-                    .withFailMessage(() -> "stuck after " + etcd.log + ": "
-                            + api.clusters.find("main").map(found -> verdict() + " " + Ledger.of(found)))
-                    .isLessThan(1200);
-            world.run(Duration.ofSeconds(1));
-        }
-    }
-
-    Verdict await(String reason) {
-        until(() -> verdict().reason().equals(reason));
-        return verdict();
+    @Override
+    protected String describe() {
+        return etcd.log + ": " + api.clusters.find("main").map(found -> verdict() + " " + Ledger.of(found));
     }
 
     void settle() {
@@ -134,18 +119,6 @@ final class Scene {
         return etcd.log.stream().map(change -> change.split(" ", 2)[0]).toList();
     }
 
-    MemoryCloud.Vm vm(String machine) {
-        return world.cloud.vms.stream()
-                .filter(vm -> vm.machine().equals(machine))
-                .findFirst()
-                .orElseThrow();
-    }
-
-    void kill(String machine) {
-        lostByTest.add(machine);
-        vm(machine).state = Instance.State.TERMINATED;
-    }
-
     void allowTermination() {
         tearingDown = true;
     }
@@ -174,9 +147,8 @@ final class Scene {
             Invariants.require(
                     etcd.groups.stream()
                             .flatMap(group -> group.servers.stream())
-                            .noneMatch(server -> server.vm != null
-                                    && server.vm.state.isEnding()
-                                    && !lostByTest.contains(server.name())),
+                            .noneMatch(server ->
+                                    server.vm != null && server.vm.state.isEnding() && !wasKilled(server.name())),
                     "a member's instance was terminated");
         }
     }

@@ -1,7 +1,5 @@
 package dev.slipway.etcd.backup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.slipway.api.BlobLocation;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
@@ -11,8 +9,8 @@ import dev.slipway.api.StorageLocation;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.ObjectStores;
 import dev.slipway.kube.ConfigObjects;
+import dev.slipway.kube.SecretTexts;
 import io.fabric8.kubernetes.api.model.Secret;
-import java.util.Base64;
 import java.util.Optional;
 
 /** Opens the locations that specs name. The Secret is read each time, so rotating it needs no restart. */
@@ -78,9 +76,8 @@ public final class Archives {
     }
 
     private static Optional<String> text(Secret secret, String key) {
-        return Optional.ofNullable(secret.getData())
-                .map(data -> data.get(key))
-                .map(encoded -> new String(Base64.getDecoder().decode(encoded), UTF_8).strip())
+        return Optional.ofNullable(SecretTexts.of(secret).get(key))
+                .map(String::strip)
                 .filter(text -> !text.isEmpty());
     }
 

@@ -61,6 +61,31 @@ public final class Backups {
         }
     }
 
+    /** One pass's view of a cluster's job. It is read once: a job that ends meanwhile has made the plan out of date. */
+    private static final class Turn {
+        final EtcdCluster cluster;
+        final BackupJobs.Order order;
+        final Memory memory;
+        final BackgroundCall.State<BackupJobs.Outcome> state;
+
+        /** Only of this same order: an edit is tried at once. */
+        final @Nullable String failure;
+
+        final Instant notBefore;
+
+        Turn(EtcdCluster cluster, BackupJobs.Order order, Memory memory) {
+            this.cluster = cluster;
+            this.order = order;
+            this.memory = memory;
+            state = memory.call.state();
+            RuntimeException error = order.equals(memory.attempted) ? state.error() : null;
+            failure = error == null ? null : describe(error);
+            notBefore = error == null
+                    ? Instant.EPOCH
+                    : requireNonNull(state.finishedAt()).plus(RETRIES.after(state.failures()));
+        }
+    }
+
     /** @param inUse whether something is about to start from a backup */
     public Backups(BackupSurroundings world, Store<EtcdCluster> clusters, Predicate<BackupName> inUse) {
         this.installation = world.installation();
@@ -100,61 +125,58 @@ public final class Backups {
                 new Lineage(installation, key.namespace(), key.name(), clusterID),
                 spec,
                 Names.annotation(cluster, Names.BACKUP_REQUEST));
-        Memory memory = memories.computeIfAbsent(key, unused -> new Memory(clock));
-        BackgroundCall.State<BackupJobs.Outcome> state = memory.call.state();
-        BackupJobs.Outcome known = state.result();
-        boolean retrying = state.error() != null && order.equals(memory.attempted);
-        Instant notBefore =
-                retrying ? requireNonNull(state.finishedAt()).plus(RETRIES.after(state.failures())) : Instant.EPOCH;
-        String failure = retrying ? describe(requireNonNull(state.error())) : null;
+        Turn turn = new Turn(cluster, order, memories.computeIfAbsent(key, unused -> new Memory(clock)));
+        BackupJobs.Outcome known = turn.state.result();
+        return known != null && known.order().isSamePlace(order)
+                ? keep(turn, known, source, roll)
+                : discover(turn, roll);
+    }
 
-        if (known == null || !known.order().isSamePlace(order)) {
-            Duration wait = startAt(notBefore, cluster, memory, order, () -> jobs.survey(order));
-            BackupStatus before = cluster.getStatus().backup();
-            return new Report(failure == null ? before : failing(before, failure), hold(roll != null, failure), wait);
-        }
+    /** Nothing is known to be due until the bucket has been read. */
+    private Report discover(Turn turn, @Nullable String roll) {
+        Duration wait = start(turn, () -> jobs.survey(turn.order));
+        BackupStatus before = turn.cluster.getStatus().backup();
+        return new Report(
+                turn.failure == null ? before : failing(before, turn.failure), hold(roll != null, turn.failure), wait);
+    }
 
+    private Report keep(Turn turn, BackupJobs.Outcome known, @Nullable Source source, @Nullable String roll) {
+        BackupJobs.Order order = turn.order;
         List<String> problems = new ArrayList<>();
-        var seen = new BackupPlanner.Snapshot(known.latest(), schedule(spec, problems), order.request(), roll);
+        var seen = new BackupPlanner.Snapshot(known.latest(), schedule(order.spec(), problems), order.request(), roll);
         Instant now = clock.instant();
         Instant due = BackupPlanner.dueAt(seen, source == null || source.quorum(), now)
                 .orElse(Instant.MAX);
-        Instant surveyAt = state.dueAt(SURVEY_EVERY);
+        Instant surveyAt = turn.state.dueAt(SURVEY_EVERY);
         Duration wait;
-
         if (source != null && !due.isAfter(now)) {
-            wait = startAt(notBefore, cluster, memory, order, () -> take(cluster, order, source, roll));
+            wait = start(turn, () -> take(turn.cluster, order, source, roll));
         } else if (!surveyAt.isAfter(now)) {
-            wait = startAt(
-                    notBefore, cluster, memory, order, () -> jobs.survey(order).withWarning(known.warning()));
+            wait = start(turn, () -> jobs.survey(order).withWarning(known.warning()));
         } else {
             wait = Duration.between(now, due.isAfter(now) && due.isBefore(surveyAt) ? due : surveyAt);
         }
+
         if (source == null && !due.isAfter(now)) {
             problems.add("a backup is due, but no member can give a snapshot");
         }
-        Stream.of(failure, known.warning() != null ? known.warning() : checkRecipients(spec))
+        Stream.of(turn.failure, known.warning() != null ? known.warning() : checkRecipients(order.spec()))
                 .filter(Objects::nonNull)
                 .forEach(problems::add);
         String trouble = problems.isEmpty() ? null : String.join("; ", problems);
-        return new Report(status(seen, trouble), hold(BackupPlanner.holdsRoll(seen, now), failure), wait);
+        return new Report(status(seen, trouble), hold(BackupPlanner.holdsRoll(seen, now), turn.failure), wait);
     }
 
     /** Returns how long to wait. A job wakes its cluster when it ends. */
-    private Duration startAt(
-            Instant time,
-            EtcdCluster cluster,
-            Memory memory,
-            BackupJobs.Order order,
-            Supplier<BackupJobs.Outcome> job) {
-        if (memory.call.state().running() || Names.isSet(cluster, Names.PAUSED)) {
+    private Duration start(Turn turn, Supplier<BackupJobs.Outcome> job) {
+        if (turn.state.running() || Names.isSet(turn.cluster, Names.PAUSED)) {
             return IDLE;
         }
-        if (time.isAfter(clock.instant())) {
-            return Duration.between(clock.instant(), time);
+        if (turn.notBefore.isAfter(clock.instant())) {
+            return Duration.between(clock.instant(), turn.notBefore);
         }
-        memory.attempted = order;
-        memory.call.start(lane, job, () -> clusters.wake(Key.of(cluster)));
+        turn.memory.attempted = turn.order;
+        turn.memory.call.start(lane, job, () -> clusters.wake(Key.of(turn.cluster)));
         return IDLE;
     }
 

@@ -48,8 +48,7 @@ public final class SealedKeys {
             throw new BackupException("cannot encrypt to spec.backup.keyRecipients; make a key with age-keygen");
         }
         byte[] file = sealed.toByteArray();
-        List<String> names =
-                secrets.stream().map(secret -> secret.getMetadata().getName()).toList();
+        List<String> names = secrets.stream().map(Names::of).toList();
         return new SealedKeys(file, new Manifest.Keys(Manifest.Checksum.of(file), names, recipients));
     }
 
@@ -104,7 +103,7 @@ public final class SealedKeys {
         for (Secret secret : secrets) {
             ObjectNode item = items.addObject().put("apiVersion", "v1").put("kind", "Secret");
             ObjectNode metadata = item.putObject("metadata")
-                    .put("name", secret.getMetadata().getName())
+                    .put("name", Names.of(secret))
                     .put("namespace", secret.getMetadata().getNamespace());
             metadata.set("labels", Json.tree(secret.getMetadata().getLabels()));
             Optional.ofNullable(Names.annotation(secret, Names.PARENT))

@@ -1,11 +1,11 @@
 package dev.slipway.etcd.backup;
 
+import dev.slipway.pki.Digests;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 
@@ -21,8 +21,8 @@ public final class SnapshotCheck extends OutputStream {
     private static final int BOLT_MAGIC = 0xED0CDAED;
 
     private final OutputStream next;
-    private final MessageDigest whole = sha256();
-    private final MessageDigest database = sha256();
+    private final MessageDigest whole = Digests.newSha256();
+    private final MessageDigest database = Digests.newSha256();
     private final ByteBuffer head = ByteBuffer.allocate(META_CHECKSUM + Long.BYTES);
     /** The latest bytes, kept out of the database's digest in case they are the last. */
     private byte[] tail = new byte[0];
@@ -87,13 +87,5 @@ public final class SnapshotCheck extends OutputStream {
             hash = (hash ^ Byte.toUnsignedLong(head.get(i))) * 0x100000001b3L;
         }
         return hash;
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JDK has SHA-256", e);
-        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.slipway.etcd.external;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.EtcdCluster;
@@ -9,14 +8,11 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.kube.ConfigObjects;
+import dev.slipway.kube.SecretTexts;
+import dev.slipway.pki.Certificates;
 import io.fabric8.kubernetes.api.model.Secret;
-import java.io.ByteArrayInputStream;
 import java.net.URL;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
-import java.security.cert.X509Certificate;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,21 +58,17 @@ record Access(
     }
 
     private static String text(Secret secret, String name) {
-        String encoded = secret.getData().get(name);
-        if (encoded == null) {
+        String text = SecretTexts.of(secret).get(name);
+        if (text == null) {
             throw new InvalidInputException(SECRET_FIELD, "the Secret " + Key.of(secret) + " needs the key " + name);
         }
-        return new String(Base64.getDecoder().decode(encoded), UTF_8);
+        return text;
     }
 
     private static Instant expiry(String pem, String name) {
-        try {
-            return ((X509Certificate) CertificateFactory.getInstance("X.509")
-                            .generateCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8))))
-                    .getNotAfter()
-                    .toInstant();
-        } catch (CertificateException e) {
-            throw new InvalidInputException(SECRET_FIELD, "its " + name + " must be a certificate in PEM");
-        }
+        return Certificates.read(pem)
+                .map(certificate -> certificate.getNotAfter().toInstant())
+                .orElseThrow(
+                        () -> new InvalidInputException(SECRET_FIELD, "its " + name + " must be a certificate in PEM"));
     }
 }

@@ -7,13 +7,10 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
-import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.EtcdSurroundings;
 import dev.slipway.etcd.backup.Backups;
-import dev.slipway.etcd.survey.Quorum;
 import dev.slipway.etcd.survey.SnapshotDonor;
-import dev.slipway.etcd.survey.Statuses;
 import dev.slipway.etcd.survey.Survey;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
@@ -38,6 +35,9 @@ public final class ExternalController implements Controller {
     private static final Duration WHILE_HOLDING = Duration.ofSeconds(2);
     /** A pass may have waited in the queue since its probes ended. */
     private static final Duration FRESH = Duration.ofSeconds(3);
+
+    /** Enough to probe seven members and a learner at once. */
+    private static final int THREADS = 8;
 
     private final EtcdSurroundings world;
     private final ConfigObjects objects;
@@ -86,21 +86,12 @@ public final class ExternalController implements Controller {
         }
         var guard = new GuardPlanner(cluster);
         List<Machine> machines = machinesBeside(key);
-        if (cluster.isMarkedForDeletion()
-                && !Names.isSet(cluster, Names.PAUSED)
-                && !isProtected(cluster, guard, machines)) {
-            machines.stream()
-                    .filter(guard::guards)
-                    .forEach(machine -> world.machines().patch(machine, guard.unguard()));
-            reporter.mirror(cluster, Set.of());
-            world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.ETCD_FINALIZER));
-            return LOOK_EVERY;
-        }
         if (Names.isSet(cluster, Names.PAUSED)) {
-            return reportBlind(
-                    cluster,
-                    machines,
-                    Verdict.waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed"));
+            return reportBlind(cluster, machines, Verdict.paused());
+        }
+        if (cluster.isMarkedForDeletion() && !isProtected(cluster, guard, machines)) {
+            release(cluster, guard, machines);
+            return LOOK_EVERY;
         }
         if (!cluster.hasFinalizer(Names.ETCD_FINALIZER)) {
             world.clusters().patch(cluster, new MergePatch().addFinalizer(cluster, Names.ETCD_FINALIZER));
@@ -117,8 +108,18 @@ public final class ExternalController implements Controller {
         try {
             return look(cluster, machines, memory);
         } catch (InvalidInputException e) {
-            return reportBlind(cluster, machines, Verdict.stalled("InvalidSpec", Problem.describe(e.problems())));
+            return reportBlind(cluster, machines, Verdict.invalid(e.problems()));
         }
+    }
+
+    private void release(EtcdCluster cluster, GuardPlanner guard, List<Machine> machines) {
+        // A stale cache could miss that it was protected again, and a deleted Machine goes as soon as its hooks do.
+        world.clusters().requireCurrent(cluster);
+        machines.stream()
+                .filter(guard::guards)
+                .forEach(machine -> world.machines().patch(machine, guard.unguard()));
+        reporter.mirror(cluster, Set.of());
+        world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.ETCD_FINALIZER));
     }
 
     private Duration look(EtcdCluster cluster, List<Machine> machines, Memory memory) {
@@ -170,40 +171,15 @@ public final class ExternalController implements Controller {
                         cluster,
                         SnapshotDonor.choose(survey, url -> memory.prober.dial(url, access.tls()), List.of()),
                         null);
-        Verdict verdict = cluster.isMarkedForDeletion() ? protection() : verdict(survey, plan.refusals());
+        Verdict verdict = cluster.isMarkedForDeletion()
+                ? ExternalDiagnosis.PROTECTED
+                : ExternalDiagnosis.ofCluster(survey, plan.refusals());
         reporter.report(
                 new ExternalReporter.View(cluster, access, survey, sighting.expiries(), machines),
                 verdict,
                 backups.status());
         boolean holding = machines.stream().anyMatch(machine -> machine.isMarkedForDeletion() && guard.guards(machine));
         return Collections.min(List.of(holding ? WHILE_HOLDING : LOOK_EVERY, backups.lookAgain()));
-    }
-
-    private static Verdict verdict(Survey survey, Map<String, String> refusals) {
-        String held = refusals.entrySet().stream()
-                .map(refusal -> ". The deletion of Machine " + refusal.getKey() + " waits: " + refusal.getValue())
-                .collect(Collectors.joining());
-        if (!survey.hasQuorum()) {
-            String troubles = survey.probes().stream()
-                    .map(probe -> probe.url() + ": " + survey.trouble(probe.url()))
-                    .collect(Collectors.joining("; "));
-            return Verdict.stalled("NoQuorum", "no member serves with a quorum (" + troubles + ")" + held);
-        }
-        Quorum quorum = Quorum.of(survey);
-        String numbers = quorum.healthy() + " of " + quorum.voters().size() + " voters are healthy, and quorum needs "
-                + Quorum.majority(quorum.voters().size());
-        if (!refusals.isEmpty()) {
-            return Verdict.stalled("DeletionHeld", numbers + held);
-        }
-        if (!survey.alarms().isEmpty()) {
-            return Verdict.stalled(
-                    "Alarm",
-                    "etcd has raised " + String.join(" and ", Statuses.alarms(survey.alarms().stream()))
-                            + ", which its owner must clear; " + numbers);
-        }
-        return quorum.isWhole()
-                ? Verdict.ready("Healthy", numbers)
-                : Verdict.stalled("MemberDown", numbers + "; Slipway repairs nothing here");
     }
 
     /** Only the hooks are worth protecting: with them gone, deleting a namespace would take all the members at once. */
@@ -213,17 +189,13 @@ public final class ExternalController implements Controller {
                 && machines.stream().anyMatch(guard::guards);
     }
 
-    private static Verdict protection() {
-        return Verdict.stalled(
-                "DeletionProtected",
-                "the EtcdCluster is deleted, but still guards its members' Machines; to end that, set spec.deletionProtection to false");
-    }
-
     private Duration reportBlind(EtcdCluster cluster, List<Machine> machines, Verdict verdict) {
-        var nothing = new Survey(cluster.getStatus().clusterID(), List.of());
+        var nothing = Survey.empty(cluster.getStatus().clusterID());
         reporter.report(
                 new ExternalReporter.View(cluster, null, nothing, Map.of(), machines),
-                cluster.isMarkedForDeletion() && verdict.state() == Verdict.State.STALLED ? protection() : verdict,
+                cluster.isMarkedForDeletion() && verdict.state() == Verdict.State.STALLED
+                        ? ExternalDiagnosis.PROTECTED
+                        : verdict,
                 world.safekeeping().tend(cluster, null, null).status());
         return LOOK_EVERY;
     }
@@ -235,14 +207,14 @@ public final class ExternalController implements Controller {
     private List<Machine> machinesBeside(Key key) {
         return world.machines().all().stream()
                 .filter(machine -> machine.getMetadata().getNamespace().equals(key.namespace()))
-                .sorted(Comparator.comparing(machine -> machine.getMetadata().getName()))
+                .sorted(Comparator.comparing(Names::of))
                 .toList();
     }
 
     private Memory remember(Key key) {
         return new Memory(new Prober(
                 world.dialer(),
-                world.lanes().open("etcd " + key, 8),
+                world.lanes().open("etcd " + key, THREADS),
                 world.clock(),
                 () -> world.clusters().wake(key)));
     }

@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a watched cluster in its status, and each of its members as an EtcdMember. */
 final class ExternalReporter {
+    /** Short enough to follow the cluster's name in an object's. */
+    private static final String USABLE_NAME =
+            "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?([.][a-z0-9]([-a-z0-9]{0,28}[a-z0-9])?){0,4}";
+
     private final EtcdSurroundings world;
 
     /** @param access null when the spec is unusable */
@@ -52,12 +56,9 @@ final class ExternalReporter {
         if (view.survey().hasQuorum() && view.survey().isConsistent()) {
             mirror(cluster, wanted.keySet());
         } else {
-            shown = (int)
-                    members(cluster).filter(member -> isOwn(cluster, member)).count();
+            shown = (int) members(cluster).filter(cluster::isParentOf).count();
         }
-        members(cluster)
-                .forEach(member ->
-                        write(member, view, wanted.get(member.getMetadata().getName()), verdict));
+        members(cluster).forEach(member -> write(member, view, wanted.get(Names.of(member)), verdict));
         EtcdClusterStatus status = status(view, verdict, wanted, shown, backup);
         if (!status.equals(cluster.getStatus())) {
             world.clusters().writeStatus(cluster, status);
@@ -73,8 +74,8 @@ final class ExternalReporter {
     /** Makes and deletes the cluster's own EtcdMembers until they have just these names. */
     void mirror(EtcdCluster cluster, Set<String> names) {
         members(cluster)
-                .filter(member -> isOwn(cluster, member) && !member.isMarkedForDeletion())
-                .filter(member -> !names.contains(member.getMetadata().getName()))
+                .filter(member -> cluster.isParentOf(member) && !member.isMarkedForDeletion())
+                .filter(member -> !names.contains(Names.of(member)))
                 .forEach(world.members()::delete);
         for (String name : names) {
             if (!cluster.isMarkedForDeletion()
@@ -86,7 +87,7 @@ final class ExternalReporter {
                         .addToAnnotations(Names.PARENT, cluster.asParent())
                         .withOwnerReferences(Owners.controlledBy(cluster))
                         .build());
-                member.setSpec(new EtcdMemberSpec(cluster.getMetadata().getName(), null, null, List.of()));
+                member.setSpec(new EtcdMemberSpec(Names.of(cluster), null, null, List.of()));
                 world.members().create(member);
             }
         }
@@ -96,27 +97,20 @@ final class ExternalReporter {
     private static Map<String, Member> names(EtcdCluster cluster, Survey survey) {
         Map<String, Member> names = new TreeMap<>();
         for (Member member : survey.members()) {
-            boolean usable = member.name()
-                            .matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?([.][a-z0-9]([-a-z0-9]{0,28}[a-z0-9])?){0,4}")
+            boolean usable = member.name().matches(USABLE_NAME)
                     && survey.members().stream()
                                     .filter(other -> other.name().equals(member.name()))
                                     .count()
                             == 1;
             // The dot keeps clear of a managed cluster's seats, which have none.
-            names.put(cluster.getMetadata().getName() + "." + (usable ? member.name() : member.id()), member);
+            names.put(Names.of(cluster) + "." + (usable ? member.name() : member.id()), member);
         }
         return names;
     }
 
     private Stream<EtcdMember> members(EtcdCluster cluster) {
         return world.members().all().stream()
-                .filter(member -> Key.of(member)
-                        .sibling(member.getSpec().etcdClusterName())
-                        .equals(Key.of(cluster)));
-    }
-
-    private static boolean isOwn(EtcdCluster cluster, EtcdMember member) {
-        return cluster.asParent().equals(Names.annotation(member, Names.PARENT));
+                .filter(member -> member.clusterKey().equals(Key.of(cluster)));
     }
 
     private void write(EtcdMember seat, View view, @Nullable Member member, Verdict ofCluster) {
@@ -131,28 +125,17 @@ final class ExternalReporter {
                                 : member.clientUrls().stream().findFirst().orElse(null));
         Optional<Machine> host = view.machines().stream()
                 .filter(machine -> member == null
-                        ? machine.getMetadata().getName().equals(before.machineName())
+                        ? Names.of(machine).equals(before.machineName())
                         : GuardPlanner.hosts(machine, member))
                 .findFirst();
         var where = new Statuses.Whereabouts(
-                host.map(machine -> machine.getMetadata().getName()).orElse(null),
+                host.map(Names::of).orElse(null),
                 host.map(machine -> machine.getStatus().zone()).orElse(null),
                 endpoint,
                 endpoint == null ? null : view.expiries().get(endpoint));
-        Verdict verdict;
-        if (member == null && !isOwn(view.cluster(), seat)) {
-            verdict = Verdict.stalled(
-                    "ClusterIsExternal", "the EtcdCluster is only watched, and makes its own EtcdMembers; delete this");
-        } else if (survey.isHealthy(id)) {
-            verdict = Verdict.ready("Healthy", "the member votes");
-        } else if (member == null) {
-            verdict = Verdict.waiting(ofCluster.reason(), ofCluster.message());
-        } else if (member.learner()) {
-            verdict = Verdict.waiting("Learner", "the member has not been promoted");
-        } else {
-            verdict =
-                    Verdict.waiting("MemberDown", endpoint == null ? "it has never started" : survey.trouble(endpoint));
-        }
+        Verdict verdict = member == null && !view.cluster().isParentOf(seat)
+                ? ExternalDiagnosis.NOT_A_MEMBER
+                : ExternalDiagnosis.ofMember(survey, id, member, endpoint, ofCluster);
         EtcdMemberStatus status =
                 Statuses.member(seat, verdict, survey, id, where, world.clock().instant());
         if (!status.equals(before)) {

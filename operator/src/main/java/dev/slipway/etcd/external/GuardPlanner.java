@@ -27,12 +27,11 @@ final class GuardPlanner {
     private final String beforeDrain;
     private final String beforeTermination;
 
-    /** @param patches at most one of them lets a Machine go
-     * @param refusals by Machine name */
+    /** @param refusals by Machine name */
     record Plan(Map<Machine, MergePatch> patches, Map<String, String> refusals) {}
 
     GuardPlanner(EtcdCluster cluster) {
-        String owner = "external-etcd-" + cluster.getMetadata().getName();
+        String owner = "external-etcd-" + Names.of(cluster);
         beforeDrain = Names.PRE_DRAIN_HOOK + owner;
         beforeTermination = Names.PRE_TERMINATE_HOOK + owner;
     }
@@ -46,7 +45,7 @@ final class GuardPlanner {
                 || member.name()
                         .equals(
                                 status.nodeRef() == null
-                                        ? machine.getMetadata().getName()
+                                        ? Names.of(machine)
                                         : status.nodeRef().name());
     }
 
@@ -86,7 +85,7 @@ final class GuardPlanner {
                         ? refusal(machine, survey, leaving)
                         : Optional.of("no quorum confirms that it can be spared");
                 if (refusal.isPresent()) {
-                    refusals.put(machine.getMetadata().getName(), refusal.get());
+                    refusals.put(Names.of(machine), refusal.get());
                 } else {
                     patches.put(
                             machine,

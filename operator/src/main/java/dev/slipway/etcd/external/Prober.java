@@ -73,8 +73,7 @@ final class Prober {
             return probe;
         } catch (RuntimeException e) {
             // Its words may quote the key.
-            return new Probe(
-                    url, null, null, List.of(), null, "the URL, or the client's certificate or key, is unusable");
+            return Probe.failed(url, "the URL, or the client's certificate or key, is unusable");
         }
     }
 }

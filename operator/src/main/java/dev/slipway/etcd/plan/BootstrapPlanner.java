@@ -1,7 +1,5 @@
 package dev.slipway.etcd.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.EtcdClient.Member;
 import dev.slipway.etcd.client.EtcdClient.Status;
@@ -46,10 +44,7 @@ final class BootstrapPlanner {
                 .filter(host -> host.stage() == Host.Stage.WAITING && !seen.isPaused(host.name()))
                 .findFirst()
                 .<Plan>map(host -> new Step.Write(
-                        seen.ledger()
-                                .with(new Ledger.Entry(
-                                        host.name(), Urls.peer(requireNonNull(host.address())), null, false))
-                                .begin(Ledger.Change.Kind.BOOTSTRAP, host.name(), seen.now()),
+                        seen.ledger().beginToJoin(Ledger.Change.Kind.BOOTSTRAP, host, seen.now()),
                         "Bootstrapping",
                         "starting the cluster on Machine " + host.name()))
                 .orElseGet(() -> Diagnosis.explain(seen));
@@ -119,11 +114,11 @@ final class BootstrapPlanner {
         return seen.survey().probes().stream()
                 .filter(probe -> probe.members() != null
                         && probe.members().stream().anyMatch(member -> isOurs(seen, probe, member)))
-                .map(probe -> requireNonNull(probe.status()));
+                .map(Probe::requireStatus);
     }
 
     private static boolean isOurs(Situation seen, Probe probe, Member member) {
-        return member.id().equals(requireNonNull(probe.status()).memberId())
+        return member.id().equals(probe.requireStatus().memberId())
                 && seen.host(member.name()).isPresent();
     }
 }

@@ -151,7 +151,7 @@ final class ChangePlanner {
                 .orElseGet(() -> new Step.Defragment(
                         probe.url(),
                         change.machine(),
-                        requireNonNull(probe.status()).revision(),
+                        probe.requireStatus().revision(),
                         !seen.survey().alarms(Alarm.Kind.NOSPACE).isEmpty()));
     }
 

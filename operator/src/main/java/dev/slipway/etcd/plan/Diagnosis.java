@@ -133,35 +133,36 @@ public final class Diagnosis {
     }
 
     public static Optional<Verdict> down(Situation seen) {
-        Quorum quorum = seen.quorum();
         return seen.ledger().voters().stream()
                 .filter(voter -> !seen.survey().isHealthy(voter.id()))
                 .findFirst()
-                .map(voter -> {
-                    String held = seen.ledger().voters().stream()
-                            .filter(other ->
-                                    seen.survey().isHealthy(other.id()) && seen.standing(other) == Standing.LEAVING)
-                            .findFirst()
-                            .map(other -> ". The deletion of " + other.machine() + " waits"
-                                    + quorum.checkRemoval(requireNonNull(other.id()))
-                                            .map(why -> ": " + why)
-                                            .orElse(" until every voter is healthy"))
-                            .orElse("");
-                    Optional<Verdict> successor = seen.standing(voter) == Standing.OVERDUE
-                            ? arriving(seen).or(() -> unfilled(seen))
-                            : Optional.empty();
-                    return new Verdict(
-                            successor.map(Verdict::state).orElse(Verdict.State.RECONCILING),
-                            "MemberDown",
-                            "the member on Machine " + voter.machine() + " is down (" + trouble(seen, voter) + "); "
-                                    + quorum.describe() + ". "
-                                    + successor
-                                            .map(next -> "To replace it: " + next.message())
-                                            .orElse("It is replaced once it has been down for "
-                                                    + Formats.describe(
-                                                            seen.goal().repairAfter()))
-                                    + held);
-                });
+                .map(voter -> down(seen, voter));
+    }
+
+    private static Verdict down(Situation seen, Ledger.Entry voter) {
+        Optional<Verdict> successor =
+                seen.standing(voter) == Standing.OVERDUE ? arriving(seen).or(() -> unfilled(seen)) : Optional.empty();
+        String outlook = successor
+                .map(next -> "To replace it: " + next.message())
+                .orElse("It is replaced once it has been down for "
+                        + Formats.describe(seen.goal().repairAfter()));
+        return new Verdict(
+                successor.map(Verdict::state).orElse(Verdict.State.RECONCILING),
+                "MemberDown",
+                "the member on Machine " + voter.machine() + " is down (" + trouble(seen, voter) + "); "
+                        + seen.quorum().describe() + ". " + outlook + heldDeletion(seen));
+    }
+
+    private static String heldDeletion(Situation seen) {
+        return seen.ledger().voters().stream()
+                .filter(voter -> seen.survey().isHealthy(voter.id()) && seen.standing(voter) == Standing.LEAVING)
+                .findFirst()
+                .map(voter -> ". The deletion of " + voter.machine() + " waits"
+                        + seen.quorum()
+                                .checkRemoval(requireNonNull(voter.id()))
+                                .map(why -> ": " + why)
+                                .orElse(" until every voter is healthy"))
+                .orElse("");
     }
 
     private static Optional<Verdict> noSeats(Situation seen) {
@@ -208,18 +209,20 @@ public final class Diagnosis {
                         .filter(seat -> seen.standing(seat) == Standing.OUTDATED)
                         .findFirst());
         return unorderable
-                .or(() -> needy.map(seat -> Optional.ofNullable(seen.obstacles().launch())
-                        .or(() -> MachinePlanner.backoff(seen, seat).map(Diagnosis::backingOff))
-                        .or(() -> Optional.ofNullable(
-                                seen.standing(seat) == Standing.OUTDATED
-                                        ? seen.obstacles().roll()
-                                        : null))
-                        .orElseGet(() -> Verdict.waiting(
-                                "Paused",
-                                "waiting for the annotation " + Names.PAUSED + " to be removed from EtcdMember "
-                                        + seat.name() + " and its Machine"))))
+                .or(() -> needy.map(seat -> notLaunched(seen, seat)))
                 .or(() -> Optional.ofNullable(seen.obstacles().roll())
                         .filter(verdict -> verdict.state() == Verdict.State.STALLED));
+    }
+
+    private static Verdict notLaunched(Situation seen, Seat seat) {
+        return Optional.ofNullable(seen.obstacles().launch())
+                .or(() -> MachinePlanner.backoff(seen, seat).map(Diagnosis::backingOff))
+                .or(() -> Optional.ofNullable(seen.obstacles().roll())
+                        .filter(unused -> seen.standing(seat) == Standing.OUTDATED))
+                .orElseGet(() -> Verdict.waiting(
+                        "Paused",
+                        "waiting for the annotation " + Names.PAUSED + " to be removed from EtcdMember " + seat.name()
+                                + " and its Machine"));
     }
 
     private static Verdict backingOff(Ledger.Setback setback) {

@@ -96,7 +96,7 @@ public record Host(
         boolean waits = address != null && Supplies.requestOf(machine).isPresent();
         Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
         return new Host(
-                machine.getMetadata().getName(),
+                Names.of(machine),
                 status.zone() == null ? machine.getSpec().zone() : status.zone(),
                 address,
                 ran || supplied ? Stage.SUPPLIED : waits ? Stage.WAITING : Stage.BOOTING,

@@ -1,5 +1,7 @@
 package dev.slipway.etcd.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.InvalidInputException;
@@ -161,6 +163,12 @@ public record Ledger(
     Ledger begin(Change.Kind kind, String machine, Instant now) {
         Change begun = new Change(kind, machine, now.truncatedTo(ChronoUnit.MILLIS));
         return new Ledger(cluster, origin, token, authority, clusterID, members, begun, setback);
+    }
+
+    /** Stores the peer URL of a Machine that waits, with the change that is to make it a member. */
+    Ledger beginToJoin(Change.Kind kind, Host host, Instant now) {
+        return with(new Entry(host.name(), Urls.peer(requireNonNull(host.address())), null, false))
+                .begin(kind, host.name(), now);
     }
 
     Ledger finish() {

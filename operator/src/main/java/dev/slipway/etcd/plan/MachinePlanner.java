@@ -27,7 +27,7 @@ final class MachinePlanner {
     }
 
     /** The leader's seat goes last, so that a roll moves leadership once. Certificates are renewed even while a roll is held. */
-    static Optional<Seat> nextToRoll(Situation seen) {
+    private static Optional<Seat> nextToRoll(Situation seen) {
         return seen.ledger().voters().stream()
                 .filter(voter -> seen.standing(voter) == Standing.OUTDATED
                         && !seen.isReplaced(voter)

@@ -16,10 +16,10 @@ import java.util.Optional;
  */
 final class MembershipPlanner {
     /** A member that is to go anyway need not be down for long, but one missed probe is too little. */
-    static final Duration BLIP = Duration.ofSeconds(15);
+    private static final Duration BLIP = Duration.ofSeconds(15);
 
     /** Deleting a namespace reaches the seats and their cluster in no set order, and must not shrink it meanwhile. */
-    static final Duration DELETIONS_SETTLE = Duration.ofSeconds(10);
+    private static final Duration DELETIONS_SETTLE = Duration.ofSeconds(10);
 
     private MembershipPlanner() {}
 
@@ -122,10 +122,7 @@ final class MembershipPlanner {
                 .filter(host -> host.stage() == Host.Stage.WAITING && !seen.isPaused(host.name()))
                 .min(Comparator.comparing(host -> seen.holder(host.seat()).isPresent()))
                 .map(host -> new Step.Write(
-                        seen.ledger()
-                                .with(new Ledger.Entry(
-                                        host.name(), Urls.peer(requireNonNull(host.address())), null, false))
-                                .begin(Ledger.Change.Kind.ADD, host.name(), seen.now()),
+                        seen.ledger().beginToJoin(Ledger.Change.Kind.ADD, host, seen.now()),
                         "AddingMember",
                         "adding Machine " + host.name() + " as a learner"));
     }

@@ -15,7 +15,7 @@ public record Rest(Verdict verdict, Duration lookAgain) implements Plan {
         return new Rest(Verdict.waiting(reason, message), lookAgain);
     }
 
-    public static Rest stalled(String reason, String message) {
+    static Rest stalled(String reason, String message) {
         return new Rest(Verdict.stalled(reason, message), SETTLED);
     }
 }

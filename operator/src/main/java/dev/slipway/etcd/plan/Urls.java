@@ -3,7 +3,7 @@ package dev.slipway.etcd.plan;
 /** Where a member listens. */
 public final class Urls {
     public static final int CLIENT_PORT = 2379;
-    static final int PEER_PORT = 2380;
+    private static final int PEER_PORT = 2380;
     public static final int METRICS_PORT = 2381;
 
     private Urls() {}

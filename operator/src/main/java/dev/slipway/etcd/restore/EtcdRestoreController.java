@@ -10,7 +10,6 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
-import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.backup.BackupSurroundings;
 import dev.slipway.etcd.plan.Ledger;
@@ -70,7 +69,7 @@ public final class EtcdRestoreController implements Controller {
             try {
                 rest = advance(restore);
             } catch (InvalidInputException e) {
-                rest = Optional.of(stay(restore, Verdict.stalled("InvalidSpec", Problem.describe(e.problems()))));
+                rest = Optional.of(stay(restore, Verdict.invalid(e.problems())));
             }
             if (rest.isPresent()) {
                 report(restore, rest.get());
@@ -125,7 +124,7 @@ public final class EtcdRestoreController implements Controller {
                         .isPresent(),
                 all.stream()
                         .filter(machine -> machine.getMetadata().getNamespace().equals(key.namespace())
-                                && cluster.asParent().equals(Names.annotation(machine, Names.PARENT)))
+                                && cluster.isParentOf(machine))
                         .toList());
     }
 

@@ -180,14 +180,10 @@ final class RestorePlanner {
             if (own.reason().endsWith("Refused")
                     || own.reason().equals("Paused")
                     || own.reason().equals("NodeClassNotFound")) {
-                return Verdict.stalled(
-                        reason, "Machine " + machine.getMetadata().getName() + ": " + own.message());
+                return Verdict.stalled(reason, "Machine " + Names.of(machine) + ": " + own.message());
             }
         }
-        String names = machines.stream()
-                .map(machine -> machine.getMetadata().getName())
-                .sorted()
-                .collect(Collectors.joining(", "));
+        String names = machines.stream().map(Names::of).sorted().collect(Collectors.joining(", "));
         return Verdict.waiting(reason, "waiting for Machine " + names + " " + what);
     }
 

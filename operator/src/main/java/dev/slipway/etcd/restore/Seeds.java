@@ -161,8 +161,11 @@ public final class Seeds {
     }
 
     private static boolean canBump(EtcdVersion version) {
-        return !version.isBefore(
-                new EtcdVersion(3, version.minor(), version.minor() == 4 ? 27 : version.minor() == 5 ? 10 : 0));
+        return switch (version.minor()) {
+            case 4 -> version.patch() >= 27;
+            case 5 -> version.patch() >= 10;
+            default -> true;
+        };
     }
 
     /** etcd reads the data of its own minor release and of the one before. */

@@ -1,5 +1,7 @@
 package dev.slipway.etcd.survey;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.client.EtcdException;
 import java.util.List;
@@ -37,5 +39,14 @@ public record Probe(
         } catch (EtcdException e) {
             return new Probe(url, status, null, List.of(), null, e.getMessage());
         }
+    }
+
+    public static Probe failed(String url, String error) {
+        return new Probe(url, null, null, List.of(), null, error);
+    }
+
+    /** For one that is known to have answered. */
+    public EtcdClient.Status requireStatus() {
+        return requireNonNull(status);
     }
 }

@@ -1,11 +1,11 @@
 package dev.slipway.etcd.survey;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.slipway.cloud.ObjectStore;
 import dev.slipway.etcd.backup.Source;
 import dev.slipway.etcd.client.EtcdClient;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,26 +22,30 @@ public final class SnapshotDonor {
         if (!survey.alarms(EtcdClient.Alarm.Kind.CORRUPT).isEmpty()) {
             return null;
         }
-        return survey.serving()
-                .min(Comparator.comparing(probe -> survey.leads(status(probe).memberId())))
-                .or(() -> survey.ours()
-                        .filter(probe -> !status(probe).learner())
-                        .max(Comparator.comparingLong(probe -> status(probe).appliedIndex())))
-                .map(probe -> new Source(
-                        status(probe).clusterId(),
-                        status(probe).version(),
-                        status(probe).revision(),
-                        survey.hasQuorum(),
-                        out -> {
-                            try (EtcdClient client = dial.apply(probe.url())) {
-                                client.snapshot(out);
-                            }
-                        },
-                        keySecretNames))
-                .orElse(null);
+        Probe donor = follower(survey).or(() -> furthestVoter(survey)).orElse(null);
+        if (donor == null) {
+            return null;
+        }
+        EtcdClient.Status status = donor.requireStatus();
+        ObjectStore.Writing snapshot = out -> {
+            try (EtcdClient client = dial.apply(donor.url())) {
+                client.snapshot(out);
+            }
+        };
+        return new Source(
+                status.clusterId(), status.version(), status.revision(), survey.hasQuorum(), snapshot, keySecretNames);
     }
 
-    private static EtcdClient.Status status(Probe probe) {
-        return requireNonNull(probe.status());
+    /** Or the leader, if no other serves. */
+    private static Optional<Probe> follower(Survey survey) {
+        return survey.serving()
+                .min(Comparator.comparing(
+                        probe -> survey.leads(probe.requireStatus().memberId())));
+    }
+
+    private static Optional<Probe> furthestVoter(Survey survey) {
+        return survey.ours()
+                .filter(probe -> !probe.requireStatus().learner())
+                .max(Comparator.comparingLong(probe -> probe.requireStatus().appliedIndex()));
     }
 }

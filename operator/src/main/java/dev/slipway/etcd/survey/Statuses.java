@@ -1,7 +1,5 @@
 package dev.slipway.etcd.survey;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdMemberStatus;
 import dev.slipway.api.EtcdVersion;
@@ -68,7 +66,7 @@ public final class Statuses {
     /** The lowest among those who answered. */
     public static @Nullable String version(Survey survey) {
         return survey.ours()
-                .map(probe -> EtcdVersion.parse(requireNonNull(probe.status()).version()))
+                .map(probe -> EtcdVersion.parse(probe.requireStatus().version()))
                 .min(Comparator.naturalOrder())
                 .map(EtcdVersion::toString)
                 .orElse(null);

@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * listens at an address proves nothing.
  */
 public record Survey(@Nullable String clusterId, List<Probe> probes) {
+    /** For when nobody was asked. */
+    public static Survey empty(@Nullable String clusterId) {
+        return new Survey(clusterId, List.of());
+    }
+
     /** Whether any member proved that a quorum exists. */
     public boolean hasQuorum() {
         return serving().findAny().isPresent();
@@ -47,7 +52,7 @@ public record Survey(@Nullable String clusterId, List<Probe> probes) {
     }
 
     public Optional<Probe> probe(@Nullable String id) {
-        return ours().filter(probe -> requireNonNull(probe.status()).memberId().equals(id))
+        return ours().filter(probe -> probe.requireStatus().memberId().equals(id))
                 .findFirst();
     }
 
@@ -63,7 +68,7 @@ public record Survey(@Nullable String clusterId, List<Probe> probes) {
     /** As the member with the longest log sees it. */
     public Optional<String> leaderId() {
         return serving()
-                .map(probe -> requireNonNull(probe.status()))
+                .map(Probe::requireStatus)
                 .max(Comparator.comparingLong(Status::raftIndex))
                 .map(Status::leaderId);
     }
@@ -83,7 +88,7 @@ public record Survey(@Nullable String clusterId, List<Probe> probes) {
     /** How many entries the member has yet to apply. */
     public long lag(Status member) {
         long latest = serving()
-                .mapToLong(probe -> requireNonNull(probe.status()).raftIndex())
+                .mapToLong(probe -> probe.requireStatus().raftIndex())
                 .max()
                 .orElse(0);
         return Math.max(0, latest - member.appliedIndex());
@@ -105,9 +110,8 @@ public record Survey(@Nullable String clusterId, List<Probe> probes) {
     /** A healthy voter's URL, the leader's if possible. Membership calls go only there. */
     public String via(@Nullable String notId) {
         return serving()
-                .filter(probe -> !requireNonNull(probe.status()).memberId().equals(notId))
-                .min(Comparator.comparing(
-                        probe -> !leads(requireNonNull(probe.status()).memberId())))
+                .filter(probe -> !probe.requireStatus().memberId().equals(notId))
+                .min(Comparator.comparing(probe -> !leads(probe.requireStatus().memberId())))
                 .orElseThrow()
                 .url();
     }

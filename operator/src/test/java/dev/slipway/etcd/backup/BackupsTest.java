@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
 import dev.slipway.api.S3Location;
 import dev.slipway.cloud.ObjectStores;
+import dev.slipway.kube.Snapshot;
 import dev.slipway.sim.BackupWorld;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -14,7 +15,11 @@ import java.io.OutputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -69,6 +74,31 @@ class BackupsTest {
         world.pause(Duration.ofDays(1));
         world.run(Duration.ofMinutes(1));
         assertThat(world.bucket.backups()).hasSize(1).isEqualTo(afterRoll);
+    }
+
+    @Test
+    void aBackupThatEndsDuringAPassIsNotTakenAgain() {
+        var world = new BackupWorld(HOURLY);
+        Deque<Runnable> lane = new ArrayDeque<>();
+        Deque<Runnable> duringThePass = new ArrayDeque<>();
+        InstantSource clock = () -> {
+            Optional.ofNullable(duringThePass.poll()).ifPresent(Runnable::run);
+            return world.clock.instant();
+        };
+        var backups = new Backups(
+                new BackupSurroundings("test", world.bucket, world.cluster, lane::add, world, world.meters, clock),
+                new Snapshot<>(world.clusters.all()),
+                name -> false);
+        Runnable pass = () -> backups.pass(world.clusters.get("main"), world.source, null);
+        pass.run();
+        lane.remove().run();
+        pass.run();
+
+        duringThePass.add(lane.remove());
+        pass.run();
+
+        assertThat(world.bucket.backups()).hasSize(1);
+        assertThat(lane).isEmpty();
     }
 
     @Test

@@ -1,0 +1,73 @@
+package dev.slipway.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.Condition;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Instance;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** A {@link World} around the one object that a test is about. */
+public abstract class Stage {
+    private static final int LONGEST_WAIT_SECONDS = 1200;
+
+    public final World world = new World();
+    private final Set<String> killed = new HashSet<>();
+
+    /** Where the object stands, for its present spec. */
+    public abstract Verdict verdict();
+
+    /** For a wait that does not end. */
+    protected abstract String describe();
+
+    protected static Verdict verdictOn(HasMetadata object, Long observedGeneration, List<Condition> conditions) {
+        return Verdict.of(conditions)
+                .filter(unused -> object.getMetadata().getGeneration().equals(observedGeneration))
+                .orElse(Verdict.waiting("Unobserved", ""));
+    }
+
+    public Stage until(BooleanSupplier done) {
+        for (int seconds = 0; !done.getAsBoolean(); seconds++) {
+            assertThat(seconds)
+                    .withFailMessage(() -> "stuck after " + describe())
+                    .isLessThan(LONGEST_WAIT_SECONDS);
+            world.run(Duration.ofSeconds(1));
+        }
+        return this;
+    }
+
+    public Verdict await(String reason) {
+        return until(() -> verdict().reason().equals(reason)).verdict();
+    }
+
+    public MemoryCloud.Vm vm(String machine) {
+        return world.cloud.vms.stream()
+                .filter(vm -> vm.machine().equals(machine))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public void kill(String machine) {
+        killed.add(machine);
+        vm(machine).state = Instance.State.TERMINATED;
+    }
+
+    /** From now on, what others write reaches the operator's caches this late. */
+    public void delayWatches(Duration lag) {
+        world.effects.weather = new Weather() {
+            @Override
+            public Duration watchLag() {
+                return lag;
+            }
+        };
+    }
+
+    protected boolean wasKilled(String machine) {
+        return killed.contains(machine);
+    }
+}
