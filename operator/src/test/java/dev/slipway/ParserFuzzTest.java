@@ -2,14 +2,18 @@ package dev.slipway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.Cidr;
 import dev.slipway.api.Formats;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.api.Schedule;
 import dev.slipway.bootstrap.BootLog;
 import dev.slipway.cli.Providers;
 import dev.slipway.cloud.CloudProvider;
+import dev.slipway.etcd.backup.BackupName;
 import dev.slipway.handoff.Claim;
 import dev.slipway.pki.SigningRequest;
 import dev.slipway.sim.Requests;
@@ -19,6 +23,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.bouncycastle.asn1.x509.GeneralName;
@@ -134,6 +140,28 @@ class ParserFuzzTest {
                             .isEqualTo(range);
                     assertThat(range.address(10)).isNotEqualTo(range.address(1));
                 }));
+    }
+
+    @Test
+    void aBackupsNameOrAnApiServersMarkThatIsAcceptedReadsBackTheSame() {
+        fuzzer.feed(
+                3000,
+                List.of("main-20260302T120324Z-txrjlh9d"),
+                text -> BackupName.parse(text)
+                        .ifPresent(name -> assertThat(name).hasToString(text)));
+        fuzzer.feed(
+                3000,
+                List.of("Serving 2026-03-02T12:00:00Z 1.34.3"),
+                text -> mark(text)
+                        .ifPresent(mark -> assertThat(mark(mark.text()))
+                                .map(ApiServerMark::text)
+                                .contains(mark.text())));
+    }
+
+    private static Optional<ApiServerMark> mark(String text) {
+        Machine machine = new Machine();
+        machine.getMetadata().setAnnotations(Map.of(Names.API_SERVER, text));
+        return ApiServerMark.of(machine);
     }
 
     @Test

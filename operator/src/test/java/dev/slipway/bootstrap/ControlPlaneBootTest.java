@@ -41,11 +41,7 @@ class ControlPlaneBootTest {
         machine = new ScratchMachine(root);
         Files.delete(machine.path(CURRENT));
         machine.program("/usr/lib/cni/loopback", "");
-        for (String tool : List.of("stat", "openssl")) {
-            machine.program(
-                    "/bin/" + tool,
-                    "exec " + Step.quote(ScratchMachine.find(tool).toString()) + " \"$@\"");
-        }
+        machine.addReal("stat", "openssl");
         machine.standIn("curl", """
                 for word; do [ "$last" != -o ] || output=$word; last=$word; done
                 case "$*" in

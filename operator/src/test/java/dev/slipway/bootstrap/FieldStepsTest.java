@@ -30,9 +30,7 @@ class FieldStepsTest {
         machine.program("/bin/kubelet", "echo Kubernetes v1.34.3");
         machine.program("/opt/cni/bin/loopback", "");
         machine.write("/var/lib/slipway/joined", "");
-        for (String tool : List.of("tr", "timeout")) {
-            machine.program("/bin/" + tool, "exec " + ScratchMachine.find(tool) + " \"$@\"");
-        }
+        machine.addReal("tr", "timeout");
         for (String tool : List.of("mount", "umount", "augenrules", "apt-mark", "dpkg-query")) {
             machine.standIn(tool, "");
         }

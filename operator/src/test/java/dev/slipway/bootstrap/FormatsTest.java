@@ -91,8 +91,7 @@ class FormatsTest {
         files.forEach((path, text) -> inputs.file(path).put("content", text).put("mode", "0640"));
         ScratchMachine machine = new ScratchMachine(root);
         machine.write("/etc/motd", "the image's");
-        machine.program(
-                "/bin/stat", "exec " + Step.quote(ScratchMachine.find("stat").toString()) + " \"$@\"");
+        machine.addReal("stat");
         machine.write(
                 "/user-data",
                 readable

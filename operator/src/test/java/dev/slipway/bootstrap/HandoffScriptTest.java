@@ -31,11 +31,7 @@ class HandoffScriptTest {
     void claimAndLoseContact(@TempDir Path root) throws Exception {
         inputs = inputs(TOKEN);
         machine = new ScratchMachine(root);
-        for (String tool : List.of("stat", "openssl")) {
-            machine.program(
-                    "/bin/" + tool,
-                    "exec " + Step.quote(ScratchMachine.find(tool).toString()) + " \"$@\"");
-        }
+        machine.addReal("stat", "openssl");
         machine.standIn("curl", """
                 case "$*" in
                 *holderIdentity*) if [ -f "$HOME/dev/claim" ]; then printf 422; else echo "$*" >"$HOME/dev/claim"; printf 200; fi ;;

@@ -1,26 +1,23 @@
 package dev.slipway.bootstrap;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RealParsersIT {
-    private record Result(int status, String output) {}
 
     @TempDir
     Path scratch;
 
     @Test
     void cloudInitAcceptsAwkwardFiles() throws Exception {
-        Result result = run(awkward().text(), "cloud-init", "schema", "--config-file");
+        Outcome result = run(awkward().text(), "cloud-init", "schema", "--config-file");
 
         assertThat(result.status()).as(result.output()).isZero();
     }
@@ -29,7 +26,7 @@ class RealParsersIT {
     void cloudInitReallyChecksTheDocument() throws Exception {
         String broken = awkward().text().replace("permissions:", "permission:");
 
-        Result result = run(broken, "cloud-init", "schema", "--config-file");
+        Outcome result = run(broken, "cloud-init", "schema", "--config-file");
 
         assertThat(result.status()).isNotZero();
         assertThat(result.output()).contains("'permission' was unexpected");
@@ -39,7 +36,7 @@ class RealParsersIT {
     void assembledScriptPassesShellcheck() throws Exception {
         String script = new Inputs().userData().read(NodeConfig.SCRIPT);
 
-        Result result = run(script, "shellcheck", "--severity=warning");
+        Outcome result = run(script, "shellcheck", "--severity=warning");
 
         assertThat(result.status()).as(result.output()).isZero();
     }
@@ -50,7 +47,7 @@ class RealParsersIT {
                 .read(NodeConfig.SCRIPT);
 
         // Comments are stripped, so it cannot be told that the last line's file comes later.
-        Result result = run(script, "shellcheck", "--severity=warning", "--exclude=SC1090");
+        Outcome result = run(script, "shellcheck", "--severity=warning", "--exclude=SC1090");
 
         assertThat(result.status()).as(result.output()).isZero();
     }
@@ -67,13 +64,9 @@ class RealParsersIT {
         return inputs.userData();
     }
 
-    private Result run(String input, String program, String... arguments) throws Exception {
-        List<String> command =
-                new ArrayList<>(List.of(ScratchMachine.find(program).toString()));
-        command.addAll(List.of(arguments));
-        command.add(Files.writeString(scratch.resolve("input"), input).toString());
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        return new Result(process.waitFor(), output);
+    private Outcome run(String input, String program, String... arguments) throws Exception {
+        String file = Files.writeString(scratch.resolve("input"), input).toString();
+        return Outcome.of(
+                program, Stream.concat(Stream.of(arguments), Stream.of(file)).toArray(String[]::new));
     }
 }

@@ -1,6 +1,5 @@
 package dev.slipway.bootstrap;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -30,8 +29,6 @@ class SamplesIT {
     private static final String KUBELET =
             "/opt/slipway/bin/kubelet --config=/etc/slipway/kubelet-config.json --event-burst=-1";
 
-    private record Result(int status, String output) {}
-
     @TempDir
     Path scratch;
 
@@ -44,11 +41,11 @@ class SamplesIT {
                 Files.writeString(scratch.resolve("cloud-config"), sample.readable(BootstrapFormat.CLOUD_INIT));
         Path shell = Files.writeString(scratch.resolve("shell"), sample.readable(BootstrapFormat.SHELL));
 
-        Result schema = run("cloud-init", "schema", "--config-file", cloudConfig.toString());
+        Outcome schema = Outcome.of("cloud-init", "schema", "--config-file", cloudConfig.toString());
         assertThat(schema.status()).as(schema.output()).isZero();
-        assertThat(run("shellcheck", "--severity=warning", shell.toString(), tree + NodeConfig.SCRIPT))
-                .isEqualTo(new Result(0, ""));
-        assertThat(inImage(tree, CHECKS)).isEqualTo(new Result(0, ""));
+        assertThat(Outcome.of("shellcheck", "--severity=warning", shell.toString(), tree + NodeConfig.SCRIPT))
+                .isEqualTo(new Outcome(0, ""));
+        assertThat(inImage(tree, CHECKS)).isEqualTo(new Outcome(0, ""));
         assertThat(inImage(tree, KUBELET).output().lines())
                 .filteredOn(line -> !line.startsWith("Flag --event-burst") && !line.contains("/sys/fs/cgroup"))
                 .singleElement()
@@ -58,7 +55,7 @@ class SamplesIT {
         // The image's containerd is older than version 3 of the config.
         JsonNode written = new TomlMapper().readTree(sample.files().read("/etc/containerd/config.toml"));
         if (written.get("version").asInt() == 2) {
-            Result loaded = inImage(tree, "containerd config dump");
+            Outcome loaded = inImage(tree, "containerd config dump");
             assertThat(loaded.status()).as(loaded.output()).isZero();
             assertHolds(new TomlMapper().readTree(loaded.output()), written, "");
         }
@@ -102,17 +99,8 @@ class SamplesIT {
         return tree;
     }
 
-    private static Result inImage(Path tree, String script) throws Exception {
+    private static Outcome inImage(Path tree, String script) throws Exception {
         assumeTrue(System.getProperty("user.name").equals("root"), "needs root");
-        return run("in-guest-image", tree.toString(), "sh", "-c", script);
-    }
-
-    private static Result run(String program, String... arguments) throws Exception {
-        List<String> command =
-                new ArrayList<>(List.of(ScratchMachine.find(program).toString()));
-        command.addAll(List.of(arguments));
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        return new Result(process.waitFor(), output);
+        return Outcome.of("in-guest-image", tree.toString(), "sh", "-c", script);
     }
 }

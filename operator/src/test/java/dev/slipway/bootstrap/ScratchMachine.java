@@ -26,9 +26,7 @@ final class ScratchMachine {
 
     ScratchMachine(Path root) throws IOException {
         this.root = root;
-        for (String tool : REAL.split(" ", -1)) {
-            program("/bin/" + tool, "exec " + Step.quote(find(tool).toString()) + " \"$@\"");
-        }
+        addReal(REAL.split(" ", -1));
         for (String tool : STAND_INS.split(" ", -1)) {
             standIn(tool, "");
         }
@@ -70,6 +68,13 @@ final class ScratchMachine {
     void program(String path, String body) throws IOException {
         write(path, "#!/bin/sh\n" + body + "\n");
         Files.setPosixFilePermissions(path(path), PosixFilePermissions.fromString("rwxr-xr-x"));
+    }
+
+    /** Puts the host's own programs on its PATH. */
+    void addReal(String... tools) throws IOException {
+        for (String tool : tools) {
+            program("/bin/" + tool, "exec " + Step.quote(find(tool).toString()) + " \"$@\"");
+        }
     }
 
     /** In the body, {@code $HOME} is the machine's root. */

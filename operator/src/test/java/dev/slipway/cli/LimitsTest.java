@@ -29,7 +29,7 @@ class LimitsTest {
     @TempDir
     private Path directory;
 
-    private record Limit(int most, String complaint, IntFunction<String> object) {
+    record Limit(int most, String complaint, IntFunction<String> object) {
         @Override
         public String toString() {
             return most + " " + complaint;

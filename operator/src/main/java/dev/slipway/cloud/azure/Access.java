@@ -13,21 +13,13 @@ import com.azure.identity.ClientCertificateCredentialBuilder;
 import com.azure.identity.ClientSecretCredentialBuilder;
 import com.azure.identity.ManagedIdentityCredentialBuilder;
 import com.azure.identity.WorkloadIdentityCredentialBuilder;
-import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudSecret;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +42,6 @@ record Access(
     private static final String CLIENT = "AZURE_CLIENT_ID";
     private static final String SECRET = "AZURE_CLIENT_SECRET";
     private static final String CERTIFICATE = "AZURE_CLIENT_CERTIFICATE";
-    private static final String AUTHORITY = "AZURE_AUTHORITY_HOST";
     private static final String ENDPOINT = "AZURE_RESOURCE_MANAGER_ENDPOINT";
     private static final String AUDIENCE = "AZURE_RESOURCE_MANAGER_AUDIENCE";
     private static final String TOKEN_FILE = "AZURE_FEDERATED_TOKEN_FILE";
@@ -70,48 +61,13 @@ record Access(
         return thread;
     });
 
-    /** The environment and a Secret use the same names. */
-    private record Settings(
-            Function<String, Optional<String>> values, BiFunction<String, String, CloudException> invalid) {
-        Optional<String> get(String name) {
-            return values.apply(name);
-        }
-
-        String id(String name) {
-            return get(name)
-                    .filter(id -> id.matches("[A-Za-z0-9][A-Za-z0-9.-]*"))
-                    .orElseThrow(() -> invalid.apply(name, "is missing, or is not an ID"));
-        }
-
-        Optional<String> url(String name) {
-            return get(name).map(url -> {
-                if (!url.matches("https://[A-Za-z0-9.-]+(:\\d{1,5})?/*")) {
-                    throw invalid.apply(name, "must be an https URL with no path");
-                }
-                return url.replaceFirst("/+$", "").toLowerCase(Locale.ROOT);
-            });
-        }
-
-        String authority() {
-            return url(AUTHORITY).orElse("https://login.microsoftonline.com");
-        }
-
-        HttpClient http(String name, Optional<String> serverCa) {
-            try {
-                return Transport.trusting(serverCa.orElse(null));
-            } catch (GeneralSecurityException | IOException e) {
-                throw invalid.apply(name, "must hold PEM certificates");
-            }
-        }
-    }
-
     /** Trusts the Secret's {@code ca.crt} too. */
     static HttpClient http(CloudSecret secret) {
-        return new Settings(secret::get, secret::invalid).http("ca.crt", secret.get("ca.crt"));
+        return Settings.of(secret).http("ca.crt", secret.get("ca.crt"));
     }
 
     static Access of(CloudSecret secret) {
-        Settings settings = new Settings(secret::get, secret::invalid);
+        Settings settings = Settings.of(secret);
         HttpClient http = http(secret);
         return reaching(
                 settings,
@@ -121,17 +77,13 @@ record Access(
     }
 
     static Access ofOperator(Map<String, String> environment) {
-        Settings settings = new Settings(
-                name -> Optional.ofNullable(environment.get(name))
-                        .map(String::strip)
-                        .filter(value -> !value.isEmpty()),
-                (name, why) -> AzureErrors.noCredentials("the operator's " + name + " " + why, null));
-        HttpClient http = settings.http("AZURE_CA_FILE", file(settings, "AZURE_CA_FILE"));
+        Settings settings = Settings.ofOperator(environment);
+        HttpClient http = settings.http("AZURE_CA_FILE", settings.file("AZURE_CA_FILE"));
         TokenCredential credential = settings.get(TOKEN_FILE)
                 .<TokenCredential>map(path -> application(new WorkloadIdentityCredentialBuilder(), settings, http)
                         .tokenFilePath(path)
                         .build())
-                .or(() -> byKey(settings, http, file(settings, CERTIFICATE + "_PATH")))
+                .or(() -> byKey(settings, http, settings.file(CERTIFICATE + "_PATH")))
                 .or(() -> settings.get(CHOICE)
                         .filter(MANAGED_IDENTITY::equalsIgnoreCase)
                         .map(chosen -> new ManagedIdentityCredentialBuilder()
@@ -142,16 +94,6 @@ record Access(
                         "the operator has no identity; give it a workload identity, or set spec.credentials.secretName",
                         null));
         return reaching(settings, http, credential);
-    }
-
-    private static Optional<String> file(Settings settings, String name) {
-        return settings.get(name).map(path -> {
-            try {
-                return Files.readString(Path.of(path));
-            } catch (IOException e) {
-                throw settings.invalid().apply(name, "names a file that cannot be read as text");
-            }
-        });
     }
 
     private static Optional<TokenCredential> byKey(Settings settings, HttpClient http, Optional<String> certificate) {

@@ -20,4 +20,16 @@ class DefinitionsTest {
                 .allSatisfy(rule ->
                         assertThat(rules.compile(rule.path("rule").asText())).isNotNull());
     }
+
+    @Test
+    void noSchemaUsesAKeywordThatIsNotChecked() {
+        assertThat(new Definitions().all().toString())
+                .doesNotContain(
+                        "\"exclusiveMinimum\"",
+                        "\"exclusiveMaximum\"",
+                        "\"multipleOf\"",
+                        "\"oneOf\"",
+                        "\"allOf\"",
+                        "\"not\"");
+    }
 }
