@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Test;
 
 /** One MachineSet of simulated machines goes from none to many, rests, sees the operator restart, and goes back to none. */
 class FleetBench extends EndToEnd {
-    private static final int MACHINES = Integer.getInteger("machines", 1000);
+    /** The size that the targets are for. */
+    private static final int USUAL = 1000;
+
+    private static final int MACHINES = Integer.getInteger("machines", USUAL);
     private static final boolean CROWDED = Boolean.getBoolean("crowded");
     private static final Duration AMPLE = Duration.ofSeconds(MACHINES);
 
@@ -64,8 +67,14 @@ class FleetBench extends EndToEnd {
         scale(set, 0);
         Report.atMost(
                 "API writes per machine, down", perMachine(Usage.now(lab, audit).writes() - restarted.writes()), 7, "");
-        Report.atMost("Peak resident memory", Math.max(peak, Usage.peakMemory()), MACHINES > 1000 ? 400 : 256, " MiB");
+        Report.atMost("Peak resident memory", Math.max(peak, Usage.peakMemory()), MACHINES > USUAL ? 400 : 256, " MiB");
 
+        if (MACHINES == USUAL && !CROWDED) {
+            compareWithTheFloor(set, full.secondsSince(empty));
+        }
+    }
+
+    private void compareWithTheFloor(TestSet set, double seconds) {
         NodeClass nodeClass = lab.kube()
                 .resources(NodeClass.class)
                 .withName(set.get().getSpec().template().spec().nodeClassName())
@@ -75,7 +84,7 @@ class FleetBench extends EndToEnd {
         lab.operator().stop();
         double floor = new Floor(lab, nodeClass).secondsFor(MACHINES);
         Report.row("The floor", "%.0f s".formatted(floor), "");
-        Report.atMost("Time over the floor", full.secondsSince(empty) / floor, 1.5, " x");
+        Report.atMost("Time over the floor", seconds / floor, 1.5, " x");
     }
 
     private static void reportWrites(AuditLog audit) {
