@@ -14,6 +14,7 @@ import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.LoadBalancer;
 import dev.slipway.cloud.Notice;
 import dev.slipway.cloud.Site;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
@@ -36,7 +37,7 @@ final class AwsApi implements CloudApi {
 
     AwsApi(AwsClients aws) {
         this.aws = aws;
-        this.events = new EventQueue(aws);
+        this.events = new EventQueue(aws, InstantSource.system());
     }
 
     @Override

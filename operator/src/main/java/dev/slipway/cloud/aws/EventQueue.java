@@ -8,6 +8,7 @@ import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Notice;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -21,20 +22,25 @@ final class EventQueue {
     private static final Logger log = LoggerFactory.getLogger(EventQueue.class);
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Duration LOOK_AGAIN_AFTER = Duration.ofMinutes(5);
+    /** A spot warning is good for two minutes, so a throttle or a lost reply must not be taken for "no queue". */
+    private static final Duration ASK_AGAIN_AFTER = Duration.ofSeconds(20);
+
     private static final int MOST_PER_CALL = 10;
     private static final int WAIT_SECONDS = 20;
     private static final int REDELIVER_AFTER_SECONDS = 10;
 
     private final AwsClients aws;
+    private final InstantSource clock;
     private @Nullable String url;
     private Instant nextLook = Instant.EPOCH;
 
-    EventQueue(AwsClients aws) {
+    EventQueue(AwsClients aws, InstantSource clock) {
+        this.clock = clock;
         this.aws = aws;
     }
 
     synchronized List<Notice> receive(String installation) {
-        if (url == null && !Instant.now().isBefore(nextLook)) {
+        if (url == null && !clock.instant().isBefore(nextLook)) {
             url = find("slipway-" + installation);
         }
         String queue = url;
@@ -88,7 +94,9 @@ final class EventQueue {
                         name,
                         e.getMessage());
             }
-            nextLook = Instant.now().plus(LOOK_AGAIN_AFTER);
+            boolean passing =
+                    e.kind() == CloudException.Kind.THROTTLED || e.kind() == CloudException.Kind.UNKNOWN_OUTCOME;
+            nextLook = clock.instant().plus(passing ? ASK_AGAIN_AFTER : LOOK_AGAIN_AFTER);
             return null;
         }
     }

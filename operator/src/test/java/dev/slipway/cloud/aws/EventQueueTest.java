@@ -2,7 +2,13 @@ package dev.slipway.cloud.aws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.Connection;
+import dev.slipway.cloud.RateLimits;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,5 +44,25 @@ class EventQueueTest {
     private static List<String> instancesIn(String body) {
         return EventQueue.read(Message.builder().body(body).receiptHandle("r").build())
                 .instanceIds();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"RequestThrottled, 2", "QueueDoesNotExist, 1"})
+    void aThrottleIsNotTakenForTheLackOfAQueue(String code, int looksInAMinute) {
+        try (AwsStub stub = new AwsStub();
+                AwsClients aws = new AwsClients(
+                        new Connection("aws", "eu-west-1"),
+                        stub.url(),
+                        AwsClients.fixedKey("a", "b", null),
+                        new CloudCalls("aws", new AwsErrors(), new RateLimits(1000), new SimpleMeterRegistry()))) {
+            stub.on("GetQueueUrl", new AwsStub.Reply(400, "{\"__type\": \"com.amazonaws.sqs#" + code + "\"}"));
+            AtomicReference<Instant> now = new AtomicReference<>(Instant.parse("2026-01-01T00:00:00Z"));
+            EventQueue queue = new EventQueue(aws, now::get);
+            assertThat(queue.receive("prod")).isEmpty();
+            int first = stub.requests("GetQueueUrl").size();
+            now.set(now.get().plusSeconds(60));
+            assertThat(queue.receive("prod")).isEmpty();
+            assertThat(stub.requests("GetQueueUrl")).hasSize(first * looksInAMinute);
+        }
     }
 }
