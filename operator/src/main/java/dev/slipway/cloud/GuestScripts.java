@@ -3,16 +3,27 @@ package dev.slipway.cloud;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.Guest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** The shell that a provider puts on its machines. */
 public final class GuestScripts {
     private GuestScripts() {}
 
-    /** Reads the resource of that name in the provider's package. */
-    public static String of(Class<? extends CloudProvider> provider, String name) {
+    /** The scripts are resources in the provider's package. */
+    public static Guest guest(
+            Class<? extends CloudProvider> provider, int userDataLimit, String metadataUrl, List<String> devices) {
+        return new Guest(
+                userDataLimit,
+                read(provider, "identity.sh"),
+                metadataUrl.replaceFirst("/+$", ""),
+                new Guest.Disks(devices, read(provider, "find-disk.sh")));
+    }
+
+    private static String read(Class<? extends CloudProvider> provider, String name) {
         try (InputStream script = requireNonNull(provider.getResourceAsStream(name))) {
             return new String(script.readAllBytes(), UTF_8);
         } catch (IOException e) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * those do not lag, have not found it. Nothing comes back from terminated, whatever a lagging read says.
  */
 public final class Inventory {
-    static final Duration ABSENCE_GRACE = Duration.ofSeconds(60);
+    private static final Duration ABSENCE_GRACE = Duration.ofSeconds(60);
 
     private final Map<String, Entry> entries = new HashMap<>();
     private final Map<Key, Set<String>> idsByMachine = new HashMap<>();

@@ -43,7 +43,8 @@ class MachineBench extends EndToEnd {
         watch(lab.kube().nodes(), this::noteNode);
         watch(lab.kube().certificates().v1().certificateSigningRequests(), this::noteRequest);
         HasMetadata sound = lab.nodeClass(REAL);
-        List<Boot> boots = IntStream.range(0, BOOTS).mapToObj(unused -> boot(sound)).toList();
+        List<Boot> boots =
+                IntStream.range(0, BOOTS).mapToObj(unused -> boot(sound)).toList();
 
         HasMetadata broken = lab.nodeClass(REAL + "scripts: {beforeJoin: 'exit 32'}");
         long applied = System.nanoTime();
@@ -81,7 +82,10 @@ class MachineBench extends EndToEnd {
     private void noteRequest(CertificateSigningRequest request) {
         if (request.getSpec().getUsername().startsWith("system:bootstrap:")) {
             note("requested", true);
-            note("approved", request.getStatus() != null && !request.getStatus().getConditions().isEmpty());
+            note(
+                    "approved",
+                    request.getStatus() != null
+                            && !request.getStatus().getConditions().isEmpty());
         }
     }
 

@@ -105,14 +105,16 @@ final class AwsClients implements AutoCloseable {
     }
 
     private static AwsCredentialsProvider credentialsFor(AwsProvider.@Nullable Endpoint endpoint) {
-        if (endpoint == null) {
-            return DefaultCredentialsProvider.builder().build();
-        }
+        return endpoint == null
+                ? DefaultCredentialsProvider.builder().build()
+                : fixedKey(endpoint.accessKeyId(), endpoint.secretAccessKey(), endpoint.sessionToken());
+    }
+
+    static AwsCredentialsProvider fixedKey(String id, String secret, @Nullable String sessionToken) {
         return StaticCredentialsProvider.create(
-                endpoint.sessionToken() == null
-                        ? AwsBasicCredentials.create(endpoint.accessKeyId(), endpoint.secretAccessKey())
-                        : AwsSessionCredentials.create(
-                                endpoint.accessKeyId(), endpoint.secretAccessKey(), endpoint.sessionToken()));
+                sessionToken == null
+                        ? AwsBasicCredentials.create(id, secret)
+                        : AwsSessionCredentials.create(id, secret, sessionToken));
     }
 
     private <B extends AwsClientBuilder<B, ?> & AwsSyncClientBuilder<B, ?>> B configure(B builder, @Nullable URI url) {

@@ -61,11 +61,7 @@ public final class AwsProvider implements CloudProvider {
     }
 
     AwsProvider(String metadataUrl, double rateScale, MeterRegistry meters, @Nullable Endpoint endpoint) {
-        this.guest = new Guest(
-                USER_DATA_LIMIT,
-                GuestScripts.of(AwsProvider.class, "identity.sh"),
-                metadataUrl.replaceFirst("/+$", ""),
-                new Guest.Disks(DataVolumes.DEVICES, GuestScripts.of(AwsProvider.class, "find-disk.sh")));
+        this.guest = GuestScripts.guest(AwsProvider.class, USER_DATA_LIMIT, metadataUrl, DataVolumes.DEVICES);
         this.limits = new RateLimits(rateScale);
         this.meters = meters;
         this.endpoint = endpoint;

@@ -1,12 +1,12 @@
 package dev.slipway.cloud.aws;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.DataDisk;
 import dev.slipway.api.Formats;
 import dev.slipway.api.NodeClassSpec;
-import dev.slipway.api.Problem;
-import java.util.ArrayList;
+import dev.slipway.cloud.Problems;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -34,23 +34,24 @@ final class DataVolumes {
         return requireNonNullElse(disk.type(), "gp3");
     }
 
-    static List<Problem> problems(NodeClassSpec spec) {
-        List<Problem> problems = new ArrayList<>();
+    static int mostGibibytes(String type) {
+        return requireNonNull(SIZES.get(type)).most();
+    }
+
+    static void check(NodeClassSpec spec, Problems problems) {
         for (int i = 0; i < spec.dataDisks().size(); i++) {
             DataDisk disk = spec.dataDisks().get(i);
             String field = "spec.dataDisks[" + i + "]";
             Gibibytes sizes = SIZES.get(type(disk));
             long size = Formats.gibibytes(disk.size());
             if (sizes == null) {
-                problems.add(new Problem(
-                        field + ".type", "'" + type(disk) + "' cannot be used; use gp3, gp2, st1, sc1 or standard"));
+                problems.add(
+                        field + ".type", "'" + type(disk) + "' cannot be used; use gp3, gp2, st1, sc1 or standard");
             } else if (size < sizes.least() || size > sizes.most()) {
-                problems.add(new Problem(
+                problems.add(
                         field + ".size",
-                        "must be from %dGi to %dGi for a %s volume"
-                                .formatted(sizes.least(), sizes.most(), type(disk))));
+                        "must be from %dGi to %dGi for a %s volume".formatted(sizes.least(), sizes.most(), type(disk)));
             }
         }
-        return problems;
     }
 }

@@ -1,7 +1,7 @@
 package dev.slipway.cloud.aws;
 
+import com.google.common.collect.Lists;
 import dev.slipway.api.AwsSpec;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeSet;
@@ -28,12 +28,9 @@ final class Filters {
 
     /** One filter for each call that the values need; none for no values. */
     static List<Filter> batches(String name, Collection<String> values) {
-        List<String> sorted = List.copyOf(new TreeSet<>(values));
-        List<Filter> batches = new ArrayList<>();
-        for (int start = 0; start < sorted.size(); start += MOST_VALUES_PER_CALL) {
-            batches.add(exactly(name, sorted.subList(start, Math.min(sorted.size(), start + MOST_VALUES_PER_CALL))));
-        }
-        return batches;
+        return Lists.partition(List.copyOf(new TreeSet<>(values)), MOST_VALUES_PER_CALL).stream()
+                .map(batch -> exactly(name, batch))
+                .toList();
     }
 
     static List<Filter> selecting(AwsSpec.Selector selector, String idFilter) {

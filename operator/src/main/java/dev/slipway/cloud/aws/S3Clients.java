@@ -16,11 +16,8 @@ import java.time.Duration;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
@@ -47,7 +44,9 @@ final class S3Clients implements AutoCloseable {
     S3Clients(S3Location location, ObjectStores.@Nullable Credentials given) {
         endpoint = endpoint(location);
         region = region(location);
-        credentials = given == null ? DefaultCredentialsProvider.builder().build() : fixed(given);
+        credentials = given == null
+                ? DefaultCredentialsProvider.builder().build()
+                : AwsClients.fixedKey(given.keyId(), given.secret(), given.sessionToken());
         var transport = UrlConnectionHttpClient.builder()
                 .connectionTimeout(CONNECT_TIMEOUT)
                 .socketTimeout(READ_TIMEOUT);
@@ -119,13 +118,6 @@ final class S3Clients implements AutoCloseable {
         } catch (SdkClientException e) {
             throw new InvalidInputException("s3.region", "is needed, as AWS_REGION is not set");
         }
-    }
-
-    private static AwsCredentialsProvider fixed(ObjectStores.Credentials given) {
-        return StaticCredentialsProvider.create(
-                given.sessionToken() == null
-                        ? AwsBasicCredentials.create(given.keyId(), given.secret())
-                        : AwsSessionCredentials.create(given.keyId(), given.secret(), given.sessionToken()));
     }
 
     private static TrustManager[] trusting(String pem) {

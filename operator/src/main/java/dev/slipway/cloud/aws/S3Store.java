@@ -1,5 +1,6 @@
 package dev.slipway.cloud.aws;
 
+import com.google.common.base.Throwables;
 import dev.slipway.api.S3Location;
 import dev.slipway.cloud.ObjectStore;
 import dev.slipway.cloud.ObjectStores;
@@ -165,10 +166,7 @@ final class S3Store implements ObjectStore {
                     : details.errorCode() + ": " + AwsErrors.steady(details.errorMessage());
             return answer.statusCode() / 100 == 3 ? words + " (is the region right?)" : words;
         }
-        Throwable root = failure;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
+        Throwable root = Throwables.getRootCause(failure);
         String message = String.valueOf(root.getMessage());
         return message.startsWith("Unable to load credentials")
                 ? "found no AWS credentials"

@@ -3,7 +3,7 @@ package dev.slipway.cloud.aws;
 import dev.slipway.api.AwsSpec;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
-import java.util.ArrayList;
+import dev.slipway.cloud.Problems;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class SpecCheck {
     static final Pattern IMAGE_ID = Pattern.compile("ami-[0-9a-f]+");
 
-    private static final Pattern SUBNET_ID = Pattern.compile("subnet-[0-9a-f]+");
-    private static final Pattern GROUP_ID = Pattern.compile("sg-[0-9a-f]+");
+    private static final String SUBNET_ID = "subnet-[0-9a-f]+";
+    private static final String GROUP_ID = "sg-[0-9a-f]+";
     private static final Pattern OWNER = Pattern.compile("[0-9]{12}|self|amazon|aws-marketplace");
-    private static final Pattern INSTANCE_TYPE = Pattern.compile("[a-z0-9-]{1,32}\\.[a-z0-9-]{1,32}");
+    private static final String INSTANCE_TYPE = "[a-z0-9-]{1,32}\\.[a-z0-9-]{1,32}";
     private static final Pattern PROFILE =
             Pattern.compile("[\\w+=,.@-]{1,128}|arn:[a-z-]+:iam::[0-9]{12}:instance-profile/\\S+");
 
@@ -26,7 +26,7 @@ final class SpecCheck {
     private static final int LONGEST_TAG_KEY = 128;
     private static final int LONGEST_TAG_VALUE = 256;
 
-    private final List<Problem> problems = new ArrayList<>();
+    private final Problems problems = new Problems();
 
     private SpecCheck() {}
 
@@ -42,9 +42,9 @@ final class SpecCheck {
                 aws.image().owner(),
                 OWNER,
                 "a 12-digit account number, self, amazon or aws-marketplace");
-        check.expectEach(
+        check.problems.eachMustMatch(
                 "spec.aws.subnets.ids", aws.subnets().ids(), SUBNET_ID, "a subnet ID, such as subnet-0abc1234");
-        check.expectEach(
+        check.problems.eachMustMatch(
                 "spec.aws.securityGroups.ids",
                 aws.securityGroups().ids(),
                 GROUP_ID,
@@ -54,35 +54,30 @@ final class SpecCheck {
                 aws.instanceProfile(),
                 PROFILE,
                 "the name or ARN of an instance profile (not of its role)");
-        check.expectEach("spec.instanceTypes", spec.instanceTypes(), INSTANCE_TYPE, "an EC2 type, such as m7i.large");
-        RootVolume.problem(spec).ifPresent(check.problems::add);
-        check.problems.addAll(DataVolumes.problems(spec));
+        check.problems.eachMustMatch(
+                "spec.instanceTypes", spec.instanceTypes(), INSTANCE_TYPE, "an EC2 type, such as m7i.large");
+        RootVolume.check(spec, check.problems);
+        DataVolumes.check(spec, check.problems);
         check.tags(spec.tags());
-        return List.copyOf(check.problems);
+        return check.problems.all();
     }
 
     private void expect(String field, @Nullable String value, Pattern form, String wanted) {
         if (value != null && !form.matcher(value).matches()) {
-            problems.add(new Problem(field, "'" + value + "' must be " + wanted));
-        }
-    }
-
-    private void expectEach(String field, List<String> values, Pattern form, String wanted) {
-        for (int i = 0; i < values.size(); i++) {
-            expect(field + "[" + i + "]", values.get(i), form, wanted);
+            problems.mustBe(field, value, wanted);
         }
     }
 
     private void tags(Map<String, String> tags) {
         int count = tags.size() - (tags.containsKey(InstanceTags.NAME) ? 1 : 0);
         if (count > MOST_USER_TAGS) {
-            problems.add(new Problem(
+            problems.add(
                     "spec.tags",
                     "has %d tags besides Name; keep at most %d, since EC2 allows 50 and Slipway sets %d"
-                            .formatted(count, MOST_USER_TAGS, InstanceTags.OWN.size())));
+                            .formatted(count, MOST_USER_TAGS, InstanceTags.OWN.size()));
         }
-        tags.forEach((key, value) ->
-                tagFault(key, value).ifPresent(fault -> problems.add(new Problem("spec.tags[" + key + "]", fault))));
+        tags.forEach(
+                (key, value) -> tagFault(key, value).ifPresent(fault -> problems.add("spec.tags[" + key + "]", fault)));
     }
 
     private static Optional<String> tagFault(String key, String value) {

@@ -43,11 +43,7 @@ public final class AzureProvider implements CloudProvider {
         List<String> devices = IntStream.range(0, 16)
                 .mapToObj(lun -> "/dev/disk/azure/scsi1/lun" + lun)
                 .toList();
-        this.guest = new Guest(
-                CUSTOM_DATA_LIMIT,
-                GuestScripts.of(AzureProvider.class, "identity.sh"),
-                metadataUrl.replaceFirst("/+$", ""),
-                new Guest.Disks(devices, GuestScripts.of(AzureProvider.class, "find-disk.sh")));
+        this.guest = GuestScripts.guest(AzureProvider.class, CUSTOM_DATA_LIMIT, metadataUrl, devices);
         this.environment = environment;
         this.limits = new RateLimits(rateScale);
         this.meters = meters;

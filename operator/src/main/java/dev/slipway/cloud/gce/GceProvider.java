@@ -37,11 +37,7 @@ public final class GceProvider implements CloudProvider {
 
     /** @param endpoint the API's address, in place of Google's */
     public GceProvider(String metadataUrl, @Nullable URI endpoint, double rateScale, MeterRegistry meters) {
-        this.guest = new Guest(
-                USER_DATA_LIMIT,
-                GuestScripts.of(GceProvider.class, "identity.sh"),
-                metadataUrl.replaceFirst("/+$", ""),
-                new Guest.Disks(DiskPlan.DEVICES, GuestScripts.of(GceProvider.class, "find-disk.sh")));
+        this.guest = GuestScripts.guest(GceProvider.class, USER_DATA_LIMIT, metadataUrl, DiskPlan.DEVICES);
         this.endpoint = endpoint;
         this.limits = new RateLimits(rateScale);
         this.meters = meters;
