@@ -34,21 +34,27 @@ public final class Invariants {
 
     static void checkNothingIsLeftOver(World world) {
         checkNoMachineHasTwoInstances(world);
-        for (Node node : world.cluster.nodes.all()) {
+        for (Node node :
+                clusters(world).flatMap(cluster -> cluster.nodes.all().stream()).toList()) {
             require(world.machines.find(node.getMetadata().getName()).isPresent(), "a Node has no Machine");
         }
     }
 
     static void checkNoCredentialIsLeft(World world) {
-        require(world.cluster.tokens.isEmpty(), "a token was not revoked");
+        require(clusters(world).allMatch(cluster -> cluster.tokens.isEmpty()), "a token was not revoked");
         require(world.leases.users.isEmpty() && world.leases.table.all().isEmpty(), "a handoff was left open");
     }
 
     static String describe(World world) {
-        return Stream.of(world.machines, world.sets, world.etcd.clusters, world.etcd.restores)
+        return Stream.of(world.machines, world.sets, world.clusters, world.etcd.clusters, world.etcd.restores)
                 .flatMap(table -> table.all().stream())
                 .map(object -> object.getKind() + " " + object.getMetadata().getName() + ": "
                         + Json.tree(object.getStatus()).at("/conditions/0"))
                 .collect(Collectors.joining("\n"));
+    }
+
+
+    private static Stream<MemoryCluster> clusters(World world) {
+        return Stream.concat(Stream.of(world.cluster), world.remotes.all());
     }
 }

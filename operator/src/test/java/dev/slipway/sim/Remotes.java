@@ -56,8 +56,12 @@ public final class Remotes implements Connector {
                         .formatted(name, Base64.getEncoder().encodeToString(kubeconfig.getBytes(UTF_8))));
     }
 
+    Stream<MemoryCluster> all() {
+        return byServer.values().stream();
+    }
+
     Stream<MemoryCluster> reachable() {
-        return byServer.values().stream().filter(cluster -> cluster.reachable);
+        return all().filter(cluster -> cluster.reachable);
     }
 
     @Override
