@@ -9,7 +9,7 @@ import java.util.function.Supplier;
  * @param start makes a new world each time
  * @param quick how many storms, and about how many crashes, it gets in an ordinary run
  * @param share how many storms it gets in the {@link LongRun}
- * @param pinned further storms for the ordinary run, each known to catch a fault
+ * @param pinned further storms for the ordinary run, each known to catch the removal of a guard
  */
 public record Drill(String name, Supplier<Workflow> start, int quick, int share, List<Integer> pinned) {
     public Drill(String name, Supplier<Workflow> start, int quick, int share) {

@@ -53,7 +53,6 @@ public final class Invariants {
                 .collect(Collectors.joining("\n"));
     }
 
-
     private static Stream<MemoryCluster> clusters(World world) {
         return Stream.concat(Stream.of(world.cluster), world.remotes.all());
     }

@@ -23,11 +23,6 @@ public final class MemoryLeases implements HandoffLeases {
         this.table = new Table<>(Lease.class, clock);
     }
 
-    HandoffLeases connect() {
-
-        return this;
-    }
-
     @Override
     public void open(Key name, String username, HasMetadata owner) {
         Lease lease = new LeaseBuilder()

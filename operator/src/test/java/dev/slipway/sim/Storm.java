@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /** A seeded mix of troubles. Each storm has only some of them, since all at once would let little happen. */
 final class Storm implements Weather {
-    private static final Set<String> CLOUD_CALLS = Set.of("launch", "terminate", "stop", "reboot", "retag", "register", "deregister");
+    private static final Set<String> CLOUD_CALLS =
+            Set.of("launch", "terminate", "stop", "reboot", "retag", "register", "deregister");
 
     enum Trouble {
         CRASHES,

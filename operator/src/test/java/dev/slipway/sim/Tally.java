@@ -1,12 +1,13 @@
 package dev.slipway.sim;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Plays one workflow's schedules and counts them. It goes on after a failure, so that a run shows each kind that it met. */
@@ -73,11 +74,11 @@ final class Tally {
     }
 
     private void fail(String choice, Throwable cause) {
-        String kind = cause.toString()
+        String kind = requireNonNullElse(cause.getMessage(), "")
                 .strip()
                 .lines()
-                .limit(cause.getMessage() != null && cause.getMessage().startsWith("\n") ? 2 : 1)
-                .collect(Collectors.joining());
+                .findFirst()
+                .orElse(cause.toString());
         String replay = "replay with mvn -pl operator test -Dtest=%s -Dworkflow=%s %s"
                 .formatted(suite.getClass().getSimpleName(), drill.name(), choice);
         failed++;

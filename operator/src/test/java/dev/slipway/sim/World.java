@@ -9,25 +9,9 @@ import dev.slipway.api.MachineSet;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.cluster.ClusterController;
-import dev.slipway.cluster.ClusterSurroundings;
-import dev.slipway.handoff.Handoffs;
-import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
-import dev.slipway.machine.MachineController;
-import dev.slipway.machine.Orphans;
-import dev.slipway.machine.Parents;
-import dev.slipway.machine.StaleNodes;
 import dev.slipway.machine.Surroundings;
-import dev.slipway.machineset.MachineSetController;
-import dev.slipway.machineset.SetSurroundings;
-import dev.slipway.nodeclass.Contents;
 import dev.slipway.nodeclass.Drafts;
-import dev.slipway.nodeclass.NodeClassController;
-import dev.slipway.nodeclass.Revisions;
-import dev.slipway.pki.Entropy;
-import dev.slipway.target.Target;
-import dev.slipway.target.TargetRegistry;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -35,10 +19,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** The real controllers over an in-memory API, cloud and kubelets, on a virtual clock and one thread. */
@@ -74,8 +56,7 @@ public final class World implements Events {
     public final MeterRegistry meters = new SimpleMeterRegistry();
 
     private final Random random = new Random(1);
-    private Drafts drafts;
-    private Clouds latestClouds;
+    private Surroundings latest;
 
     /** Oldest first. There are several only while a deposed leader has not yet noticed. */
     final List<Incarnation> processes = new ArrayList<>();
@@ -96,85 +77,8 @@ public final class World implements Events {
         Incarnation process = new Incarnation(effects);
         processes.add(process);
         effects.process = process;
-        Deque<Runnable> calls = process.calls;
-        Clouds clouds = new Clouds(List.of(cloud), "test", clock, (name, threads) -> calls::add, cluster::secret);
-        var classStore = new MemoryStore<>(classes, effects, clock);
-        var machineStore = new MemoryStore<>(machines, effects, clock);
-        Target target = cluster.connect(calls::add);
-        Entropy entropy = count -> {
-            byte[] bytes = new byte[count];
-            random.nextBytes(bytes);
-            return bytes;
-        };
-        var clusterStore = new MemoryStore<>(clusters, effects, clock);
-        TargetRegistry targets =
-                new TargetRegistry(clusterStore, cluster, remotes, clock, (name, threads) -> calls::add);
-        Contents contents = new Contents(cluster);
-        Surroundings surroundings = new Surroundings(
-                machineStore,
-                classStore,
-                new Drafts(classStore, contents, cluster, targets),
-                new Revisions(cluster, entropy),
-                clouds,
-                target,
-                targets,
-                this,
-                clock,
-                entropy,
-                new Handoffs(target, leases.connect(), cluster),
-                cluster);
-        drafts = surroundings.drafts();
-        latestClouds = clouds;
-        Controller classController = new NodeClassController(classStore, contents, clouds, this, clock);
-        var setStore = new MemoryStore<>(sets, effects, clock);
         meters.clear();
-        Orphans orphans =
-                new Orphans(surroundings, setStore, new Orphans.Policy(Set.of("default"), deleteOrphansAfter), meters);
-        Controller machineController =
-                new MachineController(surroundings, new Parents().add(MachineSet.class, setStore));
-        Controller setController = new MachineSetController(new SetSurroundings(
-                setStore,
-                new LaggingStore<>(machineStore, clock, () -> setsSeeMachinesLateBy),
-                classStore,
-                drafts,
-                surroundings.revisions(),
-                clouds,
-                target.nodes(),
-                targets,
-                this,
-                clock,
-                operatorNode));
-        Controller clusterController = new ClusterController(new ClusterSurroundings(
-                clusterStore,
-                new MemoryStore<>(etcd.clusters, effects, clock),
-                new MemoryStore<>(etcd.members, effects, clock),
-                setStore,
-                machineStore,
-                etcd,
-                cluster,
-                targets,
-                clouds,
-                controlPlanes,
-                (name, threads) -> calls::add,
-                this,
-                clock));
-        StaleNodes staleNodes = new StaleNodes(surroundings);
-        process.everySecond = () -> {
-            clouds.tick();
-            targets.tick();
-            if (now.getEpochSecond() % 10 == 0) {
-                staleNodes.sweep();
-            }
-            if (now.getEpochSecond() % 30 == 0) {
-                orphans.sweep();
-            }
-        };
-        process.workers = List.of(
-                () -> classStore.work(classController),
-                () -> clusterStore.work(clusterController),
-                () -> machineStore.work(machineController),
-                () -> setStore.work(setController),
-                etcd.connect(surroundings, (name, threads) -> calls::add));
+        latest = new Wiring(this, process, this::randomBytes).surroundings;
     }
 
     /** Time passes with no operator. */
@@ -184,11 +88,11 @@ public final class World implements Events {
     }
 
     public Clouds clouds() {
-        return latestClouds;
+        return latest.clouds();
     }
 
     public Drafts drafts() {
-        return drafts;
+        return latest.drafts();
     }
 
     /** Stands in for a controller that the test does not run. */
@@ -224,6 +128,12 @@ public final class World implements Events {
 
     public Verdict verdict(String machine) {
         return Verdict.of(machines.get(machine).getStatus().conditions()).orElseThrow();
+    }
+
+    private byte[] randomBytes(int count) {
+        byte[] bytes = new byte[count];
+        random.nextBytes(bytes);
+        return bytes;
     }
 
     private void second() {
