@@ -22,10 +22,10 @@ public class EtcdWorkflowsTest extends WorkflowSuite {
     @Override
     protected List<Drill> drills() {
         return List.of(
-                new Drill("grow", Grow::new, 2, 2_000),
-                new Drill("shrink", Shrink::new, 2, 2_000),
-                new Drill("replace", Replace::new, 2, 2_000),
-                new Drill("restore", Restore::new, 2, 2_000));
+                new Drill("grow", Grow::new, 2, 1_000),
+                new Drill("shrink", Shrink::new, 2, 1_000),
+                new Drill("replace", Replace::new, 2, 1_000),
+                new Drill("restore", Restore::new, 2, 1_000));
     }
 
     /** In a storm, members are cut off from their peers or from the operator, and come back. */

@@ -18,9 +18,9 @@ public class SetWorkflowsTest extends WorkflowSuite {
     @Override
     protected List<Drill> drills() {
         return List.of(
-                new Drill("scale", Scale::new, 3, 10_000),
-                new Drill("roll", Roll::new, 3, 10_000),
-                new Drill("repair", Repair::new, 3, 6_000));
+                new Drill("scale", Scale::new, 3, 5_000),
+                new Drill("roll", Roll::new, 3, 5_000),
+                new Drill("repair", Repair::new, 3, 4_000));
     }
 
     /** Holds a pool between two sizes, judged by the cloud and the Nodes and not by what the operator says. */
