@@ -3,11 +3,12 @@
 
 # run_benchmark CLASS [MAVEN_OPTION...]: in a fresh lab, so that one benchmark's leftovers do not slow the next.
 run_benchmark() (
-  local options=()
+  local options=() machines=1000
   if [[ $1 == FleetBench ]]; then
     options+=(--simulated)
+    if [[ $* =~ -Dmachines=([0-9]+) ]] && ((BASH_REMATCH[1] > machines)); then machines=${BASH_REMATCH[1]}; fi
     # A thousand kubelets' heartbeats would take a two-core API server's time from what is being measured.
-    export LAB_LEASE_PERIOD=${LAB_LEASE_PERIOD:-120}
+    export LAB_LEASE_PERIOD=${LAB_LEASE_PERIOD:-$((120 * machines / 1000))}
   fi
   start_test_lab "${options[@]}"
   failsafe lab "$@" --quiet
