@@ -32,18 +32,56 @@ class ChaosIT extends EndToEnd {
     private static final Duration RECOVERY = Duration.ofMinutes(6);
     private static final Duration SILENCE = Duration.ofSeconds(20);
 
+    private TestEtcd etcd;
+    private RollingPool pool;
+    private EtcdWriter writer;
+    private Fleet fleet;
+    private Referee referee;
+    private Chaos chaos;
+
     @Test
     void nothingIsDoubledLeakedOrLostAndAllSettles() {
         System.out.printf("Chaos for %d s with -Dchaos.seed=%d%n", LENGTH.toSeconds(), SEED);
-        TestEtcd etcd = new TestEtcd(lab).create("repair: {unhealthyFor: 20s}");
-        RollingPool pool = new RollingPool(lab);
-        EtcdWriter writer = etcd.write();
+        int logged = lab.operator().log().length();
+        startFleet();
+
+        strike();
+        Duration recovery = recover();
+
+        int writes = writer.assertNothingLost();
+        writer.close();
+        assertNothingLeaked();
+        AuditLog.awaitSilence(SILENCE);
+        referee.close();
+        assertSettled();
+        assertThat(referee.terminationsChecked())
+                .as("terminations of former voters")
+                .isPositive();
+        assertThat(lab.operator().log().substring(logged).lines())
+                .as("stalls on what a starting API server forbade")
+                .filteredOn(line -> line.contains("KubernetesRefused"))
+                .isEmpty();
+        System.out.printf("Seed %d: %s%n", SEED, chaos);
+        System.out.printf(
+                "%d rollouts, %d instances, %s%n",
+                pool.rollouts(), fleet.everLaunched().size(), referee);
+        System.out.printf(
+                "Settled in %d s. %d acknowledged writes, none lost; the longest stall was %d ms%n",
+                recovery.toSeconds(), writes, writer.takeLongestStall().toMillis());
+    }
+
+    private void startFleet() {
+        etcd = new TestEtcd(lab).create("repair: {unhealthyFor: 20s}");
+        pool = new RollingPool(lab);
+        writer = etcd.write();
         etcd.awaitReady(3);
         pool.set().awaitReady();
-        Fleet fleet = new Fleet(lab, etcd, pool);
-        Referee referee = new Referee(lab, fleet);
-        Chaos chaos = new Chaos(lab, fleet, new Random(SEED));
+        fleet = new Fleet(lab, etcd, pool);
+        referee = new Referee(lab, fleet);
+        chaos = new Chaos(lab, fleet, new Random(SEED));
+    }
 
+    private void strike() {
         Instant end = Instant.now().plus(LENGTH);
         while (Instant.now().isBefore(end) || !chaos.hasTriedEverything()) {
             assertThat(Instant.now()).as("the time, with only %s struck", chaos).isBefore(end.plus(RECOVERY));
@@ -54,42 +92,28 @@ class ChaosIT extends EndToEnd {
             });
             writer.awaitProgress();
         }
+    }
 
+    /** Returns how long it took. */
+    private Duration recover() {
         Instant calm = Instant.now();
         chaos.heal();
         eventually(RECOVERY, () -> {
-            referee.assertNoFoul();
             chaos.reviveOperator();
-            etcd.assertReady(3);
-            pool.assertRolled();
-            assertThat(fleet.machines()).noneMatch(Machine::isMarkedForDeletion);
-            assertThat(fleet.votersIfAllServe()).hasSize(3);
+            assertSettled();
         });
-        Duration recovery = Duration.between(calm, Instant.now());
-        int writes = writer.assertNothingLost();
-        writer.close();
-        assertNothingLeaked(fleet);
-        AuditLog.awaitSilence(SILENCE);
-        etcd.assertReady(3);
-        pool.assertRolled();
-        referee.close();
-        referee.assertNoFoul();
-        assertThat(referee.terminationsChecked())
-                .as("terminations of former voters")
-                .isPositive();
-        System.out.printf(
-                "Seed %d: %s. %d rollouts, %d instances, %s. Settled in %d s. %d acknowledged writes, none lost; the longest stall was %d ms%n",
-                SEED,
-                chaos,
-                pool.rollouts(),
-                fleet.everLaunched().size(),
-                referee,
-                recovery.toSeconds(),
-                writes,
-                writer.takeLongestStall().toMillis());
+        return Duration.between(calm, Instant.now());
     }
 
-    private void assertNothingLeaked(Fleet fleet) {
+    private void assertSettled() {
+        referee.assertNoFoul();
+        etcd.assertReady(3);
+        pool.assertRolled();
+        assertThat(fleet.machines()).noneMatch(Machine::isMarkedForDeletion);
+        assertThat(fleet.votersIfAllServe()).hasSize(3);
+    }
+
+    private void assertNothingLeaked() {
         List<String> present = Fleet.names(fleet.machines());
         List<String> ever =
                 fleet.everLaunched().stream().map(InstanceDetail::machine).toList();
