@@ -62,7 +62,7 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Wires the controllers to the real API server, clouds and clock, and runs them until the process is told to stop. */
+/** Runs the controllers, and serves the probes and metrics, until the process is told to stop. */
 final class Daemon {
     private static final Logger log = LoggerFactory.getLogger(Daemon.class);
 
@@ -85,7 +85,7 @@ final class Daemon {
                 probe::trouble,
                 () -> ready ? Optional.empty() : Optional.of("filling the caches"),
                 meters::scrape)) {
-            Controllers controllers = start();
+            Controllers controllers = new Wiring(settings, client, probe, meters, clock).start();
             CountDownLatch stopped = new CountDownLatch(1);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 controllers.stop();
@@ -116,100 +116,4 @@ final class Daemon {
         return failure.toString();
     }
 
-    private Controllers start() {
-        Target target = ApiTarget.connect(client, settings.overrides(), clock, probe, Threads.lane("target", 8));
-        if (target.admissions().autoApproves()) {
-            log.warn(Admission.AUTO_APPROVAL_WARNING);
-        }
-        Clouds clouds = new Clouds(
-                settings.providers().create(settings.cloudRateScale(), meters),
-                settings.installation(),
-                clock,
-                Threads::lane,
-                new ApiConfigObjects(client)::secret);
-        Controllers controllers = new Controllers(
-                client,
-                settings.namespaces(),
-                "slipway-" + settings.installation(),
-                settings.leaderElectionNamespace(),
-                probe,
-                meters);
-        Store<NodeClass> classes = controllers.watch(NodeClass.class, new NodeClassReconciler(), null);
-        Store<Machine> machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
-
-        Store<MachineSet> sets = controllers.watch(MachineSet.class, new MachineSetReconciler(), Names.MACHINE_SET);
-        Store<Cluster> clusters = controllers.watch(Cluster.class, new ClusterReconciler(), Names.CLUSTER_FINALIZER);
-        EtcdWiring etcd = new EtcdWiring(controllers);
-        Parents parents = new Parents().add(MachineSet.class, sets).add(EtcdCluster.class, etcd.clusters);
-
-        ConfigObjects objects = new ApiConfigObjects(client);
-        Events events = new ApiEvents(client, clock);
-        Entropy entropy = Entropy.secure();
-        Contents contents = new Contents(objects);
-        TargetRegistry targets = new TargetRegistry(clusters, objects, new ApiConnector(clock), clock, Threads::lane);
-        Drafts drafts = new Drafts(classes, contents, target.discovery(), targets);
-        Revisions revisions = new Revisions(objects, entropy);
-        Handoffs handoffs = new Handoffs(target, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects);
-        Surroundings world = new Surroundings(
-                machines, classes, drafts, revisions, clouds, target, targets, events, clock, entropy, handoffs,
-                objects);
-        controllers.run(classes, new NodeClassController(classes, contents, clouds, events, clock));
-        controllers.run(machines, new MachineController(world, parents));
-        controllers.run(
-                sets,
-                new MachineSetController(new SetSurroundings(
-                        sets,
-                        machines,
-                        classes,
-                        drafts,
-                        revisions,
-                        clouds,
-                        target.nodes(),
-                        targets,
-                        events,
-                        clock,
-                        settings.nodeName())));
-        controllers.run(
-                clusters,
-                new ClusterController(new ClusterSurroundings(
-                        clusters,
-                        etcd.clusters,
-                        etcd.members,
-                        sets,
-                        machines,
-                        new ApiNamedObjects(client),
-                        objects,
-                        targets,
-                        clouds,
-                        new HttpsApiServers(),
-                        Threads::lane,
-                        events,
-                        clock)));
-        etcd.run(controllers, world, client, settings.installation(), meters);
-        machines.onChange(new BootMetrics(meters, machine -> targets.nodeOf(machine, target.nodes()), clock)::changed);
-        controllers.start();
-
-        etcd.measure(meters);
-        FleetMetrics.register(meters, machines::all, clock::skew);
-        Threads.repeat("set metrics", Duration.ofSeconds(5), new SetMetrics(meters, sets::all)::refresh);
-        Threads.repeat("cluster metrics", Duration.ofSeconds(5), new ClusterMetrics(meters, clusters::all)::refresh);
-        new JvmMemoryMetrics().bindTo(meters);
-        Threads.repeat("inventory", Duration.ofMillis(250), clouds::tick);
-        Threads.repeat("clusters", Duration.ofMillis(250), targets::tick);
-        Threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodes(world)::sweep);
-        Orphans orphans = new Orphans(
-                world, sets, new Orphans.Policy(settings.namespaces(), settings.deleteOrphansAfter()), meters);
-        Threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
-        Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);
-        return controllers;
-    }
-
-    // Not anonymous: the SDK tells reconcilers apart by their canonical names.
-    private static final class NodeClassReconciler extends SdkReconciler<NodeClass> {}
-
-    private static final class ClusterReconciler extends SdkReconciler.Finalizing<Cluster> {}
-
-    private static final class MachineReconciler extends SdkReconciler.Finalizing<Machine> {}
-
-    private static final class MachineSetReconciler extends SdkReconciler.Finalizing<MachineSet> {}
 }

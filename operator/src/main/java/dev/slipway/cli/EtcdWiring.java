@@ -27,7 +27,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 
-/** The etcd controllers' share of {@link Daemon}. gRPC is not loaded until a member is dialled. */
+/** The etcd controllers' share of {@link Wiring}. gRPC is not loaded until a member is dialled. */
 final class EtcdWiring {
     final Store<EtcdCluster> clusters;
     final Store<EtcdMember> members;
