@@ -254,6 +254,16 @@
       <artifactId>cel</artifactId>
       <version>0.11.1</version>
     </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.7.2-jre</version>
+    </dependency>
 
     <dependency>
       <groupId>com.networknt</groupId>
