@@ -1,59 +1,17 @@
 package dev.slipway.cli;
 
-import dev.slipway.api.Cluster;
-import dev.slipway.api.EtcdCluster;
-import dev.slipway.api.Machine;
-import dev.slipway.api.MachineSet;
-import dev.slipway.api.Names;
-import dev.slipway.api.NodeClass;
-import dev.slipway.cloud.Clouds;
-import dev.slipway.cluster.ClusterController;
-import dev.slipway.cluster.ClusterSurroundings;
-import dev.slipway.cluster.HttpsApiServers;
-import dev.slipway.handoff.Handoffs;
-import dev.slipway.kube.ApiConfigObjects;
 import dev.slipway.kube.ApiErrors;
-import dev.slipway.kube.ApiEvents;
-import dev.slipway.kube.ApiHandoffLeases;
-import dev.slipway.kube.ApiNamedObjects;
 import dev.slipway.kube.Clients;
-import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controllers;
-import dev.slipway.kube.Events;
-import dev.slipway.kube.SdkReconciler;
 import dev.slipway.kube.ServerClock;
-import dev.slipway.kube.Store;
 import dev.slipway.kube.WatchProbe;
-import dev.slipway.machine.MachineController;
-import dev.slipway.machine.Orphans;
-import dev.slipway.machine.Parents;
-import dev.slipway.machine.StaleNodes;
-import dev.slipway.machine.Surroundings;
-import dev.slipway.machineset.MachineSetController;
-import dev.slipway.machineset.SetSurroundings;
-import dev.slipway.node.Admission;
-import dev.slipway.nodeclass.Contents;
-import dev.slipway.nodeclass.Drafts;
-import dev.slipway.nodeclass.NodeClassController;
-import dev.slipway.nodeclass.Revisions;
-import dev.slipway.pki.Entropy;
-import dev.slipway.target.ApiConnector;
-import dev.slipway.target.ApiTarget;
-import dev.slipway.target.Target;
-import dev.slipway.target.TargetRegistry;
-import dev.slipway.telemetry.BootMetrics;
-import dev.slipway.telemetry.ClusterMetrics;
-import dev.slipway.telemetry.FleetMetrics;
 import dev.slipway.telemetry.ProbeServer;
-import dev.slipway.telemetry.SetMetrics;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -115,5 +73,4 @@ final class Daemon {
         }
         return failure.toString();
     }
-
 }

@@ -12,14 +12,11 @@ import dev.slipway.cluster.ClusterSurroundings;
 import dev.slipway.cluster.HttpsApiServers;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ApiConfigObjects;
-import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.ApiEvents;
 import dev.slipway.kube.ApiHandoffLeases;
 import dev.slipway.kube.ApiNamedObjects;
-import dev.slipway.kube.Clients;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controllers;
-import dev.slipway.kube.Events;
 import dev.slipway.kube.SdkReconciler;
 import dev.slipway.kube.ServerClock;
 import dev.slipway.kube.Store;
@@ -44,22 +41,11 @@ import dev.slipway.target.TargetRegistry;
 import dev.slipway.telemetry.BootMetrics;
 import dev.slipway.telemetry.ClusterMetrics;
 import dev.slipway.telemetry.FleetMetrics;
-import dev.slipway.telemetry.ProbeServer;
 import dev.slipway.telemetry.SetMetrics;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.io.IOException;
 import java.time.Duration;
-import java.time.InstantSource;
-import java.util.Optional;
-import java.util.TreeSet;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -88,7 +74,13 @@ final class Wiring {
         this.probe = probe;
         this.meters = meters;
         this.clock = clock;
-        controllers = new Controllers(client, settings.namespaces(), "slipway-" + settings.installation(), settings.leaderElectionNamespace(), probe, meters);
+        controllers = new Controllers(
+                client,
+                settings.namespaces(),
+                "slipway-" + settings.installation(),
+                settings.leaderElectionNamespace(),
+                probe,
+                meters);
         classes = controllers.watch(NodeClass.class, new NodeClassReconciler(), null);
         machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
         sets = controllers.watch(MachineSet.class, new MachineSetReconciler(), Names.MACHINE_SET);
@@ -103,7 +95,8 @@ final class Wiring {
     Controllers start() {
         Surroundings world = connect();
         attachControllers(world);
-        machines.onChange(new BootMetrics(meters, machine -> targets.nodeOf(machine, world.home().nodes()), clock)::changed);
+        machines.onChange(new BootMetrics(
+                meters, machine -> targets.nodeOf(machine, world.home().nodes()), clock)::changed);
         controllers.start();
         measure();
         startChores(world);
@@ -115,10 +108,26 @@ final class Wiring {
         if (home.admissions().autoApproves()) {
             log.warn(Admission.AUTO_APPROVAL_WARNING);
         }
-        Clouds clouds = new Clouds(settings.providers().create(settings.cloudRateScale(), meters), settings.installation(), clock, Threads::lane, objects::secret);
+        Clouds clouds = new Clouds(
+                settings.providers().create(settings.cloudRateScale(), meters),
+                settings.installation(),
+                clock,
+                Threads::lane,
+                objects::secret);
         Entropy entropy = Entropy.secure();
-        return new Surroundings(machines, classes, new Drafts(classes, contents, home.discovery(), targets), new Revisions(objects, entropy), clouds, home, targets,
-                new ApiEvents(client, clock), clock, entropy, new Handoffs(home, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects), objects);
+        return new Surroundings(
+                machines,
+                classes,
+                new Drafts(classes, contents, home.discovery(), targets),
+                new Revisions(objects, entropy),
+                clouds,
+                home,
+                targets,
+                new ApiEvents(client, clock),
+                clock,
+                entropy,
+                new Handoffs(home, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects),
+                objects);
     }
 
     private void attachControllers(Surroundings world) {
@@ -131,11 +140,35 @@ final class Wiring {
     }
 
     private SetSurroundings forSets(Surroundings world) {
-        return new SetSurroundings(sets, machines, classes, world.drafts(), world.revisions(), world.clouds(), world.home().nodes(), targets, world.events(), clock, settings.nodeName());
+        return new SetSurroundings(
+                sets,
+                machines,
+                classes,
+                world.drafts(),
+                world.revisions(),
+                world.clouds(),
+                world.home().nodes(),
+                targets,
+                world.events(),
+                clock,
+                settings.nodeName());
     }
 
     private ClusterSurroundings forClusters(Surroundings world) {
-        return new ClusterSurroundings(clusters, etcd.clusters, etcd.members, sets, machines, new ApiNamedObjects(client), objects, targets, world.clouds(), new HttpsApiServers(), Threads::lane, world.events(), clock);
+        return new ClusterSurroundings(
+                clusters,
+                etcd.clusters,
+                etcd.members,
+                sets,
+                machines,
+                new ApiNamedObjects(client),
+                objects,
+                targets,
+                world.clouds(),
+                new HttpsApiServers(),
+                Threads::lane,
+                world.events(),
+                clock);
     }
 
     private void measure() {
@@ -147,7 +180,8 @@ final class Wiring {
     }
 
     private void startChores(Surroundings world) {
-        Orphans orphans = new Orphans(world, sets, new Orphans.Policy(settings.namespaces(), settings.deleteOrphansAfter()), meters);
+        Orphans orphans = new Orphans(
+                world, sets, new Orphans.Policy(settings.namespaces(), settings.deleteOrphansAfter()), meters);
         Threads.repeat("inventory", Duration.ofMillis(250), world.clouds()::tick);
         Threads.repeat("clusters", Duration.ofMillis(250), targets::tick);
         Threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodes(world)::sweep);
