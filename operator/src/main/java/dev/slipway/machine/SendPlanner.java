@@ -3,6 +3,7 @@ package dev.slipway.machine;
 import static dev.slipway.cloud.CloudException.Kind.CAPACITY;
 import static dev.slipway.cloud.CloudException.Kind.CONFIGURATION;
 import static dev.slipway.cloud.CloudException.Kind.CREDENTIALS;
+import static dev.slipway.cloud.CloudException.Kind.THROTTLED;
 import static dev.slipway.cloud.CloudException.Kind.UNKNOWN_OUTCOME;
 import static java.util.Objects.requireNonNull;
 
@@ -19,7 +20,6 @@ import dev.slipway.kube.ApiErrors;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -73,8 +73,9 @@ final class SendPlanner {
         }
 
         boolean nothingLaunched() {
-            return Stream.of(ownDoubtAt, sighting.launch().takenOverAt())
-                    .filter(Objects::nonNull)
+            return Stream.concat(
+                            Stream.ofNullable(ownDoubtAt),
+                            Stream.ofNullable(sighting.launch().takenOverAt()))
                     .allMatch(doubt -> sighting.coverage()
                             .wouldShowLaunchAt(sighting.launch().account(), doubt));
         }

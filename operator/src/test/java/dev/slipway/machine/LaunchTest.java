@@ -13,6 +13,7 @@ import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.sim.Claimants;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
@@ -86,6 +87,23 @@ class LaunchTest {
         world.cluster.server = "https://moved.example:6443";
         world.runUntil("m", MachinePhase.READY);
         assertThat(world.cloud.sent).hasSize(1);
+    }
+
+    @Test
+    void userDataThatWasOutdatedBeforeItsFirstSendIsNeverSent() {
+        world.invariant = () -> {
+            if (LaunchRecord.readable(world.machines.get("m")).isPresent()) {
+                world.cluster.server = "https://moved.example:6443";
+            }
+        };
+        world.machines.create(Yaml.machine("m", ""));
+
+        world.runUntil("m", MachinePhase.READY);
+
+        assertThat(world.cloud.sent)
+                .singleElement()
+                .matches(sent -> sent.identity().launchId().endsWith("-2"));
+        assertThat(Claimants.userData(world.cloud.vms.get(0))).contains("moved.example");
     }
 
     @Test
