@@ -102,12 +102,13 @@ class FleetBench extends EndToEnd {
         AuditLog audit = AuditLog.fromNow();
         Instant began = Instant.now();
         startOperator();
-        // Each Machine has a pass before the cloud is listed and one after, so the passes are watched until they cease.
+        // Each Machine has a pass before the cloud is listed and one after, so the passes are watched until they die
+        // down. They never cease: each kubelet reports every five minutes.
         double passes = -1;
         Instant lastPass = Instant.now();
         while (passes < MACHINES || Instant.now().isBefore(lastPass.plusSeconds(3))) {
             double now = lab.operator().machinePasses();
-            lastPass = now > passes ? Instant.now() : lastPass;
+            lastPass = now - passes > MACHINES / 200.0 ? Instant.now() : lastPass;
             passes = now;
             rest(Duration.ofMillis(250));
         }
