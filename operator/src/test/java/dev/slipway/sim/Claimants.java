@@ -74,6 +74,8 @@ public final class Claimants {
             if (token == null
                     || token.expiry().isBefore(clock.instant())
                     || !BootstrapToken.username(Handoffs.tokenId(name)).equals(leases.users.get(name))
+                    // A deposed leader may grant the use of a Lease that its successor has deleted.
+                    || leases.table.find(name).isEmpty()
                     || received.containsKey(vm.id)
                     || !boots.test(vm)) {
                 continue;
