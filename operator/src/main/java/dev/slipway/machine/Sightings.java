@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.cloud.Account;
+import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
@@ -62,10 +63,9 @@ final class Sightings {
         Node node = null;
         List<String> impostors = new ArrayList<>();
         if (binding != null) {
-            boolean mayBeReleased = machine.isMarkedForDeletion()
-                    && lookup instanceof Lookup.Gone
-                    && coverage.listed(launch.account(), DeletionPlanner.deletedAt(machine));
-            for (Node claimant : claimants(machine, reach, binding, mayBeReleased)) {
+            boolean lastLook = machine.isMarkedForDeletion()
+                    && (mayBeTerminated(machine, lookup, memory) || mayBeReleased(machine, launch, lookup, coverage));
+            for (Node claimant : claimants(machine, reach, binding, lastLook)) {
                 if (account.provider()
                         .instanceId(requireNonNullElse(claimant.getSpec().getProviderID(), ""))
                         .filter(binding.id()::equals)
@@ -112,15 +112,29 @@ final class Sightings {
         return own ? Optional.empty() : Optional.of(tagged.machine());
     }
 
-    /** A Node can register while its instance is being terminated, so the last look before release is a live one. */
-    private static List<Node> claimants(
-            Machine machine, Reach reach, LaunchRecord.Binding binding, boolean mayBeReleased) {
+    /** A Node that the cache does not have yet may run pods already, and must be drained. */
+    private static boolean mayBeTerminated(Machine machine, Lookup lookup, Memory memory) {
+        return !DeletionPlanner.isOrphaning(machine)
+                && lookup.present()
+                        .filter(instance -> !instance.state().isEnding())
+                        .map(instance -> memory.terminations().getOrDefault(instance.id(), BackgroundCall.State.idle()))
+                        .filter(termination -> !termination.running() && termination.result() == null)
+                        .isPresent();
+    }
+
+    /** A Node can register while its instance is being terminated, and must not be left behind. */
+    private static boolean mayBeReleased(Machine machine, LaunchRecord launch, Lookup lookup, Coverage coverage) {
+        return lookup instanceof Lookup.Gone && coverage.listed(launch.account(), DeletionPlanner.deletedAt(machine));
+    }
+
+    /** @param lastLook whether "no Node" would lead to a step that cannot be undone, so that the cache's word is not enough */
+    private static List<Node> claimants(Machine machine, Reach reach, LaunchRecord.Binding binding, boolean lastLook) {
         if (!machine.getSpec().hasNode() || !reach.isConnected()) {
             return List.of();
         }
         Nodes nodes = reach.require().nodes();
         List<Node> cached = nodes.resembling(binding.providerId());
-        return cached.isEmpty() && mayBeReleased
+        return cached.isEmpty() && lastLook
                 ? nodes.live(binding.nodeName()).filter(node -> !node.isMarkedForDeletion()).stream()
                         .toList()
                 : cached;

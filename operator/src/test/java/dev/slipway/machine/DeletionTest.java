@@ -53,6 +53,19 @@ class DeletionTest {
     }
 
     @Test
+    void aNodeThatTheCacheHasNotHeardOfIsDrainedAllTheSame() {
+        world.cluster.nodes.silenceWatches();
+        world.machines.create(Yaml.machine("m", ""));
+        world.runUntil(() -> !world.cluster.nodes.all().isEmpty());
+        pod();
+        world.cluster.evictionRefusal = "no budget";
+        world.machines.delete("m");
+        world.run(Duration.ofMinutes(1));
+        assertThat(world.cloud.running()).hasSize(1);
+        assertThat(world.verdict("m").reason()).isEqualTo("DrainBlocked");
+    }
+
+    @Test
     void aPinnedPodThatKeepsComingBackDoesNotHoldTheDrain() {
         deleteWithAGuardedPod();
         world.cluster.evictionRefusal = null;

@@ -15,7 +15,7 @@ public class MachineWorkflowsTest extends WorkflowSuite {
     protected List<Drill> drills() {
         return List.of(
                 new Drill("launch", () -> new Life(false), 40, 25_000).pinning(63, 97, 118),
-                new Drill("delete", () -> new Life(true), 40, 55_000).pinning(41, 386));
+                new Drill("delete", () -> new Life(true), 40, 55_000).pinning(41, 386, 1300, 2453));
     }
 
     /** One Machine's launch, and perhaps its deletion, with a pod to evict. */

@@ -142,4 +142,9 @@ public final class Table<T extends HasMetadata> {
         });
         return result;
     }
+
+    /** The processes that are running hear of no more changes. */
+    public void silenceWatches() {
+        watchers.clear();
+    }
 }
