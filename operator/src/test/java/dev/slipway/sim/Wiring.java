@@ -47,7 +47,7 @@ final class Wiring {
         machines = store(world.machines);
         clusters = store(world.clusters);
         Target target = home.connect(process.calls::add);
-        var targets = new TargetRegistry(clusters, home, world.remotes, world.clock, lanes::open);
+        var targets = new TargetRegistry(clusters, home, world.remotes, world.clock, lanes);
         Contents contents = new Contents(home);
         surroundings = new Surroundings(
                 machines,
@@ -111,7 +111,7 @@ final class Wiring {
                 surroundings.targets(),
                 surroundings.clouds(),
                 world.controlPlanes,
-                lanes::open,
+                lanes,
                 world,
                 world.clock));
     }
