@@ -47,6 +47,9 @@ final class SendPlanner {
     /** An error that is not known here may be a refusal that will never change, so sending stops and a listing decides. */
     private static final int UNANSWERED_SENDS = 10;
 
+    /** A note of a takeover serves the successors of this long too, or an operator that dies after each write would never send. */
+    private static final Duration TAKEOVER_COVERS = Duration.ofSeconds(30);
+
     private static final Backoff POLLS = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(5));
 
     private SendPlanner() {}
@@ -73,9 +76,11 @@ final class SendPlanner {
         }
 
         boolean nothingLaunched() {
+
             return Stream.concat(
                             Stream.ofNullable(ownDoubtAt),
-                            Stream.ofNullable(sighting.launch().takenOverAt()))
+                            Stream.ofNullable(sighting.launch().takenOverAt())
+                                    .map(noted -> noted.plus(TAKEOVER_COVERS)))
                     .allMatch(doubt -> sighting.coverage()
                             .wouldShowLaunchAt(sighting.launch().account(), doubt));
         }
@@ -153,7 +158,8 @@ final class SendPlanner {
             return rest(seen, Rest.until(due, now));
         }
         boolean unannounced = seen.inheritedAt() != null
-                && (launch.takenOverAt() == null || launch.takenOverAt().isBefore(seen.inheritedAt()));
+                && (launch.takenOverAt() == null
+                        || launch.takenOverAt().plus(TAKEOVER_COVERS).isBefore(seen.inheritedAt()));
         return unannounced ? new Step.Save(launch.takenOver(now)) : new Step.Send(launch, !seen.deleting());
     }
 
