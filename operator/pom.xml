@@ -383,13 +383,14 @@
               <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
               <jvmFlag>-Xms48m</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=50</jvmFlag>
-              <jvmFlag>-Xmn16m</jvmFlag>
+              <jvmFlag>-Xmn12m</jvmFlag>
               <jvmFlag>-Xss512k</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
-              <jvmFlag>-XX:MinHeapFreeRatio=15</jvmFlag>
-              <jvmFlag>-XX:MaxHeapFreeRatio=25</jvmFlag>
+              <jvmFlag>-XX:MinHeapFreeRatio=10</jvmFlag>
+              <jvmFlag>-XX:MaxHeapFreeRatio=20</jvmFlag>
               <jvmFlag>-XX:MetaspaceSize=96m</jvmFlag>
               <jvmFlag>-XX:SoftRefLRUPolicyMSPerMB=50</jvmFlag>
+              <jvmFlag>-XX:-UsePerfData</jvmFlag>
               <jvmFlag>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2</jvmFlag>
             </jvmFlags>
             <environment>

@@ -94,7 +94,7 @@ public final class ApiHandoffLeases implements HandoffLeases {
 
     private SharedIndexInformer<Lease> informer(String namespace, WatchProbe probe) {
         var api = client.leases().inNamespace(namespace);
-        SharedIndexInformer<Lease> informer = api.withLimit(500L).runnableInformer(0);
+        SharedIndexInformer<Lease> informer = api.withLimit(Clients.PAGE).runnableInformer(0);
         // The namespace, or the operator's RoleBinding in it, may come later.
         informer.exceptionHandler((started, failure) -> true);
         informer.addEventHandler(new ResourceEventHandler<Lease>() {

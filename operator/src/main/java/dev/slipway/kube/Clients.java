@@ -28,6 +28,9 @@ public final class Clients {
             .maxNameLength(Integer.MAX_VALUE)
             .build();
 
+    /** How many objects a listing asks for at once. A page is held whole, and several kinds are listed side by side. */
+    static final long PAGE = 150;
+
     private Clients() {}
 
     public static KubernetesClient create(Config base, ServerClock clock) {
@@ -71,6 +74,6 @@ public final class Clients {
     }
 
     /** These are most of an object's size, and nothing here reads them. */
-    @JsonIgnoreProperties({"managedFields", "images"})
+    @JsonIgnoreProperties({"managedFields", "images", "capacity", "daemonEndpoints", "runtimeHandlers", "features"})
     private interface WithoutBulk {}
 }

@@ -88,7 +88,7 @@ public final class Controllers {
             settings.withName(kind.toLowerCase(Locale.ROOT))
                     .settingNamespaces(namespaces)
                     .withGenerationAware(false)
-                    .withInformerListLimit(500L)
+                    .withInformerListLimit(Clients.PAGE)
                     .withRetry(new GenericRetry()
                             .setInitialInterval(500)
                             .setMaxInterval(30_000)

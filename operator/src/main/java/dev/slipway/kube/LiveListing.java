@@ -24,7 +24,7 @@ import java.util.function.Predicate;
  * and builds only the objects that the cache lacks or has wrong.
  */
 final class LiveListing {
-    private static final int PAGE = 250;
+
     private static final JsonFactory JSON = new JsonFactory();
 
     /** An object's place in the text of its page. */
@@ -43,7 +43,7 @@ final class LiveListing {
         List<T> objects = new ArrayList<>();
         String next = "";
         do {
-            String text = client.raw(Patches.path(type, namespace) + "?limit=" + PAGE
+            String text = client.raw(Patches.path(type, namespace) + "?limit=" + Clients.PAGE
                     + (next.isEmpty() ? "" : "&continue=" + URLEncoder.encode(next, UTF_8)));
             if (text == null) {
                 throw new StaleException("the API server has no " + HasMetadata.getPlural(type));

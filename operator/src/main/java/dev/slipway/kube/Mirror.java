@@ -26,7 +26,7 @@ public final class Mirror<T extends HasMetadata> {
     private final Listeners<T> listeners = new Listeners<>();
 
     public Mirror(KubernetesClient client, Class<T> type, Function<T, @Nullable String> indexKey, WatchProbe probe) {
-        informer = client.resources(type).withLimit(500L).runnableInformer(0);
+        informer = client.resources(type).withLimit(Clients.PAGE).runnableInformer(0);
         informer.removeNamespaceIndex();
         Function<T, List<String>> keys =
                 object -> Stream.ofNullable(indexKey.apply(object)).toList();

@@ -9,10 +9,12 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -33,6 +35,7 @@ import software.amazon.awssdk.services.elasticloadbalancingv2.ElasticLoadBalanci
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.ssm.SsmClient;
 import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.utils.SdkAutoCloseable;
 import software.amazon.awssdk.utils.ThreadFactoryBuilder;
 
 /**
@@ -58,9 +61,10 @@ final class AwsClients implements AutoCloseable {
     private final AwsCredentialsProvider credentials;
     private final SdkHttpClient http;
     private final Ec2Client ec2;
-    private final SsmClient ssm;
+
     private final StsClient sts;
     private final SqsClient sqs;
+    private @Nullable SsmClient ssm;
     private @Nullable ElasticLoadBalancingV2Client balancing;
     private volatile @Nullable Caller caller;
 
@@ -87,7 +91,7 @@ final class AwsClients implements AutoCloseable {
                         .addExecutionInterceptor(InstanceStream.INTERCEPTOR)
                         .build())
                 .build();
-        this.ssm = configure(SsmClient.builder(), url).build();
+
         this.sqs = configure(SqsClient.builder(), url).build();
         this.sts = configure(StsClient.builder(), url).build();
         Connection.Credentials named = connection.credentials();
@@ -175,7 +179,15 @@ final class AwsClients implements AutoCloseable {
     }
 
     <T> T ssm(AwsAction action, Function<SsmClient, T> request) {
-        return calls.call(action, () -> request.apply(ssm));
+        return calls.call(action, () -> request.apply(ssm()));
+    }
+
+    /** Made on first use, since only an image that is named by a parameter needs it. */
+    private synchronized SsmClient ssm() {
+        if (ssm == null) {
+            ssm = configure(SsmClient.builder(), url).build();
+        }
+        return ssm;
     }
 
     <T> T sqs(AwsAction action, Function<SqsClient, T> request) {
@@ -221,13 +233,7 @@ final class AwsClients implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        if (balancing != null) {
-            balancing.close();
-        }
-        ec2.close();
-        ssm.close();
-        sts.close();
-        sqs.close();
+        Stream.of(ec2, sts, sqs, ssm, balancing).filter(Objects::nonNull).forEach(SdkAutoCloseable::close);
         http.close();
         if (source instanceof DefaultCredentialsProvider chain) {
             chain.close();
