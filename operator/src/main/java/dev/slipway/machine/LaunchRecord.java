@@ -202,7 +202,6 @@ record LaunchRecord(
             next.instance =
                     new Binding(found.id(), found.providerId(), nodeName, launchedAt.truncatedTo(ChronoUnit.SECONDS));
             next.refusal = null;
-            next.takenOverAt = null;
         });
     }
 

@@ -112,7 +112,7 @@ final class LifePlanner {
         if (seen.sighting().isCutOff(seen.machine())) {
             return leftAlone(seen);
         }
-        if (JoinPlanner.missedItsCluster(seen, now)) {
+        if (JoinPlanner.needsTokens(seen, now)) {
             return new Step.RenewTokens(seen.launch());
         }
         if (seen.handoff() != null) {

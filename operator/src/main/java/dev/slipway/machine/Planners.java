@@ -20,6 +20,16 @@ final class Planners {
     }
 
     Plan next(Machine machine, @Nullable Sighting sighting, Memory memory) {
+        Plan plan = withStop(machine, sighting, memory);
+        // A termination that failed is due again long before a settled Machine's next pass.
+        return plan instanceof Rest rest
+                        && sighting != null
+                        && sighting.superseded().findAny().isPresent()
+                ? rest.within(Rest.NOW_AND_THEN)
+                : plan;
+    }
+
+    private Plan withStop(Machine machine, @Nullable Sighting sighting, Memory memory) {
         if (!Names.isSet(machine, Names.STOP)) {
             memory.forgetStopping();
             return withoutStop(machine, sighting, memory);

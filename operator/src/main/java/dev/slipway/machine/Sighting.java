@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,10 +75,8 @@ record Sighting(
     }
 
     Optional<Step> terminateSuperseded(Instant now) {
-        return others().stream()
-                .filter(instance ->
-                        launch.launchId().supersedes(instance) || (launch.isRefused() && isOwnIncomplete(instance)))
-                .filter(instance -> !instance.state().isEnding() && isTerminationDue(instance.id(), now))
+        return superseded()
+                .filter(instance -> isTerminationDue(instance.id(), now))
                 .findFirst()
                 .map(instance -> new Step.Terminate(
                         launch,
@@ -114,5 +113,13 @@ record Sighting(
     /** Whether this is a worker that is left alone because its cluster cannot be seen. */
     boolean isCutOff(Machine machine) {
         return machine.getSpec().isWorker() && !reach.isConnected();
+    }
+
+    /** The instances of attempts that were given up, but for those that are on their way out. */
+    Stream<Instance> superseded() {
+        return others().stream()
+                .filter(instance ->
+                        launch.launchId().supersedes(instance) || (launch.isRefused() && isOwnIncomplete(instance)))
+                .filter(instance -> !instance.state().isEnding());
     }
 }

@@ -14,8 +14,8 @@ public class MachineWorkflowsTest extends WorkflowSuite {
     @Override
     protected List<Drill> drills() {
         return List.of(
-                new Drill("launch", () -> new Life(false), 40, 25_000).pinning(63, 97, 118),
-                new Drill("delete", () -> new Life(true), 40, 55_000).pinning(41, 386, 1300, 2453));
+                new Drill("launch", () -> new Life(false), 40, 25_000).pinning(63, 97, 118, 2928, 5753, 9420, 15752),
+                new Drill("delete", () -> new Life(true), 40, 55_000).pinning(41, 386, 1300, 2453, 37033));
     }
 
     /** One Machine's launch, and perhaps its deletion, with a pod to evict. */
