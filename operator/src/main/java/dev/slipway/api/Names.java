@@ -36,6 +36,12 @@ public final class Names {
     /** On a MachineSet: what it has learnt of its revisions, failures and zones, as JSON. */
     public static final String SET_STATE = "slipway.dev/state";
 
+    /** On a MachineSet, for a moment: the Machines that it is deleting, as JSON. */
+    public static final String REMOVING = "slipway.dev/removing";
+
+    /** On a Machine: its set called off its deletion. The edit itself is what counts. */
+    public static final String REPRIEVED = "slipway.dev/reprieved";
+
     /** On a MachineSet or an EtcdCluster: make Machines for the instances that are tagged as its own and have none. */
     public static final String ADOPT = "slipway.dev/adopt";
 

@@ -104,9 +104,18 @@ final class SdkStore<T extends HasMetadata> extends AbstractEventSource<Void, T>
 
     @Override
     public void delete(T seen) {
+        deleteAt(null, seen);
+    }
+
+    @Override
+    public void deleteUnchanged(T seen) {
+        deleteAt(seen.getMetadata().getResourceVersion(), seen);
+    }
+
+    private void deleteAt(@Nullable String version, T seen) {
         var options = new DeleteOptionsBuilder()
                 .withPropagationPolicy("Background")
-                .withNewPreconditions(null, seen.getMetadata().getUid())
+                .withNewPreconditions(version, seen.getMetadata().getUid())
                 .build();
         String path = Patches.path(seen);
         String answer = StaleException.guard(() -> requireNonNullElse(client.raw(path, "DELETE", options), "{}"));

@@ -71,6 +71,11 @@ public final class Snapshot<T extends HasMetadata> implements Store<T> {
     }
 
     @Override
+    public void deleteUnchanged(T seen) {
+        throw readOnly();
+    }
+
+    @Override
     public T patch(T seen, MergePatch patch) {
         throw readOnly();
     }

@@ -52,6 +52,9 @@ public interface Store<T extends HasMetadata> {
     /** Deletes this object, and never a later one of the same name. It may be gone already. */
     void delete(T seen);
 
+    /** @throws StaleException if the object is there, and no longer as {@code seen} */
+    void deleteUnchanged(T seen);
+
     /** @throws StaleException unless the object is still as {@code seen} */
     T patch(T seen, MergePatch patch);
 

@@ -51,6 +51,7 @@ public final class MachineSetController implements Controller {
             // The autoscaler's mark and its lower replicas arrive on different watches.
             return decision.changesMachines()
                     || seen.pool().lowered() > 0
+                    || Removals.areAnnounced(seen.set())
                     || !decision.course().state().equals(seen.pool().state())
                     || !SetActor.unused(seen, decision.course()).isEmpty()
                     || !upkeep.isEmpty();

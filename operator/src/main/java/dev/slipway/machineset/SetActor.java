@@ -26,17 +26,16 @@ import java.util.stream.Stream;
 /** Carries out a {@link Decision}. */
 final class SetActor {
     private final SetSurroundings world;
+    private final Removals removals;
 
     SetActor(SetSurroundings world) {
         this.world = world;
+        this.removals = new Removals(world);
     }
 
     /** Stores the state first, with any revision that is about to get a Secret, so that no crash loses track of either. */
     MachineSet carryOut(SetObserver.Seen seen, Decision decision) {
-        MachineSet set = saveState(seen, decision);
-        for (Decision.Removal removal : decision.removals()) {
-            remove(set, requireNonNull(seen.machines().get(removal.member().name())), removal);
-        }
+        MachineSet set = removals.carryOut(saveState(seen, decision), seen.machines(), decision.removals());
         for (Member member : decision.reboots()) {
             String now = seen.pool().now().truncatedTo(ChronoUnit.SECONDS).toString();
             world.machines()
@@ -108,27 +107,6 @@ final class SetActor {
         return after.equals(seen.pool().state())
                 ? set
                 : world.sets().patch(set, new MergePatch().annotation(Names.SET_STATE, Json.write(after)));
-    }
-
-    private void remove(MachineSet set, Machine machine, Decision.Removal removal) {
-        MergePatch hooks = new MergePatch();
-        if (removal.keep()) {
-            hooks.annotation(Upkeep.KEEP_HOOK, "remove this annotation to terminate the instance now");
-        }
-        if (Names.annotation(machine, Upkeep.GUARD_HOOK) != null) {
-            hooks.annotation(Upkeep.GUARD_HOOK, null);
-        }
-        world.machines().delete(hooks.isEmpty() ? machine : world.machines().patch(machine, hooks));
-        String words = "Machine " + removal.member().name() + ", because " + removal.cause().words;
-        if (removal.cause() == Decision.Cause.FAILED || removal.cause() == Decision.Cause.UNHEALTHY) {
-            world.events()
-                    .warning(
-                            set,
-                            "Replacing",
-                            words + ": " + removal.member().verdict().message());
-        } else {
-            world.events().normal(set, "Deleting", words);
-        }
     }
 
     /** A revision whose Secret is lost is made again under its old ID, if the spec still stands for it. */

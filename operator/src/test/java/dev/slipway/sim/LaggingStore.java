@@ -83,6 +83,11 @@ final class LaggingStore<T extends HasMetadata> implements Store<T> {
     }
 
     @Override
+    public void deleteUnchanged(T seen) {
+        store.deleteUnchanged(seen);
+    }
+
+    @Override
     public T patch(T seen, MergePatch patch) {
         return store.patch(seen, patch);
     }

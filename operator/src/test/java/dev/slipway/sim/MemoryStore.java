@@ -6,6 +6,7 @@ import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
 import dev.slipway.kube.Store;
+import dev.slipway.kube.Versions;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
 import java.time.Instant;
@@ -109,13 +110,27 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
 
     @Override
     public void delete(T seen) {
+        deleteIf(seen, now -> true);
+    }
+
+    @Override
+    public void deleteUnchanged(T seen) {
+        deleteIf(seen, now -> !Versions.isNewer(now, seen));
+    }
+
+    private void deleteIf(T seen, Predicate<T> precondition) {
         effects.run(
                 "delete " + seen.getKind(),
                 () -> table.find(Key.of(seen))
                         .filter(now -> now.getMetadata()
                                 .getUid()
                                 .equals(seen.getMetadata().getUid()))
-                        .ifPresent(now -> table.delete(Key.of(now))));
+                        .ifPresent(now -> {
+                            if (!precondition.test(now)) {
+                                throw new StaleException(Key.of(seen) + " has changed");
+                            }
+                            table.delete(Key.of(now));
+                        }));
         table.find(Key.of(seen)).filter(HasMetadata::isMarkedForDeletion).ifPresent(cache::remember);
     }
 

@@ -82,12 +82,13 @@ final class Storm implements Weather {
 
     void beginSecond() {
         if (world.processes.size() > 1 && !isBefore(deposedExits)) {
-            world.processes.remove(0).end();
-            world.effects.process = world.processes.get(0);
+            world.endDeposedLeader();
             story.accept("the deposed leader exits");
         }
         if (world.processes.size() == 1 && strikes(Trouble.TWO_LEADERS, 8)) {
-            elect();
+            story.accept("a second leader starts");
+            hadTwoLeaders = true;
+            world.startAnother();
             deposedExits = later(1, 20);
         }
         if (strikes(Trouble.PARTITIONS, 30)) {
@@ -166,21 +167,11 @@ final class Storm implements Weather {
 
     /** The leader stops with an effect decided, a successor takes over, and then the effect goes out after all. */
     private void freeze(String effect) {
-        Incarnation old = world.effects.process;
-        old.frozen = true;
-        story.accept("the leader freezes before " + effect);
-        elect();
-        world.run(Duration.ofSeconds(1 + random.nextInt(45)));
-        story.accept("it thaws");
-        old.frozen = false;
-        world.effects.process = old;
-        deposedExits = later(1, 3);
-    }
-
-    private void elect() {
-        story.accept("a second leader starts");
+        story.accept("the leader freezes before " + effect + ", and a second starts");
         hadTwoLeaders = true;
-        world.startAnother();
+        world.whileLeaderIsFrozen(() -> world.run(Duration.ofSeconds(1 + random.nextInt(45))));
+        story.accept("it thaws");
+        deposedExits = later(1, 3);
     }
 
     private void crashPerhaps(String when) {

@@ -81,6 +81,38 @@ public final class World implements Events {
         latest = new Wiring(this, process, this::randomBytes).surroundings;
     }
 
+    /**
+     * The leader freezes when it is about to have this effect, and a successor takes over. After {@code meanwhile} the effect goes
+     * out all the same, and the old leader exits.
+     */
+    public void runUntilDeposedBefore(String effect, Runnable meanwhile) {
+        effects.weather = new Weather() {
+            @Override
+            public void before(String coming) {
+                if (coming.equals(effect)) {
+                    effects.weather = Weather.FAIR;
+                    whileLeaderIsFrozen(meanwhile);
+                }
+            }
+        };
+        runUntil(() -> processes.size() > 1);
+        endDeposedLeader();
+    }
+
+    void whileLeaderIsFrozen(Runnable meanwhile) {
+        Incarnation old = effects.process;
+        old.frozen = true;
+        startAnother();
+        meanwhile.run();
+        old.frozen = false;
+        effects.process = old;
+    }
+
+    void endDeposedLeader() {
+        processes.remove(0).end();
+        effects.process = processes.get(0);
+    }
+
     /** Time passes with no operator. */
     public void pause(Duration time) {
         now = now.plus(time);
