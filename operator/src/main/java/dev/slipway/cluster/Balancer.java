@@ -20,6 +20,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Keeps the user's load balancer in step with a Cluster's control-plane Machines.
@@ -49,8 +50,14 @@ final class Balancer {
      *
      * @param machines the wanted ones become members and the others cease to be. One that is left out is left alone
      * @param wanted names
+     * @param stillWanted asked on another thread just before a machine is added, and may block
      */
-    BalancerProgress sync(Key cluster, EndpointSpec endpoint, List<Machine> machines, Set<String> wanted) {
+    BalancerProgress sync(
+            Key cluster,
+            EndpointSpec endpoint,
+            List<Machine> machines,
+            Set<String> wanted,
+            Predicate<String> stillWanted) {
         Instant now = clock.instant();
         Backends backends = byCluster.computeIfAbsent(
                 cluster, unused -> new Backends(new TreeMap<>(), new BackgroundCall<>(clock)));
@@ -71,7 +78,7 @@ final class Balancer {
         BackgroundCall.State<Boolean> round = backends.round().state();
         Map<String, BalancerProgress.Place> places = new TreeMap<>();
         backends.byMachine().forEach((name, backend) -> places.put(name, backend.place(hasStopped(backend), now)));
-        return new BalancerProgress(places, advance(cluster, backends, round, now));
+        return new BalancerProgress(places, advance(cluster, backends, round, stillWanted, now));
     }
 
     void forget(Key cluster) {
@@ -79,7 +86,12 @@ final class Balancer {
     }
 
     /** Starts a round if one is due, and returns when to be called again. */
-    private Instant advance(Key cluster, Backends backends, BackgroundCall.State<Boolean> round, Instant now) {
+    private Instant advance(
+            Key cluster,
+            Backends backends,
+            BackgroundCall.State<Boolean> round,
+            Predicate<String> stillWanted,
+            Instant now) {
         List<Backend> all = List.copyOf(backends.byMachine().values());
         List<Backend> due = all.stream().filter(backend -> backend.isDue(now)).toList();
         if (!due.isEmpty() && round.isDue(now, Duration.ZERO)) {
@@ -88,7 +100,7 @@ final class Balancer {
             List<Backend> batch = due.stream()
                     .filter(backend -> backend.sharesAccountWith(first))
                     .toList();
-            var calls = new BalancerRound(account, clouds.installation(), batch, clock);
+            var calls = new BalancerRound(account, clouds.installation(), batch, stillWanted, clock);
             backends.round().start(account.changes(), calls::run, () -> wake.accept(cluster));
         }
         Instant latest = now.plus(due.isEmpty() ? Backend.REREAD_AFTER : ROUND_PATIENCE);

@@ -16,9 +16,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Reads the load balancer, changes what is not as wished, and reads again. Its backends share an account and an endpoint. */
-record BalancerRound(Account account, String installation, List<Backend> backends, InstantSource clock) {
+record BalancerRound(
+        Account account,
+        String installation,
+        List<Backend> backends,
+        Predicate<String> stillWanted,
+        InstantSource clock) {
 
     /** Blocks. Returns whether every call succeeded. */
     boolean run() {
@@ -80,7 +86,9 @@ record BalancerRound(Account account, String installation, List<Backend> backend
             balancer.remove(id);
         } else if (instance.filter(found -> found.state() == Instance.State.RUNNING)
                 .isPresent()) {
-            balancer.add(id);
+            if (stillWanted.test(backend.wish().machine().name())) {
+                balancer.add(id);
+            }
         } else {
             throw new CloudException(
                     CloudException.Kind.NOT_FOUND, "NotRunning", "instance " + id + " is not running", null);

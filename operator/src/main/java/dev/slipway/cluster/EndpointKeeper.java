@@ -2,6 +2,7 @@ package dev.slipway.cluster;
 
 import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.HandoffStatus;
+import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
@@ -53,7 +54,8 @@ final class EndpointKeeper {
                 home.key(),
                 home.cluster().getSpec().plane().endpoint(),
                 machines.stream().filter(EndpointPlanner::isHooked).toList(),
-                names(machines.stream().filter(machine -> EndpointPlanner.belongsIn(seen, machine))));
+                names(machines.stream().filter(machine -> EndpointPlanner.belongsIn(seen, machine))),
+                name -> stillBelongsIn(seen, name));
         Instant now = world.clock().instant();
         Optional<EndpointPlanner.Annotate> step = EndpointPlanner.next(seen, progress, now);
         if (step.isPresent()) {
@@ -76,6 +78,16 @@ final class EndpointKeeper {
                 troubles,
                 progress.problem().orElse(null),
                 Collections.min(List.of(readings.lookAgain(), Duration.between(now, progress.lookAgainAt())))));
+    }
+
+    /** By the API server's word: a machine that is found missing may have been taken out by a newer leader. */
+    private boolean stillBelongsIn(EndpointPlanner.Snapshot cached, String name) {
+        List<Machine> machines = cached.machines().stream()
+                .flatMap(machine -> world.machines().live(Key.of(machine)).stream())
+                .toList();
+        var live = new EndpointPlanner.Snapshot(machines, cached.readings(), cached.wantedSeats());
+        return machines.stream()
+                .anyMatch(machine -> Names.of(machine).equals(name) && EndpointPlanner.belongsIn(live, machine));
     }
 
     private void take(Household home, EndpointPlanner.Annotate step) {

@@ -58,7 +58,7 @@ class BalancerTest {
         if (woken || !world.clock.instant().isBefore(progress.lookAgainAt())) {
             woken = false;
             progress = balancer.sync(
-                    CLUSTER, endpoint, listed.stream().map(world.machines::get).toList(), wanted);
+                    CLUSTER, endpoint, listed.stream().map(world.machines::get).toList(), wanted, name -> true);
             for (String name : listed) {
                 assertThat(progress.isOut(name) && wanted.contains(name)).isFalse();
                 assertThat(progress.isIn(name) && !wanted.contains(name)).isFalse();

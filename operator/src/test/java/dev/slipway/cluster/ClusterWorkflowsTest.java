@@ -14,7 +14,8 @@ public class ClusterWorkflowsTest extends WorkflowSuite {
 
     @Override
     protected List<Drill> drills() {
-        return List.of(new Drill("create", Create::new, 1, 1_000), new Drill("upgrade", Upgrade::new, 1, 1_000));
+        return List.of(
+                new Drill("create", Create::new, 1, 1_000), new Drill("upgrade", Upgrade::new, 1, 1_000).pinning(59));
     }
 
     private abstract static class OfOneCluster implements Workflow {
