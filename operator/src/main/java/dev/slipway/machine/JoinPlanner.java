@@ -14,9 +14,7 @@ import java.util.Optional;
 /** Plans for a worker that has no Node: lets its kubelet in, and fails it when its time is up. */
 final class JoinPlanner {
     /** Kubernetes keeps an approved request, which shows what key a token was used for, no longer. */
-    private static final Duration LONGEST_JOIN = Duration.ofHours(1);
-
-    private static final Duration RIVAL_GONE_AFTER = Duration.ofSeconds(90);
+    static final Duration LONGEST_JOIN = Duration.ofHours(1);
 
     private JoinPlanner() {}
 
@@ -60,43 +58,13 @@ final class JoinPlanner {
                             "no Node joined within spec.joinTimeout (" + Formats.describe(allowed) + "), "
                                     + DiagnosisPlanner.causeOr(seen.machine(), awaited));
         }
-        Duration recheck = Rest.until(
-                afterRival(seen)
-                        .filter(due -> due.isAfter(now) && due.isBefore(deadline))
-                        .orElse(deadline),
-                now);
+        Duration recheck = Rest.until(deadline, now);
         return ruling.isPresent() && ruling.get().outcome() == Ruling.Outcome.HOLD
                 ? new Rest(
                         MachinePhase.BOOTING,
                         Verdict.stalled("NodeNameTaken", awaited),
                         Collections.min(List.of(recheck, Rest.NOW_AND_THEN)))
                 : Rest.waiting(MachinePhase.BOOTING, "WaitingForNode", awaited, recheck);
-    }
-
-    /** Whether a worker that has yet to join needs its tokens made again. */
-    static boolean needsTokens(LifePlanner.Snapshot seen, Instant now) {
-        return seen.machine().getSpec().isWorker()
-                && (missedItsCluster(seen)
-                        || afterRival(seen).filter(due -> !now.isBefore(due)).isPresent())
-                && now.isBefore(seen.binding().launchedAt().plus(LONGEST_JOIN))
-                && seen.launch().request() != null
-                && seen.sighting().tokenMayLive()
-                && seen.sighting().node() == null
-                && seen.machine().getStatus().nodeRef() == null;
-    }
-
-    /** Such a worker gets its time afresh, which its tokens must then last for. */
-    private static boolean missedItsCluster(LifePlanner.Snapshot seen) {
-        Instant connectedAt = seen.sighting().reach().since();
-        return connectedAt.isAfter(seen.binding().launchedAt().plusSeconds(1))
-                && connectedAt.isAfter(seen.tokensRenewedAt());
-    }
-
-    /** The leader that a launch was taken over from may yet revoke its token, so that is made again once it must have gone. */
-    private static Optional<Instant> afterRival(LifePlanner.Snapshot seen) {
-        return Optional.ofNullable(seen.launch().takenOverAt())
-                .map(at -> at.plus(RIVAL_GONE_AFTER))
-                .filter(seen.tokensRenewedAt()::isBefore);
     }
 
     /**

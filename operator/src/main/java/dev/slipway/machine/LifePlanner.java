@@ -112,9 +112,14 @@ final class LifePlanner {
         if (seen.sighting().isCutOff(seen.machine())) {
             return leftAlone(seen);
         }
-        if (JoinPlanner.needsTokens(seen, now)) {
+        if (TokenRenewal.isDue(seen, now)) {
             return new Step.RenewTokens(seen.launch());
         }
+        Plan plan = forStage(seen, now);
+        return plan instanceof Rest rest ? TokenRenewal.wakingFor(rest, seen, now) : plan;
+    }
+
+    private static Plan forStage(Snapshot seen, Instant now) {
         if (seen.handoff() != null) {
             return HandoffPlanner.next(seen, seen.handoff(), now);
         }

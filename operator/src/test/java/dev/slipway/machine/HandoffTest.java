@@ -9,6 +9,7 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
 import dev.slipway.bootstrap.Additions;
+import dev.slipway.cloud.CloudException;
 import dev.slipway.handoff.Supplies;
 import dev.slipway.kube.Json;
 import dev.slipway.node.JoinTokens;
@@ -55,6 +56,27 @@ class HandoffTest {
             crashed = !faulty.effects.crashIsPending();
         }
         assertThat(moment).isGreaterThan(40);
+    }
+
+    @Test
+    void anEtcdMachinesHandoffThatADeposedLeaderClosesIsOpenedAgain() {
+        world.claimants.boots = vm -> false;
+        world.cloud.refusal = request -> CloudException.Kind.CAPACITY;
+        createOwned(world);
+        world.runUntilDeposedBefore("revoke token", () -> {
+            world.cloud.refusal = request -> null;
+            world.runUntil("m", MachinePhase.BOOTING);
+        });
+        assertThat(world.leases.table.all()).isEmpty();
+        world.claimants.boots = vm -> true;
+
+        for (int second = 0; second < 120; second++) {
+            supplyOnRequest(world);
+            world.run(Duration.ofSeconds(1));
+        }
+
+        assertThat(files(world)).containsEntry("/etc/peer/certificate", "signed");
+        assertClosed(world);
     }
 
     @Test
