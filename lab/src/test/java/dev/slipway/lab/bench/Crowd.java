@@ -1,5 +1,7 @@
 package dev.slipway.lab.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.stream.IntStream;
 
@@ -28,5 +30,7 @@ final class Crowd {
                 .parallel()
                 .forEach(
                         index -> kube.raw("/api/v1/namespaces/default/secrets", "POST", SECRET.formatted(index, bulk)));
+        assertThat(kube.pods().withName("crowd-" + (PODS - 1)).get()).isNotNull();
+        assertThat(kube.secrets().withName("crowd-" + (SECRETS - 1)).get()).isNotNull();
     }
 }

@@ -30,7 +30,7 @@ class FleetBench extends EndToEnd {
         // The quickstart's classes would load the SDKs of three clouds, and have all three polled.
         lab.kube().resources(NodeClass.class).delete();
         if (CROWDED) {
-            Crowd.gather(lab.kube());
+            Crowd.gather(lab.bulkKube());
         }
         startOperator();
         TestSet set = lab.setIn("default").create("replicas: 0").awaitReady();

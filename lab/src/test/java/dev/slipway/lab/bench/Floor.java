@@ -26,6 +26,7 @@ import dev.slipway.target.Overrides;
 import dev.slipway.target.Target;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -51,6 +52,7 @@ final class Floor {
     private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
 
     private final Lab lab;
+    private final KubernetesClient kube;
     private final NodeClass nodeClass;
     private final ExecutorService threads = Executors.newFixedThreadPool(12);
     private final Set<String> handled = ConcurrentHashMap.newKeySet();
@@ -59,13 +61,14 @@ final class Floor {
 
     Floor(Lab lab, NodeClass nodeClass) {
         this.lab = lab;
+        this.kube = lab.bulkKube();
         this.nodeClass = nodeClass;
-        lab.kube().certificates().v1().certificateSigningRequests().delete();
+        kube.certificates().v1().certificateSigningRequests().delete();
         cluster = ApiTarget.connect(
-                lab.kube(),
+                kube,
                 new Overrides(null, null, List.of(), null),
                 InstantSource.system(),
-                new WatchProbe(lab.kube()),
+                new WatchProbe(kube),
                 threads);
         // With these set, the SDK's credential chain stops at its first link.
         System.setProperty("aws.accessKeyId", "lab");
@@ -95,14 +98,13 @@ final class Floor {
         } finally {
             launchers.shutdownNow();
             threads.shutdownNow();
-            lab.kube().resources(Machine.class).delete();
+            kube.resources(Machine.class).delete();
         }
     }
 
     private void start(LaunchRequest launch, CloudApi cloud) {
         Key key = launch.identity().machine();
-        lab.kube()
-                .resource(
+        kube.resource(
                         "{\"apiVersion\":\"slipway.dev/v1alpha1\",\"kind\":\"Machine\",\"metadata\":{\"name\":\"%s\"},\"spec\":{\"nodeClassName\":\"none\"}}"
                                 .formatted(key.name()))
                 .create();
@@ -116,7 +118,7 @@ final class Floor {
     private void link(Node node) {
         String name = node.getMetadata().getName();
         cluster.admissions().revokeToken(name);
-        lab.kube().nodes().resource(node).patch(MERGE, "{\"metadata\":{\"annotations\":{\"floor\":\"linked\"}}}");
+        kube.nodes().resource(node).patch(MERGE, "{\"metadata\":{\"annotations\":{\"floor\":\"linked\"}}}");
         machine(name).subresource("status").patch(MERGE, "{\"status\":{\"phase\":\"Ready\"}}");
         finished.incrementAndGet();
     }
@@ -125,7 +127,7 @@ final class Floor {
     private Resource<Machine> machine(String name) {
         Machine machine = new Machine();
         machine.getMetadata().setName(name);
-        return lab.kube().resources(Machine.class).resource(machine);
+        return kube.resources(Machine.class).resource(machine);
     }
 
     private void once(HasMetadata object, Runnable work) {

@@ -9,7 +9,9 @@ import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultStatus;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.FieldValidateable;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -63,6 +65,16 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
 
     public KubernetesClient kube() {
         return running.kube;
+    }
+
+    /** For many thousands of calls. The JDK's HTTP/2 client loses count of its streams under such a load, and then refuses all. */
+    public KubernetesClient bulkKube() {
+        Config config = RunningLab.adminConfig();
+        config.setHttp2Disable(true);
+        KubernetesClient client =
+                new KubernetesClientBuilder().withConfig(config).build();
+        afterwards(client::close);
+        return client;
     }
 
     public LabCloud cloud() {
