@@ -2,6 +2,8 @@ package dev.slipway.lab.aws;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.lab.http.Reply;
+
 /** A refusal in AWS's words. */
 final class AwsError extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -31,6 +33,21 @@ final class AwsError extends RuntimeException {
             case "RequestLimitExceeded", "Unavailable", "ServiceUnavailable" -> 503;
             default -> 400;
         };
+    }
+
+    /** As every service of the query protocol but EC2 words it. */
+    Reply queryReply(String namespace, String requestId) {
+        var xml = new Xml();
+        xml.root(
+                "ErrorResponse",
+                namespace,
+                () -> xml.group(
+                                "Error",
+                                () -> xml.put("Type", status < 500 ? "Sender" : "Receiver")
+                                        .put("Code", code)
+                                        .put("Message", text()))
+                        .put("RequestId", requestId));
+        return Reply.of(status, "text/xml", xml.toString());
     }
 
     String code() {

@@ -95,7 +95,7 @@ public final class AwsFace implements HttpHandler {
         }
         String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
         try {
-            Query query = target == null ? Query.parse(body) : Ssm.parse(target, body);
+            Query query = target == null ? Query.parse(body) : Query.parseJson(target, body);
             return gate.pass(new AwsCall(service, caller.get(), query, body, machinesIn(query), requestId));
         } catch (AwsError error) {
             return Optional.of(service.refuse(error, requestId));

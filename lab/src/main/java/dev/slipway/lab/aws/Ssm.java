@@ -1,12 +1,8 @@
 package dev.slipway.lab.aws;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.lab.http.Reply;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Parameter Store, which speaks JSON. */
 final class Ssm implements Service {
@@ -17,30 +13,6 @@ final class Ssm implements Service {
 
     Ssm(Catalog catalog) {
         this.catalog = catalog;
-    }
-
-    /** Reads a request of any service that speaks JSON. */
-    static Query parse(String target, String body) {
-        var parameters = new TreeMap<String, String>();
-        try {
-            JSON.readTree(body).properties().forEach(field -> flatten(field.getKey(), field.getValue(), parameters));
-        } catch (JsonProcessingException e) {
-            throw new AwsError("SerializationException", "The body is not JSON");
-        }
-        parameters.put("Action", target.substring(target.indexOf('.') + 1));
-        return new Query(parameters);
-    }
-
-    private static void flatten(String name, JsonNode value, Map<String, String> parameters) {
-        if (value.isArray()) {
-            for (int index = 0; index < value.size(); index++) {
-                flatten(name + "." + (index + 1), value.get(index), parameters);
-            }
-        } else if (value.isObject()) {
-            value.properties().forEach(field -> flatten(name + "." + field.getKey(), field.getValue(), parameters));
-        } else {
-            parameters.put(name, value.asText());
-        }
     }
 
     @Override

@@ -55,22 +55,7 @@ final class Sts implements Service {
 
     @Override
     public Reply refuse(AwsError error, String requestId) {
-        return refusal(NAMESPACE, error, requestId);
-    }
-
-    /** As every service of the query protocol but EC2 words it. */
-    static Reply refusal(String namespace, AwsError error, String requestId) {
-        var xml = new Xml();
-        xml.root(
-                "ErrorResponse",
-                namespace,
-                () -> xml.group(
-                                "Error",
-                                () -> xml.put("Type", error.status() < 500 ? "Sender" : "Receiver")
-                                        .put("Code", error.code())
-                                        .put("Message", error.text()))
-                        .put("RequestId", requestId));
-        return Reply.of(error.status(), "text/xml", xml.toString());
+        return error.queryReply(NAMESPACE, requestId);
     }
 
     @Override

@@ -124,7 +124,7 @@ record TargetGroups(Cloud cloud, InstantSource clock) implements Service {
 
     @Override
     public Reply refuse(AwsError error, String requestId) {
-        return Sts.refusal(NAMESPACE, error, requestId);
+        return error.queryReply(NAMESPACE, requestId);
     }
 
     @Override
