@@ -26,7 +26,7 @@
   </root>
   <logger name="io.javaoperatorsdk" level="warn"/>
   <logger name="Default ConfigurationService implementation" level="error"/>
-  <!-- These warn of Slipway's own API version, and of each watch that the watch probe closes. -->
+  <!-- These warn of Slipway's own API version, and of a watch that is closed after its connection has gone. -->
   <logger name="io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils" level="error"/>
   <logger name="io.fabric8.kubernetes.client.jdkhttp.JdkWebSocketImpl" level="error"/>
   <!-- These log each refusal, with its request, before Slipway reports it. -->

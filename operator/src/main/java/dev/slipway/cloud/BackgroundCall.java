@@ -27,6 +27,11 @@ public final class BackgroundCall<T> {
             return new State<>(false, null, null, 0, null);
         }
 
+        /** Whether no call is running, and none has succeeded. */
+        public boolean isStillToDo() {
+            return !running && result == null;
+        }
+
         /** When it is worth calling again: after a backoff if it failed, else after this long. */
         public Instant dueAt(Duration afterSuccess) {
             return finishedAt == null

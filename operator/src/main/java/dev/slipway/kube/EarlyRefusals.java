@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * and is otherwise a 503, which they try again.
  */
 final class EarlyRefusals implements Interceptor {
-    private static final String READY = "readyz";
+    private static final String READY = "/readyz";
 
     private volatile @Nullable KubernetesClient client;
 
@@ -33,7 +33,7 @@ final class EarlyRefusals implements Interceptor {
     public CompletableFuture<Boolean> afterFailure(
             HttpRequest.Builder builder, HttpResponse<?> response, RequestTags tags) {
         String path = response.request().uri().getPath();
-        if (response.code() != 403 || path.endsWith("/" + READY)) {
+        if (response.code() != 403 || path.endsWith(READY)) {
             return CompletableFuture.completedFuture(false);
         }
         return isStarting().thenApply(starting -> {
@@ -55,7 +55,7 @@ final class EarlyRefusals implements Interceptor {
         KubernetesClient api = requireNonNull(client);
         HttpClient http = api.getHttpClient();
         HttpRequest request = http.newHttpRequestBuilder()
-                .uri(api.getMasterUrl() + READY)
+                .uri(Patches.url(api.getConfiguration(), READY))
                 .timeout(5, TimeUnit.SECONDS)
                 .build();
         return http.sendAsync(request, String.class)

@@ -6,7 +6,6 @@ import dev.slipway.api.DeletionSpec;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
-import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
@@ -50,8 +49,7 @@ final class DeletionPlanner {
                         // A stopped instance may have been started again since an older read.
                         || (present.instance().state() == Instance.State.STOPPED
                                 && present.seenAt().isAfter(deletedAt(machine))));
-        BackgroundCall.State<Boolean> termination = sighting.termination(binding.id());
-        return !dead && !termination.running() && termination.result() == null;
+        return !dead && sighting.termination(binding.id()).isStillToDo();
     }
 
     static boolean isOrphaning(Machine machine) {

@@ -118,7 +118,7 @@ final class Sightings {
                 && lookup.present()
                         .filter(instance -> !instance.state().isEnding())
                         .map(instance -> memory.terminations().getOrDefault(instance.id(), BackgroundCall.State.idle()))
-                        .filter(termination -> !termination.running() && termination.result() == null)
+                        .filter(BackgroundCall.State::isStillToDo)
                         .isPresent();
     }
 
