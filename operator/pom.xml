@@ -388,6 +388,7 @@
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
               <jvmFlag>-XX:MinHeapFreeRatio=10</jvmFlag>
               <jvmFlag>-XX:MaxHeapFreeRatio=20</jvmFlag>
+              <jvmFlag>-XX:MarkSweepDeadRatio=0</jvmFlag>
               <jvmFlag>-XX:MetaspaceSize=96m</jvmFlag>
               <jvmFlag>-XX:SoftRefLRUPolicyMSPerMB=50</jvmFlag>
               <jvmFlag>-XX:-UsePerfData</jvmFlag>

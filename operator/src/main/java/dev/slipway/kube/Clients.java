@@ -5,7 +5,9 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.util.StdConverter;
 import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
 import io.fabric8.kubernetes.api.model.Node;
@@ -13,6 +15,7 @@ import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
+import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequestStatus;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -60,7 +63,8 @@ public final class Clients {
                 .registerModule(Unreadable.module())
                 .registerModule(new SimpleModule("strings").addDeserializer(String.class, new SharedStrings()))
                 .addMixIn(ObjectMeta.class, WithoutBulk.class)
-                .addMixIn(NodeStatus.class, WithoutBulk.class);
+                .addMixIn(NodeStatus.class, WithoutBulk.class)
+                .addMixIn(CertificateSigningRequestStatus.class, WithoutCertificate.class);
         // Searching for kinds would load hundreds of classes.
         KubernetesSerialization serialization = new KubernetesSerialization(mapper, false);
         // Without this a watch would not understand that its version has expired, and would ask for it again for ever.
@@ -76,4 +80,17 @@ public final class Clients {
     /** These are most of an object's size, and nothing here reads them. */
     @JsonIgnoreProperties({"managedFields", "images", "capacity", "daemonEndpoints", "runtimeHandlers", "features"})
     private interface WithoutBulk {}
+
+    /** It matters only whether one has been issued, so it is read as empty. */
+    private interface WithoutCertificate {
+        @JsonDeserialize(converter = Emptying.class)
+        void setCertificate(String certificate);
+    }
+
+    private static final class Emptying extends StdConverter<String, String> {
+        @Override
+        public String convert(String text) {
+            return "";
+        }
+    }
 }

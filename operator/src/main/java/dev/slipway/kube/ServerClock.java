@@ -27,6 +27,8 @@ public final class ServerClock implements InstantSource, Interceptor {
     private volatile Duration skew = Duration.ZERO;
     private Duration suspected = Duration.ZERO;
     private int agreeing;
+    /** A date that bore the skew out. All replies of that second have it, and need no parsing. */
+    private volatile String confirmedAt = "";
 
     public ServerClock(InstantSource local) {
         this.local = local;
@@ -46,7 +48,11 @@ public final class ServerClock implements InstantSource, Interceptor {
     public void after(HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
         for (String date : response.headers("Date")) {
             try {
-                observe(DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from));
+                if (!date.equals(confirmedAt)) {
+                    Instant serverTime = DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from);
+                    observe(serverTime);
+                    confirmedAt = near(Duration.between(local.instant(), serverTime), skew) ? date : "";
+                }
             } catch (DateTimeParseException e) {
                 log.debug("Ignoring a reply's unreadable date: {}", date);
             }

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ final class ObjectGauges<T> {
     private final String prefix;
     private final Supplier<List<T>> objects;
     private final Function<T, Tags> tags;
-    private final List<Runnable> refreshers = new ArrayList<>();
+    private final List<Consumer<List<T>>> refreshers = new ArrayList<>();
 
     ObjectGauges(MeterRegistry meters, String prefix, Supplier<List<T>> objects, Function<T, Tags> tags) {
         this.meters = meters;
@@ -32,9 +33,9 @@ final class ObjectGauges<T> {
     void add(String name, String description, Function<T, @Nullable Number> value) {
         MultiGauge gauge =
                 MultiGauge.builder(prefix + name).description(description).register(meters);
-        refreshers.add(() -> {
+        refreshers.add(all -> {
             List<MultiGauge.Row<?>> rows = new ArrayList<>();
-            for (T object : objects.get()) {
+            for (T object : all) {
                 Optional.ofNullable(value.apply(object))
                         .ifPresent(number -> rows.add(MultiGauge.Row.of(tags.apply(object), number)));
             }
@@ -43,7 +44,8 @@ final class ObjectGauges<T> {
     }
 
     synchronized void refresh() {
-        refreshers.forEach(Runnable::run);
+        List<T> all = objects.get();
+        refreshers.forEach(refresher -> refresher.accept(all));
     }
 
     /** For a kind whose series are told apart by namespace, and by the object's name under this label. */

@@ -5,9 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.Machine;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.WatchEvent;
+import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ClientsTest {
+    @Test
+    void keepsOnlyWhetherARequestHasItsCertificate() {
+        assertThat(Stream.of("{\"certificate\": \"LS0tLS1CRUdJTg==\"}", "{}"))
+                .map(status -> Clients.serialization()
+                        .unmarshal("{\"status\": " + status + "}", CertificateSigningRequest.class)
+                        .getStatus()
+                        .getCertificate())
+                .containsExactly("", null);
+    }
+
     @Test
     void aWatchUnderstandsThatItsVersionHasExpired() {
         Object sent = objectOf("""
