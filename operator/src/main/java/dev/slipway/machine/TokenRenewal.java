@@ -1,5 +1,6 @@
 package dev.slipway.machine;
 
+import dev.slipway.api.HandoffStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -25,12 +26,18 @@ final class TokenRenewal {
     }
 
     private static boolean awaitsUse(LifePlanner.Snapshot seen, Instant now) {
-        return (seen.machine().getSpec().isWorker() || seen.launch().hasOpenHandoff())
+        return (seen.machine().getSpec().isWorker() || hasUnansweredHandoff(seen))
                 && now.isBefore(seen.binding().launchedAt().plus(JoinPlanner.LONGEST_JOIN))
                 && seen.launch().request() != null
                 && seen.sighting().tokenMayLive()
                 && seen.sighting().node() == null
                 && seen.machine().getStatus().nodeRef() == null;
+    }
+
+    /** The claim is dropped once it is answered, so a reply that is deleted cannot be made again. */
+    private static boolean hasUnansweredHandoff(LifePlanner.Snapshot seen) {
+        HandoffPlanner.Snapshot handoff = seen.handoff();
+        return handoff != null && handoff.record().state().compareTo(HandoffStatus.State.ANSWERED) < 0;
     }
 
     /** Such a worker gets its time afresh, which its tokens must then last for. */
