@@ -37,8 +37,8 @@ record BalancerRound(
                 try {
                     change(api, balancer, backend);
                     changed.add(backend);
-                } catch (CloudException e) {
-                    errors.put(backend, e);
+                } catch (RuntimeException e) {
+                    errors.put(backend, CloudException.of(e));
                 }
             }
             if (!changed.isEmpty()) {

@@ -80,7 +80,7 @@ final class EndpointKeeper {
                 Collections.min(List.of(readings.lookAgain(), Duration.between(now, progress.lookAgainAt())))));
     }
 
-    /** By the API server's word: a machine that is found missing may have been taken out by a newer leader. */
+    /** Reads the Machines again, since one that is found missing may have been taken out by a newer leader. */
     private boolean stillBelongsIn(EndpointPlanner.Snapshot cached, String name) {
         List<Machine> machines = cached.machines().stream()
                 .flatMap(machine -> world.machines().live(Key.of(machine)).stream())
