@@ -539,7 +539,7 @@ spec:
                 description: "The generation that this status describes; -1 until Slipway has seen the object."
                 type: "integer"
               observedReplicas:
-                description: "The value of spec.replicas that Slipway last acted on."
+                description: "The value of spec.replicas that Slipway last acted on, or how far a scale-in has got."
                 type: "integer"
               readyReplicas:
                 description: "Those that are Ready, healthy and pass the readiness gates."

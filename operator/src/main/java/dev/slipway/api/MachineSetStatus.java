@@ -31,7 +31,9 @@ public record MachineSetStatus(
         @JsonPropertyDescription("The Machines that are being deleted.")
         int terminatingReplicas,
 
-        @JsonPropertyDescription("The value of spec.replicas that Slipway last acted on.") @Nullable
+        @JsonPropertyDescription(
+                "The value of spec.replicas that Slipway last acted on, or how far a scale-in has got.")
+        @Nullable
         Integer observedReplicas,
 
         @LabelSelector @JsonPropertyDescription("spec.selector, as text.") @Nullable

@@ -36,7 +36,7 @@ public final class Names {
     /** On a MachineSet: what it has learnt of its revisions, failures and zones, as JSON. */
     public static final String SET_STATE = "slipway.dev/state";
 
-    /** On a MachineSet, for a moment: the Machines that it is deleting, as JSON. */
+    /** On a MachineSet, until its next decision: the Machines that it is deleting, as JSON. */
     public static final String REMOVING = "slipway.dev/removing";
 
     /** On a Machine: its set called off its deletion. The edit itself is what counts. */

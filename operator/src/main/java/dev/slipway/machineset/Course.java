@@ -114,7 +114,10 @@ record Course(@Nullable String wanted, SetState state) {
         }
         if (canary.stage() == Member.Stage.LOST) {
             SetState.Failures earlier = pool.state().failures();
-            return earlier != null && earlier.rounds() >= Setbacks.LOSSES_BY_CHANCE
+            // One below fromIndex has been counted already, and its delete is still to come.
+            return earlier != null
+                            && earlier.rounds() >= Setbacks.LOSSES_BY_CHANCE
+                            && canary.index() >= earlier.fromIndex()
                     ? Optional.of(canary.describe())
                     : Optional.empty();
         }

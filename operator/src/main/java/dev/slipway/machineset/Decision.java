@@ -39,8 +39,4 @@ record Decision(
     boolean changesMachines() {
         return !removals.isEmpty() || !reboots.isEmpty() || !additions.isEmpty();
     }
-
-    boolean scalesIn() {
-        return removals.stream().anyMatch(removal -> removal.cause() == Cause.SCALE_IN);
-    }
 }

@@ -173,11 +173,11 @@ public final class MachineSetController implements Controller {
             return rest(seen, unlisted);
         }
         List<Edit> upkeep = work.upkeep();
-        MachineSet saved = actor.carryOut(seen, decision);
+        Removals.Outcome outcome = actor.carryOut(seen, decision);
         List<Verdict> refusals =
                 upkeep.stream().flatMap(edit -> apply(edit).stream()).toList();
         Verdict verdict = Story.of(seen.pool(), decision, refusals.isEmpty() ? seen.unusable() : refusals.get(0));
-        reporter.report(saved, seen, decision, verdict);
+        reporter.report(outcome, seen, decision, verdict);
         return decision.changesMachines() || upkeep.size() > refusals.size() ? SOON : lull(seen.pool(), verdict);
     }
 

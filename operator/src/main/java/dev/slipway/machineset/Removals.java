@@ -7,9 +7,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
+import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,9 @@ import java.util.Objects;
 final class Removals {
     private final SetSurroundings world;
 
+    /** @param missed those whose Machines had changed meanwhile, and were not deleted */
+    record Outcome(MachineSet set, List<Decision.Removal> missed) {}
+
     Removals(SetSurroundings world) {
         this.world = world;
     }
@@ -33,11 +39,8 @@ final class Removals {
         return Names.annotation(set, Names.REMOVING) != null;
     }
 
-    /**
-     * @param machines all of the set's by name, read from the API server after it
-     * @throws StaleException if any has changed since. The others are deleted all the same
-     */
-    MachineSet carryOut(MachineSet set, Map<String, Machine> machines, List<Decision.Removal> removals) {
+    /** @param machines all of the set's by name, read from the API server after it */
+    Outcome carryOut(MachineSet set, Map<String, Machine> machines, List<Decision.Removal> removals) {
         Map<Decision.Removal, Machine> going = new LinkedHashMap<>();
         for (Decision.Removal removal : removals) {
             going.put(
@@ -52,25 +55,22 @@ final class Removals {
                         .noneMatch(removal -> removal.member().name().equals(Names.of(machine))))
                 .forEach(this::reprieve);
         MachineSet announced = announce(set, List.copyOf(going.values()));
-        StaleException missed = null;
-        for (Map.Entry<Decision.Removal, Machine> each : going.entrySet()) {
+        List<Decision.Removal> missed = new ArrayList<>();
+        going.forEach((removal, machine) -> {
             try {
-                world.machines().deleteUnchanged(each.getValue());
-                report(set, each.getKey());
+                world.machines().deleteUnchanged(machine);
+                report(set, removal);
             } catch (StaleException e) {
-                missed = e;
+                missed.add(removal);
             }
-        }
-        if (missed != null) {
-            throw missed;
-        }
-        return announced;
+        });
+        return new Outcome(announced, missed);
     }
 
     private Machine withHooksSet(Machine machine, Decision.Removal removal) {
         MergePatch hooks = new MergePatch();
-        if (removal.keep() && Names.annotation(machine, Upkeep.KEEP_HOOK) == null) {
-            hooks.annotation(Upkeep.KEEP_HOOK, "remove this annotation to terminate the instance now");
+        if (removal.keep() != Upkeep.isToBeKept(machine)) {
+            hooks.annotation(Upkeep.KEEP_HOOK, removal.keep() ? Upkeep.KEEP_WORDS : null);
         }
         if (Names.annotation(machine, Upkeep.GUARD_HOOK) != null) {
             hooks.annotation(Upkeep.GUARD_HOOK, null);
@@ -78,13 +78,15 @@ final class Removals {
         return hooks.isEmpty() ? machine : world.machines().patch(machine, hooks);
     }
 
+    /** A policy that forbids the edit must not stop the whole pool. */
     private void reprieve(Machine machine) {
-        world.machines()
-                .patch(
-                        machine,
-                        new MergePatch()
-                                .annotation(Names.REPRIEVED, versionOf(machine))
-                                .annotation(Upkeep.KEEP_HOOK, null));
+        try {
+            world.machines().patch(machine, new MergePatch().annotation(Names.REPRIEVED, versionOf(machine)));
+        } catch (KubernetesClientException e) {
+            if (!ApiErrors.isRefusal(e)) {
+                throw e;
+            }
+        }
     }
 
     private MachineSet announce(MachineSet set, List<Machine> going) {

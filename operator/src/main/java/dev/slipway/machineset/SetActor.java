@@ -34,8 +34,9 @@ final class SetActor {
     }
 
     /** Stores the state first, with any revision that is about to get a Secret, so that no crash loses track of either. */
-    MachineSet carryOut(SetObserver.Seen seen, Decision decision) {
-        MachineSet set = removals.carryOut(saveState(seen, decision), seen.machines(), decision.removals());
+    Removals.Outcome carryOut(SetObserver.Seen seen, Decision decision) {
+        Removals.Outcome outcome = removals.carryOut(saveState(seen, decision), seen.machines(), decision.removals());
+        MachineSet set = outcome.set();
         for (Member member : decision.reboots()) {
             String now = seen.pool().now().truncatedTo(ChronoUnit.SECONDS).toString();
             world.machines()
@@ -44,18 +45,25 @@ final class SetActor {
                             new MergePatch().annotation(Names.REBOOT, now));
             world.events().warning(set, "Rebooting", member.describe());
         }
+        // The additions count on the room that every removal makes.
+        if (outcome.missed().isEmpty()) {
+            add(set, seen, decision.additions());
+        }
+        return outcome;
+    }
+
+    private void add(MachineSet set, SetObserver.Seen seen, List<Decision.Addition> additions) {
         Upkeep upkeep = new Upkeep(set);
         Map<String, Revision> launchable = new HashMap<>();
-        for (Decision.Addition addition : decision.additions()) {
+        for (Decision.Addition addition : additions) {
             Revision revision = launchable.computeIfAbsent(addition.revision(), id -> launchable(seen, id));
             String className = requireNonNull(SetState.of(set).stored().get(addition.revision()));
             // A name that is taken means that somebody else is filling the pool: the exception ends the pass.
             world.machines().create(upkeep.create(addition, revision, className));
         }
-        if (!decision.additions().isEmpty()) {
-            world.events().normal(set, "Creating", describe(set, decision.additions()));
+        if (!additions.isEmpty()) {
+            world.events().normal(set, "Creating", describe(set, additions));
         }
-        return set;
     }
 
     void adopt(MachineSet set, List<Instance> unclaimed) {

@@ -28,18 +28,26 @@ final class SetReporter {
                 verdict);
     }
 
-    void report(MachineSet set, SetObserver.Seen seen, Decision decision, Verdict verdict) {
+    void report(Removals.Outcome outcome, SetObserver.Seen seen, Decision decision, Verdict verdict) {
         Pool pool = seen.pool();
+        int chosen = scaleIns(decision.removals());
+        int missed = scaleIns(outcome.missed());
         // A scale-in that took a whole batch has more to take.
-        boolean unfinished = decision.scalesIn() && decision.removals().size() >= pool.batch();
-        Integer actedOn = unfinished ? set.getStatus().observedReplicas() : Integer.valueOf(pool.replicas());
+        boolean unfinished = missed > 0 || (chosen > 0 && decision.removals().size() >= pool.batch());
+        int stillToTake = unfinished ? Math.max(0, pool.lowered() - (chosen - missed)) : 0;
         write(
-                set,
+                outcome.set(),
                 seen,
                 decision.course(),
-                actedOn,
+                pool.replicas() + stillToTake,
                 pool.nextIndex() + decision.additions().size(),
                 verdict);
+    }
+
+    private static int scaleIns(List<Decision.Removal> removals) {
+        return (int) removals.stream()
+                .filter(removal -> removal.cause() == Decision.Cause.SCALE_IN)
+                .count();
     }
 
     private void write(

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes a pool's Machines, and keeps on them what can change without a new instance. */
 final class Upkeep {
     static final String KEEP_HOOK = Names.PRE_TERMINATE_HOOK + "keep-failed";
+    static final String KEEP_WORDS = "remove this annotation to terminate the instance now";
 
     /** Deleting a namespace, or a set in the foreground, deletes the Machines too, and asks no finalizer of the set's. */
     static final String GUARD_HOOK = Names.PRE_DRAIN_HOOK + "machine-set";
@@ -65,6 +66,10 @@ final class Upkeep {
         if (spec.hasDeletionProtection() || Names.isSet(set, Names.ORPHAN)) {
             annotations.put(GUARD_HOOK, "");
         }
+    }
+
+    static boolean isToBeKept(Machine machine) {
+        return KEEP_WORDS.equals(Names.annotation(machine, KEEP_HOOK));
     }
 
     static String parentName(MachineSet set) {
@@ -141,6 +146,10 @@ final class Upkeep {
         }
         if (!annotations.containsKey(GUARD_HOOK) && meta.getAnnotations().containsKey(GUARD_HOOK)) {
             patch.annotation(GUARD_HOOK, null);
+        }
+        // The hook goes on just before a delete, which may never have followed.
+        if (isToBeKept(machine)) {
+            patch.annotation(KEEP_HOOK, null);
         }
         String revision = Members.revisionOf(machine);
         Map<String, String> revisionMark = revision.isEmpty() ? Map.of() : Map.of(Names.REVISION, revision);

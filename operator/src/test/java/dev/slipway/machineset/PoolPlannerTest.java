@@ -187,7 +187,7 @@ class PoolPlannerTest {
                     .hasSizeLessThan(2);
         }
         assertThat(badRevisions).doesNotContain(good);
-        if (decision.scalesIn()) {
+        if (decision.removals().stream().anyMatch(removal -> removal.cause() == Decision.Cause.SCALE_IN)) {
             assertThat(pool.live().size()
                             - causedBy(decision, Decision.Cause.SCALE_IN).size())
                     .as("scale-in")

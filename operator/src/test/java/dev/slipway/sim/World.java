@@ -86,17 +86,22 @@ public final class World implements Events {
      * out all the same, and the old leader exits.
      */
     public void runUntilDeposedBefore(String effect, Runnable meanwhile) {
+        justBeforeNext(effect, () -> whileLeaderIsFrozen(meanwhile));
+        runUntil(() -> processes.size() > 1);
+        endDeposedLeader();
+    }
+
+    /** Comes between a decision and the call that carries it out, once. */
+    public void justBeforeNext(String effect, Runnable interference) {
         effects.weather = new Weather() {
             @Override
             public void before(String coming) {
                 if (coming.equals(effect)) {
                     effects.weather = Weather.FAIR;
-                    whileLeaderIsFrozen(meanwhile);
+                    interference.run();
                 }
             }
         };
-        runUntil(() -> processes.size() > 1);
-        endDeposedLeader();
     }
 
     void whileLeaderIsFrozen(Runnable meanwhile) {
