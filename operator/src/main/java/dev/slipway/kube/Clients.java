@@ -84,6 +84,7 @@ public final class Clients {
     /** It matters only whether one has been issued, so it is read as empty. */
     private interface WithoutCertificate {
         @JsonDeserialize(converter = Emptying.class)
+        @SuppressWarnings("UnusedMethod") // Jackson reads its annotation.
         void setCertificate(String certificate);
     }
 
