@@ -8,6 +8,7 @@ import dev.slipway.cloud.CloudException;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -15,6 +16,25 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ScalingTest {
+    @Test
+    void aMachineThatADeposedLeaderCreatesLateIsTheOneToGo() {
+        Fleet fleet = Fleet.settled("replicas: 1");
+        fleet.edit("replicas: 2");
+        List<String> wanted = new ArrayList<>();
+        fleet.world.runUntilDeposedBefore("create Machine", () -> {
+            fleet.settle();
+            fleet.world.machines.delete(fleet.names().get(1));
+            fleet.minutes(1);
+            wanted.addAll(fleet.names());
+        });
+        assertThat(fleet.names()).hasSize(3);
+
+        fleet.minutes(1);
+
+        assertThat(fleet.names()).hasSize(2).isEqualTo(wanted);
+        assertThat(fleet.world.cloud.running()).hasSize(2);
+    }
+
     @Test
     void scalesFromAndToZeroEvenlyOverZonesAndThenWritesNothing() {
         Fleet fleet = Fleet.settled("replicas: 0");

@@ -30,8 +30,7 @@ final class Schedule {
         world.invariant = this::check;
 
         world.effects.witness = effect -> {
-            tell((world.processes.indexOf(world.effects.process) < world.processes.size() - 1 ? "(deposed) " : "")
-                    + effect);
+            tell((world.deposedLeaderActs() ? "(deposed) " : "") + effect);
             lastEffect = world.clock.instant();
             check();
         };

@@ -113,6 +113,11 @@ public final class World implements Events {
         effects.process = old;
     }
 
+    /** Whether the process that is acting has a successor. */
+    public boolean deposedLeaderActs() {
+        return processes.indexOf(effects.process) < processes.size() - 1;
+    }
+
     void endDeposedLeader() {
         processes.remove(0).end();
         effects.process = processes.get(0);
