@@ -26,6 +26,8 @@ public record Condition(
 
         @JsonPropertyDescription("The generation that this was worked out from.") @Nullable
         Long observedGeneration) {
+    static final int MESSAGE_LIMIT = 4096;
+
     public static final String READY = "Ready";
     public static final String RECONCILING = "Reconciling";
     public static final String STALLED = "Stalled";

@@ -3,12 +3,13 @@ package dev.slipway.api;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Where an object stands. It becomes the three conditions, so Reconciling and Stalled can never both be true. */
-public record Verdict(State state, String reason, String message) {
-    private static final int MESSAGE_LIMIT = 4096;
-
+public record Verdict(State state, String reason, String message, List<Risk> risks) {
     public enum State {
         READY,
         RECONCILING,
@@ -16,7 +17,18 @@ public record Verdict(State state, String reason, String message) {
     }
 
     public Verdict {
-        message = Formats.shorten(message, MESSAGE_LIMIT);
+        message = Formats.shorten(message, Condition.MESSAGE_LIMIT);
+    }
+
+    public Verdict(State state, String reason, String message) {
+        this(state, reason, message, List.of());
+    }
+
+    /** Adds these risks. Of two with the same type, the earlier one stays. */
+    public Verdict withRisks(List<Risk> more) {
+        Map<String, Risk> byType = new TreeMap<>();
+        Stream.concat(risks.stream(), more.stream()).forEach(risk -> byType.putIfAbsent(risk.type(), risk));
+        return new Verdict(state, reason, message, List.copyOf(byType.values()));
     }
 
     public static Verdict ready(String reason, String message) {
@@ -48,19 +60,33 @@ public record Verdict(State state, String reason, String message) {
     }
 
     public List<Condition> toConditions(List<Condition> previous, long generation, Instant now) {
-        return List.of(
-                condition(Condition.READY, State.READY, previous, generation, now),
-                condition(Condition.RECONCILING, State.RECONCILING, previous, generation, now),
-                condition(Condition.STALLED, State.STALLED, previous, generation, now));
+        return Stream.concat(
+                        Stream.of(
+                                condition(Condition.READY, State.READY, previous, generation, now),
+                                condition(Condition.RECONCILING, State.RECONCILING, previous, generation, now),
+                                condition(Condition.STALLED, State.STALLED, previous, generation, now)),
+                        risks.stream()
+                                .map(risk -> new Condition(
+                                        risk.type(),
+                                        "True",
+                                        risk.reason(),
+                                        risk.message(),
+                                        since(previous, risk.type(), "True", now),
+                                        generation)))
+                .toList();
     }
 
     private Condition condition(String type, State trueIn, List<Condition> previous, long generation, Instant now) {
-        boolean holds = state == trueIn;
-        String since = Condition.find(previous, type)
-                .filter(old -> old.holds() == holds)
+        String status = state == trueIn ? "True" : "False";
+        boolean explained = state == trueIn || trueIn == State.READY;
+        return new Condition(
+                type, status, reason, explained ? message : "", since(previous, type, status, now), generation);
+    }
+
+    private static String since(List<Condition> previous, String type, String status, Instant now) {
+        return Condition.find(previous, type)
+                .filter(old -> old.status().equals(status))
                 .map(Condition::lastTransitionTime)
                 .orElseGet(() -> now.truncatedTo(ChronoUnit.SECONDS).toString());
-        boolean explained = holds || trueIn == State.READY;
-        return new Condition(type, holds ? "True" : "False", reason, explained ? message : "", since, generation);
     }
 }

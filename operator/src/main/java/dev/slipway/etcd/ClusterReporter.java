@@ -5,6 +5,7 @@ import dev.slipway.api.EtcdClusterStatus;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdMemberStatus;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.plan.Diagnosis;
 import dev.slipway.etcd.plan.Host;
@@ -50,9 +51,14 @@ final class ClusterReporter {
                             now));
         }
         EtcdCluster cluster = family.cluster();
-        EtcdClusterStatus status = cluster(family, seen, verdict, memory, now);
+        Verdict withRisks = verdict.withRisks(
+                seen == null
+                        ? Risk.of(cluster.getStatus().conditions())
+                        : seen.backups().risks());
+        EtcdClusterStatus status = cluster(family, seen, withRisks, memory, now);
         if (!status.equals(cluster.getStatus())) {
             world.clusters().writeStatus(cluster, status);
+            world.events().newRisks(cluster, cluster.getStatus().conditions(), withRisks.risks());
             boolean isNews = Verdict.of(cluster.getStatus().conditions())
                     .filter(old ->
                             old.state() == verdict.state() && old.reason().equals(verdict.reason()))

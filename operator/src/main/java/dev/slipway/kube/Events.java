@@ -1,6 +1,9 @@
 package dev.slipway.kube;
 
+import dev.slipway.api.Condition;
+import dev.slipway.api.Risk;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.List;
 
 /** Kubernetes events. They are a courtesy: one may be dropped, and recording one never fails. */
 public interface Events {
@@ -15,4 +18,15 @@ public interface Events {
     void normal(HasMetadata object, String reason, String message);
 
     void warning(HasMetadata object, String reason, String message);
+
+    /** Call after writing a status. It warns of each risk that the previous conditions did not show. */
+    default void newRisks(HasMetadata object, List<Condition> previous, List<Risk> risks) {
+        for (Risk risk : risks) {
+            if (Risk.of(previous).stream()
+                    .noneMatch(old ->
+                            old.type().equals(risk.type()) && old.reason().equals(risk.reason()))) {
+                warning(object, risk.reason(), risk.message());
+            }
+        }
+    }
 }

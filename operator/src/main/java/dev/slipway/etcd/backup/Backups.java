@@ -10,6 +10,7 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Schedule;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Backoff;
@@ -50,7 +51,12 @@ public final class Backups {
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
     /** @param holdsRoll what the roll waits for, until a backup for it exists */
-    public record Report(@Nullable BackupStatus status, Optional<String> holdsRoll, Duration lookAgain) {}
+    public record Report(
+            @Nullable BackupStatus status, Optional<String> holdsRoll, Duration lookAgain, List<Risk> risks) {
+        public Report(@Nullable BackupStatus status, Optional<String> holdsRoll, Duration lookAgain) {
+            this(status, holdsRoll, lookAgain, List.of());
+        }
+    }
 
     private static final class Memory {
         final BackgroundCall<BackupJobs.Outcome> call;

@@ -1,0 +1,25 @@
+package dev.slipway.api;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A danger that is not yet a failure. While it lasts, the object has a condition of this type that is True, whatever
+ * Ready says. Every such condition also gives a Warning event, a series of {@code slipway_at_risk}, and an alert.
+ *
+ * @param type names the danger, as in {@code BackupMissing}; an object has at most one risk of each type
+ */
+public record Risk(String type, String reason, String message) {
+    private static final Set<String> STANDARD = Set.of(Condition.READY, Condition.RECONCILING, Condition.STALLED);
+
+    public Risk {
+        message = Formats.shorten(message, Condition.MESSAGE_LIMIT);
+    }
+
+    public static List<Risk> of(List<Condition> conditions) {
+        return conditions.stream()
+                .filter(condition -> condition.holds() && !STANDARD.contains(condition.type()))
+                .map(condition -> new Risk(condition.type(), condition.reason(), condition.message()))
+                .toList();
+    }
+}
