@@ -50,17 +50,25 @@ public final class Backups {
     private final Predicate<BackupName> inUse;
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
-    /** @param holdsRoll what the roll waits for, until a backup for it exists */
+    /**
+     * @param holdsRoll what the roll waits for, until a backup for it exists
+     * @param streamingFrom the client URL of the member that is sending a snapshot, or is about to
+     */
     public record Report(
-            @Nullable BackupStatus status, Optional<String> holdsRoll, Duration lookAgain, List<Risk> risks) {
+            @Nullable BackupStatus status,
+            Optional<String> holdsRoll,
+            Duration lookAgain,
+            List<Risk> risks,
+            Optional<String> streamingFrom) {
         public Report(@Nullable BackupStatus status, Optional<String> holdsRoll, Duration lookAgain) {
-            this(status, holdsRoll, lookAgain, List.of());
+            this(status, holdsRoll, lookAgain, List.of(), Optional.empty());
         }
     }
 
     private static final class Memory {
         final BackgroundCall<BackupJobs.Outcome> call;
         BackupJobs.@Nullable Order attempted;
+        volatile @Nullable String streamingFrom;
 
         Memory(InstantSource clock) {
             call = new BackgroundCall<>(clock);
@@ -115,6 +123,14 @@ public final class Backups {
      * @param roll the ID of the revision that the members are to be rolled to, if any
      */
     public Report pass(EtcdCluster cluster, @Nullable Source source, @Nullable String roll) {
+        Report report = advance(cluster, source, roll);
+        Optional<String> streamingFrom = Optional.ofNullable(memories.get(Key.of(cluster)))
+                .filter(memory -> memory.call.state().running())
+                .map(memory -> memory.streamingFrom);
+        return new Report(report.status(), report.holdsRoll(), report.lookAgain(), report.risks(), streamingFrom);
+    }
+
+    private Report advance(EtcdCluster cluster, @Nullable Source source, @Nullable String roll) {
         Key key = Key.of(cluster);
         BackupSpec spec = cluster.getSpec().backup();
         if (spec == null) {
@@ -140,7 +156,7 @@ public final class Backups {
 
     /** Nothing is known to be due until the bucket has been read. */
     private Report discover(Turn turn, @Nullable String roll) {
-        Duration wait = start(turn, () -> jobs.survey(turn.order));
+        Duration wait = start(turn, null, () -> jobs.survey(turn.order));
         BackupStatus before = turn.cluster.getStatus().backup();
         return new Report(
                 turn.failure == null ? before : failing(before, turn.failure), hold(roll != null, turn.failure), wait);
@@ -156,9 +172,10 @@ public final class Backups {
         Instant surveyAt = turn.state.dueAt(SURVEY_EVERY);
         Duration wait;
         if (source != null && !due.isAfter(now)) {
-            wait = start(turn, () -> take(turn.cluster, order, source, roll));
+            Source watched = source.afterStreaming(() -> turn.memory.streamingFrom = null);
+            wait = start(turn, source.url(), () -> take(turn.cluster, order, watched, roll));
         } else if (!surveyAt.isAfter(now)) {
-            wait = start(turn, () -> jobs.survey(order).withWarning(known.warning()));
+            wait = start(turn, null, () -> jobs.survey(order).withWarning(known.warning()));
         } else {
             wait = Duration.between(now, due.isAfter(now) && due.isBefore(surveyAt) ? due : surveyAt);
         }
@@ -174,7 +191,7 @@ public final class Backups {
     }
 
     /** Returns how long to wait. A job wakes its cluster when it ends. */
-    private Duration start(Turn turn, Supplier<BackupJobs.Outcome> job) {
+    private Duration start(Turn turn, @Nullable String streamingFrom, Supplier<BackupJobs.Outcome> job) {
         if (turn.state.running() || Names.isSet(turn.cluster, Names.PAUSED)) {
             return IDLE;
         }
@@ -182,6 +199,7 @@ public final class Backups {
             return Duration.between(clock.instant(), turn.notBefore);
         }
         turn.memory.attempted = turn.order;
+        turn.memory.streamingFrom = streamingFrom;
         turn.memory.call.start(lane, job, () -> clusters.wake(Key.of(turn.cluster)));
         return IDLE;
     }

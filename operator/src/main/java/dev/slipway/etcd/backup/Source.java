@@ -6,14 +6,38 @@ import java.util.List;
 /**
  * The member to take a snapshot from.
  *
+ * @param url the member's client URL
  * @param revision as last seen, before any snapshot begins
  * @param quorum whether the member is in touch with one
  * @param keySecretNames the Secrets that the data is of no use without
  */
 public record Source(
+        String url,
         String clusterID,
         String etcdVersion,
         long revision,
         boolean quorum,
         ObjectStore.Writing snapshot,
-        List<String> keySecretNames) {}
+        List<String> keySecretNames) {
+    public Source(
+            String clusterID,
+            String etcdVersion,
+            long revision,
+            boolean quorum,
+            ObjectStore.Writing snapshot,
+            List<String> keySecretNames) {
+        this("", clusterID, etcdVersion, revision, quorum, snapshot, keySecretNames);
+    }
+
+    /** The same source, which runs this when its stream has ended, whole or not. */
+    Source afterStreaming(Runnable done) {
+        ObjectStore.Writing watched = out -> {
+            try {
+                snapshot.writeTo(out);
+            } finally {
+                done.run();
+            }
+        };
+        return new Source(url, clusterID, etcdVersion, revision, quorum, watched, keySecretNames);
+    }
+}
