@@ -44,6 +44,12 @@ public final class Machine extends CustomResource<MachineSpec, MachineStatus> im
     /** The reason of a control-plane Machine that has all it needs, and does not serve. */
     public static final String NOT_SERVING = "WaitingForAPIServer";
 
+    /** The reason when the cloud has refused the launch request itself, so that only an edit can help. */
+    public static final String LAUNCH_REFUSED = "LaunchRefused";
+
+    /** The reason when a launch has failed through a fault of the cloud's, which may pass. */
+    public static final String CLOUD_UNAVAILABLE = "CloudUnavailable";
+
     private static final long serialVersionUID = 1L;
 
     @Override

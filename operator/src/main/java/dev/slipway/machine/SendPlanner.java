@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class SendPlanner {
     static final String NO_CAPACITY = "NoCapacity";
     private static final String QUOTA = "QuotaExceeded";
-    private static final String REFUSED = "LaunchRefused";
+    private static final String REFUSED = Machine.LAUNCH_REFUSED;
     /** Each send that goes unanswered restarts the wait for a conclusive listing, so a deletion makes only a few. */
     private static final int SENDS_WHILE_DELETING = 3;
 
@@ -93,7 +93,7 @@ final class SendPlanner {
     }
 
     static boolean mayDependOnPlacement(LaunchRecord.Cause cause) {
-        return Set.of(NO_CAPACITY, QUOTA, REFUSED).contains(cause.reason());
+        return Set.of(NO_CAPACITY, QUOTA, REFUSED, Machine.CLOUD_UNAVAILABLE).contains(cause.reason());
     }
 
     static Plan next(Snapshot seen, Instant now) {
@@ -188,17 +188,20 @@ final class SendPlanner {
                     case CREDENTIALS ->
                         new LaunchRecord.Cause("CloudAccessDenied", said + "; check the credentials and permissions");
                     case UNKNOWN_OUTCOME ->
-                        failure.isOutcome()
-                                ? new LaunchRecord.Cause(REFUSED, said)
-                                : seen.unanswered() < UNANSWERED_SENDS
-                                        ? null
-                                        : new LaunchRecord.Cause(
-                                                REFUSED,
-                                                "the cloud failed " + UNANSWERED_SENDS + " times to launch " + placement
-                                                        + ": " + failure.getMessage());
-                    case THROTTLED, NOT_FOUND -> failure.isOutcome() ? new LaunchRecord.Cause(REFUSED, said) : null;
+                        failure.isOutcome() || seen.unanswered() >= UNANSWERED_SENDS
+                                ? unavailable(placement, failure)
+                                : null;
+                    case THROTTLED -> failure.isOutcome() ? unavailable(placement, failure) : null;
+                    case NOT_FOUND -> failure.isOutcome() ? new LaunchRecord.Cause(REFUSED, said) : null;
                     case LAUNCH_ID_USED, IN_PROGRESS -> null;
                 });
+    }
+
+    /** The fault is the cloud's, so it says nothing about the request. */
+    private static LaunchRecord.Cause unavailable(Placement placement, CloudException failure) {
+        return new LaunchRecord.Cause(
+                Machine.CLOUD_UNAVAILABLE,
+                "the cloud failed to launch " + placement + ": " + failure.getMessage() + "; Slipway keeps trying");
     }
 
     private static Rest rest(Snapshot seen, Duration recheck) {

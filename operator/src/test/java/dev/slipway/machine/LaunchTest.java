@@ -159,13 +159,13 @@ class LaunchTest {
     }
 
     @Test
-    void anHourOfUnknownErrorsIsRecordedAsRefusalsAndDeletionStillFinishes() {
+    void anHourOfUnknownErrorsIsRetriedEverywhereAndDeletionStillFinishes() {
         world.cloud.refusal = request -> UNKNOWN_OUTCOME;
         world.machines.create(Yaml.machine("m", ""));
         world.run(Duration.ofMinutes(1));
         world.effects.log.clear();
         world.run(Duration.ofHours(1));
-        assertThat(world.verdict("m").reason()).isEqualTo("LaunchRefused");
+        assertThat(world.verdict("m").reason()).isEqualTo("CloudUnavailable");
         assertThat(world.verdict("m").message()).contains("the cloud says UNKNOWN_OUTCOME");
         assertThat(world.cloud.sent).hasSizeLessThan(100);
         assertThat(world.cloud.sent.stream().map(LaunchRequest::placement).distinct())

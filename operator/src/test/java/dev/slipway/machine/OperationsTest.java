@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Clouds whose launches are operations, and whose instances have several parts. */
@@ -38,6 +39,19 @@ class OperationsTest {
                 .extracting(vm -> vm.state)
                 .containsExactly(Instance.State.TERMINATED, Instance.State.RUNNING);
         assertThat(world.effects.log).filteredOn("put token"::equals).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UNKNOWN_OUTCOME, CloudUnavailable", "THROTTLED, CloudUnavailable", "CONFIGURATION, LaunchRefused"})
+    void onlyADefiniteRefusalIsCalledOneAndEveryFailureIsRetried(CloudException.Kind kind, String reason) {
+        World world = world();
+        world.cloud.outcome = request -> kind;
+        world.machines.create(Yaml.machine("m", "instanceTypes: [m7i.large], zone: eu-west-1a"));
+        world.run(Duration.ofSeconds(35));
+        assertThat(world.verdict("m").reason()).isEqualTo(reason);
+
+        world.cloud.outcome = request -> null;
+        world.runUntil("m", MachinePhase.READY);
     }
 
     @Test
