@@ -22,6 +22,7 @@ public final class Account {
     private final Notices notices;
     private final Executor launches;
     private final Executor changes;
+    private final Executor etcdCalls;
     private final Executor reads;
     private final Executor consoles;
 
@@ -41,6 +42,7 @@ public final class Account {
         this.clock = clock;
         this.launches = lanes.open(connection + " launch", 6);
         this.changes = lanes.open(connection + " change", 4);
+        this.etcdCalls = lanes.open(connection + " etcd", 3);
         this.reads = lanes.open(connection + " read", 2);
         this.consoles = lanes.open(connection + " console", 2);
         Feed feed = new Feed(this::api, installation, inventory, clock, wake);
@@ -67,6 +69,11 @@ public final class Account {
 
     public Executor changes() {
         return changes;
+    }
+
+    /** For etcd and control-plane machines, which must not queue behind a fleet's launches or terminations. */
+    public Executor etcdCalls() {
+        return etcdCalls;
     }
 
     public Executor reads() {
