@@ -18,7 +18,7 @@ public record NetworkSpec(
         Bridge bridge,
 
         @JsonPropertyDescription(
-                "Keep pods from the cloud's metadata service. Pods on the host's network still reach it.")
+                "Keep pods from the cloud's metadata service. Pods on the host's network still reach it. Defaults to true on GCE and Azure; on AWS a hop limit keeps pods out.")
         @Nullable
         Boolean blockPodsFromMetadata) {
 

@@ -92,7 +92,8 @@ public record NodeClassSpec(
         @Size(max = 128) @JsonPropertyDescription("Packages that apt may not upgrade. Ubuntu and Debian only.")
         List<String> heldPackages,
 
-        @JsonPropertyDescription("Disabled stops the OS from updating and rebooting itself. Defaults to ImageDefault.")
+        @JsonPropertyDescription(
+                "Disabled stops the OS from updating and rebooting itself. Defaults to Disabled on Flatcar and FedoraCoreOS, which would reboot without a drain, and to ImageDefault elsewhere.")
         @Nullable
         AutomaticUpdates automaticUpdates,
 

@@ -10,7 +10,10 @@ import dev.slipway.api.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Turns a class and one machine's values into user data: fragments, then one NodeConfig, then a format. */
 public final class Bootstrap {
@@ -27,6 +30,14 @@ public final class Bootstrap {
     /** The user data of {@link #deliver}. */
     public static byte[] render(NodeInputs inputs) {
         return deliver(inputs).userData();
+    }
+
+    /** The user data that a launch was first sent with, which may have been before an upgrade changed a default. */
+    public static Optional<byte[]> renderAgain(NodeInputs inputs, Predicate<byte[]> isAsSent) {
+        return Stream.of(Defaults.values())
+                .map(defaults -> render(inputs.with(defaults)))
+                .filter(isAsSent)
+                .findFirst();
     }
 
     /**

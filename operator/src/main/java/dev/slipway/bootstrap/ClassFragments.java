@@ -14,7 +14,7 @@ final class ClassFragments {
         return Stream.of(
                         List.of(ProxyFragment.of(inputs, check), NetworkFragments.searchDomains(spec, check)),
                         TrustFragments.of(spec, inputs.secrets(), check),
-                        List.of(PackageFragments.updates(spec, check)),
+                        List.of(PackageFragments.updates(spec, inputs.defaults(), check)),
                         UnitFragments.of(spec.units(), check),
                         List.of(
                                 PackageFragments.packages(spec, check),
@@ -41,7 +41,7 @@ final class ClassFragments {
                                 ProxyFragment.forServices(spec),
                                 KubeletOptions.slice(spec, check),
                                 WatchdogFragment.of(spec, check),
-                                NetworkFragments.metadataBlock(spec, inputs.guest(), check)))
+                                NetworkFragments.metadataBlock(inputs, check)))
                 .flatMap(List::stream)
                 .toList();
     }

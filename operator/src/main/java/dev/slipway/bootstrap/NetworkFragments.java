@@ -2,7 +2,6 @@ package dev.slipway.bootstrap;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.api.Guest;
 import dev.slipway.api.NodeClassSpec;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -46,21 +45,26 @@ final class NetworkFragments {
                 .build();
     }
 
-    static Fragment metadataBlock(NodeClassSpec spec, Guest guest, FieldCheck check) {
+    static Fragment metadataBlock(NodeInputs inputs, FieldCheck check) {
         String field = "spec.network.blockPodsFromMetadata";
-        if (spec.network() == null || !Boolean.TRUE.equals(spec.network().blockPodsFromMetadata())) {
+        if (!inputs.defaults().blocksMetadata(inputs.spec())) {
             return Fragment.NONE;
         }
-        Matcher url = METADATA_URL.matcher(guest.metadataUrl());
+        Matcher url = METADATA_URL.matcher(inputs.guest().metadataUrl());
         if (!check.require(url.matches(), field, "the operator's metadata URL names no host; correct that setting")) {
             return Fragment.NONE;
         }
-        // Only that port, since some clouds serve DNS at the same address. Network add-ons put their own rules first
+        String port = requireNonNullElse(url.group(4), url.group(1).isEmpty() ? "80" : "443");
+        if (port.equals("80") && inputs.spec().gce() != null && inputs.defaults() == Defaults.CURRENT) {
+            // GCE's metadata server answers on a second port.
+            port = "80,8080";
+        }
+        // Only those ports, since some clouds serve DNS at the same address. Network add-ons put their own rules first
         // in the filter table, so the rule is not there.
         String unit = Resources.text("units/slipway-block-metadata.service")
                 .replace("PROGRAM", url.group(2) == null ? "iptables" : "ip6tables")
                 .replace("ADDRESS", requireNonNullElse(url.group(2), url.group(3)))
-                .replace("PORT", requireNonNullElse(url.group(4), url.group(1).isEmpty() ? "80" : "443"));
+                .replace("--dport PORT", (port.contains(",") ? "-m multiport --dports " : "--dport ") + port);
         return Fragment.of(field)
                 .unit(new Unit("slipway-block-metadata.service", unit))
                 .step(new Step(Step.Stage.RUNTIME, "block-metadata", "start_unit slipway-block-metadata.service"))

@@ -27,10 +27,23 @@ public record NodeInputs(
         @Nullable Kubelet kubelet,
         Secrets secrets,
         HandoffAccess handoff,
-        Additions additions) {
+        Additions additions,
+        Defaults defaults) {
 
     /** @param taints those that it registers with */
     public record Kubelet(KubernetesVersion version, List<Taint> taints, Join join) {}
+
+    public NodeInputs(
+            NodeClassSpec spec,
+            String architecture,
+            @Nullable String nodeName,
+            Guest guest,
+            @Nullable Kubelet kubelet,
+            Secrets secrets,
+            HandoffAccess handoff,
+            Additions additions) {
+        this(spec, architecture, nodeName, guest, kubelet, secrets, handoff, additions, Defaults.CURRENT);
+    }
 
     /** A worker, for showing: its Secrets and its handoff are placeholders. */
     public NodeInputs(
@@ -53,7 +66,11 @@ public record NodeInputs(
     }
 
     public NodeInputs withoutKubelet() {
-        return new NodeInputs(spec, architecture, nodeName, guest, null, secrets, handoff, additions);
+        return new NodeInputs(spec, architecture, nodeName, guest, null, secrets, handoff, additions, defaults);
+    }
+
+    NodeInputs with(Defaults other) {
+        return new NodeInputs(spec, architecture, nodeName, guest, kubelet, secrets, handoff, additions, other);
     }
 
     boolean hasKubelet() {

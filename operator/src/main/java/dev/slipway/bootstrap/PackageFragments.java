@@ -1,6 +1,5 @@
 package dev.slipway.bootstrap;
 
-import dev.slipway.api.AutomaticUpdates;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.OperatingSystem;
 import dev.slipway.api.UnitSpec;
@@ -36,8 +35,8 @@ final class PackageFragments {
                 .build();
     }
 
-    static Fragment updates(NodeClassSpec spec, FieldCheck check) {
-        if (spec.automaticUpdates() != AutomaticUpdates.DISABLED) {
+    static Fragment updates(NodeClassSpec spec, Defaults defaults, FieldCheck check) {
+        if (!defaults.disablesUpdates(spec)) {
             return Fragment.NONE;
         }
         OperatingSystem os = spec.osOrDefault();
@@ -46,16 +45,21 @@ final class PackageFragments {
             case FLATCAR -> List.of("update-engine.service", "locksmithd.service");
             case FEDORA_CORE_OS -> List.of("zincati.service");
         };
+        int firstToMask = 0;
         for (int i = 0; i < spec.units().size(); i++) {
             UnitSpec unit = spec.units().get(i);
+            if (!updaters.contains(unit.name()) || (unit.state() != UnitSpec.State.ENABLED && unit.content() == null)) {
+                continue;
+            }
+            // The default gives way to a unit that the class asks for, and to the one before it, which that unit needs.
+            firstToMask = Math.max(firstToMask, updaters.indexOf(unit.name()) + 1);
             check.require(
-                    !updaters.contains(unit.name())
-                            || (unit.state() != UnitSpec.State.ENABLED && unit.content() == null),
+                    spec.automaticUpdates() == null,
                     "spec.units[" + i + "]",
                     "spec.automaticUpdates masks " + unit.name() + "; remove one of the two");
         }
         StepCalls masks = new StepCalls("units-masked");
-        updaters.forEach(unit -> masks.call("mask", unit));
+        updaters.stream().skip(firstToMask).forEach(unit -> masks.call("mask", unit));
         Fragment.Builder updates = Fragment.of("spec.automaticUpdates")
                 .step(masks.step(Step.Stage.PREPARE).map(step -> step.named("automatic-updates")));
         if (!os.isImmutable()) {

@@ -1,0 +1,79 @@
+package dev.slipway.bootstrap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.BootstrapFormat;
+import dev.slipway.api.Guest;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a class gets when it leaves a field out. These tests only render: no address in them is contacted. */
+class DefaultsTest {
+    private static final String BLOCK = "/etc/systemd/system/slipway-block-metadata.service";
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            os: Flatcar                                                          | update-engine locksmithd
+            os: FedoraCoreOS                                                     | zincati
+            os: Ubuntu                                                           | ''
+            os: Flatcar, automaticUpdates: ImageDefault                          | ''
+            os: Flatcar, units: [{name: update-engine.service, state: Enabled}]  | locksmithd
+            os: Flatcar, units: [{name: locksmithd.service, state: Enabled}]     | ''
+            os: FedoraCoreOS, units: [{name: zincati.service, state: Enabled}]   | ''
+            """)
+    void anImmutableSystemDoesNotRebootItselfInAnyRoleUnlessItsClassAsks(String fields, String masked) {
+        NodeInputs worker = new TestClass("{" + fields + "}").inputs();
+
+        for (NodeInputs inputs : List.of(worker, worker.withoutKubelet())) {
+            assertThat(Bootstrap.readable(inputs, BootstrapFormat.CLOUD_INIT)
+                            .lines()
+                            .map(String::strip)
+                            .filter(line -> line.startsWith("mask "))
+                            .map(line -> line.replaceAll("^mask |[.]service$", "")))
+                    .containsExactly(masked.isEmpty() ? new String[0] : masked.split(" ", -1));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            gce: {}                                | -m multiport --dports 80,8080
+            gce: {}, network: {searchDomains: [a]} | -m multiport --dports 80,8080
+            azure: {}                              | --dport 80
+            """)
+    void podsLoseOnlyTheMetadataPortsSoThatDnsAndTheHostsNetworkStillWork(String fields, String ports)
+            throws IOException {
+        TestClass nodeClass = new TestClass("{" + fields + "}");
+        nodeClass.guest = new Guest(65_535, "", "http://192.0.2.1", nodeClass.guest.disks());
+
+        assertThat(nodeClass.files().files()).containsKey(BLOCK);
+        assertThat(nodeClass.files().read(BLOCK))
+                .contains("FORWARD -t mangle -p tcp -d 192.0.2.1 " + ports + " -j DROP");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"gce: {}, network: {blockPodsFromMetadata: false}", "aws: {}"})
+    void thereIsNoRuleOnAwsOrWhenTheClassDeclinesIt(String fields) throws IOException {
+        assertThat(new TestClass("{" + fields + "}").files().files()).doesNotContainKey(BLOCK);
+    }
+
+    @Test
+    void aLaunchThatWasSentWithTheOriginalDefaultsIsRepeatedByteForByte() {
+        byte[] sent = Bootstrap.render(new TestClass(
+                        "{gce: {}, os: Flatcar, automaticUpdates: ImageDefault, network: {blockPodsFromMetadata: false}}")
+                .inputs());
+        NodeInputs bare = new TestClass("{gce: {}, os: Flatcar}").inputs();
+
+        assertThat(Bootstrap.render(bare)).isNotEqualTo(sent);
+        assertThat(Bootstrap.renderAgain(bare, userData -> Arrays.equals(userData, sent)))
+                .isPresent();
+        assertThat(Bootstrap.renderAgain(bare, userData -> false)).isEmpty();
+        assertThat(Defaults.improvements(bare.spec(), true)).hasSize(2);
+        assertThat(Defaults.improvements(bare.spec(), false)).hasSize(1);
+    }
+}
