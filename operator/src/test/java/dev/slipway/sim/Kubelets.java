@@ -23,12 +23,16 @@ public final class Kubelets {
     public Duration bootTime = Duration.ofSeconds(3);
     public Predicate<MemoryCloud.Vm> boots = vm -> true;
 
+    /** Whether an instance that was rebooted reports its new boot ID yet. */
+    public Predicate<MemoryCloud.Vm> comesBack = vm -> true;
+
     private final MemoryCloud cloud;
     private final MemoryCluster home;
     private final Remotes remotes;
     private final Claimants claimants;
     private final InstantSource clock;
     private final Map<String, String> requestOf = new HashMap<>();
+    private final Map<String, Integer> bootsReported = new HashMap<>();
     private final Set<String> joined = new HashSet<>();
 
     Kubelets(MemoryCloud cloud, MemoryCluster home, Remotes remotes, Claimants claimants, InstantSource clock) {
@@ -52,6 +56,14 @@ public final class Kubelets {
 
     void step() {
         for (MemoryCloud.Vm vm : cloud.running()) {
+            if (bootsReported.getOrDefault(vm.id, 0) < vm.reboots && comesBack.test(vm)) {
+                bootsReported.put(vm.id, vm.reboots);
+                Stream.concat(Stream.of(home), remotes.all())
+                        .filter(cluster -> cluster.nodes.find(vm.machine()).isPresent())
+                        .forEach(cluster -> cluster.nodes.edit(
+                                vm.machine(),
+                                "status: {nodeInfo: {bootID: boot-%d, kubeletVersion: ''}}".formatted(vm.reboots)));
+            }
             if (!joined.contains(vm.id)
                     && !vm.view().isIncomplete()
                     && boots.test(vm)

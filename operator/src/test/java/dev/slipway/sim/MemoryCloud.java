@@ -44,6 +44,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
     public final MemoryBalancer balancer;
     public String account = "111111111111";
     public String image = "ami-1";
+    public List<String> zones = ZONES;
     public Duration readLag = Duration.ZERO;
     public boolean readsFail;
     public boolean ignoresTermination;
@@ -246,7 +247,7 @@ public final class MemoryCloud implements CloudProvider, CloudApi {
                 account,
                 new ResolvedClass.Image(
                         requireNonNullElse(spec.aws().image().id(), image), "node", "amd64", List.of("/dev/xvda")),
-                ZONES.stream()
+                zones.stream()
                         .map(zone -> new ResolvedClass.Subnet("subnet-" + zone, zone))
                         .toList(),
                 List.of("sg-0a1b2c3d"),

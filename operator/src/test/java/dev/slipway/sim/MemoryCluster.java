@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -33,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** An in-memory cluster for nodes to join. */
@@ -45,7 +47,15 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     public String server = "https://api.example:6443";
     public String version = "1.34.3";
     public final Table<Pod> pods;
+    public String caPem = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
     public String evictionRefusal;
+
+    /** The pods that a budget keeps from being evicted just now. */
+    public Predicate<Pod> guarded = pod -> false;
+
+    public boolean autoApproves;
+    public boolean autoApprovesHandoffTokens;
+    public final List<Service> loadBalancers = new ArrayList<>();
     public int laneCalls;
 
     /** Only for one of the {@link Remotes}. */
@@ -53,8 +63,10 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     public final List<String> applied = new ArrayList<>();
 
-    /** The effects on tokens and Secrets that are answered with 403. */
+    /** The calls that are answered with {@link #forbiddenCode}. */
     public Set<String> forbidden = Set.of();
+
+    public int forbiddenCode = 403;
 
     private final Effects effects;
 
@@ -79,12 +91,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public ClusterInfo info() {
-        return new ClusterInfo(
-                server,
-                "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n",
-                List.of("10.96.0.10"),
-                "cluster.local",
-                KubernetesVersion.parse(version));
+        return new ClusterInfo(server, caPem, List.of("10.96.0.10"), "cluster.local", KubernetesVersion.parse(version));
     }
 
     @Override
@@ -118,6 +125,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public void patch(Node seen, JsonPatch patch) {
+        requireAllowed("patch Node");
         effects.watch(nodes)
                 .remember(effects.perform(
                         "patch Node", () -> nodes.rewrite(Key.of(seen), node -> patched(node, patch))));
@@ -145,7 +153,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public boolean autoApproves() {
-        return false;
+        return autoApproves;
     }
 
     @Override
@@ -172,6 +180,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
 
     @Override
     public List<Pod> podsOn(String nodeName) {
+        requireAllowed("list pods");
         return pods.all().stream()
                 .filter(pod -> pod.getSpec().getNodeName().equals(nodeName))
                 .toList();
@@ -180,10 +189,11 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     @Override
     public Optional<String> evict(Pod pod) {
         return effects.perform("evict", () -> {
-            if (evictionRefusal == null) {
+            String refusal = guarded.test(pod) ? "a budget" : evictionRefusal;
+            if (refusal == null) {
                 pods.delete(Key.of(pod));
             }
-            return Optional.ofNullable(evictionRefusal);
+            return Optional.ofNullable(refusal);
         });
     }
 
@@ -249,12 +259,16 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     }
 
     private void ifAllowed(String what, Runnable effect) {
+        requireAllowed(what);
+        effects.run(what, effect);
+    }
+
+    private void requireAllowed(String what) {
         if (forbidden.contains(what)) {
             throw new KubernetesClientException(new StatusBuilder()
-                    .withCode(403)
+                    .withCode(forbiddenCode)
                     .withMessage(what + " is forbidden")
                     .build());
         }
-        effects.run(what, effect);
     }
 }
