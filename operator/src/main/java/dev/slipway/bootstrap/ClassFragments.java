@@ -39,6 +39,7 @@ final class ClassFragments {
                         StaticPodFragments.of(spec, inputs.secrets(), check),
                         List.of(
                                 ProxyFragment.forServices(spec),
+                                DiskFragment.kubeletGuard(spec),
                                 KubeletOptions.slice(spec, check),
                                 WatchdogFragment.of(spec, check),
                                 NetworkFragments.metadataBlock(inputs, check)))

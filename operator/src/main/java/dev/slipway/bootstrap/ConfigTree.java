@@ -92,16 +92,25 @@ final class ConfigTree {
     private static void mergeInto(ObjectNode target, JsonNode patch) {
         for (Map.Entry<String, JsonNode> entry : patch.properties()) {
             JsonNode value = entry.getValue();
+            if (isUnset(value)) {
+                continue;
+            }
             if (value.isObject()) {
                 mergeInto(
                         target.get(entry.getKey()) instanceof ObjectNode existing
                                 ? existing
                                 : target.putObject(entry.getKey()),
                         value);
-            } else if (!value.isNull()) {
+            } else {
                 target.set(entry.getKey(), value);
             }
         }
+    }
+
+    /** An object of nulls would leave an empty one, and for the kubelet an empty evictionHard turns its defaults off. */
+    private static boolean isUnset(JsonNode value) {
+        return value.isNull()
+                || (value.isObject() && !value.isEmpty() && value.valueStream().allMatch(ConfigTree::isUnset));
     }
 
     private static JsonNode sorted(JsonNode node) {

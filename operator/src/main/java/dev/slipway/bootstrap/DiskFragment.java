@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Waits for each data disk, formats it if it is blank, and mounts it by its file system's UUID. */
 final class DiskFragment {
@@ -57,6 +59,20 @@ final class DiskFragment {
                 .file(new NodeFile("/opt/slipway/find-disk.sh", NodeFile.PUBLIC, Resources.strip(cloud.findScript())))
                 .step(calls.step(Step.Stage.HOST));
         return (mounts.isEmpty() ? fragment : fragment.claim("/etc/fstab")).build();
+    }
+
+    /** Pods would write to the root disk below a missing mount, and the mount would later hide that data. */
+    static Fragment kubeletGuard(NodeClassSpec spec) {
+        String assertions = spec.dataDisks().stream()
+                .flatMap(disk -> Stream.ofNullable(disk.mountPath()))
+                // The last slash keeps systemd from reading a final space or backslash as syntax.
+                .map(path -> "AssertPathIsMountPoint=" + path.replace("%", "%%") + "/\n")
+                .collect(Collectors.joining());
+        return assertions.isEmpty()
+                ? Fragment.NONE
+                : Fragment.of(FIELD)
+                        .file(Unit.dropIn("kubelet.service", "10-slipway-disks.conf", "[Unit]\n" + assertions))
+                        .build();
     }
 
     private static boolean canMountAt(String path, String field, NodeClassSpec spec, FieldCheck check) {

@@ -102,9 +102,10 @@ final class KubeletFragment {
     private static boolean needsGracefulShutdown(NodeClassSpec spec) {
         ObjectNode config = spec.kubeletOrDefault().config();
         boolean decided = config != null
-                && (config.path("featureGates").has("GracefulNodeShutdown")
+                && (!config.at("/featureGates/GracefulNodeShutdown").asBoolean(true)
                         || config.propertyStream()
-                                .anyMatch(field -> field.getKey().startsWith("shutdownGracePeriod")));
+                                .anyMatch(field -> field.getKey().startsWith("shutdownGracePeriod")
+                                        && !field.getValue().isNull()));
         return !decided && spec.capacityType() != null && spec.capacityType() != CapacityType.ON_DEMAND;
     }
 }

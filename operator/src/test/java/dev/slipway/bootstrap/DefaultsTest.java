@@ -10,10 +10,12 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a class gets when it leaves a field out. These tests only render: no address in them is contacted. */
 class DefaultsTest {
     private static final String BLOCK = "/etc/systemd/system/slipway-block-metadata.service";
+    private static final String DISKS = "/etc/systemd/system/kubelet.service.d/10-slipway-disks.conf";
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -75,5 +77,43 @@ class DefaultsTest {
         assertThat(Bootstrap.renderAgain(bare, userData -> false)).isEmpty();
         assertThat(Defaults.improvements(bare.spec(), true)).hasSize(2);
         assertThat(Defaults.improvements(bare.spec(), false)).hasSize(1);
+    }
+
+    @Test
+    void theKubeletDoesNotStartWithoutItsDataDisks() throws IOException {
+        UserData files =
+                new TestClass("dataDisks: [{name: a, size: 1Gi, mountPath: /srv/100%}, {name: b, size: 1Gi}]").files();
+
+        assertThat(files.files()).containsKey(DISKS);
+        assertThat(files.read(DISKS)).isEqualTo("[Unit]\nAssertPathIsMountPoint=/srv/100%%/\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "kubelet: {config: {shutdownGracePeriod: null}}",
+                "kubelet: {config: {evictionHard: {memory.available: null}}}",
+                "kubelet: {config: {podPidsLimit: null, clusterDNS: null, staticPodPath: null}, args: []}",
+                "containerd: {config: {plugins: {io.containerd.grpc.v1.cri: {cni: {bin_dir: null}}}}}",
+                "sysctls: {}, files: [], units: [], network: {blockPodsFromMetadata: null}"
+            })
+    void removingAnOverrideBringsBackTheDefault(String removed) {
+        String base = "gce: {}, capacityType: Spot, hardening: {profile: CIS}";
+
+        assertThat(new TestClass("{" + base + ", " + removed + "}").readable(BootstrapFormat.CLOUD_INIT))
+                .isEqualTo(new TestClass("{" + base + "}").readable(BootstrapFormat.CLOUD_INIT));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 25s", "false, ''"})
+    void onlyTurningGracefulShutdownOffRemovesItsDefaultPeriod(boolean gate, String period) throws IOException {
+        UserData files = new TestClass(
+                        "{capacityType: Spot, kubelet: {config: {featureGates: {GracefulNodeShutdown: " + gate + "}}}}")
+                .files();
+
+        assertThat(files.json("/etc/slipway/kubelet-config.json")
+                        .path("shutdownGracePeriod")
+                        .asText())
+                .isEqualTo(period);
     }
 }

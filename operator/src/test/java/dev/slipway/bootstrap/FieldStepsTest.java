@@ -87,6 +87,16 @@ class FieldStepsTest {
     }
 
     @Test
+    void neverFormatsADiskThatItHasUsedThoughItLooksBlankNow() throws Exception {
+        machine.write("/dev/xvdba", "");
+        boots(DISK);
+
+        machine.write("/dev/xvdba", "");
+        failsAt("data-disks", DISK, "was in use and now shows no file system");
+        assertThat(machine.calls()).noneMatch(call -> call.startsWith("mkfs"));
+    }
+
+    @Test
     void findsADiskAmongNvmeDevicesInAnyOrder() throws Exception {
         for (int i = 0; i < 3; i++) {
             machine.write("/sys/block/nvme" + i + "n1/device/model", "Amazon Elastic Block Store\n");

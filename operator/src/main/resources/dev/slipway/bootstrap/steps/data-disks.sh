@@ -27,7 +27,7 @@ fill() {
 
 # mount_disk NAME DEVICE PATH FILESYSTEM OPTIONS
 mount_disk() {
-  local dir type uuid service probe=0 filling=$STATE/disk-$1.filling
+  local dir type uuid service probe=0 filling=$STATE/disk-$1.filling used=$STATE/disk-$1.used
   attach "$1" "$2"
   mkdir -p "$ROOT$3"
   dir=$(realpath "$ROOT$3")
@@ -37,6 +37,8 @@ mount_disk() {
   head -c 4096 "$disk" >/dev/null
   blkid -p "$disk" >/dev/null || probe=$?
   if ((probe == 2)); then
+    # A file system whose superblock is damaged looks blank too.
+    [[ ! -e $used ]] || fail "the data disk $1 was in use and now shows no file system; it was left as it is"
     command -v "mkfs.$4" >/dev/null || install_packages "$([[ $4 == xfs ]] && echo xfsprogs || echo e2fsprogs)"
     put "$filling" "$3"
     "mkfs.$4" -q -L "$1" "$disk"
@@ -50,6 +52,7 @@ mount_disk() {
     ! systemctl -q is-active "$service" || systemctl stop "$service"
   done
   [[ ! -e $filling ]] || fill "$dir" "$filling"
+  put "$used" "$uuid"
   local target=${dir#"$ROOT"}
   target=${target//\\/\\134}
   # On later boots every service waits for the disk, yet a lost one does not end in the emergency shell.
