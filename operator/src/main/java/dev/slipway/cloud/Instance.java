@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param identity null when its tags do not name a Machine
  * @param stateReason the cloud's own words for why it stopped or was terminated
  * @param kept whether it has the tag {@link #KEPT_TAG}
+ * @param launchUnconfirmed whether it looks like a launch that is under way or has failed. An instance that has run can
+ *     look the same, as after a start that failed, so this means nothing once a Machine has recorded the instance
  */
 public record Instance(
         String id,
@@ -23,7 +25,8 @@ public record Instance(
         Placement placement,
         Instant launchedAt,
         List<Address> addresses,
-        boolean kept) {
+        boolean kept,
+        boolean launchUnconfirmed) {
     /** Marks an instance that was orphaned on purpose. It is a valid key in every cloud. */
     public static final String KEPT_TAG = "slipway-kept";
 
@@ -40,6 +43,35 @@ public record Instance(
         this(id, providerId, nodeName, identity, state, stateReason, placement, launchedAt, addresses, false);
     }
 
+    public Instance(
+            String id,
+            String providerId,
+            String nodeName,
+            @Nullable Identity identity,
+            State state,
+            @Nullable String stateReason,
+            Placement placement,
+            Instant launchedAt,
+            List<Address> addresses,
+            boolean kept) {
+        this(id, providerId, nodeName, identity, state, stateReason, placement, launchedAt, addresses, kept, false);
+    }
+
+    public Instance withLaunchUnconfirmed(boolean unconfirmed) {
+        return new Instance(
+                id,
+                providerId,
+                nodeName,
+                identity,
+                state,
+                stateReason,
+                placement,
+                launchedAt,
+                addresses,
+                kept,
+                unconfirmed);
+    }
+
     /** The answer of a read by name that found neither the instance nor any of its parts. */
     public static Instance notFound(String id) {
         return new Instance(
@@ -50,12 +82,13 @@ public record Instance(
         return state == State.TERMINATED && providerId.isEmpty();
     }
 
+    /** Whether an open launch may not take it as its result yet. */
     public boolean isIncomplete() {
-        return state == State.INCOMPLETE;
+        return state == State.INCOMPLETE || launchUnconfirmed;
     }
 
     public enum State {
-        /** Its launch may still be refused, or was; or only some of its parts exist. */
+        /** Some of its parts exist, such as a disk, but the machine itself does not. */
         INCOMPLETE,
         PENDING,
         RUNNING,

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An instance is gone when the cloud says that it is terminated, or when complete reads have kept missing it for a
  * while, and it is too old for lag to explain that; or when two reads by name, in a cloud where
  * those do not lag, have not found it. Nothing comes back from terminated, whatever a lagging read says.
+ * It also takes two reads in a row to show that only parts of a recorded instance are left.
  */
 public final class Inventory {
     private static final Duration ABSENCE_GRACE = Duration.ofSeconds(60);
@@ -44,8 +45,16 @@ public final class Inventory {
         @Nullable
         Instant missingSince;
 
+        /** When reads began to show only parts of it. */
+        @Nullable
+        Instant onlyPartsSince;
+
         boolean absent;
         Instant followUntil = Instant.EPOCH;
+
+        boolean isInDoubt() {
+            return missingSince != null || (onlyPartsSince != null && !seenAt.isAfter(onlyPartsSince));
+        }
 
         boolean isTerminated() {
             return instance != null && instance.state() == Instance.State.TERMINATED;
@@ -72,9 +81,9 @@ public final class Inventory {
         if (entry.absent) {
             return new Lookup.Gone("no longer exists");
         }
-        return instance == null || entry.missingSince != null
+        return instance == null || entry.isInDoubt()
                 ? new Lookup.Unknown(coverage.obstacle(account).orElse("the cloud's reads do not show it"))
-                : new Lookup.Present(instance, entry.seenAt);
+                : new Lookup.Present(instance.withLaunchUnconfirmed(false), entry.seenAt);
     }
 
     /** The instances tagged as this Machine's, oldest first. Terminated ones are among them for a while. */
@@ -158,7 +167,8 @@ public final class Inventory {
     }
 
     synchronized List<String> followed(Instant now) {
-        return ids(entry -> entry.followUntil.isAfter(now));
+        return ids(entry ->
+                entry.followUntil.isAfter(now) || (entry.asker != null && entry.seenAt.equals(entry.onlyPartsSince)));
     }
 
     /** The IDs that somebody has asked after and that a listing by tag did not show: their tags may have been removed. */
@@ -224,7 +234,12 @@ public final class Inventory {
 
     private void see(Instance instance, Instant began, Set<Key> changed) {
         Entry entry = entries.computeIfAbsent(instance.id(), unused -> new Entry());
-        boolean differs = !instance.equals(entry.instance) || entry.missingSince != null;
+        boolean differs = !instance.equals(entry.instance) || entry.isInDoubt();
+        if (instance.state() != Instance.State.INCOMPLETE) {
+            entry.onlyPartsSince = null;
+        } else if (entry.onlyPartsSince == null) {
+            entry.onlyPartsSince = began;
+        }
         entry.seenAt = began;
         entry.missingSince = null;
         entry.absent = false;

@@ -129,20 +129,30 @@ final class Vm {
         return model;
     }
 
-    /** Adds the instance view. */
-    ObjectNode viewed(ObjectNode document, Instant now) {
+    /**
+     * Adds the instance view.
+     *
+     * @param reported a fault's {@code PROVISIONING} or {@code PROVISIONING/POWER}; an empty power is left out
+     */
+    ObjectNode viewed(ObjectNode document, Instant now, Optional<String> reported) {
+        Optional<String[]> states = reported.map(text -> text.split("/", 2));
         ArrayNode statuses = document.withObjectProperty("properties")
                 .putObject("instanceView")
                 .putArray("statuses");
-        String code = "ProvisioningState/" + provisioning(now).toLowerCase(Locale.ROOT);
+        String code = "ProvisioningState/"
+                + states.map(both -> both[0]).orElse(provisioning(now).toLowerCase(Locale.ROOT));
         ObjectNode status = statuses.addObject().put("code", code).put("level", "Info");
         failure(now)
                 .filter(unused -> code.endsWith("failed"))
                 .ifPresent(error -> status.put("code", code + "/" + error.code())
                         .put("level", "Error")
                         .put("message", error.getMessage()));
-        power().ifPresent(power ->
-                statuses.addObject().put("code", "PowerState/" + power).put("level", "Info"));
+        states.filter(both -> both.length == 2)
+                .map(both -> both[1])
+                .or(this::power)
+                .filter(power -> !power.isEmpty())
+                .ifPresent(power ->
+                        statuses.addObject().put("code", "PowerState/" + power).put("level", "Info"));
         return document;
     }
 }

@@ -151,7 +151,7 @@ final class VmActions {
         return Documents.reply(
                 200,
                 call.parameter("$expand").equals(Optional.of("instanceView"))
-                        ? vm.viewed(model, clock.instant())
+                        ? viewed("VirtualMachines_Get", vm, model)
                         : model);
     }
 
@@ -169,9 +169,15 @@ final class VmActions {
     List<ObjectNode> listAll(ArmCall call) {
         boolean statusOnly = call.parameter("statusOnly").equals(Optional.of("true"));
         return shown("VirtualMachines_ListAll", estate.vms.values().stream().filter(vm -> !vm.isHidden()))
-                .map(vm ->
-                        statusOnly ? vm.viewed(Documents.resource(vm.id), clock.instant()) : vm.model(clock.instant()))
+                .map(vm -> statusOnly
+                        ? viewed("VirtualMachines_ListAll", vm, Documents.resource(vm.id))
+                        : vm.model(clock.instant()))
                 .toList();
+    }
+
+    private ObjectNode viewed(String action, Vm vm, ObjectNode document) {
+        return vm.viewed(
+                document, clock.instant(), vm.instance().flatMap(instance -> cloud.reportedState(action, instance)));
     }
 
     private Stream<Vm> shown(String action, Stream<Vm> found) {

@@ -131,6 +131,12 @@ public final class Cloud implements AutoCloseable {
         return shown;
     }
 
+    /** The state, in the cloud's own words, that a fault has this call report in place of the true one. */
+    public Optional<String> reportedState(String action, Instance instance) {
+        return faults.strike(FaultKind.REPORT_STATE, instance.subject(action))
+                .map(struck -> struck.fault().code());
+    }
+
     /** A cloud may always return fewer than were asked for. */
     public int pageSize(String action, int asked) {
         return faults.strike(FaultKind.SHORT_PAGES, Subject.call(action, List.of()))

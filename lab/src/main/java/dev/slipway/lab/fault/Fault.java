@@ -103,6 +103,7 @@ public record Fault(
         allowOnlyIfTaken("spot", spot);
         require(kind != FaultKind.SLOW || seconds != null, "slow needs seconds");
         require(kind != FaultKind.ERROR || code != null, "error needs a code");
+        require(kind != FaultKind.REPORT_STATE || code != null, "report-state needs a code");
         require(count == null || count > 0, "count must be above 0");
         require(seconds == null || seconds >= 0, "seconds must not be negative");
         require(rate == null || rate > 0, "rate must be above 0; leave it out to throttle every call");

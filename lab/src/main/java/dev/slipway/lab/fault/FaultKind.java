@@ -17,6 +17,7 @@ public enum FaultKind {
     ERROR("action code status"),
     OMIT("action"),
     SHORT_PAGES("action"),
+    REPORT_STATE("action code"),
     LAG("seconds"),
     NO_CAPACITY("zone type spot code"),
     LATE_FAILURE("zone type spot code seconds"),

@@ -53,6 +53,15 @@ record Vm(Instance instance) {
         return last(State.RUNNING).isPresent();
     }
 
+    /** A fault's state comes without the times of the last start and stop, which GCE does not promise. */
+    ObjectNode document(Cloud cloud, GceRequest request) {
+        ObjectNode node = document();
+        cloud.reportedState(request.action(), instance)
+                .ifPresent(status ->
+                        node.put("status", status).remove(List.of("lastStartTimestamp", "lastStopTimestamp")));
+        return node;
+    }
+
     ObjectNode document() {
         Launch launch = instance.launch();
         ObjectNode node = Documents.resource("instance", path())

@@ -53,7 +53,7 @@ final class Vms {
         if (cloud.afterOmissions(request.action(), List.of(vm.instance())).isEmpty()) {
             throw GceError.notFound(request.path());
         }
-        return vm.document();
+        return vm.document(cloud, request);
     }
 
     ObjectNode list(GceRequest request) {
@@ -66,7 +66,8 @@ final class Vms {
                 cloud,
                 request,
                 "instance",
-                cloud.afterOmissions(request.action(), found).stream().map(instance -> new Vm(instance).document()));
+                cloud.afterOmissions(request.action(), found).stream()
+                        .map(instance -> new Vm(instance).document(cloud, request)));
     }
 
     Progress insert(GceRequest request) {

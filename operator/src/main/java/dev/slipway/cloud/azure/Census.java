@@ -129,7 +129,9 @@ final class Census {
         Map<String, Instance> found = new TreeMap<>();
         names.forEach(name -> found.put(name, Instance.notFound(name)));
         for (DiskInner disk : names.isEmpty() ? List.<DiskInner>of() : parts.disksOf(names)) {
-            PartNames.owner(disk.name()).ifPresent(name -> found.put(name, Instances.withoutVm(group, name, disk)));
+            PartNames.owner(disk.name())
+                    .ifPresent(name -> found.merge(
+                            name, Instances.withoutVm(group, name, disk), (one, other) -> one.kept() ? one : other));
         }
         return List.copyOf(found.values());
     }

@@ -41,7 +41,8 @@ final class Instances {
                 .toList();
         Instant created =
                 vm.timeCreated() == null ? createdAt(nic) : vm.timeCreated().toInstant();
-        return instance(group, vm.name(), vm, state.state(), state.reason(), placement, created, addresses);
+        return instance(group, vm.name(), vm, state.state(), state.reason(), placement, created, addresses)
+                .withLaunchUnconfirmed(state.isLaunchUnconfirmed());
     }
 
     /** @param part one of those that exist without their VM */

@@ -79,7 +79,7 @@ final class Launches {
         if (state.state() == Instance.State.TERMINATING) {
             throw CloudException.inProgress("Azure is deleting an earlier VM " + name);
         }
-        if (state.state() != Instance.State.INCOMPLETE) {
+        if (!state.isLaunchUnconfirmed()) {
             return Instances.of(group, vm, state, parts.nic(name).orElse(null));
         }
         if (!state.hasFailed()) {

@@ -42,20 +42,20 @@ record VmState(String provisioning, String power, String errorCode, String error
     }
 
     /**
-     * Power comes before provisioning. A VM stays Creating until its guest reports in, and one whose guest never does
-     * is still an instance, whose console says why.
+     * A VM stays Creating until its guest reports in, and one whose guest never does is still an instance, whose console
+     * says why.
      */
+    boolean isLaunchUnconfirmed() {
+        return !power.equals("running") && (provisioning.equals("creating") || hasFailed());
+    }
+
+    /** Power decides, since provisioning only describes the latest operation. Azure sometimes leaves the power out. */
     Instance.State state() {
         if (provisioning.equals("deleting")) {
             return Instance.State.TERMINATING;
         }
-        if (power.equals("running")) {
-            return Instance.State.RUNNING;
-        }
-        if (provisioning.equals("creating") || hasFailed()) {
-            return Instance.State.INCOMPLETE;
-        }
         return switch (power) {
+            case "running" -> Instance.State.RUNNING;
             case "stopping", "deallocating" -> Instance.State.STOPPING;
             case "stopped", "deallocated" -> Instance.State.STOPPED;
             default -> Instance.State.PENDING;

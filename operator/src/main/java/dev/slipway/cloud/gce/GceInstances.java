@@ -56,7 +56,8 @@ final class GceInstances {
                         spot),
                 time(vm.getCreationTimestamp()),
                 addresses(project, name, interfaces),
-                labels.containsKey(Instance.KEPT_TAG));
+                labels.containsKey(Instance.KEPT_TAG),
+                isLaunchUnconfirmed(vm));
     }
 
     /** Empty unless Slipway made the disk with an instance, and nothing uses it now. */
@@ -82,16 +83,22 @@ final class GceInstances {
 
     /** GCE's TERMINATED means powered off. An instance that is being deleted is STOPPING until it is no longer there. */
     private static Instance.State state(com.google.api.services.compute.model.Instance vm) {
+        return switch (requireNonNullElse(vm.getStatus(), "")) {
+            case "RUNNING" -> Instance.State.RUNNING;
+            case "PENDING_STOP", "STOPPING", "SUSPENDING", "DEPROVISIONING" -> Instance.State.STOPPING;
+            case "STOPPED", "SUSPENDED", "TERMINATED" -> Instance.State.STOPPED;
+            default -> Instance.State.PENDING;
+        };
+    }
+
+    /** An insert can fail until the instance runs. A restart after a host error may look just like a first start. */
+    private static boolean isLaunchUnconfirmed(com.google.api.services.compute.model.Instance vm) {
         boolean ran = vm.getLastStartTimestamp() != null;
         boolean restarting = ran && (vm.getLastStopTimestamp() != null || vm.getLastSuspendedTimestamp() != null);
         return switch (requireNonNullElse(vm.getStatus(), "")) {
-            case "RUNNING" -> Instance.State.RUNNING;
-            case "PENDING", "PROVISIONING", "STAGING" ->
-                restarting ? Instance.State.PENDING : Instance.State.INCOMPLETE;
-            case "PENDING_STOP", "STOPPING", "SUSPENDING", "DEPROVISIONING" ->
-                ran ? Instance.State.STOPPING : Instance.State.INCOMPLETE;
-            case "STOPPED", "SUSPENDED", "TERMINATED" -> ran ? Instance.State.STOPPED : Instance.State.INCOMPLETE;
-            default -> Instance.State.PENDING;
+            case "RUNNING" -> false;
+            case "PENDING", "PROVISIONING", "STAGING" -> !restarting;
+            default -> !ran;
         };
     }
 

@@ -136,7 +136,11 @@ final class GceReads {
 
     private void addRemnants(Stream<Disk> disks, Map<String, Instance> found) {
         disks.flatMap(disk -> GceInstances.remnant(gce.project(), disk).stream())
-                .forEach(remnant -> found.putIfAbsent(remnant.id(), remnant));
+                .forEach(remnant -> found.merge(
+                        remnant.id(),
+                        remnant,
+                        // The parts are deleted together, so a label that keeps one of them keeps all.
+                        (known, next) -> known.state() == Instance.State.INCOMPLETE && next.kept() ? next : known));
     }
 
     private <T extends GenericJson> Stream<T> inRegion(
