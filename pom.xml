@@ -111,7 +111,6 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <version>1.6.8</version>
-      <scope>runtime</scope>
     </dependency>
 
     <dependency>

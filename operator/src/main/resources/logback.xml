@@ -2,13 +2,13 @@
   <!-- The appender that is not chosen would otherwise be reported at every start. -->
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
 
-  <appender name="text" class="ch.qos.logback.core.ConsoleAppender">
+  <appender name="text" class="dev.slipway.telemetry.RedactingAppender">
     <target>System.err</target>
     <encoder>
       <pattern>%date{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %level %logger{0} - %message%n</pattern>
     </encoder>
   </appender>
-  <appender name="json" class="ch.qos.logback.core.ConsoleAppender">
+  <appender name="json" class="dev.slipway.telemetry.RedactingAppender">
     <target>System.err</target>
     <encoder class="ch.qos.logback.classic.encoder.JsonEncoder">
       <withSequenceNumber>false</withSequenceNumber>

@@ -20,7 +20,7 @@ public final class Exceptions {
     private static final String OWN_PACKAGE = "dev.slipway.";
 
     /** A chain of causes can be a loop. */
-    public static final int MOST_CAUSES = 20;
+    private static final int MOST_CAUSES = 20;
 
     /** Their messages are about a connection or a path, and not about the data that was sent or read. */
     private static final List<Class<?>> SAFE = List.of(

@@ -1,17 +1,25 @@
 package dev.slipway.cloud;
 
+import dev.slipway.api.CapacityType;
 import dev.slipway.api.Key;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
+import dev.slipway.api.Risk;
 import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One account in one region: its inventory, and separate lanes of threads for its calls, so that a queue of launches
  * never delays a termination.
  */
 public final class Account {
+    private static final Logger log = LoggerFactory.getLogger(Account.class);
+
     private final CloudProvider provider;
     private final String installation;
     private final Session session;
@@ -25,6 +33,7 @@ public final class Account {
     private final Executor etcdCalls;
     private final Executor reads;
     private final Executor consoles;
+    private volatile Optional<String> whyNoNotices = Optional.empty();
 
     Account(
             CloudProvider provider,
@@ -94,7 +103,30 @@ public final class Account {
         CloudApi api = session.current();
         ResolvedClass resolved = api.resolve(spec);
         LaunchRequest.sample(installation, spec, resolved).ifPresent(api::checkLaunch);
+        if (mayBeSpot(spec)) {
+            try {
+                whyNoNotices = api.whyNoNotices(installation);
+            } catch (CloudException e) {
+                log.debug("The last answer about interruption notices stands", e);
+            }
+        }
         return resolved;
+    }
+
+    /** The dangers of launching this class here, as of its last {@link #resolve}. It makes no call. */
+    public List<Risk> risks(NodeClassSpec spec) {
+        return whyNoNotices
+                .filter(unused -> mayBeSpot(spec))
+                .map(why -> new Risk(
+                        "InterruptionNoticesMissing",
+                        "SpotWithoutNotices",
+                        "spec.capacityType: spot instances are lost without a drain, because " + why))
+                .stream()
+                .toList();
+    }
+
+    private static boolean mayBeSpot(NodeClassSpec spec) {
+        return spec.capacityType() != null && spec.capacityType() != CapacityType.ON_DEMAND;
     }
 
     public Notices notices() {

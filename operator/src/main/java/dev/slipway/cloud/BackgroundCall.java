@@ -1,5 +1,6 @@
 package dev.slipway.cloud;
 
+import dev.slipway.api.Exceptions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -63,7 +64,7 @@ public final class BackgroundCall<T> {
             } catch (RuntimeException e) {
                 failed(before, e);
             } catch (Error e) {
-                failed(before, new IllegalStateException(e.toString(), e));
+                failed(before, new IllegalStateException(Exceptions.describe(e)));
                 throw e;
             } finally {
                 whenDone.run();

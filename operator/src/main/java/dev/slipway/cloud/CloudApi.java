@@ -74,6 +74,11 @@ public interface CloudApi extends AutoCloseable {
         return List.of();
     }
 
+    /** Why a spot instance would be taken with neither a notice nor a graceful shutdown, and the cure. */
+    default Optional<String> whyNoNotices(String installation) {
+        return Optional.empty();
+    }
+
     /** @param notices some of those that one call returned */
     default void acknowledge(List<Notice> notices) {}
 

@@ -28,10 +28,18 @@ public final class CloudCalls {
     private final MeterRegistry meters;
     private final RateLimiter.Time time;
     private final RateLimits limits;
+    private final @Nullable CloudSecret secret;
     private volatile RateLimiter limiter;
     private volatile @Nullable Site site;
 
     public CloudCalls(String cloud, Errors errors, RateLimits limits, MeterRegistry meters) {
+        this(cloud, errors, limits, meters, null);
+    }
+
+    /** @param secret the credentials that the calls are made with, to keep out of their failures */
+    public CloudCalls(
+            String cloud, Errors errors, RateLimits limits, MeterRegistry meters, @Nullable CloudSecret secret) {
+        this.secret = secret;
         this.cloud = cloud;
         this.errors = errors;
         this.meters = meters;
@@ -92,7 +100,7 @@ public final class CloudCalls {
                 limiter.gotThrough(action);
             }
             measure(action, failure.kind().name().toLowerCase(Locale.ROOT), started);
-            throw failure;
+            throw secret == null ? failure : failure.without(secret);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.slipway.cloud;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.Exceptions;
 import org.jspecify.annotations.Nullable;
 
 /** A failed cloud call, sorted by what the caller should do about it. */
@@ -53,6 +54,17 @@ public final class CloudException extends RuntimeException {
         return new CloudException(kind, code, getMessage(), getCause(), true);
     }
 
+    /** A cloud may quote the credentials that it refuses. */
+    CloudException without(CloudSecret secret) {
+        String redacted = secret.redact(getMessage());
+        return redacted.equals(getMessage()) ? this : new CloudException(kind, code, redacted, null, outcome);
+    }
+
+    /** Whether it is worth logging after that failure. An account is read for a while after its last class has gone. */
+    boolean differsFrom(@Nullable RuntimeException earlier) {
+        return earlier == null || !getMessage().equals(earlier.getMessage());
+    }
+
     public boolean isOutcome() {
         return outcome;
     }
@@ -65,7 +77,7 @@ public final class CloudException extends RuntimeException {
     public static CloudException of(RuntimeException failure) {
         return failure instanceof CloudException sorted
                 ? sorted
-                : new CloudException(Kind.UNKNOWN_OUTCOME, "Unexpected", failure.toString(), failure);
+                : new CloudException(Kind.UNKNOWN_OUTCOME, "Unexpected", Exceptions.describe(failure), failure);
     }
 
     public Kind kind() {

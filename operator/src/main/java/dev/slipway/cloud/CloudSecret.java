@@ -11,9 +11,13 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 
 /** The Secret that a class takes its cloud credentials from. An address in it is for its own keys, never the operator's. */
 public record CloudSecret(Key name, Map<String, String> data) {
+    /** Shorter values would match ordinary words, and no cloud issues a key that short. */
+    private static final int SHORTEST_TO_REDACT = 8;
+
     public static CloudSecret of(Secret secret) {
         Map<String, String> data = new HashMap<>();
         requireNonNullElse(secret.getData(), Map.<String, String>of())
@@ -22,13 +26,50 @@ public record CloudSecret(Key name, Map<String, String> data) {
         return new CloudSecret(Key.of(secret), data);
     }
 
-    /** Without the line end that editors and {@code echo} add. */
+    /** Without the byte-order mark and the line end that editors and {@code echo} add. */
     public Optional<String> get(String key) {
-        return Optional.ofNullable(data.get(key)).map(String::strip).filter(value -> !value.isEmpty());
+        return Optional.ofNullable(data.get(key))
+                .map(value -> value.replaceFirst("^\uFEFF", "").strip())
+                .filter(value -> !value.isEmpty());
     }
 
     public String require(String key) {
         return get(key).orElseThrow(() -> invalid(key, "is missing; add it"));
+    }
+
+    /** For a value that goes into an HTTP header or a signature. */
+    public Optional<String> word(String key) {
+        Optional<String> value = get(key);
+        if (value.isPresent() && !isWord(value.get())) {
+            throw invalid(key, "must be one word of ASCII; copy it again without line breaks");
+        }
+        return value;
+    }
+
+    public String requireWord(String key) {
+        return word(key).orElseGet(() -> require(key));
+    }
+
+    public static boolean isWord(String value) {
+        return value.matches("[!-~]+");
+    }
+
+    /** Replaces each of this Secret's values in a server's reply with the name of its key. */
+    public String redact(String reply) {
+        String text = reply;
+        for (String key : new TreeSet<>(data.keySet())) {
+            text = redact(text, key, get(key).orElse(""));
+        }
+        return text;
+    }
+
+    /** Word by word, since a reply may have changed the spaces in a value, or cut it at one. */
+    public static String redact(String reply, String key, String value) {
+        String text = reply;
+        for (String word : value.split("[\\s,]+", -1)) {
+            text = word.length() < SHORTEST_TO_REDACT ? text : text.replace(word, "<" + key + ">");
+        }
+        return text;
     }
 
     public Optional<URI> url(String key) {

@@ -74,9 +74,12 @@ final class InventoryReader {
                 failures = 0;
                 nextRead = clock.instant().plus(FOLLOW_PERIOD);
             } catch (RuntimeException e) {
-                log.warn("Could not read the cloud's instances: {}", e.getMessage());
+                CloudException failure = CloudException.of(e);
+                if (failure.differsFrom(feed.inventory().coverage().error())) {
+                    log.warn("Could not read the cloud's instances: {}", failure.getMessage());
+                }
                 permit = null;
-                feed.inventory().failed(CloudException.of(e));
+                feed.inventory().failed(failure);
                 nextRead = clock.instant().plus(Backoff.CALLS.after(++failures));
             } finally {
                 reading.set(false);
@@ -139,9 +142,14 @@ final class InventoryReader {
 
     private void take(String account, Listings.Listing listing) {
         List<Instance> found = new ArrayList<>(listing.instances());
+        // A listing that has only an instance's parts may have missed the instance itself.
         List<String> unlisted = feed.inventory()
-                .askedAfterBesides(found.stream().map(Instance::id).collect(Collectors.toSet()));
+                .askedAfterBesides(found.stream()
+                        .filter(instance -> instance.state() != Instance.State.INCOMPLETE)
+                        .map(Instance::id)
+                        .collect(Collectors.toSet()));
         if (!unlisted.isEmpty()) {
+            found.removeIf(instance -> unlisted.contains(instance.id()));
             found.addAll(api().describe(unlisted));
         }
         feed.inventory()

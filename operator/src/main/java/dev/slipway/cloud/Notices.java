@@ -72,7 +72,9 @@ public final class Notices {
             }
             return !notices.isEmpty();
         } catch (CloudException e) {
-            log.warn("Could not read the cloud's interruption notices: {}", e.getMessage());
+            if (e.differsFrom(read.state().error())) {
+                log.warn("Could not read the cloud's interruption notices: {}", e.getMessage());
+            }
             throw e;
         }
     }

@@ -13,6 +13,13 @@ public interface ObjectStores {
             String secret,
             @Nullable String sessionToken,
             @Nullable String serverCa) {
+        /** A server may quote the credentials that it refuses. */
+        public String redact(String reply) {
+            String text = CloudSecret.redact(reply, "AWS_ACCESS_KEY_ID", keyId);
+            text = CloudSecret.redact(text, "AWS_SECRET_ACCESS_KEY", secret);
+            return sessionToken == null ? text : CloudSecret.redact(text, "AWS_SESSION_TOKEN", sessionToken);
+        }
+
         @Override
         public String toString() {
             return "Credentials[hidden]";

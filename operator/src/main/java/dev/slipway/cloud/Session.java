@@ -2,6 +2,7 @@ package dev.slipway.cloud;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.Key;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -69,7 +70,7 @@ final class Session {
         try {
             CloudSecret found = read(name);
             if (!found.equals(secret)) {
-                CloudApi next = provider.connect(connection, found);
+                CloudApi next = connect(found);
                 if (api != null) {
                     retiring.put(clock.instant().plus(RETIRE_AFTER), api);
                 }
@@ -82,6 +83,20 @@ final class Session {
         }
         nextRead = clock.instant().plus(trouble == null ? REREAD_AFTER : REREAD_MISSING_AFTER);
         closeRetired(clock.instant());
+    }
+
+    /** Connecting makes no call, so an SDK that fails here has refused something in the Secret. */
+    private CloudApi connect(CloudSecret found) {
+        try {
+            return provider.connect(connection, found);
+        } catch (RuntimeException e) {
+            throw e instanceof CloudException sorted
+                    ? sorted
+                    : unreadable(
+                            CloudException.Kind.CREDENTIALS,
+                            found.name(),
+                            "holds a value that the cloud's SDK refuses: " + Exceptions.describe(e));
+        }
     }
 
     private CloudSecret read(Key name) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.pki.Certificates;
+import dev.slipway.pki.TokenKeys;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -152,7 +153,9 @@ public record Kubeconfig(
         }
         var block = PRIVATE_KEY.matcher(key);
         String algorithm = publicKey(pem, "user.client-certificate-data").getAlgorithm();
-        if (!block.find() || !Set.of("RSA", "EC").contains(algorithm)) {
+        if (!block.find()
+                || !Set.of("RSA", "EC").contains(algorithm)
+                || TokenKeys.digest(block.group()).isEmpty()) {
             throw new InvalidInputException(
                     "user.client-key-data", "must be an RSA or EC key in PEM, with no password");
         }

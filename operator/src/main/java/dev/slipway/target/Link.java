@@ -1,6 +1,7 @@
 package dev.slipway.target;
 
 import dev.slipway.api.Cluster;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Problem;
@@ -80,8 +81,11 @@ final class Link {
         try {
             registry.cluster(key).ifPresent(this::check);
         } catch (RuntimeException e) {
-            log.error("Could not check {}", name(), e);
-            lose(Reach.State.UNREACHABLE, "waiting for " + name() + ": the operator's log says why it cannot connect");
+            String message = "waiting for " + name() + ", which could not be checked: " + Exceptions.describe(e);
+            if (!message.equals(reach.message())) {
+                log.error("Could not check {}", name(), e);
+            }
+            lose(Reach.State.UNREACHABLE, message);
         } finally {
             rest();
         }

@@ -9,6 +9,7 @@ import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.LoadBalancer;
@@ -18,6 +19,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -128,30 +130,36 @@ final class AwsApi implements CloudApi {
 
     @Override
     public void retag(String instanceId, Map<String, String> put, Set<String> remove) {
+        if (put.isEmpty() && remove.isEmpty()) {
+            return;
+        }
+        Element instance = instances(Filters.exactly("instance-id", List.of(instanceId)), Function.identity()).stream()
+                .findFirst()
+                .orElseThrow(() -> new CloudException(
+                        CloudException.Kind.NOT_FOUND,
+                        "InvalidInstanceID.NotFound",
+                        "DescribeInstances: " + instanceId + " is not listed",
+                        null));
+        List<String> parts = Ec2Instances.parts(instance);
+        Map<String, String> values = new HashMap<>(put);
+        Identity identity = Ec2Instances.read(instance).identity();
+        if (identity != null && remove.contains(InstanceTags.NAME)) {
+            values.putIfAbsent(InstanceTags.NAME, identity.machine().name());
+        }
         List<Tag> unwanted = remove.stream()
-                .filter(key -> !put.containsKey(key))
+                .filter(key -> !values.containsKey(key))
                 .sorted()
                 .map(key -> Tag.builder().key(key).build())
                 .toList();
-        if (put.isEmpty() && unwanted.isEmpty()) {
-            return;
-        }
-        List<String> parts =
-                instances(Filters.exactly("instance-id", List.of(instanceId)), Ec2Instances::parts).stream()
-                        .findFirst()
-                        .orElseThrow(() -> new CloudException(
-                                CloudException.Kind.NOT_FOUND,
-                                "InvalidInstanceID.NotFound",
-                                "DescribeInstances: " + instanceId + " is not listed",
-                                null));
+
         // DeleteTags with no tags would delete them all. It goes first to make room under the limit.
         if (!unwanted.isEmpty()) {
             aws.ec2(
                     AwsAction.DELETE_TAGS,
                     ec2 -> ec2.deleteTags(request -> request.resources(parts).tags(unwanted)));
         }
-        if (!put.isEmpty()) {
-            List<Tag> wanted = RunRequests.tags(put);
+        if (!values.isEmpty()) {
+            List<Tag> wanted = RunRequests.tags(values);
             aws.ec2(
                     AwsAction.CREATE_TAGS,
                     ec2 -> ec2.createTags(request -> request.resources(parts).tags(wanted)));
@@ -188,6 +196,11 @@ final class AwsApi implements CloudApi {
     @Override
     public List<Notice> notices(String installation) {
         return events.receive(installation);
+    }
+
+    @Override
+    public Optional<String> whyNoNotices(String installation) {
+        return events.whyUnreadable(installation);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.slipway.cloud.aws;
 
 import dev.slipway.cloud.CloudCalls;
+import dev.slipway.cloud.CloudException;
+import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Site;
 import java.net.URI;
@@ -138,10 +140,27 @@ final class AwsClients implements AutoCloseable {
 
     /** The SDK reports missing credentials just as it does a lost reply, though nothing was sent. */
     private static AwsCredentials load(AwsCredentialsProvider source) {
+        AwsCredentials keys;
         try {
-            return source.resolveCredentials();
+            keys = source.resolveCredentials();
         } catch (RuntimeException e) {
             throw AwsErrors.noCredentials(e);
+        }
+        requireWord("AWS_ACCESS_KEY_ID", keys.accessKeyId());
+        if (keys instanceof AwsSessionCredentials session
+                && !session.sessionToken().isEmpty()) {
+            requireWord("AWS_SESSION_TOKEN", session.sessionToken());
+        }
+        return keys;
+    }
+
+    private static void requireWord(String name, String value) {
+        if (!CloudSecret.isWord(value)) {
+            throw new CloudException(
+                    CloudException.Kind.CREDENTIALS,
+                    "NoCredentials",
+                    "the operator's " + name + " must be one word of ASCII",
+                    null);
         }
     }
 

@@ -2,13 +2,16 @@ package dev.slipway.cloud.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.Formats;
 import dev.slipway.cloud.CloudAction;
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.CloudException.Kind;
+import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.Failures;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -117,6 +120,9 @@ final class AwsErrors implements CloudCalls.Errors {
             "\\d{4}-?\\d\\d-?\\d\\dT\\d\\d:?\\d\\d:?\\d\\d(\\.\\d+)?Z",
             "[A-Za-z0-9+/=]{100,}"));
 
+    private static final List<String> SECRET_VARIABLES =
+            List.of("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_CONTAINER_AUTHORIZATION_TOKEN");
+
     private static final Pattern ROLE_SESSION = Pattern.compile("(:assumed-role/[^/\\s]+)/\\S+");
 
     @Override
@@ -124,16 +130,12 @@ final class AwsErrors implements CloudCalls.Errors {
         if (failure instanceof AwsServiceException answer) {
             return sortAnswer(action, answer);
         }
-        Throwable root = failure;
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof CloudException sorted) {
-                return sorted;
-            }
-            root = cause;
-        }
-        String words = root.getClass().getSimpleName() + ": " + steady(root.getMessage());
-        return new CloudException(
-                Kind.UNKNOWN_OUTCOME, "NoReply", action.apiName() + ": no usable reply: " + words, failure);
+        return Failures.cause(failure, CloudException.class)
+                .orElseGet(() -> new CloudException(
+                        Kind.UNKNOWN_OUTCOME,
+                        "NoReply",
+                        action.apiName() + ": no usable reply: " + steady(Exceptions.describe(failure)),
+                        failure));
     }
 
     @Override
@@ -187,11 +189,19 @@ final class AwsErrors implements CloudCalls.Errors {
                 Kind.UNKNOWN_OUTCOME, "UnexpectedReply", action.apiName() + ": the reply " + oddity, null);
     }
 
-    /** The default chain first lists its providers, and then what each of them said. */
+    /**
+     * The default chain first lists its sources, and then what each of them said, which is the only clue to a wrong role or
+     * token file. It is given no Secret, but its tokens may come from the environment or end up in a refused header.
+     */
     private static String lastWords(RuntimeException failure) {
-        return String.valueOf(failure.getMessage())
+        String words = String.valueOf(failure.getMessage())
                 .replaceFirst("(?s)^Unable to load credentials from any of the providers in the chain .*? : ", "")
-                .replaceAll("\\w+Provider\\([^:]*\\): Unable to load credentials from system settings[^,\\]]*,? ?", "");
+                .replaceAll("\\w+Provider\\([^:]*\\): Unable to load credentials from system settings[^,\\]]*,? ?", "")
+                .replaceFirst("(?s)(header value).*", "$1");
+        for (String name : SECRET_VARIABLES) {
+            words = CloudSecret.redact(words, name, requireNonNullElse(System.getenv(name), ""));
+        }
+        return words;
     }
 
     /** The SDK's exception is left off as a cause: its text is unfiltered, and causes end up in logs. */

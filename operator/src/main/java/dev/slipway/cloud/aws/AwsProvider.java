@@ -39,9 +39,9 @@ public final class AwsProvider implements CloudProvider {
         static Endpoint of(CloudSecret secret) {
             return new Endpoint(
                     secret.url("AWS_ENDPOINT_URL").orElse(null),
-                    secret.require("AWS_ACCESS_KEY_ID"),
-                    secret.require("AWS_SECRET_ACCESS_KEY"),
-                    secret.get("AWS_SESSION_TOKEN").orElse(null));
+                    secret.requireWord("AWS_ACCESS_KEY_ID"),
+                    secret.requireWord("AWS_SECRET_ACCESS_KEY"),
+                    secret.word("AWS_SESSION_TOKEN").orElse(null));
         }
 
         @Override
@@ -102,7 +102,7 @@ public final class AwsProvider implements CloudProvider {
 
     @Override
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
-        CloudCalls calls = new CloudCalls(NAME, new AwsErrors(), limits, meters);
+        CloudCalls calls = new CloudCalls(NAME, new AwsErrors(), limits, meters, secret);
         return new AwsApi(AwsClients.connect(connection, secret == null ? endpoint : Endpoint.of(secret), calls));
     }
 }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,7 +42,7 @@ final class EventQueue {
 
     synchronized List<Notice> receive(String installation) {
         if (url == null && !clock.instant().isBefore(nextLook)) {
-            url = find("slipway-" + installation);
+            url = find(name(installation));
         }
         String queue = url;
         if (queue == null) {
@@ -82,10 +83,36 @@ final class EventQueue {
         }
     }
 
+    /** Not synchronized, so that it does not wait for a long poll. */
+    Optional<String> whyUnreadable(String installation) {
+        try {
+            urlOf(name(installation));
+            return Optional.empty();
+        } catch (CloudException e) {
+            if (isPassing(e)) {
+                throw e;
+            }
+            return Optional.of("the queue " + name(installation) + " cannot be read (" + e.code()
+                    + "); create it and its EventBridge rule as docs/aws.md shows");
+        }
+    }
+
+    private static String name(String installation) {
+        return "slipway-" + installation;
+    }
+
+    private String urlOf(String name) {
+        return aws.sqs(AwsAction.GET_QUEUE_URL, sqs -> sqs.getQueueUrl(request -> request.queueName(name)))
+                .queueUrl();
+    }
+
+    private static boolean isPassing(CloudException failure) {
+        return failure.kind() == CloudException.Kind.THROTTLED || failure.kind() == CloudException.Kind.UNKNOWN_OUTCOME;
+    }
+
     private @Nullable String find(String name) {
         try {
-            return aws.sqs(AwsAction.GET_QUEUE_URL, sqs -> sqs.getQueueUrl(request -> request.queueName(name)))
-                    .queueUrl();
+            return urlOf(name);
         } catch (CloudException e) {
             if (nextLook.equals(Instant.EPOCH)) {
                 log.info(
@@ -94,9 +121,7 @@ final class EventQueue {
                         name,
                         e.getMessage());
             }
-            boolean passing =
-                    e.kind() == CloudException.Kind.THROTTLED || e.kind() == CloudException.Kind.UNKNOWN_OUTCOME;
-            nextLook = clock.instant().plus(passing ? ASK_AGAIN_AFTER : LOOK_AGAIN_AFTER);
+            nextLook = clock.instant().plus(isPassing(e) ? ASK_AGAIN_AFTER : LOOK_AGAIN_AFTER);
             return null;
         }
     }

@@ -1,6 +1,7 @@
 package dev.slipway.cloud.aws;
 
 import com.google.common.base.Throwables;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.S3Location;
 import dev.slipway.cloud.ObjectStore;
 import dev.slipway.cloud.ObjectStores;
@@ -22,13 +23,13 @@ import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 final class S3Store implements ObjectStore {
     private final S3Location location;
-    private final @Nullable String serverCa;
+    private final ObjectStores.@Nullable Credentials credentials;
     private final S3Clients clients;
     private final S3Client s3;
 
     private S3Store(S3Location location, ObjectStores.@Nullable Credentials credentials) {
         this.location = location;
-        this.serverCa = credentials == null ? null : credentials.serverCa();
+        this.credentials = credentials;
         this.clients = new S3Clients(location, credentials);
         this.s3 = clients.s3();
     }
@@ -135,7 +136,7 @@ final class S3Store implements ObjectStore {
             var signed = presigner.presignGetObject(presign -> presign.signatureDuration(validFor)
                     .getObjectRequest(
                             request -> request.bucket(location.bucket()).key(key(path))));
-            return new Link(signed.url().toString(), serverCa);
+            return new Link(signed.url().toString(), credentials == null ? null : credentials.serverCa());
         } catch (SdkException e) {
             throw failure("sign a link to", e);
         }
@@ -155,7 +156,8 @@ final class S3Store implements ObjectStore {
     }
 
     private StorageException failure(String verb, Exception failure) {
-        return new StorageException("cannot " + verb + " " + url() + ": " + words(failure), failure);
+        String words = credentials == null ? words(failure) : credentials.redact(words(failure));
+        return new StorageException("cannot " + verb + " " + url() + ": " + words, failure);
     }
 
     private static String words(Exception failure) {
@@ -170,6 +172,6 @@ final class S3Store implements ObjectStore {
         String message = String.valueOf(root.getMessage());
         return message.startsWith("Unable to load credentials")
                 ? "found no AWS credentials"
-                : root.getClass().getSimpleName() + ": " + AwsErrors.steady(message);
+                : AwsErrors.steady(Exceptions.describe(failure));
     }
 }

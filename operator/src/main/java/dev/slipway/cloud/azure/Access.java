@@ -101,9 +101,19 @@ record Access(
                 .<TokenCredential>map(key -> application(new ClientSecretCredentialBuilder(), settings, http)
                         .clientSecret(key)
                         .build())
-                .or(() -> certificate.map(pem -> application(new ClientCertificateCredentialBuilder(), settings, http)
-                        .pemCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8)))
-                        .build()));
+                .or(() -> certificate
+                        .map(pem -> checked(settings, pem))
+                        .map(pem -> application(new ClientCertificateCredentialBuilder(), settings, http)
+                                .pemCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8)))
+                                .build()));
+    }
+
+    /** The SDK reads it only at the first sign-in, and could not say which setting was wrong. */
+    private static String checked(Settings settings, String pem) {
+        if (!pem.contains("-----END CERTIFICATE-----") || !pem.contains("PRIVATE KEY-----")) {
+            throw settings.invalid().apply(CERTIFICATE, "must hold a certificate and its private key in PEM");
+        }
+        return pem;
     }
 
     private static <B extends AadCredentialBuilderBase<B>> B application(

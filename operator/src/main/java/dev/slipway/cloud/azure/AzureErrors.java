@@ -1,8 +1,8 @@
 package dev.slipway.cloud.azure;
 
-import com.google.common.base.Throwables;
 import com.microsoft.aad.msal4j.MsalServiceException;
 import com.microsoft.aad.msal4j.MsalThrottlingException;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.Formats;
 import dev.slipway.cloud.CloudAction;
 import dev.slipway.cloud.CloudCalls;
@@ -145,9 +145,11 @@ final class AzureErrors implements CloudCalls.Errors {
                 kind, code, action.apiName() + ": " + code + (words.isBlank() ? "" : ": " + steady(words)), null);
     }
 
+    /** The sign-in service's own reply, or else what is safe to show of a library's failure. */
     static String rootWords(Throwable failure) {
-        Throwable root = Throwables.getRootCause(failure);
-        return root.getClass().getSimpleName() + (root.getMessage() == null ? "" : ": " + steady(root.getMessage()));
+        return steady(Failures.cause(failure, MsalServiceException.class)
+                .map(Throwable::getMessage)
+                .orElseGet(() -> Exceptions.describe(failure)));
     }
 
     /** Without what differs from one request to the next, since the words go into a status. */

@@ -78,7 +78,7 @@ public final class AzureProvider implements CloudProvider {
 
     @Override
     public CloudApi connect(Connection connection, @Nullable CloudSecret secret) {
-        CloudCalls calls = new CloudCalls(NAME, new AzureErrors(), limits, meters);
+        CloudCalls calls = new CloudCalls(NAME, new AzureErrors(), limits, meters, secret);
         Access access = secret == null ? Access.ofOperator(environment) : Access.of(secret);
         ResourceGroup group = ResourceGroup.of(connection);
         calls.goTo(new Site(NAME, access.endpoint(), group.subscription(), connection.region()));

@@ -47,14 +47,14 @@ final class BlobStore implements ObjectStore {
     private final BlobServiceClient service;
     private final BlobContainerClient container;
     private final boolean hasKey;
-    private final @Nullable String serverCa;
+    private final Optional<CloudSecret> secret;
 
-    private BlobStore(BlobLocation location, BlobServiceClient service, boolean hasKey, @Nullable String serverCa) {
+    private BlobStore(BlobLocation location, BlobServiceClient service, boolean hasKey, Optional<CloudSecret> secret) {
         this.location = location;
         this.service = service;
         this.container = service.getBlobContainerClient(location.container());
         this.hasKey = hasKey;
-        this.serverCa = serverCa;
+        this.secret = secret;
     }
 
     static ObjectStore connect(BlobLocation location, @Nullable CloudSecret secret, Map<String, String> environment) {
@@ -87,11 +87,7 @@ final class BlobStore implements ObjectStore {
                 .or(() -> wellKnown)
                 .orElseThrow(() -> AzureErrors.noCredentials(
                         "outside Microsoft's clouds, storage needs a Secret with " + ENDPOINT, null)));
-        return new BlobStore(
-                location,
-                builder.buildClient(),
-                key.isPresent(),
-                given.flatMap(keys -> keys.get("ca.crt")).orElse(null));
+        return new BlobStore(location, builder.buildClient(), key.isPresent(), given);
     }
 
     @Override
@@ -173,7 +169,9 @@ final class BlobStore implements ObjectStore {
                 () -> hasKey
                         ? blob.generateSas(terms)
                         : blob.generateUserDelegationSas(terms, service.getUserDelegationKey(null, expiry)));
-        return new Link(blob.getBlobUrl() + "?" + signature, serverCa);
+        return new Link(
+                blob.getBlobUrl() + "?" + signature,
+                secret.flatMap(keys -> keys.get("ca.crt")).orElse(null));
     }
 
     /** The JDK's client closes its connections once nothing refers to it. */
@@ -188,7 +186,8 @@ final class BlobStore implements ObjectStore {
         try {
             return call.call();
         } catch (Exception e) {
-            throw new StorageException("cannot " + verb + " " + url() + ": " + words(e), e);
+            String words = secret.map(keys -> keys.redact(words(e))).orElseGet(() -> words(e));
+            throw new StorageException("cannot " + verb + " " + url() + ": " + words, e);
         }
     }
 

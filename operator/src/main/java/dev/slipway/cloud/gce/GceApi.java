@@ -58,7 +58,7 @@ final class GceApi implements CloudApi {
                 connection.region(),
                 secret == null ? endpoint : secret.url("endpoint").orElse(endpoint),
                 secret == null ? GceCredentials.ofOperator() : GceCredentials.of(secret),
-                new CloudCalls(GceProvider.NAME, new GceErrors(), limits, meters)));
+                new CloudCalls(GceProvider.NAME, new GceErrors(), limits, meters, secret)));
     }
 
     /** Every call names the project, so other credentials are refused: they never show another project's instances. */

@@ -149,6 +149,23 @@ class InstancesTest {
     }
 
     @Test
+    void removingAClasssNameTagBringsBackTheMachinesName() {
+        String tags = items(
+                "tagSet",
+                InstanceTags.of(Fixtures.IDENTITY, Map.of("Name", "custom")).entrySet().stream()
+                        .map(tag -> "<key>" + tag.getKey() + "</key><value>" + tag.getValue() + "</value>")
+                        .toArray(String[]::new));
+        aws.on(DESCRIBE, page(null, "<instanceId>i-01</instanceId>" + tags));
+        aws.on("DeleteTags", ok(""));
+        aws.on("CreateTags", ok(""));
+
+        aws.api.retag("i-01", Map.of(), Set.of("Name"));
+
+        assertThat(aws.actions()).containsExactly(DESCRIBE, "CreateTags");
+        assertThat(aws.requests("CreateTags").get(0)).containsEntry("Tag.1.Value", "build-1");
+    }
+
+    @Test
     void retagsItsOwnPartsButNotThoseOfPods() {
         aws.on(
                 DESCRIBE,
