@@ -51,6 +51,20 @@ groups:
         annotations:
           summary: "{{ $value }} instances have no Machine"
           runbook_url: docs/monitoring.md#slipwayorphans
+      - alert: SlipwayAtRisk
+        expr: 'max by (namespace, kind, name, condition) (slipway_at_risk) > 0'
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has the condition {{ $labels.condition }}"
+          runbook_url: docs/monitoring.md#slipwayatrisk
+      - alert: SlipwayEtcdNotReady
+        expr: 'max by (namespace, etcd_cluster) (slipway_etcd_ready) == 0'
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "etcd {{ $labels.namespace }}/{{ $labels.etcd_cluster }} has not been Ready for an hour"
+          runbook_url: docs/monitoring.md#slipwayetcdnotready
       - alert: SlipwayEtcdQuorumLost
         expr: 'min by (namespace, etcd_cluster) (slipway_etcd_quorum_margin) < 0'
         for: 1m

@@ -161,3 +161,27 @@ tests:
             exp_annotations:
               summary: Cluster machines/prod has not been Ready for an hour
               runbook_url: docs/monitoring.md#slipwayclusternotready
+  - interval: 1m
+    input_series:
+      - {series: 'slipway_at_risk{namespace="machines", kind="Cluster", name="prod", condition="CAExpiring"}', values: _x59 1x120}
+    alert_rule_test:
+      - {eval_time: 55m, alertname: SlipwayAtRisk}
+      - eval_time: 150m
+        alertname: SlipwayAtRisk
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: machines, kind: Cluster, name: prod, condition: CAExpiring}
+            exp_annotations:
+              summary: Cluster machines/prod has the condition CAExpiring
+              runbook_url: docs/monitoring.md#slipwayatrisk
+  - interval: 1m
+    input_series:
+      - {series: 'slipway_etcd_ready{namespace="machines", etcd_cluster="main"}', values: 1x59 0x120}
+    alert_rule_test:
+      - {eval_time: 55m, alertname: SlipwayEtcdNotReady}
+      - eval_time: 150m
+        alertname: SlipwayEtcdNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: machines, etcd_cluster: main}
+            exp_annotations:
+              summary: etcd machines/main has not been Ready for an hour
+              runbook_url: docs/monitoring.md#slipwayetcdnotready

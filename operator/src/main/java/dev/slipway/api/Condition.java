@@ -10,10 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** One entry of a status's conditions, in the usual Kubernetes shape. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Condition(
-        @Required @JsonPropertyDescription("Ready, Reconciling or Stalled.")
+        @Required
+        @JsonPropertyDescription(
+                "Ready, Reconciling or Stalled; or the name of a danger, which is listed only while it lasts.")
         String type,
 
-        @Required @JsonPropertyDescription("True or False.") String status,
+        @Required @JsonPropertyDescription("True or False. Ready is Unknown while a check is overdue.")
+        String status,
 
         @Required @JsonPropertyDescription("The cause, as one word that programs can match.")
         String reason,

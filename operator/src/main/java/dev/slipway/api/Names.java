@@ -99,6 +99,9 @@ public final class Names {
     /** With an EtcdCluster's name, a finalizer on the Secrets and classes that it needs. */
     public static final String ETCD_IN_USE = "in-use.etcd.slipway.dev/";
 
+    /** On a Secret of keys: backups were made under them, so the Secret outlives its cluster. */
+    public static final String NEEDED_BY_BACKUPS = "slipway.dev/needed-by-backups";
+
     /** Labels on an EtcdCluster's children. */
     public static final String ETCD_CLUSTER = "slipway.dev/etcd-cluster";
 

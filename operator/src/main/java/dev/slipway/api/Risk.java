@@ -1,6 +1,9 @@
 package dev.slipway.api;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -12,6 +15,8 @@ import java.util.Set;
 public record Risk(String type, String reason, String message) {
     private static final Set<String> STANDARD = Set.of(Condition.READY, Condition.RECONCILING, Condition.STALLED);
 
+    private static final Duration EXPIRY_NOTICE = Duration.ofDays(60);
+
     public Risk {
         message = Formats.shorten(message, Condition.MESSAGE_LIMIT);
     }
@@ -21,5 +26,17 @@ public record Risk(String type, String reason, String message) {
                 .filter(condition -> condition.holds() && !STANDARD.contains(condition.type()))
                 .map(condition -> new Risk(condition.type(), condition.reason(), condition.message()))
                 .toList();
+    }
+
+    /** @param certificate says where it is, as in {@code ca.crt of Secret prod-pki} */
+    public static Optional<Risk> ofExpiringCa(String certificate, Instant expiry, Instant now) {
+        return now.isBefore(expiry.minus(EXPIRY_NOTICE))
+                ? Optional.empty()
+                : Optional.of(new Risk(
+                        "CAExpiring",
+                        "AuthorityExpiring",
+                        "the CA certificate " + certificate + " expires at " + expiry
+                                + ", and every certificate that it signed stops working then. Put a new certificate for the same key there,"
+                                + " early enough for the machines to be replaced"));
     }
 }

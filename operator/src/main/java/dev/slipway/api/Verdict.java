@@ -10,6 +10,8 @@ import java.util.stream.Stream;
 
 /** Where an object stands. It becomes the three conditions, so Reconciling and Stalled can never both be true. */
 public record Verdict(State state, String reason, String message, List<Risk> risks) {
+    private static final String OVERDUE = "CheckOverdue";
+
     public enum State {
         READY,
         RECONCILING,
@@ -45,6 +47,11 @@ public record Verdict(State state, String reason, String message, List<Risk> ris
         return new Verdict(State.STALLED, reason, message);
     }
 
+    /** Nothing has been checked lately, so Ready is Unknown. */
+    public static Verdict overdue(String message) {
+        return waiting(OVERDUE, message);
+    }
+
     public static Verdict invalid(List<Problem> problems) {
         return stalled("InvalidSpec", Problem.describe(problems));
     }
@@ -77,7 +84,8 @@ public record Verdict(State state, String reason, String message, List<Risk> ris
     }
 
     private Condition condition(String type, State trueIn, List<Condition> previous, long generation, Instant now) {
-        String status = state == trueIn ? "True" : "False";
+        String status =
+                state == trueIn ? "True" : trueIn == State.READY && reason.equals(OVERDUE) ? "Unknown" : "False";
         boolean explained = state == trueIn || trueIn == State.READY;
         return new Condition(
                 type, status, reason, explained ? message : "", since(previous, type, status, now), generation);

@@ -1,5 +1,6 @@
 package dev.slipway.cli;
 
+import dev.slipway.api.Exceptions;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Clients;
 import dev.slipway.kube.Controllers;
@@ -38,6 +39,9 @@ final class Daemon {
     }
 
     void run() throws IOException, InterruptedException {
+        // The JVM's own handler would print the exception's words past the log's filter.
+        Thread.setDefaultUncaughtExceptionHandler(
+                (thread, e) -> log.error("The thread {} failed", thread.getName(), e));
         try (var unused = new ProbeServer(
                 settings.listen(),
                 probe::trouble,
@@ -71,6 +75,6 @@ final class Daemon {
                 return "the API server did not answer (" + cause + "); check KUBECONFIG, or the pod's route to it";
             }
         }
-        return failure.toString();
+        return Exceptions.describe(failure);
     }
 }

@@ -17,6 +17,7 @@ import dev.slipway.kube.ApiHandoffLeases;
 import dev.slipway.kube.ApiNamedObjects;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controllers;
+import dev.slipway.kube.Events;
 import dev.slipway.kube.SdkReconciler;
 import dev.slipway.kube.ServerClock;
 import dev.slipway.kube.Store;
@@ -41,6 +42,7 @@ import dev.slipway.target.TargetRegistry;
 import dev.slipway.telemetry.BootMetrics;
 import dev.slipway.telemetry.ClusterMetrics;
 import dev.slipway.telemetry.FleetMetrics;
+import dev.slipway.telemetry.RiskMetrics;
 import dev.slipway.telemetry.SetMetrics;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -58,6 +60,7 @@ final class Wiring {
     private final WatchProbe probe;
     private final MeterRegistry meters;
     private final ServerClock clock;
+    private final Events events;
     private final Controllers controllers;
     private final Store<NodeClass> classes;
     private final Store<Machine> machines;
@@ -74,13 +77,15 @@ final class Wiring {
         this.probe = probe;
         this.meters = meters;
         this.clock = clock;
+        events = new ApiEvents(client, clock);
         controllers = new Controllers(
                 client,
                 settings.namespaces(),
                 "slipway-" + settings.installation(),
                 settings.leaderElectionNamespace(),
                 probe,
-                meters);
+                meters,
+                events);
         classes = controllers.watch(NodeClass.class, new NodeClassReconciler(), null);
         machines = controllers.watch(Machine.class, new MachineReconciler(), Names.MACHINE_FINALIZER);
         sets = controllers.watch(MachineSet.class, new MachineSetReconciler(), Names.MACHINE_SET);
@@ -123,7 +128,7 @@ final class Wiring {
                 clouds,
                 home,
                 targets,
-                new ApiEvents(client, clock),
+                events,
                 clock,
                 entropy,
                 new Handoffs(home, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects),
@@ -176,6 +181,12 @@ final class Wiring {
         FleetMetrics.register(meters, machines::all, clock::skew);
         Threads.repeat("set metrics", Duration.ofSeconds(5), new SetMetrics(meters, sets::all)::refresh);
         Threads.repeat("cluster metrics", Duration.ofSeconds(5), new ClusterMetrics(meters, clusters::all)::refresh);
+        RiskMetrics risks = new RiskMetrics(meters)
+                .add(clusters::all, cluster -> cluster.getStatus().conditions())
+                .add(etcd.clusters::all, cluster -> cluster.getStatus().conditions())
+                .add(sets::all, set -> set.getStatus().conditions())
+                .add(classes::all, nodeClass -> nodeClass.getStatus().conditions());
+        Threads.repeat("risk metrics", Duration.ofSeconds(5), risks::refresh);
         new JvmMemoryMetrics().bindTo(meters);
     }
 
@@ -186,6 +197,7 @@ final class Wiring {
         Threads.repeat("clusters", Duration.ofMillis(250), targets::tick);
         Threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodes(world)::sweep);
         Threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
+        Threads.repeat("overdue checks", Duration.ofSeconds(10), controllers::reportOverdue);
         Threads.repeat("watch probe", Duration.ofSeconds(20), probe::round);
     }
 

@@ -5,6 +5,7 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.bootstrap.Kubeconfigs;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.plan.Ledger;
@@ -30,6 +31,7 @@ final class AccessKeeper {
     private final ClusterSurroundings world;
     private @Nullable Access access;
     private @Nullable Instant kubeconfigExpiry;
+    private Map<String, Instant> caExpiries = Map.of();
     private Instant checkedAt = Instant.EPOCH;
 
     /** @param probe opens nothing but what any user may read */
@@ -48,12 +50,25 @@ final class AccessKeeper {
         return Optional.ofNullable(kubeconfigExpiry);
     }
 
+    /** For the CA that expires first. */
+    Optional<Risk> risk(Instant now) {
+        return caExpiries.entrySet().stream()
+                .min(Map.Entry.comparingByValue())
+                .flatMap(first -> Risk.ofExpiringCa(first.getKey(), first.getValue(), now));
+    }
+
     /** @throws InvalidInputException when the kubeconfig's Secret is somebody else's; there is access all the same */
     void keep(Cluster cluster, EtcdCluster etcd) {
         Instant now = world.clock().instant();
         if (access == null || !now.isBefore(checkedAt.plus(RECHECK))) {
             trustedKeys(etcd, now).ifPresent(keys -> {
                 access = renew(keys.authority, now);
+                String secret = " of Secret " + etcd.pkiSecret().orElseThrow().name();
+                caExpiries = new TreeMap<>(Map.of(
+                        "ca.crt" + secret,
+                        keys.authority.expiry(),
+                        "front-proxy-ca.crt" + secret,
+                        keys.frontProxy.expiry()));
                 kubeconfigExpiry = keepKubeconfig(cluster, keys.authority, now);
             });
             checkedAt = now;

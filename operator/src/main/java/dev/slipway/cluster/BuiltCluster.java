@@ -9,6 +9,7 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.kube.ApiErrors;
@@ -20,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One pass over a Cluster that has a {@code controlPlane}, and what this process remembers between passes. All of that can be lost. */
 final class BuiltCluster implements Care {
@@ -85,6 +87,17 @@ final class BuiltCluster implements Care {
     public Optional<Duration> windDown(Household home) {
         boolean ending = home.foundation().map(EtcdCluster::isMarkedForDeletion).orElse(true);
         return endpoint.tend(home, null, ending).map(EndpointKeeper.Report::lookAgain);
+    }
+
+    @Override
+    public List<Risk> risks(Household home) {
+        return Stream.concat(
+                        keys.risk(world.clock().instant()).stream(),
+                        home.foundation().stream()
+                                .flatMap(etcd -> Risk.of(etcd.getStatus().conditions()).stream())
+                                .map(risk -> new Risk(
+                                        risk.type(), risk.reason(), Foundation.inClusterTerms(risk.message()))))
+                .toList();
     }
 
     @Override

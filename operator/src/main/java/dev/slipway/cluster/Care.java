@@ -2,6 +2,7 @@ package dev.slipway.cluster;
 
 import dev.slipway.api.ClusterStatus;
 import dev.slipway.api.Condition;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +21,10 @@ interface Care {
 
     /** What must go on while the cluster is taken down. Returns how long to rest, or nothing after a write. */
     Optional<Duration> windDown(Household home);
+
+    default List<Risk> risks(Household home) {
+        return List.of();
+    }
 
     ClusterStatus status(Household home, List<Condition> conditions);
 }

@@ -5,9 +5,11 @@ import dev.slipway.api.ClusterStatus;
 import dev.slipway.api.Condition;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.OrphanCascade;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -25,13 +27,15 @@ public final class ClusterController implements Controller {
     private final Function<Cluster, Household> households;
     private final Balancer balancer;
     private final ClusterDeletion deletion;
+    private final OrphanCascade cascade;
     private final Map<Key, BuiltCluster> built = new ConcurrentHashMap<>();
 
     public ClusterController(ClusterSurroundings world) {
         this.world = world;
         this.households = Household.finder(world);
         this.balancer = new Balancer(world.clouds(), world.clock(), world.clusters()::wake);
-        this.deletion = new ClusterDeletion(world);
+        this.cascade = new OrphanCascade(world.objects(), world.clock());
+        this.deletion = new ClusterDeletion(world, cascade);
         world.clusters().onChange(cluster -> {
             if (world.clusters().get(Key.of(cluster)).isEmpty()) {
                 built.remove(Key.of(cluster));
@@ -62,10 +66,15 @@ public final class ClusterController implements Controller {
             world.clusters().patch(cluster, new MergePatch().addFinalizer(cluster, Names.CLUSTER_FINALIZER));
             return Optional.empty();
         }
+        cascade.prepare(cluster);
         Care care = careOf(cluster);
         if (Names.isSet(cluster, Names.PAUSED)) {
             care.pause(home);
             report(home, care, Verdict.paused());
+            return Optional.of(Care.SETTLED);
+        }
+        if (!Names.isSet(cluster, Names.ORPHAN) && cascade.isRequested(cluster)) {
+            deletion.release(cluster);
             return Optional.of(Care.SETTLED);
         }
         Optional<Verdict> kept = ClusterDeletion.refusal(home);
@@ -104,13 +113,15 @@ public final class ClusterController implements Controller {
         Cluster cluster = home.cluster();
         ClusterStatus last = cluster.getStatus();
         long generation = cluster.getMetadata().getGeneration();
-        List<Condition> conditions = verdict.toConditions(
-                last.conditions(), generation, world.clock().instant());
+        List<Risk> risks = care.risks(home);
+        List<Condition> conditions = verdict.withRisks(risks)
+                .toConditions(last.conditions(), generation, world.clock().instant());
         ClusterStatus status = care.status(home, conditions);
         if (status.equals(last)) {
             return;
         }
         world.clusters().writeStatus(cluster, status);
+        world.events().newRisks(cluster, last.conditions(), Risk.of(conditions));
         if (verdict.state() == Verdict.State.STALLED
                 && Verdict.of(last.conditions())
                         .filter(old -> old.reason().equals(verdict.reason()))

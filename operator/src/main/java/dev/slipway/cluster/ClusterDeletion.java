@@ -6,6 +6,7 @@ import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.OrphanCascade;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Comparator;
@@ -15,8 +16,10 @@ import java.util.stream.Stream;
 /** The end of a Cluster: its workers, then its control plane, then its kubeconfig. */
 final class ClusterDeletion {
     private final ClusterSurroundings world;
+    private final OrphanCascade cascade;
 
-    ClusterDeletion(ClusterSurroundings world) {
+    ClusterDeletion(ClusterSurroundings world, OrphanCascade cascade) {
+        this.cascade = cascade;
         this.world = world;
     }
 
@@ -61,8 +64,13 @@ final class ClusterDeletion {
                     .filter(secret -> Foundation.isOwn(cluster, secret))
                     .ifPresent(world.objects()::delete);
         }
-        world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.CLUSTER_FINALIZER));
+        release(cluster);
         return Optional.empty();
+    }
+
+    void release(Cluster cluster) {
+        world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.CLUSTER_FINALIZER));
+        cascade.finish(cluster);
     }
 
     private Optional<Verdict> removeWorkers(Household home) {

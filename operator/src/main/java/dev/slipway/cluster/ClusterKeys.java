@@ -2,6 +2,7 @@ package dev.slipway.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.api.Exceptions;
 import dev.slipway.pki.Authority;
 import dev.slipway.pki.Digests;
 import dev.slipway.pki.Entropy;
@@ -82,7 +83,7 @@ final class ClusterKeys {
             return Authority.read(pair, now);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
-                    "it must hold a CA in " + name + ".crt and " + name + ".key, but " + e.getMessage(), e);
+                    "it must hold a CA in " + name + ".crt and " + name + ".key, but " + Exceptions.describe(e), e);
         }
     }
 

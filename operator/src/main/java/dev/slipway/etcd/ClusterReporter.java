@@ -5,7 +5,6 @@ import dev.slipway.api.EtcdClusterStatus;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdMemberStatus;
 import dev.slipway.api.Names;
-import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.plan.Diagnosis;
 import dev.slipway.etcd.plan.Host;
@@ -17,7 +16,6 @@ import dev.slipway.etcd.survey.Statuses;
 import dev.slipway.etcd.survey.Survey;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the statuses of a cluster and its seats, where they have changed. */
@@ -51,21 +49,17 @@ final class ClusterReporter {
                             now));
         }
         EtcdCluster cluster = family.cluster();
-        Verdict withRisks = verdict.withRisks(
-                seen == null
-                        ? Risk.of(cluster.getStatus().conditions())
-                        : seen.backups().risks());
-        EtcdClusterStatus status = cluster(family, seen, withRisks, memory, now);
+        EtcdClusterStatus status = cluster(family, seen, verdict, memory, now);
         if (!status.equals(cluster.getStatus())) {
             world.clusters().writeStatus(cluster, status);
-            world.events().newRisks(cluster, cluster.getStatus().conditions(), withRisks.risks());
+            world.events().newRisks(cluster, cluster.getStatus().conditions(), verdict.risks());
             boolean isNews = Verdict.of(cluster.getStatus().conditions())
                     .filter(old ->
                             old.state() == verdict.state() && old.reason().equals(verdict.reason()))
                     .isEmpty();
             if (isNews
                     && (verdict.state() == Verdict.State.STALLED
-                            || Set.of("MemberDown", Keyring.EXPIRING).contains(verdict.reason()))) {
+                            || verdict.reason().equals("MemberDown"))) {
                 world.events().warning(cluster, verdict.reason(), verdict.message());
             }
         }

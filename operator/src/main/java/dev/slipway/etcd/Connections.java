@@ -1,8 +1,8 @@
 package dev.slipway.etcd;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.Exceptions;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.client.EtcdDialer;
@@ -10,17 +10,17 @@ import dev.slipway.etcd.client.EtcdException;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.etcd.plan.Step;
 import dev.slipway.etcd.survey.Probe;
+import dev.slipway.etcd.survey.Probes;
 import dev.slipway.etcd.survey.Survey;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +46,15 @@ final class Connections {
     private final Map<String, Instant> dialledAt = new HashMap<>();
     private @Nullable ClientTls tls;
     private boolean busy;
+    private Instant busySince = Instant.EPOCH;
+
+    /** From when a survey goes stale before its pass has rested on it, until a pass does rest. */
+    private boolean passesAreLate;
+
     private @Nullable Round round;
     private @Nullable Outcome outcome;
 
-    private record Round(Ledger ledger, Set<String> urls, Survey survey, Instant goodUntil) {}
+    private record Round(Ledger ledger, Set<String> urls, Survey survey, Instant goodUntil, boolean used) {}
 
     /** @param error null when the call succeeded */
     record Outcome(Step.Call call, @Nullable String error, Instant at) {}
@@ -61,57 +66,66 @@ final class Connections {
         this.wake = wake;
     }
 
-    /** Empty until the answers are in. */
-    synchronized Optional<Survey> survey(Ledger ledger, Set<String> urls, ClientTls credentials) {
-        if (busy) {
-            return Optional.empty();
+    /** Empty until the answers are in. While passes run late it waits for them instead, or none would ever be fresh. */
+    Optional<Survey> survey(Ledger ledger, Set<String> urls, ClientTls credentials) {
+        Map<String, EtcdClient> asked = new HashMap<>();
+        boolean await;
+        synchronized (this) {
+            if (busy) {
+                return Optional.empty();
+            }
+            if (urls.isEmpty()) {
+                return Optional.of(Survey.empty(ledger.clusterID()));
+            }
+            if (round != null && round.ledger().equals(ledger) && round.urls().equals(urls)) {
+                if (clock.instant().isBefore(round.goodUntil())) {
+                    return Optional.of(round.survey());
+                }
+                passesAreLate |= !round.used();
+            }
+            hangUp(url -> !credentials.equals(tls) || !urls.contains(url));
+            tls = credentials;
+            urls.forEach(url -> asked.put(url, client(url)));
+            becomeBusy();
+            await = passesAreLate;
         }
-        if (urls.isEmpty()) {
-            return Optional.of(Survey.empty(ledger.clusterID()));
-        }
-        if (round != null
-                && round.ledger().equals(ledger)
-                && round.urls().equals(urls)
-                && clock.instant().isBefore(round.goodUntil())) {
-            return Optional.of(round.survey());
-        }
-        hangUp(url -> !credentials.equals(tls) || !urls.contains(url));
-        tls = credentials;
-        List<CompletableFuture<Probe>> probes = new ArrayList<>();
-        for (String url : urls) {
-            EtcdClient client = client(url);
-            probes.add(CompletableFuture.supplyAsync(() -> Probe.of(client, url), lane)
-                    .exceptionally(failure -> Probe.failed(url, failure.toString())));
-        }
-        busy = true;
-        var unused = CompletableFuture.allOf(probes.toArray(CompletableFuture[]::new))
-                .thenRun(() -> {
-                    surveyed(
-                            ledger,
-                            urls,
-                            probes.stream().map(CompletableFuture::join).toList());
-                    wake.run();
-                });
-        return Optional.empty();
+        Probes.start(urls, url -> Probe.of(requireNonNull(asked.get(url)), url), lane, await, probes -> {
+            surveyed(ledger, urls, probes);
+            if (!await) {
+                wake.run();
+            }
+        });
+        return await ? latestSurvey() : Optional.empty();
+    }
+
+    /** How long the survey or call that is under way has taken so far. */
+    synchronized Duration busyFor() {
+        return busy ? Duration.between(busySince, clock.instant()) : Duration.ZERO;
     }
 
     synchronized void rest() {
-        Instant soon = clock.instant().plus(FRESH_ONCE_USED);
-        if (round != null && round.goodUntil().isAfter(soon)) {
-            round = new Round(round.ledger(), round.urls(), round.survey(), soon);
+        passesAreLate = false;
+        if (round != null) {
+            Instant soon = clock.instant().plus(FRESH_ONCE_USED);
+            round = new Round(
+                    round.ledger(),
+                    round.urls(),
+                    round.survey(),
+                    Collections.min(List.of(soon, round.goodUntil())),
+                    true);
         }
     }
 
     synchronized void send(Step.Call call) {
         EtcdClient client = client(call.via());
-        busy = true;
+        becomeBusy();
         round = null;
         lane.execute(() -> {
             String error = null;
             try {
                 call.send(client);
             } catch (RuntimeException e) {
-                error = requireNonNullElse(e.getMessage(), e.toString());
+                error = Exceptions.describe(e);
             }
             sent(new Outcome(call, error, clock.instant()));
             wake.run();
@@ -129,6 +143,15 @@ final class Connections {
         hangUp(url -> true);
     }
 
+    private synchronized Optional<Survey> latestSurvey() {
+        return Optional.ofNullable(round).map(Round::survey);
+    }
+
+    private void becomeBusy() {
+        busy = true;
+        busySince = clock.instant();
+    }
+
     private synchronized void surveyed(Ledger ledger, Set<String> urls, List<Probe> probes) {
         // gRPC would wait ever longer before it dialled a failed address again.
         hangUp(url -> probes.stream()
@@ -137,7 +160,8 @@ final class Connections {
                 ledger,
                 urls,
                 new Survey(ledger.clusterID(), probes),
-                clock.instant().plus(FRESH));
+                clock.instant().plus(FRESH),
+                false);
         busy = false;
     }
 

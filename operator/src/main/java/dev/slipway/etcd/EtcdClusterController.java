@@ -7,6 +7,7 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.plan.ClusterPlanner;
 import dev.slipway.etcd.plan.Diagnosis;
@@ -17,6 +18,7 @@ import dev.slipway.etcd.plan.Situation;
 import dev.slipway.etcd.plan.Step;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Controller;
+import dev.slipway.kube.OrphanCascade;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.Collections;
@@ -25,11 +27,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Observes, plans and acts, one step at a time, until a cluster has nothing more to do for now. */
 public final class EtcdClusterController implements Controller {
     private static final int STEPS_PER_PASS = 12;
+    private static final Duration OVERDUE_AFTER = Duration.ofSeconds(30);
 
     private final EtcdSurroundings world;
     private final Controller external;
@@ -37,7 +41,9 @@ public final class EtcdClusterController implements Controller {
     private final Keyring keyring;
     private final Groundwork groundwork;
     private final InUseFinalizers inUse;
+    private final OrphanCascade cascade;
     private final Teardown teardown;
+    private final MemberOrphaning memberOrphaning;
     private final ClusterObserver observer;
     private final ClusterActor actor;
     private final Publisher publisher;
@@ -52,7 +58,9 @@ public final class EtcdClusterController implements Controller {
         this.keyring = new Keyring(world);
         this.groundwork = new Groundwork(world, keyring);
         this.inUse = new InUseFinalizers(world);
-        this.teardown = new Teardown(world, inUse);
+        this.cascade = new OrphanCascade(world.objects(), world.clock());
+        this.teardown = new Teardown(world, inUse, cascade);
+        this.memberOrphaning = new MemberOrphaning(world);
         this.observer = new ClusterObserver(world);
         this.actor = new ClusterActor(world);
         this.publisher = new Publisher(world);
@@ -97,17 +105,19 @@ public final class EtcdClusterController implements Controller {
     private Optional<Duration> prepare(Family family, ClusterMemory memory) {
         EtcdCluster cluster = family.cluster();
         boolean paused = Names.isSet(cluster, Names.PAUSED);
+        cascade.prepare(cluster);
+        Optional<Verdict> orphaning = Optional.empty();
         if (!paused) {
-            if (Teardown.isDue(family)) {
-                return teardown.advance(family, memory).flatMap(waiting -> rest(family, null, waiting, memory));
+            if (teardown.isDue(family)) {
+                return teardown.advance(family).flatMap(waiting -> rest(family, null, waiting, memory));
             }
-            teardown.orphanSeats(family);
-            if (inUse.keep(family, Teardown.isProtected(family), memory)) {
+            orphaning = memberOrphaning.advance(family);
+            if (inUse.keep(family, Teardown.isProtected(family))) {
                 return Optional.empty();
             }
         }
         Census census = Census.take(world, family);
-        Optional<Verdict> halt = halt(cluster, paused);
+        Optional<Verdict> halt = orphaning.or(() -> halt(cluster, paused));
         if (halt.isEmpty() && groundwork.adopt(cluster, census)) {
             return Optional.empty();
         }
@@ -123,6 +133,14 @@ public final class EtcdClusterController implements Controller {
         Observation seen = observer.observe(family, ledger, keyring.keys(cluster, ledger, memory), census, memory)
                 .orElse(null);
         if (seen == null) {
+            if (saysReady(cluster) && memory.connections.busyFor().compareTo(OVERDUE_AFTER) > 0) {
+                report(
+                        family,
+                        null,
+                        Verdict.overdue(
+                                "the members have not been checked for 30 s, because a call to etcd has not ended"),
+                        memory);
+            }
             return Optional.of(Rest.SETTLED);
         }
         return advance(seen, halt.orElse(null), paused, memory);
@@ -145,7 +163,7 @@ public final class EtcdClusterController implements Controller {
         }
         Rest planned = (Rest) plan;
         Verdict verdict = planned.verdict().state() == Verdict.State.READY
-                ? unpublished.or(() -> Keyring.notice(seen)).orElse(planned.verdict())
+                ? unpublished.orElse(planned.verdict())
                 : planned.verdict();
         Duration lookAgain =
                 Collections.min(List.of(planned.lookAgain(), seen.backups().lookAgain()));
@@ -165,10 +183,9 @@ public final class EtcdClusterController implements Controller {
 
     /** A repair can go from step to step without a rest, and so without a status. So a loss is reported first. */
     private void take(Step step, Observation seen, ClusterMemory memory) {
-        boolean saysReady = Condition.isTrue(seen.family().cluster().getStatus().conditions(), Condition.READY);
         Optional<Verdict> loss = Diagnosis.down(seen.situation());
-        if (saysReady && loss.isPresent()) {
-            reporter.report(seen.family(), seen, loss.get(), memory);
+        if (saysReady(seen.family().cluster()) && loss.isPresent()) {
+            report(seen.family(), seen, loss.get(), memory);
         } else {
             actor.take(step, seen, memory);
         }
@@ -212,9 +229,26 @@ public final class EtcdClusterController implements Controller {
     }
 
     private Optional<Duration> rest(Family family, @Nullable Observation seen, Rest rest, ClusterMemory memory) {
-        reporter.report(family, seen, rest.verdict(), memory);
+        report(family, seen, rest.verdict(), memory);
         memory.connections.rest();
         return Optional.of(rest.lookAgain());
+    }
+
+    /** Without an observation, the risks that were last seen stay. */
+    private void report(Family family, @Nullable Observation seen, Verdict verdict, ClusterMemory memory) {
+        List<Risk> risks = seen == null
+                ? Risk.of(family.cluster().getStatus().conditions())
+                : Stream.of(
+                                seen.backups().risks().stream(),
+                                Keyring.risk(seen).stream(),
+                                inUse.risk(family.cluster()).stream())
+                        .flatMap(Function.identity())
+                        .toList();
+        reporter.report(family, seen, verdict.withRisks(risks), memory);
+    }
+
+    private static boolean saysReady(EtcdCluster cluster) {
+        return Condition.isTrue(cluster.getStatus().conditions(), Condition.READY);
     }
 
     private ClusterMemory memoryOf(EtcdCluster cluster) {

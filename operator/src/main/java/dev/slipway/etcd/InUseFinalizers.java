@@ -7,43 +7,85 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
+import dev.slipway.api.Risk;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.Recent;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** Keeps a finalizer on the Secrets and classes that a protected cluster needs. Each cluster has its own, as they may be shared. */
+/**
+ * Keeps a finalizer on the Secrets and classes that a cluster needs: on its keys for as long as it exists, and on the rest
+ * while it is protected. Each cluster has its own finalizer, as they may be shared.
+ */
 final class InUseFinalizers {
+    private static final Duration RECHECK = Duration.ofMinutes(1);
+
     private final EtcdSurroundings world;
+    private final Recent<String, Check> checks = new Recent<>(4096);
+
+    /** @param deleted the Secrets that only a finalizer keeps */
+    private record Check(long generation, Set<String> names, Instant goodUntil, List<String> deleted) {}
 
     InUseFinalizers(EtcdSurroundings world) {
         this.world = world;
     }
 
-    /** @return whether it changed the cluster itself */
-    boolean keep(Family family, boolean protecting, ClusterMemory memory) {
-        String finalizer = Names.ETCD_IN_USE + Names.of(family.cluster());
-        holdClasses(family.key(), protecting ? family.classNames() : Set.of(), finalizer);
-        return holdSecrets(family.cluster(), protecting ? secretNames(family) : Set.of(), finalizer, memory);
+    static boolean hasBackups(EtcdCluster cluster) {
+        return cluster.getSpec().backup() != null || cluster.getSpec().initialSnapshot() != null;
     }
 
-    private void holdClasses(Key cluster, Set<String> wanted, String finalizer) {
+    /** @return whether it changed the cluster itself */
+    boolean keep(Family family, boolean protecting) {
+        Set<String> names = protecting ? otherSecrets(family) : new TreeSet<>();
+        family.cluster().keySecrets().forEach(key -> names.add(key.name()));
+        holdClasses(family.cluster(), protecting ? family.classNames() : Set.of());
+        return holdSecrets(family.cluster(), names);
+    }
+
+    /** @return whether it changed the cluster itself */
+    boolean release(Family family) {
+        holdClasses(family.cluster(), Set.of());
+        return holdSecrets(family.cluster(), Set.of());
+    }
+
+    Optional<Risk> risk(EtcdCluster cluster) {
+        return checks.get(cluster.getMetadata().getUid())
+                .map(Check::deleted)
+                .filter(names -> !names.isEmpty())
+                .map(
+                        names -> new Risk(
+                                "SecretDeleted",
+                                "SecretDeleted",
+                                "the cluster needs Secret " + String.join(" and ", names)
+                                        + ", which was deleted and is kept only by a finalizer."
+                                        + " Save a copy with kubectl get secret -o yaml, remove the finalizer, and create the Secret again from the copy"));
+    }
+
+    private void holdClasses(EtcdCluster cluster, Set<String> wanted) {
         for (NodeClass nodeClass : world.classes().all()) {
-            if (nodeClass.getMetadata().getNamespace().equals(cluster.namespace())) {
-                change(nodeClass, finalizer, wanted.contains(Names.of(nodeClass)))
-                        .ifPresent(patch -> world.classes().patch(nodeClass, patch));
+            if (nodeClass
+                    .getMetadata()
+                    .getNamespace()
+                    .equals(cluster.getMetadata().getNamespace())) {
+                MergePatch patch = change(cluster, nodeClass, wanted.contains(Names.of(nodeClass)));
+                if (!patch.isEmpty()) {
+                    world.classes().patch(nodeClass, patch);
+                }
             }
         }
     }
 
-    private Set<String> secretNames(Family family) {
+    private Set<String> otherSecrets(Family family) {
         EtcdCluster cluster = family.cluster();
         Set<String> names = new TreeSet<>(world.safekeeping().secretsInUse(cluster));
-        cluster.keySecrets().forEach(key -> names.add(key.name()));
         names.add(cluster.clientSecret().name());
         // Without these, the instances could never be terminated.
         for (String className : family.classNames()) {
@@ -57,51 +99,63 @@ final class InUseFinalizers {
     }
 
     /** Secrets are never listed, so their names are stored on the cluster before they are held, and until they are let go. */
-    private boolean holdSecrets(EtcdCluster cluster, Set<String> wanted, String finalizer, ClusterMemory memory) {
-        Key key = Key.of(cluster);
+    private boolean holdSecrets(EtcdCluster cluster, Set<String> wanted) {
         Set<String> stored = Arrays.stream(requireNonNullElse(Names.annotation(cluster, Names.ETCD_HELD_SECRETS), "")
                         .split(","))
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toSet());
         if (!stored.equals(wanted)) {
-            stored.stream()
-                    .filter(name -> !wanted.contains(name))
-                    .forEach(name -> hold(key.sibling(name), finalizer, false));
+            stored.stream().filter(name -> !wanted.contains(name)).forEach(name -> hold(cluster, name, false));
             String names = wanted.isEmpty() ? null : String.join(",", wanted);
             world.clusters().patch(cluster, new MergePatch().annotation(Names.ETCD_HELD_SECRETS, names));
-            memory.heldSecrets.forget();
             return true;
         }
-        if (!memory.heldSecrets.get(wanted, world.clock().instant(), () -> holdAll(key, wanted, finalizer))) {
-            memory.heldSecrets.forget();
+        Instant now = world.clock().instant();
+        long generation = cluster.getMetadata().getGeneration();
+        boolean checked = checks.get(cluster.getMetadata().getUid())
+                .filter(last -> last.generation() == generation
+                        && last.names().equals(wanted)
+                        && now.isBefore(last.goodUntil()))
+                .isPresent();
+        if (!checked) {
+            List<Secret> found = wanted.stream()
+                    .flatMap(name -> hold(cluster, name, true).stream())
+                    .toList();
+            List<String> deleted = found.stream()
+                    .filter(Secret::isMarkedForDeletion)
+                    .map(Names::of)
+                    .toList();
+            checks.put(
+                    cluster.getMetadata().getUid(),
+                    new Check(generation, wanted, found.size() == wanted.size() ? now.plus(RECHECK) : now, deleted));
         }
         return false;
     }
 
-    /** @return whether they all exist */
-    private boolean holdAll(Key cluster, Set<String> names, String finalizer) {
-        boolean allExist = true;
-        for (String name : names) {
-            allExist &= hold(cluster.sibling(name), finalizer, true);
-        }
-        return allExist;
-    }
-
-    /** @return whether the Secret exists */
-    private boolean hold(Key key, String finalizer, boolean wanted) {
+    /** The mark is on the Secret because backups outlast both the field that asked for them and the cluster. */
+    private Optional<Secret> hold(EtcdCluster cluster, String name, boolean wanted) {
+        Key key = Key.of(cluster).sibling(name);
         Optional<Secret> secret = world.objects().get(Secret.class, key);
-        secret.ifPresent(found -> change(found, finalizer, wanted)
-                .ifPresent(patch -> world.objects().patch(found, patch)));
-        return secret.isPresent();
+        secret.ifPresent(found -> {
+            MergePatch patch = change(cluster, found, wanted);
+            if (hasBackups(cluster)
+                    && Keyring.own(cluster).contains(key)
+                    && !Names.isSet(found, Names.NEEDED_BY_BACKUPS)) {
+                patch.annotation(Names.NEEDED_BY_BACKUPS, "true");
+            }
+            if (!patch.isEmpty()) {
+                world.objects().patch(found, patch);
+            }
+        });
+        return secret;
     }
 
-    private static Optional<MergePatch> change(HasMetadata object, String finalizer, boolean wanted) {
+    private static MergePatch change(EtcdCluster cluster, HasMetadata object, boolean wanted) {
+        String finalizer = Names.ETCD_IN_USE + Names.of(cluster);
+        MergePatch patch = new MergePatch();
         if (object.hasFinalizer(finalizer) == wanted || (wanted && object.isMarkedForDeletion())) {
-            return Optional.empty();
+            return patch;
         }
-        return Optional.of(
-                wanted
-                        ? new MergePatch().addFinalizer(object, finalizer)
-                        : new MergePatch().removeFinalizer(object, finalizer));
+        return wanted ? patch.addFinalizer(object, finalizer) : patch.removeFinalizer(object, finalizer);
     }
 }

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
-import dev.slipway.api.Verdict;
+import dev.slipway.api.Risk;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.SecretTexts;
@@ -30,9 +31,6 @@ final class Keyring {
 
     private static final Duration AUTHORITY_LASTS = Duration.ofDays(20 * 365);
     private static final Duration OWN_CERTIFICATE_LASTS = Duration.ofDays(2);
-
-    static final String EXPIRING = "AuthorityExpiring";
-    private static final Duration NOTICE = Duration.ofDays(30);
 
     private final EtcdSurroundings world;
 
@@ -65,17 +63,11 @@ final class Keyring {
         return keys;
     }
 
-    /** Only the user can renew the CA. The cluster stays Ready, since a restore or a parent may be waiting for that. */
-    static Optional<Verdict> notice(Observation seen) {
-        Instant expiry = seen.authority().expiry();
-        return seen.situation().now().isBefore(expiry.minus(NOTICE))
-                ? Optional.empty()
-                : Optional.of(Verdict.ready(
-                        EXPIRING,
-                        "the CA's certificate expires at " + expiry
-                                + ", and every other with it. Put a new one for the same key in Secret "
-                                + seen.family().cluster().caSecret().name()
-                                + ", in time for the members to be replaced"));
+    static Optional<Risk> risk(Observation seen) {
+        return Risk.ofExpiringCa(
+                CERTIFICATE + " of Secret " + seen.family().cluster().caSecret().name(),
+                seen.authority().expiry(),
+                seen.situation().now());
     }
 
     boolean lacksASecret(EtcdCluster cluster) {
@@ -150,7 +142,7 @@ final class Keyring {
                     new ClientTls(authority.certificate(), own.certificate(), own.key()),
                     now.plus(OWN_CERTIFICATE_LASTS.dividedBy(2)));
         } catch (IllegalArgumentException e) {
-            throw unusable(cluster, "must hold a CA in tls.crt and tls.key, but " + e.getMessage());
+            throw unusable(cluster, "must hold a CA in tls.crt and tls.key, but " + Exceptions.describe(e));
         }
     }
 
@@ -167,7 +159,7 @@ final class Keyring {
         try {
             return world.tenant().open(texts, now);
         } catch (IllegalArgumentException e) {
-            throw unusableForTenant(cluster, "is unusable: " + e.getMessage());
+            throw unusableForTenant(cluster, "is unusable: " + Exceptions.describe(e));
         }
     }
 

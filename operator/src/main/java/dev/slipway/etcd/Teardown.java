@@ -7,10 +7,10 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
-import dev.slipway.etcd.plan.Host;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.etcd.plan.Rest;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.OrphanCascade;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
@@ -23,8 +23,10 @@ import java.util.stream.Collectors;
 final class Teardown {
     private final EtcdSurroundings world;
     private final InUseFinalizers inUse;
+    private final OrphanCascade cascade;
 
-    Teardown(EtcdSurroundings world, InUseFinalizers inUse) {
+    Teardown(EtcdSurroundings world, InUseFinalizers inUse, OrphanCascade cascade) {
+        this.cascade = cascade;
         this.world = world;
         this.inUse = inUse;
     }
@@ -41,9 +43,11 @@ final class Teardown {
         }
     }
 
-    static boolean isDue(Family family) {
+    boolean isDue(Family family) {
         return family.cluster().isMarkedForDeletion()
-                && (Names.isSet(family.cluster(), Names.ORPHAN) || !isProtected(family));
+                && (Names.isSet(family.cluster(), Names.ORPHAN)
+                        || !isProtected(family)
+                        || cascade.isRequested(family.cluster()));
     }
 
     static Verdict refusal() {
@@ -54,12 +58,15 @@ final class Teardown {
     }
 
     /** @return what is awaited; empty after a write to the cluster itself */
-    Optional<Rest> advance(Family family, ClusterMemory memory) {
+    Optional<Rest> advance(Family family) {
         EtcdCluster cluster = family.cluster();
         // A stale cache could miss that it was protected again, orphaned, or made anew under the same name.
         world.clusters().requireCurrent(cluster);
         boolean orphaning = Names.isSet(cluster, Names.ORPHAN);
-        family.everyMachine().forEach(machine -> dismiss(machine, orphaning));
+        if (!orphaning && cascade.isRequested(cluster)) {
+            return release(family, true, () -> {});
+        }
+        family.everyMachine().forEach(machine -> dismiss(world, machine, orphaning));
         if (!family.everyMachine().isEmpty()) {
             String names = family.everyMachine().stream().map(Names::of).collect(Collectors.joining(", "));
             return Optional.of(Rest.waiting("Deleting", "waiting for the Machines to be gone: " + names, Rest.SETTLED));
@@ -69,44 +76,54 @@ final class Teardown {
         if (!orphaning && !ownKeys(cluster).isEmpty() && gap != null && gap.state() == Verdict.State.RECONCILING) {
             return Optional.of(new Rest(gap, Rest.SOON));
         }
-        if (inUse.keep(family, false, memory)) {
-            return Optional.empty();
+        // Instances that stay, orphaned now or earlier, can be adopted only with the same CA.
+        boolean instancesStay = orphaning || !census.unclaimed().isEmpty();
+        return release(family, instancesStay, () -> deleteChildren(family, instancesStay));
+    }
+
+    private Optional<Rest> release(Family family, boolean instancesStay, Runnable lastDeletions) {
+        EtcdCluster cluster = family.cluster();
+        for (Key key : ownKeys(cluster)) {
+            boolean lastCopy = world.objects()
+                    .get(Secret.class, key)
+                    .filter(secret ->
+                            secret.isMarkedForDeletion() && (instancesStay || isNeededByBackups(cluster, secret)))
+                    .isPresent();
+            if (lastCopy) {
+                return Optional.of(new Rest(
+                        Verdict.stalled(
+                                "KeysStillNeeded",
+                                "Secret " + key.name() + " is being deleted, but the cluster's "
+                                        + (instancesStay ? "instances" : "backups")
+                                        + " need its keys. Save a copy with kubectl get secret " + key.name()
+                                        + " -o yaml, then remove its finalizer"),
+                        Rest.SETTLED));
+            }
         }
+        if (!inUse.release(family)) {
+            lastDeletions.run();
+            world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.ETCD_FINALIZER));
+            cascade.finish(cluster);
+        }
+        return Optional.empty();
+    }
+
+    private void deleteChildren(Family family, boolean instancesStay) {
+        EtcdCluster cluster = family.cluster();
         for (EtcdMember seat : family.seats()) {
             if (cluster.isParentOf(seat) && !seat.isMarkedForDeletion()) {
                 world.members().delete(seat);
             }
         }
-        // Instances that stay, orphaned now or earlier, can be adopted only with the same CA.
-
-        if (!orphaning && census.unclaimed().isEmpty()) {
+        if (!instancesStay) {
             deleteOwn(cluster, EndpointSlice.class, cluster.service());
             deleteOwn(cluster, Service.class, cluster.service());
             deleteOwn(cluster, Secret.class, cluster.clientSecret());
             ownKeys(cluster).forEach(key -> deleteOwn(cluster, Secret.class, key));
         }
-        world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.ETCD_FINALIZER));
-        return Optional.empty();
     }
 
-    /** Lets go of the Machines of seats that were deleted with the orphan annotation. It needs no quorum: nothing stops. */
-    void orphanSeats(Family family) {
-        for (EtcdMember seat : family.seats()) {
-            if (seat.isMarkedForDeletion()
-                    && Names.isSet(seat, Names.ORPHAN)
-                    && seat.hasFinalizer(Names.ETCD_FINALIZER)) {
-                List<Machine> machines = family.machines().stream()
-                        .filter(machine -> Host.seatOf(Names.of(machine)).equals(Names.of(seat)))
-                        .toList();
-                machines.forEach(machine -> dismiss(machine, true));
-                if (machines.isEmpty()) {
-                    world.members().patch(seat, new MergePatch().removeFinalizer(seat, Names.ETCD_FINALIZER));
-                }
-            }
-        }
-    }
-
-    private void dismiss(Machine machine, boolean orphaning) {
+    static void dismiss(EtcdSurroundings world, Machine machine, boolean orphaning) {
         if (orphaning && !Names.isSet(machine, Names.ORPHAN)) {
             world.machines().patch(machine, new MergePatch().annotation(Names.ORPHAN, "true"));
         } else if (!orphaning && Names.annotation(machine, Names.ETCD_HOOK) != null) {
@@ -115,6 +132,12 @@ final class Teardown {
         if (!machine.isMarkedForDeletion()) {
             world.machines().delete(machine);
         }
+    }
+
+    /** The mark is missing if the cluster was deleted before it could be set. */
+    private static boolean isNeededByBackups(EtcdCluster cluster, HasMetadata object) {
+        return Names.isSet(object, Names.NEEDED_BY_BACKUPS)
+                || (InUseFinalizers.hasBackups(cluster) && cluster.keySecrets().contains(Key.of(object)));
     }
 
     /** Those that this cluster never used may have been put back for a restore. */
@@ -129,7 +152,7 @@ final class Teardown {
     private void deleteOwn(EtcdCluster cluster, Class<? extends HasMetadata> type, Key key) {
         world.objects()
                 .get(type, key)
-                .filter(found -> cluster.isParentOf(found))
+                .filter(found -> cluster.isParentOf(found) && !isNeededByBackups(cluster, found))
                 .ifPresent(world.objects()::delete);
     }
 }

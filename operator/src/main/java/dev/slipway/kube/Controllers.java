@@ -2,10 +2,13 @@ package dev.slipway.kube;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.Condition;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -24,20 +27,24 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the controllers on java-operator-sdk: watches, work queue, retries and leader election. */
 public final class Controllers {
-    private static final int THREADS = 12;
+    private static final Logger log = LoggerFactory.getLogger(Controllers.class);
     private static final Duration WHILE_UNREADABLE = Duration.ofMinutes(10);
 
     private final KubernetesClient client;
     private final Set<String> namespaces;
     private final WatchProbe probe;
     private final MeterRegistry meters;
+    private final Events events;
     private final Operator operator;
     private final @Nullable Leadership leadership;
     private final Map<Store<?>, Controller> controllers = new ConcurrentHashMap<>();
     private final List<SdkStore<?>> stores = new ArrayList<>();
+    private final List<Runnable> overdueChecks = new ArrayList<>();
     private volatile boolean started;
 
     /** @param leaseNamespace null to run without leader election */
@@ -47,19 +54,23 @@ public final class Controllers {
             String leaseName,
             @Nullable String leaseNamespace,
             WatchProbe probe,
-            MeterRegistry meters) {
+            MeterRegistry meters,
+            Events events) {
         // The SDK would describe each event to a logging context that no log format shows.
         System.setProperty("JAVA_OPERATOR_SDK_USE_MDC", "false");
         this.client = client;
         this.namespaces = namespaces;
         this.probe = probe;
         this.meters = meters;
+        this.events = events;
+        WorkQueues queues = new WorkQueues();
         Leadership leadership = leaseNamespace == null ? null : new Leadership(client, leaseNamespace, leaseName);
         this.leadership = leadership;
         this.operator = new Operator(settings -> {
             settings.withKubernetesClient(client)
                     .withCloseClientOnStop(false)
-                    .withConcurrentReconciliationThreads(THREADS)
+                    .withExecutorService(queues)
+                    .withMetrics(queues)
                     .withUseSSAToPatchPrimaryResource(false)
                     .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
                     .withResourceCloner(new SharingCloner(client.getKubernetesSerialization()));
@@ -81,9 +92,11 @@ public final class Controllers {
                 InstantSource.system(),
                 key -> store.get(key)
                         .filter(object -> !object.isMarkedForDeletion())
-                        .isPresent());
+                        .isPresent(),
+                (key, verdict) -> store.get(key).ifPresent(object -> report(object, verdict)));
         probe.add(passes::trouble);
-        reconciler.bind(store, key -> timer.record(() -> passes.run(key, unused -> pass(type, store, key))));
+        overdueChecks.add(() -> passes.overdue().forEach(key -> store.get(key).ifPresent(this::reportOverdue)));
+        reconciler.bind(store, key -> timer.record(() -> passes.run(key, unused -> pass(store, key))));
         operator.register(reconciler, settings -> {
             settings.withName(kind.toLowerCase(Locale.ROOT))
                     .settingNamespaces(namespaces)
@@ -116,6 +129,11 @@ public final class Controllers {
         started = true;
     }
 
+    /** Call every few seconds, on a thread that no pass can hold up. */
+    public void reportOverdue() {
+        overdueChecks.forEach(Runnable::run);
+    }
+
     public void stop() {
         if (leadership == null) {
             operator.stop();
@@ -124,7 +142,7 @@ public final class Controllers {
         }
     }
 
-    private <T extends HasMetadata> Duration pass(Class<T> type, Store<T> store, Key key) {
+    private <T extends HasMetadata> Duration pass(Store<T> store, Key key) {
         // The SDK starts each controller as soon as its own cache is full, but controllers read each other's.
         if (!started) {
             return Passes.SOON;
@@ -133,12 +151,38 @@ public final class Controllers {
         if (unreadable == null) {
             return requireNonNull(controllers.get(store)).reconcile(key);
         }
-        Unreadable.stall(unreadable, Instant.now())
-                .ifPresent(patch -> StaleException.guard(() -> client.resources(type)
-                        .resource(unreadable)
-                        .subresource("status")
-                        .patch(PatchContext.of(PatchType.JSON_MERGE), patch)));
+        Unreadable.stall(unreadable, Instant.now()).ifPresent(patch -> patchStatus(unreadable, patch));
         return WHILE_UNREADABLE;
+    }
+
+    /** Workers are left out: when their queue is behind, a write for each of thousands would only put it further behind. */
+    private void reportOverdue(HasMetadata object) {
+        if (!WorkQueues.isForWorkers(object)
+                && Condition.isTrue(ConditionsPatch.conditionsOf(object), Condition.READY)) {
+            report(
+                    object,
+                    Verdict.overdue("the operator's check is more than a minute late; see its log and its CPU limit"));
+        }
+    }
+
+    private void report(HasMetadata object, Verdict verdict) {
+        try {
+            ConditionsPatch.of(object, verdict, Instant.now()).ifPresent(patch -> {
+                patchStatus(object, patch);
+                events.warning(object, verdict.reason(), verdict.message());
+            });
+        } catch (StaleException | KubernetesClientException e) {
+            log.warn(
+                    "{} {} is {}, but its status could not be written",
+                    object.getKind(),
+                    Key.of(object),
+                    verdict.reason());
+        }
+    }
+
+    private void patchStatus(HasMetadata object, String patch) {
+        StaleException.guard(() ->
+                client.resource(object).subresource("status").patch(PatchContext.of(PatchType.JSON_MERGE), patch));
     }
 
     /** Controllers never change a cached object, so copying one for each pass would only cost time. */

@@ -7,15 +7,15 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A Secret's data, as text. */
+/** A Secret's data, as text, without the byte-order mark that some editors save. */
 public final class SecretTexts {
     private SecretTexts() {}
 
     public static Map<String, String> of(Secret secret) {
         Map<String, String> texts = new TreeMap<>();
         secret.getData()
-                .forEach((name, value) ->
-                        texts.put(name, new String(Base64.getDecoder().decode(value), UTF_8)));
+                .forEach((name, value) -> texts.put(
+                        name, new String(Base64.getDecoder().decode(value), UTF_8).replaceFirst("^\uFEFF", "")));
         return texts;
     }
 

@@ -1,7 +1,6 @@
 package dev.slipway.kube;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.BeanDescription;
@@ -16,17 +15,13 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ContainerNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.api.Condition;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.CustomResource;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Objects with a value that this release does not know, as after a downgrade or with newer CRDs. Failing to read one would
@@ -40,9 +35,6 @@ final class Unreadable {
     private static final int DEEPEST = 100;
 
     private Unreadable() {}
-
-    private record Standing(
-            @Nullable Long observedGeneration, @Nullable List<Condition> conditions) {}
 
     static SimpleModule module() {
         return new SimpleModule("unreadable").setDeserializerModifier(new BeanDeserializerModifier() {
@@ -64,13 +56,8 @@ final class Unreadable {
 
     /** A merge patch for the status of an object that must stall; empty when it says so already. */
     static Optional<String> stall(HasMetadata object, Instant now) {
-        Standing before = Json.read(Json.tree(object).path("status").toString(), Standing.class)
-                .orElse(new Standing(null, null));
-        long generation = object.getMetadata().getGeneration();
-        Verdict verdict = Verdict.stalled("InvalidSpec", requireNonNull(Names.annotation(object, MARK)));
-        Standing after = new Standing(
-                generation, verdict.toConditions(requireNonNullElse(before.conditions(), List.of()), generation, now));
-        return after.equals(before) ? Optional.empty() : Optional.of(Json.write(Map.of("status", after)));
+        return ConditionsPatch.of(
+                object, Verdict.stalled("InvalidSpec", requireNonNull(Names.annotation(object, MARK))), now);
     }
 
     private static final class Lenient extends DelegatingDeserializer {

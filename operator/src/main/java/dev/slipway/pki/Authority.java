@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.Date;
 import java.util.List;
 import java.util.Optional;
+import org.bouncycastle.asn1.DERUTF8String;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
 import org.bouncycastle.asn1.x500.style.BCStyle;
@@ -235,7 +236,8 @@ public final class Authority {
         if (leaf.group() != null) {
             name.addRDN(BCStyle.O, leaf.group());
         }
-        return name.addRDN(BCStyle.CN, leaf.commonName()).build();
+        // As a String it would be held to 64 characters, and the name that Kubernetes requires of a Node can be longer.
+        return name.addRDN(BCStyle.CN, new DERUTF8String(leaf.commonName())).build();
     }
 
     private static SubjectPublicKeyInfo publicHalf(KeyPair keys) {

@@ -1,5 +1,6 @@
 package dev.slipway.telemetry;
 
+import dev.slipway.api.Condition;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -36,6 +37,10 @@ public final class EtcdMetrics {
                 "alarms",
                 "Kinds of alarm that are active",
                 cluster -> cluster.getStatus().alarms().size());
+        ofClusters.add(
+                "ready",
+                "1 while the cluster is Ready",
+                cluster -> Condition.isTrue(cluster.getStatus().conditions(), Condition.READY) ? 1 : 0);
         ofClusters.add(
                 "stalled",
                 "1 while the cluster needs somebody to act",

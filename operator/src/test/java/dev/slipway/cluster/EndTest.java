@@ -62,7 +62,8 @@ class EndTest {
         Site site = new Site().apply("etcd: {initialSnapshot: {file: old.db, s3: {bucket: backups}}}");
 
         assertThat(site.await("InvalidSpec").message()).contains("does not exist");
-        assertThat(site.world.cluster.secrets.all()).isEmpty();
+        assertThat(site.world.cluster.secrets.all())
+                .allMatch(secret -> secret.getData().isEmpty());
         assertThat(site.world.cloud.vms).isEmpty();
     }
 
@@ -161,5 +162,31 @@ class EndTest {
     private static void remove(Site site, String secret) {
         site.world.cluster.secrets.edit(secret, "metadata: {finalizers: null}");
         site.world.cluster.secrets.delete(secret);
+    }
+
+    @Test
+    void cascadeOrphanLeavesTheControlPlaneAndTheWorkers() {
+        Site site =
+                new Site().withWorkers("").apply("deletionProtection: false").settle();
+        site.until(() -> site.planes.api().nodes.all().size() == 2).settle();
+        site.servingAtLeast = 3;
+
+        site.deleteOrphaning(site.world.clusters, "demo");
+        site.until(() -> site.world.clusters.all().isEmpty());
+        site.world.run(Duration.ofMinutes(15));
+        site.apply("").settle();
+
+        assertThat(site.world.cloud.running()).hasSize(5).isEqualTo(site.world.cloud.vms);
+    }
+
+    @Test
+    void theKeysOutliveAClusterThatHadBackups() {
+        Site site = Site.ready(
+                "deletionProtection: false, controlPlane: {replicas: 1}, etcd: {backup: {s3: {bucket: backups}}}");
+
+        site.world.clusters.delete("demo");
+        site.until(() -> site.world.clusters.all().isEmpty());
+
+        assertThat(site.world.cluster.secrets.all()).extracting(Names::of).containsAll(KEYS);
     }
 }

@@ -2,6 +2,7 @@ package dev.slipway.etcd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Condition;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Authority;
@@ -54,7 +55,11 @@ class CertificatesTest {
         String first = scene.leader();
 
         scene.world.pause(Duration.ofDays(70));
-        assertThat(scene.await("AuthorityExpiring").message()).contains("Secret own", "2026-05-31");
+        scene.world.run(Duration.ofSeconds(15));
+        assertThat(Condition.find(scene.cluster().getStatus().conditions(), "CAExpiring")
+                        .orElseThrow()
+                        .message())
+                .contains("Secret own", "2026-05-31");
         assertThat(scene.world.warnings).anyMatch(warning -> warning.startsWith("AuthorityExpiring"));
         scene.assertFrozenFor(Duration.ofMinutes(2));
 

@@ -83,7 +83,8 @@ class DisasterTest {
         scene.world.cloud.readsFail = false;
         assertThat(scene.await("UnclaimedInstances").message()).contains(scene.voters());
         scene.edit("metadata: {annotations: {slipway.dev/adopt: 'true'}}").assertFrozenFor(Duration.ofMinutes(10));
-        assertThat(scene.world.cluster.secrets.all()).isEmpty();
+        assertThat(scene.world.cluster.secrets.all())
+                .allMatch(secret -> secret.getData().isEmpty());
 
         scene.world.cluster.secrets.create(authority);
         scene.settle();

@@ -42,6 +42,16 @@ class ExternalTest {
         await("Healthy");
     }
 
+    @Test
+    void aSlowWorkQueueHidesNoLostQuorum() {
+        scene.delayPasses(Duration.ofSeconds(5));
+
+        scene.etcd.cutOff.addAll(scene.voters());
+        scene.world.run(Duration.ofSeconds(40));
+
+        assertThat(status().healthyVoters()).isZero();
+    }
+
     private EtcdClusterStatus status() {
         return scene.api.clusters.get("watched").getStatus();
     }

@@ -3,7 +3,9 @@ package dev.slipway.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slipway.api.Condition;
 import dev.slipway.api.Key;
+import dev.slipway.api.Verdict;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -11,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -19,7 +22,9 @@ class PassesTest {
 
     private Instant now = Instant.EPOCH;
     private boolean exists = true;
-    private final Passes passes = new Passes("Machine", () -> now, key -> exists);
+    private final List<Verdict> reported = new ArrayList<>();
+    private final Passes passes =
+            new Passes("Machine", () -> now, key -> exists, (key, verdict) -> reported.add(verdict));
 
     @Test
     void repeatedStalenessBacksOffUntilAPassSucceeds() {
@@ -31,6 +36,59 @@ class PassesTest {
 
         passes.run(KEY, key -> Duration.ZERO);
         assertThat(passes.run(KEY, stale)).isEqualTo(Passes.SOON);
+    }
+
+    @Test
+    void anExceptionThatRepeatsStallsTheObjectWithoutItsWords() {
+        AtomicInteger tries = new AtomicInteger();
+        Controller broken = key -> {
+            throw new IllegalArgumentException("s3cret " + tries.incrementAndGet());
+        };
+
+        passes.run(KEY, broken);
+        assertThat(reported).isEmpty();
+        Duration delay = passes.run(KEY, broken);
+
+        assertThat(reported).singleElement().satisfies(verdict -> {
+            assertThat(verdict.state()).isEqualTo(Verdict.State.STALLED);
+            assertThat(verdict.message())
+                    .contains("IllegalArgumentException at PassesTest.java")
+                    .doesNotContain("s3cret");
+        });
+        assertThat(passes.run(KEY, broken))
+                .as("the pass that the report itself causes")
+                .isEqualTo(delay);
+        assertThat(tries).hasValue(2);
+    }
+
+    @Test
+    void aMinuteOfFailedRequestsMakesReadyUnknown() {
+        Controller failing = key -> {
+            throw new KubernetesClientException(
+                    Yaml.read(Status.class, "{code: 500, message: failed calling webhook}"));
+        };
+
+        while (reported.isEmpty()) {
+            Duration delay = passes.run(KEY, failing);
+            now = now.plus(delay);
+        }
+
+        assertThat(now).isBetween(Instant.EPOCH.plusSeconds(60), Instant.EPOCH.plusSeconds(120));
+        Condition ready = reported.get(0).toConditions(List.of(), 1, now).get(0);
+        assertThat(ready.status()).isEqualTo("Unknown");
+        assertThat(ready.message()).contains("failed calling webhook");
+    }
+
+    @Test
+    void aPassThatIsAMinuteLateIsOverdue() {
+        passes.run(KEY, key -> Duration.ofSeconds(10));
+
+        now = now.plusSeconds(69);
+        assertThat(passes.overdue()).isEmpty();
+        now = now.plusSeconds(2);
+        assertThat(passes.overdue()).containsExactly(KEY);
+        exists = false;
+        assertThat(passes.overdue()).isEmpty();
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.slipway.cluster.ClusterWorkflowsTest;
+import dev.slipway.etcd.DeletionWorkflowsTest;
 import dev.slipway.etcd.EtcdWorkflowsTest;
 import dev.slipway.machine.MachineWorkflowsTest;
 import dev.slipway.machineset.SetWorkflowsTest;
@@ -26,6 +27,7 @@ class LongRun {
                         new MachineWorkflowsTest(),
                         new SetWorkflowsTest(),
                         new EtcdWorkflowsTest(),
+                        new DeletionWorkflowsTest(),
                         new ClusterWorkflowsTest())
                 .flatMap(WorkflowSuite::tallies)
                 .toList();

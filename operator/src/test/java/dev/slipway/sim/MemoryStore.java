@@ -52,7 +52,7 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
                 } catch (StaleException | Weather.ApiFailure e) {
                     delay = Duration.ofMillis(250);
                 }
-                due.putIfAbsent(key, clock.instant().plus(delay));
+                due.merge(key, clock.instant().plus(delay).plus(effects.weather.queueLag()), MemoryStore::earlier);
             }
         }
         return !keys.isEmpty();
@@ -85,7 +85,11 @@ final class MemoryStore<T extends HasMetadata> implements Store<T> {
 
     @Override
     public void wake(Key key) {
-        due.put(key, Instant.EPOCH);
+        due.merge(key, clock.instant().plus(effects.weather.queueLag()), MemoryStore::earlier);
+    }
+
+    private static Instant earlier(Instant one, Instant other) {
+        return one.isBefore(other) ? one : other;
     }
 
     @Override

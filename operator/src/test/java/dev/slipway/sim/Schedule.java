@@ -19,6 +19,8 @@ final class Schedule {
     private final Workflow workflow;
     private final World world;
     private final Runnable ownInvariant;
+    private final DataInvariants data;
+    private final StatusInvariants statuses;
     private Storm storm;
     private Instant lastEffect;
 
@@ -26,12 +28,15 @@ final class Schedule {
         this.workflow = workflow;
         this.world = workflow.world();
         this.ownInvariant = world.invariant;
+        this.data = new DataInvariants(world);
+        this.statuses = new StatusInvariants(world);
         this.lastEffect = world.clock.instant();
         world.invariant = this::check;
 
         world.effects.witness = effect -> {
             tell((world.deposedLeaderActs() ? "(deposed) " : "") + effect);
             lastEffect = world.clock.instant();
+            data.after(effect);
             check();
         };
     }
@@ -87,7 +92,11 @@ final class Schedule {
             if (storm != null) {
                 storm.beginSecond();
             }
+            data.beforeSecond();
             world.run(Duration.ofSeconds(1));
+            if (storm == null || !storm.hidesTheApi()) {
+                statuses.afterSecond();
+            }
         } while (!done.getAsBoolean());
     }
 

@@ -3,6 +3,7 @@ package dev.slipway.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Condition;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -65,6 +66,30 @@ public abstract class Stage {
                 return lag;
             }
         };
+    }
+
+    /** From now on, every object waits this long in the work queue before each pass. */
+    public void delayPasses(Duration lag) {
+        world.effects.weather = new Weather() {
+            @Override
+            public Duration queueLag() {
+                return lag;
+            }
+        };
+    }
+
+    /**
+     * Does what {@code kubectl delete --cascade=orphan} and the garbage collector do. The collector is often done before the
+     * operator looks, so the finalizer {@code orphan} never shows here.
+     */
+    public void deleteOrphaning(Table<?> table, String name) {
+        String uid = table.get(name).getMetadata().getUid();
+        for (Table<?> dependents : List.of(world.machines, world.etcd.members, world.cluster.secrets)) {
+            dependents.all().stream()
+                    .filter(object -> object.hasOwnerReferenceFor(uid))
+                    .forEach(object -> dependents.edit(Names.of(object), "metadata: {ownerReferences: null}"));
+        }
+        table.delete(name);
     }
 
     protected boolean wasKilled(String machine) {

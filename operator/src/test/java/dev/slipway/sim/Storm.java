@@ -10,7 +10,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** A seeded mix of troubles. Each storm has only some of them, since all at once would let little happen. */
 final class Storm implements Weather {
@@ -29,7 +28,8 @@ final class Storm implements Weather {
         NO_CAPACITY,
         TWO_LEADERS,
         FROZEN_LEADER,
-        IMPATIENT_USER
+        IMPATIENT_USER,
+        SLOW_QUEUE
     }
 
     final Set<Trouble> troubles = EnumSet.noneOf(Trouble.class);
@@ -39,6 +39,7 @@ final class Storm implements Weather {
     private final Consumer<String> story;
     private final int rarity;
     private final Instant end;
+    private final Duration queueLag;
     private Instant apiBack = Instant.EPOCH;
     private Instant cloudBack = Instant.EPOCH;
     private Instant deposedExits = Instant.EPOCH;
@@ -51,7 +52,14 @@ final class Storm implements Weather {
         this.story = story;
         this.rarity = 1 + random.nextInt(4);
         this.end = later(30, 200);
-        Stream.of(Trouble.values()).filter(each -> random.nextInt(5) < 2).forEach(troubles::add);
+        EnumSet.complementOf(EnumSet.of(Trouble.SLOW_QUEUE)).stream()
+                .filter(each -> random.nextInt(5) < 2)
+                .forEach(troubles::add);
+        // From the seed itself, so that every handful of seeds has one.
+        this.queueLag = Duration.ofSeconds(3 + seed % 7);
+        if (seed % 4 == 0) {
+            troubles.add(Trouble.SLOW_QUEUE);
+        }
         world.cloud.operationTime = Duration.ofSeconds(random.nextInt(3) == 0 ? 4 : 0);
         world.cloud.readLag = Duration.ofSeconds(troubles.contains(Trouble.LAGGING_CLOUD) ? random.nextInt(90) : 0);
         // A cloud looks for the launch ID before it looks for room.
@@ -65,6 +73,10 @@ final class Storm implements Weather {
 
     boolean isOver() {
         return !isBefore(end) && !isBefore(apiBack) && !isBefore(cloudBack) && world.processes.size() == 1;
+    }
+
+    boolean hidesTheApi() {
+        return isBefore(apiBack);
     }
 
     boolean hadTwoLeaders() {
@@ -153,6 +165,12 @@ final class Storm implements Weather {
                 strikes(Trouble.MISSED_EVENTS, 8)
                         ? random.nextInt(30)
                         : strikes(Trouble.STALE_READS, 1) ? 1 + random.nextInt(3) : 0);
+    }
+
+    /** It outlasts the storm, since the workflow has to end however slow the queue stays. */
+    @Override
+    public Duration queueLag() {
+        return troubles.contains(Trouble.SLOW_QUEUE) ? queueLag : Duration.ZERO;
     }
 
     @Override

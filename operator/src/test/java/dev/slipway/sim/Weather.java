@@ -39,6 +39,11 @@ interface Weather {
         return false;
     }
 
+    /** How long an object waits in the work queue for its pass. */
+    default Duration queueLag() {
+        return Duration.ZERO;
+    }
+
     /** Whether the calls that are queued on lanes wait another second. */
     default boolean holdsCalls() {
         return false;

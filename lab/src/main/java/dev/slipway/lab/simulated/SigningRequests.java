@@ -12,6 +12,7 @@ import java.security.spec.ECGenParameterSpec;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import org.bouncycastle.asn1.DERUTF8String;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
@@ -79,7 +80,7 @@ final class SigningRequests {
     private static PKCS10CertificationRequestBuilder request(String nodeName, KeyPair key) {
         X500Name subject = new X500NameBuilder()
                 .addRDN(BCStyle.O, "system:nodes")
-                .addRDN(BCStyle.CN, "system:node:" + nodeName)
+                .addRDN(BCStyle.CN, new DERUTF8String("system:node:" + nodeName))
                 .build();
         return new JcaPKCS10CertificationRequestBuilder(subject, key.getPublic());
     }

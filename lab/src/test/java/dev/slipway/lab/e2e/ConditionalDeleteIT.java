@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.api.Machine;
 import dev.slipway.kube.Controllers;
+import dev.slipway.kube.Events;
 import dev.slipway.kube.SdkReconciler;
 import dev.slipway.kube.StaleException;
 import dev.slipway.kube.Store;
@@ -25,7 +26,8 @@ class ConditionalDeleteIT extends EndToEnd {
                         "none",
                         null,
                         new WatchProbe(lab.kube()),
-                        new SimpleMeterRegistry())
+                        new SimpleMeterRegistry(),
+                        Events.NONE)
                 .watch(Machine.class, new NeverStarted(), null);
         TestMachine machine = lab.readyMachine();
         Machine chosen = machine.get();

@@ -9,6 +9,7 @@ import dev.slipway.api.EtcdMember;
 import dev.slipway.api.Key;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -39,6 +40,7 @@ public record Branch(
         String message,
         String summary,
         @Nullable Progress rollout,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Risk> risks,
         List<Branch> children) {
 
     private static final List<String> KINDS =
@@ -107,6 +109,7 @@ public record Branch(
                 verdict.message(),
                 Summary.of(object, status),
                 rollout,
+                Risk.of(conditions),
                 children);
     }
 

@@ -39,9 +39,11 @@ public final class TreeText {
     }
 
     private void add(Branch branch, String lead, String indent) {
-        String blocker = branch.state().equals(Condition.READY)
-                ? ""
-                : branch.reason() + ": " + branch.message().replaceAll("\\p{Cntrl}+", " ");
+        String blocker = Stream.concat(
+                        Stream.of(branch.reason() + ": " + branch.message().replaceAll("\\p{Cntrl}+", " "))
+                                .filter(unused -> !branch.state().equals(Condition.READY)),
+                        branch.risks().stream().map(risk -> "(at risk: " + risk.type() + ")"))
+                .collect(Collectors.joining(" "));
         rows.add(List.of(
                 lead + branch.kind() + "/" + branch.name(),
                 branch.state(),

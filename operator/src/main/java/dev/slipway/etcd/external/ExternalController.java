@@ -7,6 +7,7 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.EtcdSurroundings;
 import dev.slipway.etcd.backup.Backups;
@@ -98,15 +99,16 @@ public final class ExternalController implements Controller {
             return Duration.ofMillis(100);
         }
         Memory memory = memories.computeIfAbsent(key, this::remember);
-        Optional<Sighting> sighting = memory.prober
-                .take()
-                .filter(round ->
-                        world.clock().instant().isBefore(round.endedAt().plus(FRESH)));
-        if (sighting.isPresent()) {
-            return judge(cluster, machines, sighting.get(), memory);
+        Optional<Sighting> round = memory.prober.take();
+        if (round.isPresent()
+                && world.clock().instant().isBefore(round.get().endedAt().plus(FRESH))) {
+            return judge(cluster, machines, round.get(), memory);
         }
         try {
-            return look(cluster, machines, memory);
+            Duration wait = look(cluster, machines, memory, round.isPresent());
+            return round.flatMap(stale -> memory.prober.take())
+                    .map(fresh -> judge(cluster, machines, fresh, memory))
+                    .orElse(wait);
         } catch (InvalidInputException e) {
             return reportBlind(cluster, machines, Verdict.invalid(e.problems()));
         }
@@ -122,7 +124,7 @@ public final class ExternalController implements Controller {
         world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.ETCD_FINALIZER));
     }
 
-    private Duration look(EtcdCluster cluster, List<Machine> machines, Memory memory) {
+    private Duration look(EtcdCluster cluster, List<Machine> machines, Memory memory, boolean late) {
         // Its own status writes wake a cluster, and each round could cause another.
         Duration early = Duration.between(world.clock().instant(), memory.lookedAt.plusSeconds(1));
         if (!early.isNegative() && !early.isZero()) {
@@ -139,7 +141,8 @@ public final class ExternalController implements Controller {
                     access.tls(),
                     machines.stream()
                             .filter(new GuardPlanner(cluster)::isLeaving)
-                            .toList());
+                            .toList(),
+                    late);
         }
         return LOOK_EVERY;
     }
@@ -176,7 +179,15 @@ public final class ExternalController implements Controller {
                 : ExternalDiagnosis.ofCluster(survey, plan.refusals());
         reporter.report(
                 new ExternalReporter.View(cluster, access, survey, sighting.expiries(), machines),
-                verdict,
+                verdict.withRisks(backups.risks())
+                        .withRisks(Stream.ofNullable(access.caExpiry())
+                                .flatMap(expiry ->
+                                        Risk.ofExpiringCa(
+                                                "of the external etcd",
+                                                expiry,
+                                                world.clock().instant())
+                                                .stream())
+                                .toList()),
                 backups.status());
         boolean holding = machines.stream().anyMatch(machine -> machine.isMarkedForDeletion() && guard.guards(machine));
         return Collections.min(List.of(holding ? WHILE_HOLDING : LOOK_EVERY, backups.lookAgain()));
@@ -193,9 +204,10 @@ public final class ExternalController implements Controller {
         var nothing = Survey.empty(cluster.getStatus().clusterID());
         reporter.report(
                 new ExternalReporter.View(cluster, null, nothing, Map.of(), machines),
-                cluster.isMarkedForDeletion() && verdict.state() == Verdict.State.STALLED
-                        ? ExternalDiagnosis.PROTECTED
-                        : verdict,
+                (cluster.isMarkedForDeletion() && verdict.state() == Verdict.State.STALLED
+                                ? ExternalDiagnosis.PROTECTED
+                                : verdict)
+                        .withRisks(Risk.of(cluster.getStatus().conditions())),
                 world.safekeeping().tend(cluster, null, null).status());
         return LOOK_EVERY;
     }

@@ -62,8 +62,9 @@ final class ExternalReporter {
         EtcdClusterStatus status = status(view, verdict, wanted, shown, backup);
         if (!status.equals(cluster.getStatus())) {
             world.clusters().writeStatus(cluster, status);
+            world.events().newRisks(cluster, cluster.getStatus().conditions(), verdict.risks());
             boolean isNews = Verdict.of(cluster.getStatus().conditions())
-                    .filter(verdict::equals)
+                    .filter(old -> old.withRisks(verdict.risks()).equals(verdict))
                     .isEmpty();
             if (isNews && verdict.state() == Verdict.State.STALLED) {
                 world.events().warning(cluster, verdict.reason(), verdict.message());

@@ -5,13 +5,13 @@ import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.client.EtcdDialer;
 import dev.slipway.etcd.survey.Probe;
+import dev.slipway.etcd.survey.Probes;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -43,18 +43,18 @@ final class Prober {
         return busy || latest != null;
     }
 
-    synchronized void look(Set<String> urls, @Nullable ClientTls tls, List<Machine> leaving) {
-        busy = true;
+    /** @param await whether to return only once the round can be taken */
+    void look(Set<String> urls, @Nullable ClientTls tls, List<Machine> leaving, boolean await) {
+        synchronized (this) {
+            busy = true;
+        }
         Map<String, Instant> expiries = new ConcurrentHashMap<>();
-        List<CompletableFuture<Probe>> probes = urls.stream()
-                .map(url -> CompletableFuture.supplyAsync(() -> probe(url, tls, expiries), lane))
-                .toList();
-        var unused = CompletableFuture.allOf(probes.toArray(CompletableFuture[]::new))
-                .thenRun(() -> {
-                    finish(new Sighting(
-                            probes.stream().map(CompletableFuture::join).toList(), leaving, expiries, clock.instant()));
-                    wake.run();
-                });
+        Probes.start(urls, url -> probe(url, tls, expiries), lane, await, probes -> {
+            finish(new Sighting(probes, leaving, expiries, clock.instant()));
+            if (!await) {
+                wake.run();
+            }
+        });
     }
 
     EtcdClient dial(String url, @Nullable ClientTls tls) {

@@ -39,7 +39,10 @@ public final class TestCluster {
         this.name = name;
         this.balancer = balancer;
         lab.onFailure(this::describe);
-        lab.afterwards(this::destroy);
+        lab.afterwards(() -> {
+            destroy();
+            Stream.of("-pki", "-etcd-ca").forEach(suffix -> TestEtcd.removeKeysKeptForBackups(lab, name + suffix));
+        });
     }
 
     public TestCluster(Lab lab) {
@@ -198,8 +201,7 @@ public final class TestCluster {
             assertThat(machines()).isEmpty();
             assertThat(everLaunched()).allMatch(instance -> instance.state() == State.TERMINATED);
             assertThat(balancer.members()).isEmpty();
-            assertThat(Stream.of("-pki", "-etcd-ca", "-kubeconfig").map(this::secret))
-                    .containsOnlyNulls();
+            assertThat(secret("-kubeconfig")).isNull();
         });
     }
 

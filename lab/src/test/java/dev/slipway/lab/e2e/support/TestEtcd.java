@@ -188,9 +188,19 @@ public final class TestEtcd {
             assertThat(instances()).isEmpty();
             assertThat(machines()).isEmpty();
             assertThat(members()).isEmpty();
-            assertThat(secret("ca")).isNull();
             assertThat(secret("client")).isNull();
         });
+        removeKeysKeptForBackups(lab, name + "-etcd-ca");
+    }
+
+    /** Fails if the Secret was left behind for any other reason. */
+    static void removeKeysKeptForBackups(Lab lab, String secretName) {
+        Secret keys = lab.kube().secrets().withName(secretName).get();
+        if (keys != null) {
+            assertThat(keys.getMetadata().getAnnotations()).containsKey(Names.NEEDED_BY_BACKUPS);
+            assertThat(keys.getFinalizers()).isEmpty();
+            lab.kube().resource(keys).delete();
+        }
     }
 
     private String describe() {

@@ -1,0 +1,84 @@
+package dev.slipway.kube;
+
+import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells whether an object was deleted with {@code --cascade=orphan}.
+ *
+ * <p>Kubernetes says so with the finalizer {@code orphan}, but the garbage collector removes that within moments, often
+ * before a controller has looked. First, though, it takes the owner reference off every dependent. So each object owns an
+ * empty Secret, and that Secret without its owner is lasting evidence.
+ */
+public final class OrphanCascade {
+    public static final String FINALIZER = "orphan";
+
+    private static final Logger log = LoggerFactory.getLogger(OrphanCascade.class);
+    private static final Duration RECHECK = Duration.ofMinutes(5);
+
+    private final NamedObjects objects;
+    private final InstantSource clock;
+    private final Recent<Key, Instant> checkedAt = new Recent<>(4096);
+
+    public OrphanCascade(NamedObjects objects, InstantSource clock) {
+        this.objects = objects;
+        this.clock = clock;
+    }
+
+    /** Call in every pass, before making anything that a deletion would destroy. */
+    public void prepare(HasMetadata owner) {
+        Key key = markerOf(owner);
+        Instant now = clock.instant();
+        if (owner.isMarkedForDeletion()
+                || checkedAt
+                        .get(key)
+                        .filter(at -> now.isBefore(at.plus(RECHECK)))
+                        .isPresent()) {
+            return;
+        }
+        try {
+            if (objects.get(Secret.class, key).isEmpty()) {
+                objects.create(new SecretBuilder()
+                        .withNewMetadata()
+                        .withNamespace(key.namespace())
+                        .withName(key.name())
+                        .addToLabels("app.kubernetes.io/managed-by", "slipway")
+                        .withOwnerReferences(Owners.controlledBy(owner))
+                        .endMetadata()
+                        .build());
+            }
+        } catch (KubernetesClientException e) {
+            // A quota on Secrets must not stop a repair.
+            log.warn(
+                    "Secret {} was not made: {}",
+                    key,
+                    ApiErrors.refusalOrThrow(e).message());
+        }
+        checkedAt.put(key, now);
+    }
+
+    public boolean isRequested(HasMetadata owner) {
+        return owner.isMarkedForDeletion()
+                && (owner.hasFinalizer(FINALIZER)
+                        || objects.get(Secret.class, markerOf(owner))
+                                .filter(marker -> !marker.hasOwnerReferenceFor(owner))
+                                .isPresent());
+    }
+
+    /** Call only once the owner's finalizer is off: until then, a successor needs the evidence. */
+    public void finish(HasMetadata owner) {
+        objects.get(Secret.class, markerOf(owner)).ifPresent(objects::delete);
+    }
+
+    private static Key markerOf(HasMetadata owner) {
+        return Key.of(owner).sibling("slipway-cascade-" + owner.getMetadata().getUid());
+    }
+}
