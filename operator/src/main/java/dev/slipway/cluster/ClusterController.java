@@ -73,7 +73,7 @@ public final class ClusterController implements Controller {
             report(home, care, Verdict.paused());
             return Optional.of(Care.SETTLED);
         }
-        if (!Names.isSet(cluster, Names.ORPHAN) && cascade.isRequested(cluster)) {
+        if (!Names.isSet(cluster, Names.ORPHAN) && cascade.isRequested(cluster, home.machines())) {
             deletion.release(cluster);
             return Optional.of(Care.SETTLED);
         }

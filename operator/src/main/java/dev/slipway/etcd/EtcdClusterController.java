@@ -3,6 +3,7 @@ package dev.slipway.etcd;
 import dev.slipway.api.Condition;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
+import dev.slipway.api.EtcdMember;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
@@ -117,7 +118,7 @@ public final class EtcdClusterController implements Controller {
             }
         }
         Census census = Census.take(world, family);
-        Optional<Verdict> halt = orphaning.or(() -> halt(cluster, paused));
+        Optional<Verdict> halt = orphaning.or(() -> halt(family, paused));
         if (halt.isEmpty() && groundwork.adopt(cluster, census)) {
             return Optional.empty();
         }
@@ -162,9 +163,11 @@ public final class EtcdClusterController implements Controller {
             actor.pruneRevisions(seen, memory);
         }
         Rest planned = (Rest) plan;
-        Verdict verdict = planned.verdict().state() == Verdict.State.READY
-                ? unpublished.orElse(planned.verdict())
-                : planned.verdict();
+        Verdict verdict = planned.verdict().state() != Verdict.State.READY
+                ? planned.verdict()
+                : seen.family().cluster().isMarkedForDeletion()
+                        ? Teardown.refusal()
+                        : unpublished.orElse(planned.verdict());
         Duration lookAgain =
                 Collections.min(List.of(planned.lookAgain(), seen.backups().lookAgain()));
         return rest(seen.family(), seen, new Rest(verdict, lookAgain), memory);
@@ -191,13 +194,15 @@ public final class EtcdClusterController implements Controller {
         }
     }
 
-    private Optional<Verdict> halt(EtcdCluster cluster, boolean paused) {
+    /** A deleted cluster that is protected is still repaired, unless its members were deleted with it: they would be removed. */
+    private Optional<Verdict> halt(Family family, boolean paused) {
         if (paused) {
             return Optional.of(Verdict.paused());
         }
-        return cluster.isMarkedForDeletion()
+        return family.cluster().isMarkedForDeletion()
+                        && family.seats().stream().anyMatch(EtcdMember::isMarkedForDeletion)
                 ? Optional.of(Teardown.refusal())
-                : world.safekeeping().halt(cluster);
+                : world.safekeeping().halt(family.cluster());
     }
 
     /** Trouble with the clients' objects must not stand in the way of a repair. */

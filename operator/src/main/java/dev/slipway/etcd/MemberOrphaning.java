@@ -36,7 +36,7 @@ final class MemberOrphaning {
                 if (machines.isEmpty()) {
                     release(member);
                 }
-            } else if (member.hasFinalizer(OrphanCascade.FINALIZER) || isDisowned(member, machines)) {
+            } else if (member.hasFinalizer(OrphanCascade.FINALIZER) || isDisowned(machines)) {
                 release(member);
                 return Optional.of(Verdict.waiting(
                         "Orphaning",
@@ -55,7 +55,7 @@ final class MemberOrphaning {
     }
 
     /** From the API server, since the Machines' cache may be behind the members'. */
-    private boolean isDisowned(EtcdMember member, List<Machine> machines) {
+    private boolean isDisowned(List<Machine> machines) {
         return machines.stream()
                 .filter(machine -> !machine.isMarkedForDeletion())
                 .flatMap(machine -> world.machines().live(Key.of(machine)).stream())

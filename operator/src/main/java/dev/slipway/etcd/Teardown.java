@@ -47,13 +47,13 @@ final class Teardown {
         return family.cluster().isMarkedForDeletion()
                 && (Names.isSet(family.cluster(), Names.ORPHAN)
                         || !isProtected(family)
-                        || cascade.isRequested(family.cluster()));
+                        || cascade.isRequested(family.cluster(), family.everyMachine()));
     }
 
     static Verdict refusal() {
         return Verdict.stalled(
                 "DeletionProtected",
-                "the cluster is deleted but protected, so its members keep running and are not repaired. To destroy it and its data, set spec.deletionProtection to false;"
+                "the cluster is deleted but protected, so its members keep running. To destroy it and its data, set spec.deletionProtection to false;"
                         + " to let go of the instances and adopt them again, set the annotation " + Names.ORPHAN);
     }
 
@@ -63,7 +63,7 @@ final class Teardown {
         // A stale cache could miss that it was protected again, orphaned, or made anew under the same name.
         world.clusters().requireCurrent(cluster);
         boolean orphaning = Names.isSet(cluster, Names.ORPHAN);
-        if (!orphaning && cascade.isRequested(cluster)) {
+        if (!orphaning && cascade.isRequested(cluster, family.everyMachine())) {
             return release(family, true, () -> {});
         }
         family.everyMachine().forEach(machine -> dismiss(world, machine, orphaning));

@@ -1,6 +1,7 @@
 package dev.slipway.kube;
 
 import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
@@ -8,6 +9,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -65,12 +67,21 @@ public final class OrphanCascade {
         checkedAt.put(key, now);
     }
 
-    public boolean isRequested(HasMetadata owner) {
-        return owner.isMarkedForDeletion()
-                && (owner.hasFinalizer(FINALIZER)
-                        || objects.get(Secret.class, markerOf(owner))
-                                .filter(marker -> !marker.hasOwnerReferenceFor(owner))
-                                .isPresent());
+    /** @param machines those that an orphaning would keep */
+    public boolean isRequested(HasMetadata owner, List<Machine> machines) {
+        try {
+            return owner.isMarkedForDeletion()
+                    && (owner.hasFinalizer(FINALIZER)
+                            || objects.get(Secret.class, markerOf(owner))
+                                    .filter(marker -> !marker.hasOwnerReferenceFor(owner))
+                                    .isPresent());
+        } catch (KubernetesClientException e) {
+            // Deleting a namespace deletes its Machines, and also the RoleBinding that lets the operator read Secrets.
+            if (ApiErrors.isRefusal(e) && machines.stream().allMatch(Machine::isMarkedForDeletion)) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** Call only once the owner's finalizer is off: until then, a successor needs the evidence. */

@@ -107,6 +107,19 @@ class KeptDataTest {
         scene.until(() -> scene.api.clusters.all().isEmpty());
     }
 
+    @Test
+    void aDeletedClusterThatIsProtectedIsStillRepaired() {
+        Scene scene = Scene.ready("");
+        String lost = scene.leader();
+        scene.api.clusters.delete("main");
+        scene.await("DeletionProtected");
+
+        scene.kill(lost);
+
+        scene.until(() -> scene.voters().size() == 3 && !scene.voters().contains(lost));
+        scene.await("DeletionProtected");
+    }
+
     private static void destroy(Scene scene) {
         scene.allowTermination();
         scene.api.clusters.delete("main");
