@@ -42,3 +42,6 @@ spec:
     backup:
       schedule: 0 * * * *
       s3: {bucket: backups, prefix: single/}
+      # Run age-keygen -o key.txt, keep that file safe, and put the public key that it prints here.
+      # The backups are then encrypted and hold the cluster's keys. Until then, the Cluster reports BackupKeysMissing.
+      # keyRecipients: [age1...]

@@ -12,3 +12,4 @@ spec:
     schedule: "0 * * * *"
     keep: 48
     s3: {bucket: backups, prefix: main/}
+    # keyRecipients: [age1...] # From age-keygen -o key.txt. Encrypts the backups, and stores the CA in them.

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record BackupSpec(
         @Size(min = 1, max = 128)
         @JsonPropertyDescription(
-                "When to back up, as five cron fields, such as 0 * * * *. Left out, backups are taken only before a roll and on request.")
+                "When to back up, as five cron fields, such as 0 * * * *. Defaults to every hour. Backups are also taken before a roll or a restore, and on request.")
         @Nullable
         String schedule,
 
@@ -32,7 +32,8 @@ public record BackupSpec(
 
         @Min(1)
         @Max(1000)
-        @JsonPropertyDescription("How many of this cluster's backups to keep. Defaults to 24.")
+        @JsonPropertyDescription(
+                "How many of this cluster's backups to keep. Defaults to 24. With no schedule, that many hourly backups are kept, and that many others.")
         @Nullable
         Integer keep,
 
@@ -44,11 +45,15 @@ public record BackupSpec(
 
         @Size(max = 8)
         @JsonPropertyDescription(
-                "Public keys of the age tool. Each backup holds the cluster's CA keys, encrypted so that any one of these opens them. Left out, no keys are stored.")
+                "Public keys of the age tool. Each backup then holds the cluster's keys, and both they and the snapshot are encrypted so that any one of these opens them. Left out, no keys are stored and the snapshot is not encrypted.")
         List<String> keyRecipients) {
 
     public BackupSpec {
         keyRecipients = Formats.orEmpty(keyRecipients);
+    }
+
+    public String scheduleOrDefault() {
+        return requireNonNullElse(schedule, "0 * * * *");
     }
 
     public int backupsToKeep() {

@@ -31,7 +31,17 @@ public record SnapshotSource(
         S3Location s3,
 
         @JsonPropertyDescription("Where it is in Azure Blob storage.") @Nullable
-        BlobLocation azureBlob) {
+        BlobLocation azureBlob,
+
+        @JsonPropertyDescription(
+                "Accept a backup of an EtcdCluster with another name or namespace, or of another installation. Defaults to false.")
+        @Nullable
+        Boolean allowDifferentCluster,
+
+        @JsonPropertyDescription(
+                "Accept a backup whose control plane had other keys than this one has. With another encryption key, its Secrets cannot be read. Defaults to false.")
+        @Nullable
+        Boolean allowDifferentKeys) {
 
     public static final String BACKUP_NAME = "^[a-z0-9][-a-z0-9.]*-[0-9]{8}T[0-9]{6}Z-[a-z0-9]{8}$";
 

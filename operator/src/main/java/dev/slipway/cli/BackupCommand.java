@@ -19,6 +19,7 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -44,7 +45,8 @@ import picocli.CommandLine.Spec;
         })
 final class BackupCommand {
     private static final String NAME_HELP = "The backup. Defaults to the newest, if all are of one cluster.";
-    private static final String IDENTITY_HELP = "The file that age-keygen wrote, to open the cluster's keys.";
+    private static final String IDENTITY_HELP =
+            "The file that age-keygen wrote, to open the snapshot and the cluster's keys.";
 
     private final Function<StorageLocation, ObjectStore> stores;
 
@@ -121,20 +123,42 @@ final class BackupCommand {
             Manifest manifest = archive.manifest(choose(archive, name));
             Path directory = requireNonNullElse(output, Path.of(manifest.name().toString()));
             Download.into(directory, archive, manifest, key).forEach(out::println);
+            if (key == null && manifest.encryption() != null) {
+                command.commandLine().getErr().println("The snapshot is still encrypted; --identity decrypts it.");
+            }
             return 0;
         });
     }
 
     private static String check(Archive archive, Manifest manifest, @Nullable String identity) {
-        archive.readSnapshot(manifest, OutputStream.nullOutputStream());
+        String password = identity == null ? null : Download.password(archive, manifest, identity);
+        archive.openSnapshot(manifest, password, OutputStream.nullOutputStream());
         Optional<byte[]> keys = archive.readKeys(manifest);
-        if (identity == null) {
-            return keys.isPresent()
-                    ? "ok; its keys are intact, and --identity tries to open them"
-                    : "ok; it holds no keys";
+        boolean hasPassword = archive.readPassword(manifest).isPresent();
+        List<String> facts = new ArrayList<>(List.of("ok"));
+        if (keys.isEmpty()) {
+            facts.add("it holds no keys");
+        } else if (identity == null) {
+            facts.add("its keys are intact, and --identity tries to open them");
+        } else {
+            var unused = SealedKeys.open(keys.get(), identity);
+            facts.add("its keys open");
         }
-        var unused = SealedKeys.open(keys.orElseThrow(Download::noKeys), identity);
-        return "ok; its keys open";
+        if (manifest.encryption() == null) {
+            facts.add("its snapshot is not encrypted");
+        } else if (password != null) {
+            facts.add("its snapshot decrypts");
+        } else {
+            facts.add("its snapshot is encrypted" + (hasPassword ? "" : ", and opens only with the cluster's etcd CA"));
+        }
+        if (manifest.keysWarning() != null) {
+            String warning = "when it was taken, " + manifest.keysWarning();
+            if (identity != null && keys.isEmpty()) {
+                throw new BackupException("it holds no keys: " + warning);
+            }
+            facts.add(warning);
+        }
+        return String.join("; ", facts);
     }
 
     private static List<BackupName> allIn(Archive archive) {

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public interface Safekeeping {
     Safekeeping NONE = new Safekeeping() {};
 
+    /** Marks a cluster that was created with {@code initialSnapshot}, so that a sync which drops the field cannot start it empty. */
+    String STARTS_FROM_SNAPSHOT = "slipway.dev/starts-from-snapshot";
+
     /** @param environment the text of the first member's restore.env; empty for a cluster that starts with no data */
     record Seed(@Nullable Verdict waiting, String environment) {}
 

@@ -10,7 +10,16 @@ load "$ROOT/etc/etcd/restore.env"
 tool=$ETCD_BIN/etcdutl
 [[ -x $tool ]] || tool=$ETCD_BIN/etcdctl
 
-# The link opens the snapshot to anybody, so it stays out of arguments and messages.
+# openssl detects no damage and no wrong password. The checksum of what it writes does.
+decrypt() {
+  if [[ ${SNAPSHOT_PASSWORD:-} ]]; then
+    PASSWORD=$SNAPSHOT_PASSWORD openssl enc -d -aes-256-ctr -pbkdf2 -md sha256 -iter 10000 -pass env:PASSWORD
+  else
+    cat
+  fi
+}
+
+# The link and the password open the snapshot to anybody, so they stay out of arguments and messages.
 fetch_snapshot() {
   local have trust=()
   use_proxy
@@ -19,8 +28,9 @@ fetch_snapshot() {
     trust=(--cacert "$stage/ca.crt")
   fi
   printf 'url = "%s"\n' "$(base64 -d <<<"$SNAPSHOT_LINK")" |
-    curl -gfsS --config - "${trust[@]}" --connect-timeout 10 --speed-limit 1024 --speed-time 30 -o "$stage/snapshot.db" ||
-    fail "cannot download the snapshot; this machine must be able to reach the bucket"
+    curl -gfsS --config - "${trust[@]}" --connect-timeout 10 --speed-limit 1024 --speed-time 30 |
+    decrypt >"$stage/snapshot.db" ||
+    fail "cannot download the snapshot; this machine must be able to reach the bucket, and have room for it"
   have=$(sha256sum <"$stage/snapshot.db")
   [[ ${have:0:64} == "$SNAPSHOT_SHA256" ]] || fail "the snapshot is not the one that the operator verified"
 }

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.BlobLocation;
 import dev.slipway.api.S3Location;
+import dev.slipway.etcd.backup.Source;
+import dev.slipway.kube.Json;
 import dev.slipway.sim.BackupWorld;
 import dev.slipway.sim.Snapshots;
 import java.io.IOException;
@@ -17,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -82,7 +86,7 @@ class BackupCommandTest {
     @Test
     void damageFailsVerifyAndLeavesNoFile() {
         assertThat(run(0, "verify", URL, "--identity", identity)).contains(newest + ": ok; its keys open");
-        world.bucket.objects.get("main/" + newest + "/snapshot.db")[9000] ^= 1;
+        world.bucket.objects.get("main/" + newest + "/snapshot.db.enc")[9000] ^= 1;
         assertThat(run(1, "verify", URL, "--all").lines())
                 .satisfiesExactly(
                         good -> assertThat(good).contains(": ok"),
@@ -93,8 +97,55 @@ class BackupCommandTest {
 
     @Test
     void anotherWholeSnapshotDoesNotPass() {
-        world.bucket.objects.put("main/" + newest + "/snapshot.db", Snapshots.of("other"));
+        world = new BackupWorld("");
+        world.request("one");
+        world.bucket.objects.put("main/" + world.status().lastBackupName() + "/snapshot.db", Snapshots.of("other"));
         assertThat(run(1, "verify", URL)).contains("not the snapshot that its manifest describes");
+    }
+
+    @Test
+    void withoutAnIdentityTheSnapshotStaysEncrypted() {
+        Path output = directory.resolve("out");
+        assertThat(run(0, "fetch", URL, "--output", output.toString())).contains("still encrypted");
+        assertThat(output.toFile().list())
+                .containsExactlyInAnyOrder(
+                        "snapshot.db.enc", "snapshot.password.age", "keys.json.age", "manifest.json");
+    }
+
+    @Test
+    void aBackupWithKeysAndAPlainSnapshotAsEarlierReleasesWroteStillOpens() {
+        String folder = "main/" + newest + "/";
+        ObjectNode manifest = Json.read(
+                        new String(world.bucket.objects.get(folder + "manifest.json"), UTF_8), ObjectNode.class)
+                .orElseThrow()
+                .put("format", 1)
+                .retain("format", "lineage", "takenAt", "etcdVersion", "revision", "quorum", "snapshot", "keys");
+        world.bucket.objects.keySet().removeIf(path -> path.startsWith(folder + "snapshot"));
+        world.bucket.objects.put(folder + "snapshot.db", Snapshots.of("c1"));
+        world.bucket.objects.put(folder + "manifest.json", manifest.toString().getBytes(UTF_8));
+
+        assertThat(run(0, "verify", URL, "--identity", identity)).contains("its keys open", "is not encrypted");
+        Path output = directory.resolve("out");
+        run(0, "fetch", URL, "--output", output.toString(), "--identity", identity);
+        assertThat(output.resolve("snapshot.db")).hasBinaryContent(Snapshots.of("c1"));
+        assertThat(output.resolve("keys.json")).content().contains("dGhlIGtleQ==");
+    }
+
+    @Test
+    void verifySaysThatARecipientWasMistyped() {
+        world = new BackupWorld("keyRecipients: [age1typo]");
+        world.request("one");
+        assertThat(run(0, "verify", URL)).contains("holds no keys", "only with the cluster's etcd CA", "is mistyped");
+        assertThat(run(1, "verify", URL, "--identity", identity))
+                .contains("keyRecipients[0]: is mistyped")
+                .doesNotContain("empty");
+    }
+
+    @Test
+    void anExternalEtcdsSnapshotOpensWithTheIdentityAlone() {
+        world.source = new Source("url", "c1", "3.5.16", 7, true, world.source.snapshot(), List.of());
+        world.request("three");
+        assertThat(run(0, "verify", URL, "--identity", identity)).contains("holds no keys", "its snapshot decrypts");
     }
 
     @Test

@@ -99,7 +99,10 @@ class RestoreTest {
         apply("again", old.id, backup);
         assertThat(await("again", "ClusterIDMismatch").message()).contains(scene.group().id, "nothing was changed");
         scene.assertFrozenFor(Duration.ofMinutes(1));
-        assertThat(scene.api.bucket.backups()).hasSize(2).contains(backup);
+        assertThat(scene.api.bucket.backups())
+                .as("the one restored, the survivor's and the new cluster's")
+                .hasSize(3)
+                .contains(backup);
     }
 
     @Test
@@ -160,7 +163,7 @@ class RestoreTest {
 
     @Test
     void refusesAReleaseThatCannotRaiseTheRevision() {
-        haveABackup("replicas: 1, version: 3.4.16");
+        haveABackup("replicas: 1, version: 3.4.26");
         apply("r", old.id, backup);
         assertThat(await("r", "SnapshotUnusable").message()).contains("3.4.27");
 

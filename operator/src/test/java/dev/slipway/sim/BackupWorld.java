@@ -39,11 +39,17 @@ public final class BackupWorld implements Events {
     public String roll;
     public Backups.Report report;
 
+    private final String installation;
     private final Deque<Runnable> jobs = new ArrayDeque<>();
     private BooleanSupplier worker;
 
     /** @param backup more fields of spec.backup */
     public BackupWorld(String backup) {
+        this("test", backup);
+    }
+
+    public BackupWorld(String installation, String backup) {
+        this.installation = installation;
         clusters.create(Yaml.read(EtcdCluster.class, """
                 metadata: {name: main, namespace: default}
                 spec: {backup: {s3: {bucket: backups, prefix: main}, %s}}
@@ -67,7 +73,7 @@ public final class BackupWorld implements Events {
         meters = new SimpleMeterRegistry();
         var store = new MemoryStore<>(clusters, effects, clock);
         var backups = new Backups(
-                new BackupSurroundings("test", bucket, cluster, jobs::add, this, meters, clock),
+                new BackupSurroundings(installation, bucket, cluster, jobs::add, this, meters, clock),
                 store,
                 name -> inUse.contains(name.toString()));
         worker = () -> store.work(key -> {

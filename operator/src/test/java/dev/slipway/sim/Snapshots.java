@@ -13,14 +13,18 @@ public final class Snapshots {
     private Snapshots() {}
 
     public static byte[] of(String content) {
-        ByteBuffer database = ByteBuffer.allocate(3 * PAGE).order(ByteOrder.LITTLE_ENDIAN);
-        database.putInt(16, 0xED0CDAED).putInt(20, 2).putInt(24, PAGE).putLong(56, 3);
+        return of(content, 3);
+    }
+
+    public static byte[] of(String content, int pages) {
+        ByteBuffer database = ByteBuffer.allocate(pages * PAGE).order(ByteOrder.LITTLE_ENDIAN);
+        database.putInt(16, 0xED0CDAED).putInt(20, 2).putInt(24, PAGE).putLong(56, pages);
         long hash = 0xcbf29ce484222325L;
         for (int i = 16; i < 72; i++) {
             hash = (hash ^ Byte.toUnsignedLong(database.get(i))) * 0x100000001b3L;
         }
         database.putLong(72, hash).put(2 * PAGE, content.getBytes(UTF_8));
-        return ByteBuffer.allocate(3 * PAGE + 32)
+        return ByteBuffer.allocate(pages * PAGE + 32)
                 .put(database.array())
                 .put(Digests.sha256(database.array()))
                 .array();

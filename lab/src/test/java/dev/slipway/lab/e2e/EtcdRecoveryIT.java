@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -117,12 +116,15 @@ class EtcdRecoveryIT extends EndToEnd {
                 .extracting(BackupStatus::lastRequest)
                 .isEqualTo("last"));
         assertThat(etcd.status().backup().lastBackupBytes()).isGreaterThan(16 << 20);
+        String id = etcd.status().clusterID();
 
         lab.kube()
                 .resource(etcd.patch("spec: {deletionProtection: false}").get())
                 .delete();
-        eventually(() -> assertThat(Stream.of(etcd.get(), etcd.secret("ca"))).containsOnlyNulls());
-        runbook.follow("Start again from a backup");
+        eventually(() -> assertThat(etcd.get()).isNull());
+        lab.kube().secrets().withName(etcd.name() + "-etcd-ca").delete();
+        eventually(() -> assertThat(etcd.secret("ca")).isNull());
+        runbook.after("OLD_ID=" + id).follow("Start again from a backup");
 
         String restored = etcd.awaitReady(1, old).machineNames()[0];
         assertThat(Dev.run("exec", restored, "sh", "-c", "/etc/etcd/etcdctl get --prefix '' | sha256sum"))
@@ -160,6 +162,11 @@ class EtcdRecoveryIT extends EndToEnd {
         assertThat(shown)
                 .allSatisfy(text -> assertThat(text)
                         .isNotEmpty()
-                        .doesNotContain(key, "PRIVATE KEY-----", "X-Amz-Signature", "SNAPSHOT_LINK=" + link));
+                        .doesNotContain(
+                                key,
+                                "PRIVATE KEY-----",
+                                "X-Amz-Signature",
+                                "SNAPSHOT_PASSWORD=",
+                                "SNAPSHOT_LINK=" + link));
     }
 }

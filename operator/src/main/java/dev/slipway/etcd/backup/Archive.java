@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** The backups in one folder of a bucket. Each is a folder with a snapshot, perhaps keys, and a manifest. */
 public final class Archive implements AutoCloseable {
     public static final String SNAPSHOT = "snapshot.db";
+    public static final String ENCRYPTED_SNAPSHOT = "snapshot.db.enc";
+    public static final String PASSWORD = "snapshot.password.age";
     public static final String KEYS = "keys.json.age";
     public static final String MANIFEST = "manifest.json";
 
@@ -57,54 +59,79 @@ public final class Archive implements AutoCloseable {
         return Manifest.parse(name, new String(smallFile(name, MANIFEST), UTF_8));
     }
 
-    /** Copies out a backup's snapshot, and throws at the end unless it is the one that was taken. */
+    /** Copies out a backup's snapshot as it is stored, and throws at the end unless it is the one that was taken. */
     public void readSnapshot(Manifest manifest, OutputStream out) {
-        String path = manifest.name().path(SNAPSHOT);
-        if (!readSnapshot(path, out).equals(manifest.snapshot())) {
-            throw new BackupException(store.url() + path + " is not the snapshot that its manifest describes");
+        String path = manifest.name().path(manifest.snapshotFile());
+        Manifest.Encryption encryption = manifest.encryption();
+        if (encryption == null) {
+            requireDescribed(manifest, readSnapshot(path, out));
+            return;
         }
+        var stored = new ChecksumStream(out);
+        read(path, stored);
+        if (!stored.finish().equals(encryption.file())) {
+            throw new BackupException(store.url() + path + " is damaged: it does not match its manifest's checksum");
+        }
+    }
+
+    /**
+     * The same, but decrypted.
+     *
+     * @param password null for a snapshot that is not encrypted
+     */
+    public void openSnapshot(Manifest manifest, @Nullable String password, OutputStream out) {
+        if (password == null) {
+            readSnapshot(manifest, out);
+            return;
+        }
+        var check = new SnapshotCheck(out);
+        readSnapshot(manifest, SnapshotCipher.decrypting(check, password));
+        requireDescribed(manifest, check.finish("the decrypted snapshot of " + manifest.name()));
     }
 
     /** Copies out any snapshot, and throws at the end unless it is whole. */
     public Manifest.Checksum readSnapshot(String path, OutputStream out) {
         var check = new SnapshotCheck(out);
-        if (!store.read(path, check)) {
-            throw new BackupException(store.url() + path + " does not exist");
-        }
+        read(path, check);
         return check.finish(store.url() + path);
     }
 
     /** Still encrypted. Empty when the backup was taken without keys. */
     public Optional<byte[]> readKeys(Manifest manifest) {
-        Manifest.Keys keys = manifest.keys();
-        if (keys == null) {
-            return Optional.empty();
-        }
-        byte[] file = smallFile(manifest.name(), KEYS);
-        if (!Manifest.Checksum.of(file).equals(keys.file())) {
-            throw new BackupException(store.url() + manifest.name().path(KEYS) + " is damaged");
-        }
-        return Optional.of(file);
+        return Optional.ofNullable(manifest.keys()).map(keys -> checkedFile(manifest, KEYS, keys.file()));
     }
 
-    /** Stores a backup, reads it all back, and only then writes the manifest that makes it count. */
+    /** Still encrypted. Empty when the snapshot is not encrypted, or no recipient was valid. */
+    public Optional<byte[]> readPassword(Manifest manifest) {
+        return Optional.ofNullable(manifest.encryption())
+                .map(Manifest.Encryption::password)
+                .map(checksum -> checkedFile(manifest, PASSWORD, checksum));
+    }
+
+    /**
+     * Stores a backup, reads it all back, and only then writes the manifest that makes it count.
+     *
+     * @param describe takes the checksums of the snapshot as it was sent and as it was stored
+     */
     Manifest add(
             BackupName name,
             ObjectStore.Writing snapshot,
-            @Nullable SealedKeys keys,
-            Function<Manifest.Checksum, Manifest> describe) {
-        var sent = new AtomicReference<Manifest.Checksum>();
-        store.write(name.path(SNAPSHOT), out -> {
-            var check = new SnapshotCheck(out);
+            BackupKeys keys,
+            BiFunction<Manifest.Checksum, Manifest.Checksum, Manifest> describe) {
+        String password = keys.password();
+        var described = new AtomicReference<Manifest>();
+        store.write(name.path(password == null ? SNAPSHOT : ENCRYPTED_SNAPSHOT), out -> {
+            var stored = new ChecksumStream(out);
+            var check = new SnapshotCheck(password == null ? out : SnapshotCipher.encrypting(stored, password));
             snapshot.writeTo(check);
-            sent.set(check.finish("the snapshot that etcd sent"));
+            Manifest.Checksum sent = check.finish("the snapshot that etcd sent");
+            described.set(describe.apply(sent, password == null ? sent : stored.finish()));
         });
-        if (keys != null) {
-            store.write(name.path(KEYS), out -> out.write(keys.file()));
-        }
-        Manifest manifest = describe.apply(requireNonNull(sent.get()));
-        readSnapshot(manifest, OutputStream.nullOutputStream());
-        var unused = readKeys(manifest);
+        keys.files().forEach((file, content) -> store.write(name.path(file), out -> out.write(content)));
+        Manifest manifest = requireNonNull(described.get());
+        openSnapshot(manifest, password, OutputStream.nullOutputStream());
+        var unusedKeys = readKeys(manifest);
+        var unusedPassword = readPassword(manifest);
         store.write(name.path(MANIFEST), out -> out.write(manifest.file()));
         return manifest;
     }
@@ -116,10 +143,10 @@ public final class Archive implements AutoCloseable {
     }
 
     /**
-     * Keeps the backup that was just verified, and the newest before it up to {@code keep} in all. Removes the rest of
-     * its lineage, with what crashes left half written. A backup that this release cannot read is not its to remove.
+     * Removes the backups before the one that was just verified that {@code retention} has no room for, with what
+     * crashes left half written. A backup that this release cannot read is not its to remove.
      */
-    void prune(Manifest verified, int keep, Predicate<BackupName> inUse) {
+    void prune(Manifest verified, Retention retention, Predicate<BackupName> inUse) {
         Lineage lineage = verified.lineage();
         List<String> paths = store.list(lineage.name() + "-");
         Set<BackupName> complete = Set.copyOf(complete(paths));
@@ -130,9 +157,8 @@ public final class Archive implements AutoCloseable {
                 .distinct()
                 .sorted(Comparator.reverseOrder())
                 .toList();
-        int room = keep - 1;
         for (BackupName name : older) {
-            if (complete.contains(name) && (readable(name).isEmpty() || room-- > 0)) {
+            if (complete.contains(name) && readable(name).map(retention::keeps).orElse(true)) {
                 continue;
             }
             if (!inUse.test(name)) {
@@ -144,10 +170,31 @@ public final class Archive implements AutoCloseable {
     /** The manifest goes first, so that a crash leaves nothing that passes for a backup. */
     void remove(BackupName name) {
         List<String> present = store.list(name.path(""));
-        Stream.of(MANIFEST, KEYS, SNAPSHOT)
+        Stream.of(MANIFEST, KEYS, PASSWORD, SNAPSHOT, ENCRYPTED_SNAPSHOT)
                 .map(name::path)
                 .filter(present::contains)
                 .forEach(store::delete);
+    }
+
+    private void read(String path, OutputStream out) {
+        if (!store.read(path, out)) {
+            throw new BackupException(store.url() + path + " does not exist");
+        }
+    }
+
+    private void requireDescribed(Manifest manifest, Manifest.Checksum snapshot) {
+        if (!snapshot.equals(manifest.snapshot())) {
+            throw new BackupException(store.url() + manifest.name().path(manifest.snapshotFile())
+                    + " is not the snapshot that its manifest describes");
+        }
+    }
+
+    private byte[] checkedFile(Manifest manifest, String file, Manifest.Checksum expected) {
+        byte[] content = smallFile(manifest.name(), file);
+        if (!Manifest.Checksum.of(content).equals(expected)) {
+            throw new BackupException(store.url() + manifest.name().path(file) + " is damaged");
+        }
+        return content;
     }
 
     private Optional<Manifest> readable(BackupName name) {

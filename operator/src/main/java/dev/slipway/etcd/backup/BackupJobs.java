@@ -1,18 +1,15 @@
 package dev.slipway.etcd.backup;
 
 import dev.slipway.api.BackupSpec;
-import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.cloud.StorageException;
 import dev.slipway.kube.ConfigObjects;
-import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,6 +30,15 @@ final class BackupJobs {
             return lineage.equals(other.lineage) && spec.location().equals(other.spec.location());
         }
     }
+
+    /**
+     * Why a backup is taken.
+     *
+     * @param roll the roll that is waiting or under way
+     * @param defaultSchedule only because the spec has no schedule
+     * @param beforeRestore the data is about to be replaced, and so may be worse than any older backup
+     */
+    record Cause(@Nullable String roll, boolean defaultSchedule, boolean beforeRestore) {}
 
     /** @param warning what went wrong without costing the backup */
     record Outcome(
@@ -60,7 +66,7 @@ final class BackupJobs {
         }
     }
 
-    Outcome take(Order order, Source source, @Nullable String roll, Predicate<BackupName> inUse) {
+    Outcome take(Order order, Source source, Cause cause, Predicate<BackupName> inUse) {
         try (Archive archive = open(order)) {
             List<String> warnings = new ArrayList<>();
             try {
@@ -68,25 +74,21 @@ final class BackupJobs {
             } catch (StorageException e) {
                 warnings.add(e.getMessage());
             }
-            Optional<SealedKeys> keys = Optional.empty();
-            boolean mayPrune = source.quorum();
-            try {
-                keys = keys(order, source);
-            } catch (InvalidInputException | BackupException e) {
-                // The data matters more than the keys; but then the older backups are the only ones that have them.
-                warnings.add("the last backup has no keys, so none was pruned: " + e.getMessage());
-                mayPrune = false;
-            }
             if (!source.quorum()) {
                 archive.latest(order.lineage(), clock.instant())
                         .filter(earlier -> earlier.revision() > source.revision())
                         .ifPresent(earlier -> warnings.add("the last backup is of a member that had fallen behind; "
                                 + earlier.name() + " has newer data"));
             }
-            Manifest manifest = add(archive, order, source, roll, keys.orElse(null));
+            Manifest manifest = add(archive, order, source, cause);
             try {
-                if (mayPrune) {
-                    archive.prune(manifest, order.spec().backupsToKeep(), inUse);
+                if (manifest.keysWarning() != null) {
+                    // The data matters more than the keys; but older backups may be the only ones that somebody can
+                    // open.
+                    warnings.add(
+                            "the last backup lacks keys or a recipient, so none was pruned: " + manifest.keysWarning());
+                } else if (source.quorum() && !cause.beforeRestore()) {
+                    archive.prune(manifest, new Retention(order.spec(), manifest), inUse);
                 }
             } catch (StorageException e) {
                 warnings.add("old backups were not pruned: " + e.getMessage());
@@ -95,26 +97,33 @@ final class BackupJobs {
         }
     }
 
-    private Manifest add(
-            Archive archive, Order order, Source source, @Nullable String roll, @Nullable SealedKeys keys) {
+    private Manifest add(Archive archive, Order order, Source source, Cause cause) {
         Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
         BackupName name = order.lineage().backupAt(now);
+        List<Key> keySecrets = source.keySecretNames().stream()
+                .map(secret -> new Key(order.lineage().namespace(), secret))
+                .toList();
+        var keys = new BackupKeys(name, order.spec(), keySecrets, objects);
         try {
             return archive.add(
                     name,
                     source.snapshot(),
                     keys,
-                    snapshot -> new Manifest(
-                            Manifest.FORMAT,
+                    (sent, stored) -> new Manifest(
+                            keys.password() == null ? Manifest.FORMAT : Manifest.ENCRYPTED_FORMAT,
                             order.lineage(),
                             now,
                             source.etcdVersion(),
                             source.revision(),
                             source.quorum(),
-                            snapshot,
-                            keys == null ? null : keys.description(),
+                            sent,
+                            keys.description(),
                             order.request(),
-                            roll));
+                            cause.roll(),
+                            keys.encryption(stored),
+                            keys.controlPlaneFingerprints(),
+                            keys.warning(),
+                            cause.defaultSchedule() ? true : null));
         } catch (RuntimeException e) {
             try {
                 // Or each retry would leave a whole snapshot behind, for as long as, say, reading it back is denied.
@@ -124,17 +133,6 @@ final class BackupJobs {
             }
             throw e;
         }
-    }
-
-    private Optional<SealedKeys> keys(Order order, Source source) {
-        if (order.spec().keyRecipients().isEmpty() || source.keySecretNames().isEmpty()) {
-            return Optional.empty();
-        }
-        List<Secret> secrets = source.keySecretNames().stream()
-                .map(name -> new Key(order.lineage().namespace(), name))
-                .map(key -> objects.secret(key).orElseThrow(() -> new BackupException("there is no Secret " + key)))
-                .toList();
-        return Optional.of(SealedKeys.seal(secrets, order.spec().keyRecipients()));
     }
 
     private Archive open(Order order) {

@@ -3,6 +3,7 @@ package dev.slipway.etcd.backup;
 import dev.slipway.api.Schedule;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +17,13 @@ final class BackupPlanner {
 
     private BackupPlanner() {}
 
+    /** @param recipients the valid ones */
     record Snapshot(
             @Nullable Manifest latest,
             @Nullable Schedule schedule,
             @Nullable String request,
-            @Nullable String roll) {}
+            @Nullable String roll,
+            List<String> recipients) {}
 
     static boolean isRequested(Snapshot seen) {
         return seen.request() != null
@@ -46,9 +49,14 @@ final class BackupPlanner {
                 : seen.schedule().nextAfter(seen.latest().takenAt());
     }
 
+    /** A recipient that was added or corrected does not wait for the schedule to get a backup that it opens. */
+    private static boolean lacksARecipient(Snapshot seen) {
+        return seen.latest() != null && !seen.latest().recipients().containsAll(seen.recipients());
+    }
+
     /** Without quorum a member may be far behind, so only a person's request takes its snapshot. */
     static Optional<Instant> dueAt(Snapshot seen, boolean quorum, Instant now) {
-        Optional<Instant> due = isRequested(seen) || (quorum && holdsRoll(seen, now))
+        Optional<Instant> due = isRequested(seen) || (quorum && (holdsRoll(seen, now) || lacksARecipient(seen)))
                 ? Optional.of(now)
                 : scheduledFor(seen).filter(unused -> quorum);
         // Names count in seconds, and a backup must never be written over another.

@@ -6,31 +6,28 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.BackupSpec;
 import dev.slipway.api.BackupStatus;
 import dev.slipway.api.EtcdCluster;
-import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Risk;
-import dev.slipway.api.Schedule;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Backoff;
 import dev.slipway.etcd.client.EtcdException;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.Store;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class Backups {
     private static final Duration SURVEY_EVERY = Duration.ofHours(1);
     private static final Duration IDLE = Duration.ofMinutes(10);
+    /** A new cluster's first backup is not reported as missing while it is under way, for this long. */
+    private static final Duration FIRST_BACKUP_TAKES = Duration.ofMinutes(5);
+
     private static final Backoff RETRIES = new Backoff(Duration.ofSeconds(5), Duration.ofMinutes(5));
 
     private final String installation;
@@ -63,12 +63,18 @@ public final class Backups {
         public Report(@Nullable BackupStatus status, Optional<String> holdsRoll, Duration lookAgain) {
             this(status, holdsRoll, lookAgain, List.of(), Optional.empty());
         }
+
+        public Report withRisks(List<Risk> more) {
+            List<Risk> all = Stream.concat(risks.stream(), more.stream()).toList();
+            return new Report(status, holdsRoll, lookAgain, all, streamingFrom);
+        }
     }
 
     private static final class Memory {
         final BackgroundCall<BackupJobs.Outcome> call;
         BackupJobs.@Nullable Order attempted;
         volatile @Nullable String streamingFrom;
+        Instant startedAt = Instant.EPOCH;
 
         Memory(InstantSource clock) {
             call = new BackgroundCall<>(clock);
@@ -80,6 +86,7 @@ public final class Backups {
         final EtcdCluster cluster;
         final BackupJobs.Order order;
         final Memory memory;
+        final boolean beforeRestore;
         final BackgroundCall.State<BackupJobs.Outcome> state;
 
         /** Only of this same order: an edit is tried at once. */
@@ -87,7 +94,11 @@ public final class Backups {
 
         final Instant notBefore;
 
-        Turn(EtcdCluster cluster, BackupJobs.Order order, Memory memory) {
+        /** Whether this pass has started a job. */
+        boolean started;
+
+        Turn(EtcdCluster cluster, BackupJobs.Order order, Memory memory, boolean beforeRestore) {
+            this.beforeRestore = beforeRestore;
             this.cluster = cluster;
             this.order = order;
             this.memory = memory;
@@ -123,71 +134,112 @@ public final class Backups {
      * @param roll the ID of the revision that the members are to be rolled to, if any
      */
     public Report pass(EtcdCluster cluster, @Nullable Source source, @Nullable String roll) {
-        Report report = advance(cluster, source, roll);
+        return pass(cluster, source, roll, null);
+    }
+
+    /** @param restoreRequest asks for a backup as the request annotation does, for a restore that waits for one */
+    public Report pass(
+            EtcdCluster cluster, @Nullable Source source, @Nullable String roll, @Nullable String restoreRequest) {
+        Report report = advance(cluster, source, roll, restoreRequest);
         Optional<String> streamingFrom = Optional.ofNullable(memories.get(Key.of(cluster)))
                 .filter(memory -> memory.call.state().running())
                 .map(memory -> memory.streamingFrom);
         return new Report(report.status(), report.holdsRoll(), report.lookAgain(), report.risks(), streamingFrom);
     }
 
-    private Report advance(EtcdCluster cluster, @Nullable Source source, @Nullable String roll) {
+    private Report advance(
+            EtcdCluster cluster, @Nullable Source source, @Nullable String roll, @Nullable String restoreRequest) {
         Key key = Key.of(cluster);
         BackupSpec spec = cluster.getSpec().backup();
-        if (spec == null) {
-            metrics.forget(key);
-            return new Report(null, Optional.empty(), IDLE);
-        }
-        metrics.watch(key);
         String clusterID =
                 source != null ? source.clusterID() : cluster.getStatus().clusterID();
+        if (spec == null) {
+            metrics.forget(key);
+            return new Report(null, Optional.empty(), IDLE)
+                    .withRisks(clusterID == null ? List.of() : List.of(BackupRisks.NOT_CONFIGURED));
+        }
+        metrics.watch(key);
         if (clusterID == null) {
-            return new Report(cluster.getStatus().backup(), hold(roll != null, null), IDLE);
+            return new Report(cluster.getStatus().backup(), hold(roll != null, null), IDLE)
+                    .withRisks(BackupRisks.ofSpec(spec));
         }
         var order = new BackupJobs.Order(
                 new Lineage(installation, key.namespace(), key.name(), clusterID),
                 spec,
-                Names.annotation(cluster, Names.BACKUP_REQUEST));
-        Turn turn = new Turn(cluster, order, memories.computeIfAbsent(key, unused -> new Memory(clock)));
+                restoreRequest != null ? restoreRequest : Names.annotation(cluster, Names.BACKUP_REQUEST));
+        Memory memory = memories.computeIfAbsent(key, unused -> new Memory(clock));
+        Turn turn = new Turn(cluster, order, memory, restoreRequest != null);
         BackupJobs.Outcome known = turn.state.result();
-        return known != null && known.order().isSamePlace(order)
+        Report report = known != null && known.order().isSamePlace(order)
                 ? keep(turn, known, source, roll)
-                : discover(turn, roll);
+                : discover(turn, source, roll);
+        return report.withRisks(lacksABackup(turn, report.status()) ? List.of(BackupRisks.NONE_TAKEN) : List.of())
+                .withRisks(BackupRisks.ofLatest(cluster, spec, report.status(), clock.instant()))
+                .withRisks(BackupRisks.ofSpec(spec));
     }
 
     /** Nothing is known to be due until the bucket has been read. */
-    private Report discover(Turn turn, @Nullable String roll) {
+    private Report discover(Turn turn, @Nullable Source source, @Nullable String roll) {
         Duration wait = start(turn, null, () -> jobs.survey(turn.order));
         BackupStatus before = turn.cluster.getStatus().backup();
         return new Report(
-                turn.failure == null ? before : failing(before, turn.failure), hold(roll != null, turn.failure), wait);
+                        turn.failure == null ? before : failing(before, turn.failure),
+                        hold(roll != null, turn.failure),
+                        wait)
+                .withRisks(obstacle(turn, source == null && turn.beforeRestore));
     }
 
     private Report keep(Turn turn, BackupJobs.Outcome known, @Nullable Source source, @Nullable String roll) {
         BackupJobs.Order order = turn.order;
-        List<String> problems = new ArrayList<>();
-        var seen = new BackupPlanner.Snapshot(known.latest(), schedule(order.spec(), problems), order.request(), roll);
+        BackupSpec spec = order.spec();
+        var seen = new BackupPlanner.Snapshot(
+                known.latest(),
+                BackupRules.schedule(spec).orElse(null),
+                order.request(),
+                roll,
+                BackupRules.validRecipients(spec));
         Instant now = clock.instant();
         Instant due = BackupPlanner.dueAt(seen, source == null || source.quorum(), now)
                 .orElse(Instant.MAX);
+        boolean holdsRoll = BackupPlanner.holdsRoll(seen, now);
         Instant surveyAt = turn.state.dueAt(SURVEY_EVERY);
         Duration wait;
         if (source != null && !due.isAfter(now)) {
+            boolean byDefault = spec.schedule() == null && !BackupPlanner.isRequested(seen) && !holdsRoll;
+            var cause = new BackupJobs.Cause(roll, byDefault, turn.beforeRestore);
             Source watched = source.afterStreaming(() -> turn.memory.streamingFrom = null);
-            wait = start(turn, source.url(), () -> take(turn.cluster, order, watched, roll));
+            wait = start(turn, source.url(), () -> take(turn.cluster, order, watched, cause));
         } else if (!surveyAt.isAfter(now)) {
             wait = start(turn, null, () -> jobs.survey(order).withWarning(known.warning()));
         } else {
             wait = Duration.between(now, due.isAfter(now) && due.isBefore(surveyAt) ? due : surveyAt);
         }
 
-        if (source == null && !due.isAfter(now)) {
-            problems.add("a backup is due, but no member can give a snapshot");
+        boolean noSource = source == null && !due.isAfter(now);
+        String trouble = Stream.of(
+                        Problem.describe(BackupRules.check(spec)),
+                        noSource ? BackupRisks.NO_SOURCE.message() : null,
+                        turn.failure,
+                        known.warning())
+                .filter(text -> text != null && !text.isEmpty())
+                .collect(Collectors.joining("; "));
+        return new Report(status(seen, trouble.isEmpty() ? null : trouble), hold(holdsRoll, turn.failure), wait)
+                .withRisks(obstacle(turn, noSource));
+    }
+
+    /** A restore goes on without a backup only for the first of these, so that one takes precedence. */
+    private static List<Risk> obstacle(Turn turn, boolean noSource) {
+        if (noSource) {
+            return List.of(BackupRisks.NO_SOURCE);
         }
-        Stream.of(turn.failure, known.warning() != null ? known.warning() : checkRecipients(order.spec()))
-                .filter(Objects::nonNull)
-                .forEach(problems::add);
-        String trouble = problems.isEmpty() ? null : String.join("; ", problems);
-        return new Report(status(seen, trouble), hold(BackupPlanner.holdsRoll(seen, now), turn.failure), wait);
+        return turn.failure == null ? List.of() : List.of(BackupRisks.failed(turn.failure));
+    }
+
+    private boolean lacksABackup(Turn turn, @Nullable BackupStatus status) {
+        boolean underWay = turn.failure == null
+                && (turn.state.running() || turn.started)
+                && clock.instant().isBefore(turn.memory.startedAt.plus(FIRST_BACKUP_TAKES));
+        return (status == null || status.lastBackupName() == null) && !underWay;
     }
 
     /** Returns how long to wait. A job wakes its cluster when it ends. */
@@ -200,14 +252,17 @@ public final class Backups {
         }
         turn.memory.attempted = turn.order;
         turn.memory.streamingFrom = streamingFrom;
+        turn.memory.startedAt = clock.instant();
+        turn.started = true;
         turn.memory.call.start(lane, job, () -> clusters.wake(Key.of(turn.cluster)));
         return IDLE;
     }
 
-    private BackupJobs.Outcome take(EtcdCluster cluster, BackupJobs.Order order, Source source, @Nullable String roll) {
+    private BackupJobs.Outcome take(
+            EtcdCluster cluster, BackupJobs.Order order, Source source, BackupJobs.Cause cause) {
         Key key = Key.of(cluster);
         try {
-            BackupJobs.Outcome outcome = jobs.take(order, source, roll, inUse);
+            BackupJobs.Outcome outcome = jobs.take(order, source, cause, inUse);
             events.normal(
                     cluster,
                     "BackedUp",
@@ -218,24 +273,6 @@ public final class Backups {
             metrics.failed(key);
             events.warning(cluster, "BackupFailed", describe(e));
             throw e;
-        }
-    }
-
-    private static @Nullable Schedule schedule(BackupSpec spec, List<String> problems) {
-        try {
-            return spec.schedule() == null ? null : Schedule.parse(spec.schedule(), spec.timeZone(), "spec.backup");
-        } catch (InvalidInputException e) {
-            problems.add(Problem.describe(e.problems()));
-            return null;
-        }
-    }
-
-    private static @Nullable String checkRecipients(BackupSpec spec) {
-        try {
-            var unused = SealedKeys.writers(spec.keyRecipients());
-            return null;
-        } catch (InvalidInputException e) {
-            return Problem.describe(e.problems());
         }
     }
 
@@ -268,8 +305,7 @@ public final class Backups {
 
     /** Without the backup's name, which differs at each try and would rewrite the status. */
     private static String describe(RuntimeException failure) {
-        Throwable shown = failure instanceof UncheckedIOException ? requireNonNull(failure.getCause()) : failure;
-        String words = requireNonNullElse(shown.getMessage(), shown.toString());
+        String words = Exceptions.describe(failure);
         return (failure instanceof EtcdException ? "etcd gave no snapshot: " : "")
                 + words.replaceAll("-\\d{8}T\\d{6}Z-", "-TIME-");
     }

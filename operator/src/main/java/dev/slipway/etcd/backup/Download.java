@@ -1,5 +1,7 @@
 package dev.slipway.etcd.backup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.slipway.cloud.ObjectStore;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,17 +20,21 @@ public final class Download {
 
     private Download() {}
 
-    /** @param identity the text of an age identity file, or null to leave the keys encrypted */
+    /** @param identity the text of an age identity file, or null to leave encrypted what is */
     public static List<Path> into(Path directory, Archive archive, Manifest manifest, @Nullable String identity)
             throws IOException {
         Map<String, ObjectStore.Writing> files = new LinkedHashMap<>();
-        files.put(Archive.SNAPSHOT, out -> archive.readSnapshot(manifest, out));
         Optional<byte[]> keys = archive.readKeys(manifest);
-        keys.ifPresent(file -> files.put(Archive.KEYS, out -> out.write(file)));
-        if (identity != null) {
-            byte[] opened = SealedKeys.open(keys.orElseThrow(Download::noKeys), identity);
-            files.put(OPENED_KEYS, out -> out.write(opened));
+        if (identity == null) {
+            files.put(manifest.snapshotFile(), out -> archive.readSnapshot(manifest, out));
+            archive.readPassword(manifest).ifPresent(file -> files.put(Archive.PASSWORD, out -> out.write(file)));
+        } else {
+            String password = password(archive, manifest, identity);
+            files.put(Archive.SNAPSHOT, out -> archive.openSnapshot(manifest, password, out));
+            keys.map(file -> SealedKeys.open(file, identity))
+                    .ifPresent(opened -> files.put(OPENED_KEYS, out -> out.write(opened)));
         }
+        keys.ifPresent(file -> files.put(Archive.KEYS, out -> out.write(file)));
         files.put(Archive.MANIFEST, out -> out.write(manifest.file()));
 
         List<Path> paths = files.keySet().stream().map(directory::resolve).toList();
@@ -53,7 +59,24 @@ public final class Download {
         return paths;
     }
 
-    public static BackupException noKeys() {
-        return new BackupException("the backup holds no keys: spec.backup.keyRecipients was empty when it was taken");
+    /**
+     * Null for a snapshot that is not encrypted.
+     *
+     * @throws BackupException when the identity does not open the password, or the backup has nothing for one to open
+     */
+    public static @Nullable String password(Archive archive, Manifest manifest, String identity) {
+        if (manifest.recipients().isEmpty()) {
+            throw new BackupException("no identity opens this backup: " + whyNoKeys(manifest));
+        }
+        return archive.readPassword(manifest)
+                .map(file -> new String(SealedKeys.open(file, identity), UTF_8).strip())
+                .orElse(null);
+    }
+
+    private static String whyNoKeys(Manifest manifest) {
+        return manifest.keysWarning() != null
+                ? "when it was taken, " + manifest.keysWarning()
+                : "it holds no keys. When it was taken, spec.backup.keyRecipients was empty or invalid,"
+                        + " or Slipway did not have the cluster's keys";
     }
 }

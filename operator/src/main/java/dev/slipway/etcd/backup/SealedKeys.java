@@ -11,7 +11,6 @@ import com.exceptionfactory.jagged.x25519.X25519RecipientStanzaReaderFactory;
 import com.exceptionfactory.jagged.x25519.X25519RecipientStanzaWriterFactory;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Names;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -22,7 +21,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.security.GeneralSecurityException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -40,31 +38,34 @@ public final class SealedKeys {
     }
 
     static SealedKeys seal(List<Secret> secrets, List<String> recipients) {
-        var sealed = new ByteArrayOutputStream();
-        try (OutputStream out = Channels.newOutputStream(new StandardEncryptingChannelFactory()
-                .newEncryptingChannel(Channels.newChannel(sealed), writers(recipients)))) {
-            out.write(document(secrets).getBytes(UTF_8));
-        } catch (GeneralSecurityException | IOException e) {
-            throw new BackupException("cannot encrypt to spec.backup.keyRecipients; make a key with age-keygen");
-        }
-        byte[] file = sealed.toByteArray();
+        byte[] file = encrypt(document(secrets).getBytes(UTF_8), recipients);
         List<String> names = secrets.stream().map(Names::of).toList();
         return new SealedKeys(file, new Manifest.Keys(Manifest.Checksum.of(file), names, recipients));
     }
 
-    /** @throws InvalidInputException naming the one that is no public key */
-    static List<RecipientStanzaWriter> writers(List<String> recipients) {
-        List<RecipientStanzaWriter> writers = new ArrayList<>();
-        for (String recipient : recipients) {
-            try {
-                writers.add(X25519RecipientStanzaWriterFactory.newRecipientStanzaWriter(recipient.strip()));
-            } catch (GeneralSecurityException | RuntimeException e) {
-                throw new InvalidInputException(
-                        "spec.backup.keyRecipients[" + writers.size() + "]",
-                        "is not an X25519 public key of age; copy it again from age-keygen -y");
-            }
+    static byte[] encrypt(byte[] content, List<String> recipients) {
+        List<RecipientStanzaWriter> writers =
+                recipients.stream().map(text -> writer(text).orElseThrow()).toList();
+        var sealed = new ByteArrayOutputStream();
+        try (OutputStream out = Channels.newOutputStream(
+                new StandardEncryptingChannelFactory().newEncryptingChannel(Channels.newChannel(sealed), writers))) {
+            out.write(content);
+        } catch (GeneralSecurityException | IOException e) {
+            throw new BackupException("cannot encrypt to spec.backup.keyRecipients; make a key with age-keygen");
         }
-        return writers;
+        return sealed.toByteArray();
+    }
+
+    static boolean isRecipient(String text) {
+        return writer(text).isPresent();
+    }
+
+    private static Optional<RecipientStanzaWriter> writer(String recipient) {
+        try {
+            return Optional.of(X25519RecipientStanzaWriterFactory.newRecipientStanzaWriter(recipient.strip()));
+        } catch (GeneralSecurityException | RuntimeException e) {
+            return Optional.empty();
+        }
     }
 
     /** @param identityFile the text that age-keygen wrote */
@@ -83,8 +84,7 @@ public final class SealedKeys {
                 .newDecryptingChannel(Channels.newChannel(new ByteArrayInputStream(file)), identities))) {
             return in.readAllBytes();
         } catch (GeneralSecurityException | IOException e) {
-            throw new BackupException(
-                    "the identity does not open this backup's keys; its manifest lists those that do");
+            throw new BackupException("the identity does not open this backup; its manifest lists those that do");
         }
     }
 

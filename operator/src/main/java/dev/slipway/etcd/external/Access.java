@@ -10,6 +10,7 @@ import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.SecretTexts;
 import dev.slipway.pki.Certificates;
+import dev.slipway.pki.KeyMaterial;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.net.URL;
 import java.time.Instant;
@@ -50,6 +51,9 @@ record Access(
                 .orElseThrow(
                         () -> new InvalidInputException(SECRET_FIELD, "there is no Secret " + key + "; create it"));
         var tls = new ClientTls(text(secret, "ca.crt"), text(secret, "tls.crt"), text(secret, "tls.key"));
+        if (!KeyMaterial.isPrivateKey(tls.key())) {
+            throw new InvalidInputException(SECRET_FIELD, "its tls.key must be an unencrypted private key in PEM");
+        }
         return new Access(endpoints, tls, expiry(tls.authority(), "ca.crt"), expiry(tls.certificate(), "tls.crt"));
     }
 

@@ -62,7 +62,9 @@ public final class EtcdRestoreController implements Controller {
         for (int steps = 0; steps < STEPS_PER_PASS; steps++) {
             EtcdRestore restore = restores.get(key).orElse(null);
             // The cluster remembers only its latest restore, and may be gone by now.
-            if (restore == null || restore.getStatus().phase() == Phase.COMPLETED) {
+            if (restore == null
+                    || restore.isMarkedForDeletion()
+                    || restore.getStatus().phase() == Phase.COMPLETED) {
                 return SETTLED;
             }
             Optional<RestorePlanner.Rest> rest;
@@ -120,8 +122,7 @@ public final class EtcdRestoreController implements Controller {
                 cluster,
                 Ledger.of(cluster).map(Ledger::clusterID).orElse(null),
                 record.orElse(null),
-                record.flatMap(held -> restores.get(key.sibling(held.name())).filter(held::isFor))
-                        .isPresent(),
+                record.filter(held -> held.hasHolder(cluster, restores)).isPresent(),
                 all.stream()
                         .filter(machine -> machine.getMetadata().getNamespace().equals(key.namespace())
                                 && cluster.isParentOf(machine))
@@ -129,12 +130,6 @@ public final class EtcdRestoreController implements Controller {
     }
 
     private Optional<RestorePlanner.Rest> claim(EtcdRestore restore, EtcdCluster cluster, RestoreRecord record) {
-        Verdict waiting = seeds.prepare(
-                        cluster, record.spec().snapshot(), "spec.snapshot", () -> restores.wake(Key.of(restore)))
-                .waiting();
-        if (waiting != null) {
-            return Optional.of(new RestorePlanner.Rest(Phase.PENDING, waiting, null));
-        }
         Optional<Key> missing = cluster.keySecrets().stream()
                 .filter(key -> world.objects().secret(key).isEmpty())
                 .findFirst();
@@ -144,13 +139,24 @@ public final class EtcdRestoreController implements Controller {
                     "the Secret " + missing.get().name() + " is gone, and a restore makes no new keys;"
                             + " apply the keys.json that slipway backup fetch --identity writes"));
         }
+        Optional<Verdict> waiting = Optional.ofNullable(seeds.prepare(
+                                cluster,
+                                record.spec().snapshot(),
+                                "spec.snapshot",
+                                () -> restores.wake(Key.of(restore)))
+                        .waiting())
+                .or(() -> BackupBeforeRestore.awaited(
+                        restore, cluster, world.clock().instant()));
+        if (waiting.isPresent()) {
+            return Optional.of(new RestorePlanner.Rest(Phase.PENDING, waiting.get(), null));
+        }
         clusters.patch(cluster, record.patch());
-        world.events()
-                .normal(
-                        restore,
-                        "Verified",
-                        "the snapshot is whole; stopping cluster "
-                                + record.spec().replacesClusterID());
+        String stopping =
+                "the snapshot is whole; stopping cluster " + record.spec().replacesClusterID();
+        BackupBeforeRestore.taken(restore, cluster)
+                .ifPresentOrElse(
+                        name -> world.events().normal(restore, "Verified", stopping + ", whose data is in " + name),
+                        () -> world.events().warning(restore, "NotBackedUp", stopping + " without a new backup of it"));
         return Optional.empty();
     }
 

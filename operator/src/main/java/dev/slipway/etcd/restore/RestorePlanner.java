@@ -1,5 +1,6 @@
 package dev.slipway.etcd.restore;
 
+import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.Condition;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterSpec;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One restore, a step at a time: verify the snapshot, take hold of the cluster, stop its machines, have it bootstrap
- * again, and delete the old machines once it is healthy.
+ * again, and delete the old machines once it is healthy and, under a control plane, an API server has served.
  *
  * <p>Nothing changes until the cluster's ID matches and the snapshot has been read whole. The new cluster starts only
  * when the cloud has confirmed that every old instance is off, so two clusters never both take writes.
@@ -131,7 +132,16 @@ final class RestorePlanner {
         // The status is the old cluster's until it shows the new ID.
         boolean current = id != null && id.equals(seen.cluster().getStatus().clusterID());
         if (current && cluster.state() == Verdict.State.READY) {
-            return new Save(record.at(Stage.RESTORED, id));
+            return seen.cluster().getSpec().controlPlane() == null || hasServingApiServer(seen)
+                    ? new Save(record.at(Stage.RESTORED, id))
+                    : new Rest(
+                            Phase.RESTORING,
+                            Verdict.waiting(
+                                    "WaitingForAPIServer",
+                                    "waiting for an API server of Cluster "
+                                            + record.spec().etcdClusterName()
+                                            + " to serve the restored data; the old disks stay until then"),
+                            id);
         }
         boolean outdated = !current && seen.cluster().getStatus().clusterID() != null;
         String message = "waiting for EtcdCluster " + record.spec().etcdClusterName() + " to be Ready"
@@ -142,6 +152,12 @@ final class RestorePlanner {
                         ? Verdict.stalled("ClusterStalled", message)
                         : Verdict.waiting("WaitingForCluster", message),
                 id);
+    }
+
+    /** A stopped Machine may still carry the mark that it had when it served. */
+    private static boolean hasServingApiServer(Snapshot seen) {
+        return seen.machines().stream()
+                .anyMatch(machine -> Names.annotation(machine, Names.RETIRED) == null && ApiServerMark.serves(machine));
     }
 
     private static Plan cleanUp(Snapshot seen, RestoreRecord record) {

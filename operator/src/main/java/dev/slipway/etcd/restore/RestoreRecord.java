@@ -8,9 +8,11 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.EtcdRestoreSpec;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.Store;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,17 @@ public record RestoreRecord(
                                         () -> new InvalidInputException(
                                                 "metadata.annotations[" + Names.RESTORE + "]",
                                                 "is not as Slipway wrote it on the EtcdCluster; put it back, or remove it if no restore is under way")));
+    }
+
+    static boolean isStopping(EtcdCluster cluster) {
+        return of(cluster).filter(record -> record.stage() == Stage.STOPPING).isPresent();
+    }
+
+    /** Whether the EtcdRestore that wrote this is still there to carry it on. */
+    boolean hasHolder(EtcdCluster cluster, Store<EtcdRestore> restores) {
+        return restores.get(Key.of(cluster).sibling(name))
+                .filter(restore -> isFor(restore) && !restore.isMarkedForDeletion())
+                .isPresent();
     }
 
     boolean isFor(EtcdRestore restore) {

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.BackupSpec;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdVersion;
-import dev.slipway.api.Key;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.Names;
 import dev.slipway.api.SnapshotSource;
 import dev.slipway.api.StorageLocation;
@@ -14,6 +14,7 @@ import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Backoff;
 import dev.slipway.cloud.ObjectStore;
+import dev.slipway.etcd.Safekeeping;
 import dev.slipway.etcd.Safekeeping.Seed;
 import dev.slipway.etcd.backup.Archive;
 import dev.slipway.etcd.backup.BackupException;
@@ -45,12 +46,25 @@ public final class Seeds {
     private final BackupSurroundings world;
     private final Map<Wanted, Check> checks = new HashMap<>();
 
-    private record Wanted(String namespace, StorageLocation location, String path, SnapshotSource source) {}
+    /** @param path of the field that has the location */
+    private record Wanted(StorageLocation location, String path, SnapshotAdmission admission) {}
 
     private record Verified(
-            String path, String sha256, @Nullable String etcdVersion, Instant at) {}
+            String path,
+            Manifest.Checksum checksum,
+            @Nullable String etcdVersion,
+            Instant at) {}
 
-    private record Signed(Verified snapshot, ObjectStore.Link link, Instant at) {}
+    private record Signed(
+            Verified snapshot,
+            ObjectStore.Link link,
+            @Nullable String password,
+            Instant at) {
+        @Override
+        public String toString() {
+            return "Signed[" + snapshot + "]";
+        }
+    }
 
     private static final class Check {
         final BackgroundCall<Signed> call;
@@ -82,6 +96,14 @@ public final class Seeds {
                     "");
         }
         SnapshotSource initial = cluster.getSpec().initialSnapshot();
+        if (initial == null && Names.annotation(cluster, Safekeeping.STARTS_FROM_SNAPSHOT) != null) {
+            return new Seed(
+                    Verdict.stalled(
+                            "InitialSnapshotRemoved",
+                            "spec.initialSnapshot was removed before the first member started; put it back, or to start"
+                                    + " empty remove the EtcdCluster's annotation " + Safekeeping.STARTS_FROM_SNAPSHOT),
+                    "");
+        }
         return initial == null ? new Seed(null, "") : prepare(cluster, initial, "spec.initialSnapshot", wake);
     }
 
@@ -101,61 +123,73 @@ public final class Seeds {
         Instant now = world.clock().instant();
         checks.values().removeIf(old -> !old.call.state().running() && old.askedAt.isBefore(now.minus(FORGET_AFTER)));
         var wanted = new Wanted(
-                Key.of(cluster).namespace(), location, source.location() != null ? field : "spec.backup", source);
+                location,
+                source.location() != null ? field : "spec.backup",
+                SnapshotAdmission.of(cluster, source, field));
         Check check = checks.computeIfAbsent(wanted, unused -> new Check(world.clock()));
         check.askedAt = now;
         BackgroundCall.State<Signed> state = check.call.state();
         Signed signed = state.result();
-        Duration pause = state.error() == null ? SIGN_AGAIN_AFTER : RETRIES.after(state.failures());
+        // A refusal has read no snapshot, so it is cheap to ask again.
+        int failures = state.error() instanceof SnapshotAdmission.RefusedException ? 1 : state.failures();
+        Duration pause = state.error() == null ? SIGN_AGAIN_AFTER : RETRIES.after(failures);
         if (!state.running()
                 && (state.finishedAt() == null
                         || !now.isBefore(state.finishedAt().plus(pause)))) {
             check.call.start(world.lane(), () -> sign(wanted, signed), wake);
         }
+        if (state.error() instanceof SnapshotAdmission.RefusedException refused) {
+            return new Seed(refused.verdict(), "");
+        }
         if (signed != null && now.isBefore(signed.at().plus(GIVE_OUT_FOR))) {
-            return mismatch(signed.snapshot(), version).orElseGet(() -> new Seed(null, environment(signed, now)));
+            return mismatch(signed.snapshot(), version)
+                    .or(() -> tooLarge(signed.snapshot(), cluster))
+                    .orElseGet(() -> new Seed(null, environment(signed, now)));
         }
         return new Seed(
                 state.error() == null
                         ? Verdict.waiting(
                                 "VerifyingSnapshot", "reading and verifying " + location.url() + source.label())
-                        : Verdict.stalled(
-                                "SnapshotUnusable", String.valueOf(state.error().getMessage())),
+                        : Verdict.stalled("SnapshotUnusable", Exceptions.describe(state.error())),
                 "");
     }
 
     private Signed sign(Wanted wanted, @Nullable Signed before) {
-        try (Archive archive = world.archives().open(wanted.namespace(), wanted.location(), wanted.path())) {
+        SnapshotSource source = wanted.admission().source();
+        String namespace = wanted.admission().cluster().namespace();
+        try (Archive archive = world.archives().open(namespace, wanted.location(), wanted.path())) {
+            Manifest manifest = source.file() == null ? archive.manifest(backupName(source)) : null;
+            String password = manifest == null ? null : wanted.admission().admit(manifest, world);
             Verified snapshot = before != null
                             && world.clock()
                                     .instant()
                                     .isBefore(before.snapshot().at().plus(VERIFIED_FOR))
                     ? before.snapshot()
-                    : verify(archive, wanted.source());
+                    : manifest == null ? verifyFile(archive, source.label()) : verify(archive, manifest, password);
             return new Signed(
                     snapshot,
                     archive.store().link(snapshot.path(), LINK_LIFETIME),
+                    password,
                     world.clock().instant());
         }
     }
 
-    private Verified verify(Archive archive, SnapshotSource source) {
-        OutputStream nowhere = OutputStream.nullOutputStream();
-        if (source.file() != null) {
-            return new Verified(
-                    source.file(),
-                    archive.readSnapshot(source.file(), nowhere).sha256(),
-                    null,
-                    world.clock().instant());
-        }
-        BackupName name = BackupName.parse(source.label())
+    private static BackupName backupName(SnapshotSource source) {
+        return BackupName.parse(source.label())
                 .orElseThrow(
                         () -> new BackupException(source.label() + " is no backup's name; see slipway backup list"));
-        Manifest manifest = archive.manifest(name);
-        archive.readSnapshot(manifest, nowhere);
+    }
+
+    private Verified verifyFile(Archive archive, String path) {
+        Manifest.Checksum checksum = archive.readSnapshot(path, OutputStream.nullOutputStream());
+        return new Verified(path, checksum, null, world.clock().instant());
+    }
+
+    private Verified verify(Archive archive, Manifest manifest, @Nullable String password) {
+        archive.openSnapshot(manifest, password, OutputStream.nullOutputStream());
         return new Verified(
-                name.path(Archive.SNAPSHOT),
-                manifest.snapshot().sha256(),
+                manifest.name().path(manifest.snapshotFile()),
+                manifest.snapshot(),
                 manifest.etcdVersion(),
                 world.clock().instant());
     }
@@ -180,6 +214,15 @@ public final class Seeds {
                 + " cannot read; choose another, or start a new EtcdCluster of that release with initialSnapshot"));
     }
 
+    private static Optional<Seed> tooLarge(Verified snapshot, EtcdCluster cluster) {
+        long bytes = snapshot.checksum().bytes();
+        long quota = cluster.getSpec().quotaBytes();
+        return bytes <= quota
+                ? Optional.empty()
+                : Optional.of(invalid("the snapshot has " + bytes + " bytes and the quota is " + quota
+                        + ", so the restored cluster would refuse writes; raise the EtcdCluster's spec.quota"));
+    }
+
     /** Base64, so that neither the link nor the certificate needs quoting. */
     private static String environment(Signed signed, Instant now) {
         Base64.Encoder base64 = Base64.getEncoder();
@@ -187,7 +230,8 @@ public final class Seeds {
                 + "\nSNAPSHOT_CA="
                 + base64.encodeToString(
                         requireNonNullElse(signed.link().serverCa(), "").getBytes(UTF_8))
-                + "\nSNAPSHOT_SHA256=" + signed.snapshot().sha256()
+                + "\nSNAPSHOT_PASSWORD=" + requireNonNullElse(signed.password(), "")
+                + "\nSNAPSHOT_SHA256=" + signed.snapshot().checksum().sha256()
                 + "\nSNAPSHOT_REVISION=" + RevisionBump.target(now) + "\n";
     }
 

@@ -61,10 +61,8 @@ class BackupsTest {
 
     @Test
     void eachRequestIsAnsweredOnceEvenWhenItsBackupIsPruned() {
-        var world = new BackupWorld("keep: 1");
+        var world = new BackupWorld("schedule: '0 0 1 1 *', keep: 1");
         world.run(Duration.ofHours(2));
-        assertThat(world.bucket.objects).isEmpty();
-
         world.request("one");
         assertThat(world.status().lastRequest()).isEqualTo("one");
         world.roll = "r1";
@@ -170,7 +168,7 @@ class BackupsTest {
         world.source = BackupWorld.source("c2", true);
         world.request("newer format");
         world.bucket.objects.put(
-                "main/" + world.status().lastBackupName() + "/manifest.json", "{\"format\": 2}".getBytes(UTF_8));
+                "main/" + world.status().lastBackupName() + "/manifest.json", "{\"format\": 3}".getBytes(UTF_8));
         world.request("in use");
         world.inUse.add(world.status().lastBackupName());
         world.bucket.objects.put("main/main-20200101T000000Z-abcdefgh/snapshot.db", new byte[1]);

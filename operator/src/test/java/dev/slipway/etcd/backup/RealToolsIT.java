@@ -1,15 +1,17 @@
 package dev.slipway.etcd.backup;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.slipway.api.S3Location;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.client.GrpcEtcd;
-import dev.slipway.pki.Digests;
 import dev.slipway.sim.BackupWorld;
+import dev.slipway.sim.Snapshots;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -22,6 +24,8 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Backups of a real etcd, opened by the real age, and restored by the machines' script with the real etcdutl. */
 class RealToolsIT {
@@ -38,7 +42,7 @@ class RealToolsIT {
     }
 
     @Test
-    void ageOpensTheKeys() throws Exception {
+    void ageOpensTheKeysAndWithOpensslTheSnapshot() throws Exception {
         succeed("age-keygen", "-o", "key.txt");
         var world = new BackupWorld(
                 "keyRecipients: [" + succeed("age-keygen", "-y", "key.txt").strip() + "]");
@@ -48,32 +52,49 @@ class RealToolsIT {
         assertThat(succeed("age", "-d", "-i", "key.txt", "keys.json.age"))
                 .contains("main-etcd-ca")
                 .isEqualTo(new String(SealedKeys.open(file, Files.readString(directory.resolve("key.txt"))), UTF_8));
+
+        for (String name : List.of(Archive.PASSWORD, Archive.ENCRYPTED_SNAPSHOT)) {
+            Files.write(directory.resolve(name), stored(world, name));
+        }
+        succeed("bash", "-c", """
+                age -d -i key.txt snapshot.password.age |
+                  openssl enc -d -aes-256-ctr -pbkdf2 -pass stdin -in snapshot.db.enc -out snapshot.db
+                """);
+        assertThat(directory.resolve("snapshot.db")).hasBinaryContent(Snapshots.of("c1"));
     }
 
-    @Test
-    void theScriptRestoresEveryKeyUnderANewIdAndALaterRevision() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theScriptRestoresEveryKeyUnderANewIdAndALaterRevision(boolean encrypted) throws Exception {
         assumeTrue(!succeed("etcd", "--version").contains("Version: 3.4.16"), "this etcd cannot bump a revision");
         String old = startEtcd("old", freeUrl());
         succeed("etcdctl", "--endpoints", old, "put", "colour", "green");
-        var world = new BackupWorld("");
+        succeed("age-keygen", "-o", "key.txt");
+        String recipient = succeed("age-keygen", "-y", "key.txt").strip();
+        var world = new BackupWorld(encrypted ? "keyRecipients: [" + recipient + "]" : "");
         String oldId;
         try (EtcdClient client = new GrpcEtcd(old, null)) {
             oldId = client.status().clusterId();
-            world.source = new Source(oldId, "3.5.16", 2, true, client::snapshot, List.of());
+            world.source = new Source(old, oldId, "3.5.16", 2, true, client::snapshot, List.of());
             world.request("one");
         }
         assertThat(world.status().failureMessage()).isNull();
-        byte[] snapshot = stored(world, Archive.SNAPSHOT);
+        var archive = new Archive(world.bucket.open(new S3Location("backups", "main", null, null, null), null));
+        Manifest manifest = archive.manifest(archive.names().get(0));
+        String password =
+                encrypted ? Download.password(archive, manifest, Files.readString(directory.resolve("key.txt"))) : "";
+        byte[] snapshot = stored(world, manifest.snapshotFile());
+        assertThat(new String(snapshot, ISO_8859_1).contains("green")).isEqualTo(!encrypted);
         Files.write(directory.resolve("snapshot-SIGNATURE"), snapshot);
         String peer = freeUrl();
 
-        Result tampered = restore(peer, "0".repeat(64));
+        Result tampered = restore(peer, password, "0".repeat(64));
         assertThat(tampered.output())
                 .contains("not the one that the operator verified")
                 .doesNotContain("SIGNATURE");
         assertThat(directory.resolve("new/member")).doesNotExist();
 
-        Result restored = restore(peer, Digests.sha256Hex(snapshot));
+        Result restored = restore(peer, password, manifest.snapshot().sha256());
         assertThat(restored.status()).as(restored.output()).isZero();
         assertThat(restored.output()).doesNotContain("SIGNATURE");
         String url = startEtcd("new", peer);
@@ -88,23 +109,24 @@ class RealToolsIT {
 
         // As after a reboot, when the link has long expired.
         Files.delete(directory.resolve("snapshot-SIGNATURE"));
-        assertThat(restore(peer, "").status()).isZero();
+        assertThat(restore(peer, password, "").status()).isZero();
     }
 
     private static byte[] stored(BackupWorld world, String file) {
         return world.bucket.objects.get("main/" + world.status().lastBackupName() + "/" + file);
     }
 
-    private Result restore(String peer, String sha256) throws Exception {
+    private Result restore(String peer, String password, String sha256) throws Exception {
         Path etc = Files.createDirectories(directory.resolve("etc/etcd"));
         String link = directory.resolve("snapshot-SIGNATURE").toUri().toString();
         Files.writeString(etc.resolve("restore.env"), """
                 SNAPSHOT_LINK=%s
                 SNAPSHOT_CA=
+                SNAPSHOT_PASSWORD=%s
                 SNAPSHOT_SHA256=%s
                 SNAPSHOT_REVISION=%d
                 """.formatted(
-                        Base64.getEncoder().encodeToString(link.getBytes(UTF_8)), sha256, TARGET));
+                        Base64.getEncoder().encodeToString(link.getBytes(UTF_8)), password, sha256, TARGET));
         Files.writeString(etc.resolve("etcd.env"), """
                 ETCD_NAME=new
                 ETCD_INITIAL_CLUSTER=new=%s

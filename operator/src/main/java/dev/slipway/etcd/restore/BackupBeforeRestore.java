@@ -1,0 +1,100 @@
+package dev.slipway.etcd.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.api.BackupStatus;
+import dev.slipway.api.Condition;
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.api.EtcdClusterStatus;
+import dev.slipway.api.EtcdRestore;
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.etcd.backup.BackupRisks;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.pki.Digests;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The backup of the data that a restore is about to replace. The restore asks for it by the reason in its own status,
+ * and the cluster answers in {@code status.backup}. So deleting a restore that still waits leaves nothing to undo.
+ */
+final class BackupBeforeRestore {
+    private static final String WAITING = "BackingUp";
+    private static final String FAILED = "BackupFailed";
+    private static final String SKIP = "; to restore without it, apply an EtcdRestore with spec.skipBackup";
+
+    /** A member gives no snapshot while it is defragmented, but it is not lost. */
+    private static final Duration DEFRAGMENTATION_TAKES = Duration.ofMinutes(10);
+
+    private BackupBeforeRestore() {}
+
+    /** The request that this restore is making of this cluster, if any. */
+    static Optional<String> request(EtcdRestore restore, EtcdCluster cluster) {
+        return Verdict.of(restore.getStatus().conditions())
+                .filter(verdict -> Set.of(WAITING, FAILED).contains(verdict.reason())
+                        && !restore.isMarkedForDeletion()
+                        && Key.of(restore)
+                                .sibling(restore.getSpec().etcdClusterName())
+                                .equals(Key.of(cluster)))
+                .map(unused -> token(restore));
+    }
+
+    /** The backup's name, once it has been taken. */
+    static Optional<String> taken(EtcdRestore restore, EtcdCluster cluster) {
+        return Optional.ofNullable(cluster.getStatus().backup())
+                .filter(backup -> token(restore).equals(backup.lastRequest()))
+                .map(BackupStatus::lastBackupName);
+    }
+
+    /** Empty once the backup has been taken, or if it is not wanted or there is nothing to take it from or put it in. */
+    static Optional<Verdict> awaited(EtcdRestore restore, EtcdCluster cluster, Instant now) {
+        Ledger ledger = Ledger.of(cluster).orElse(null);
+        if (Boolean.TRUE.equals(restore.getSpec().skipBackup())
+                || cluster.getSpec().backup() == null
+                || ledger == null
+                || ledger.clusterID() == null
+                || RestoreRecord.isStopping(cluster)
+                || taken(restore, cluster).isPresent()) {
+            return Optional.empty();
+        }
+        String subject = "the backup of the data that this replaces";
+        Verdict waiting = Verdict.waiting(WAITING, "waiting for " + subject + SKIP);
+        EtcdClusterStatus status = cluster.getStatus();
+        if (status.voters() == null) {
+            // The members could not be asked, so they may well hold data.
+            return Optional.of(Verdict.of(status.conditions())
+                    .filter(verdict -> verdict.state() == Verdict.State.STALLED)
+                    .map(verdict -> Verdict.stalled(
+                            FAILED,
+                            "EtcdCluster " + Names.of(cluster) + " cannot take " + subject + ": " + verdict.message()
+                                    + SKIP))
+                    .orElse(waiting));
+        }
+        Condition failing =
+                Condition.find(status.conditions(), BackupRisks.FAILING).orElse(null);
+        if (failing == null) {
+            return Optional.of(waiting);
+        }
+        if (failing.reason().equals(BackupRisks.NO_MEMBER)) {
+            return isDefragmenting(ledger, now) ? Optional.of(waiting) : Optional.empty();
+        }
+        return Optional.of(Verdict.stalled(FAILED, subject + " fails: " + failing.message() + SKIP));
+    }
+
+    private static boolean isDefragmenting(Ledger ledger, Instant now) {
+        Ledger.Change change = ledger.change();
+        return change != null
+                && change.kind() == Ledger.Change.Kind.DEFRAGMENT
+                && now.isBefore(change.since().plus(DEFRAGMENTATION_TAKES));
+    }
+
+    /** An EtcdRestore that is applied again under the same name gets a backup of its own. */
+    private static String token(EtcdRestore restore) {
+        String identity = Key.of(restore) + " " + restore.getMetadata().getUid();
+        return "before-restore-" + Digests.base36(Digests.sha256(identity.getBytes(UTF_8)), 8);
+    }
+}

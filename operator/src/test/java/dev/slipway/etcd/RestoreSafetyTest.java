@@ -1,0 +1,209 @@
+package dev.slipway.etcd;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
+import dev.slipway.api.EtcdRestore;
+import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
+import dev.slipway.api.Verdict;
+import dev.slipway.sim.BackupWorld;
+import dev.slipway.sim.MemoryEtcd;
+import dev.slipway.sim.Snapshots;
+import dev.slipway.sim.Yaml;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
+/** What a restore checks and keeps before it replaces anything. */
+class RestoreSafetyTest {
+    private Scene scene;
+    private MemoryEtcd.Group old;
+    private String backup;
+
+    private void haveABackup(String settings) {
+        scene = Scene.ready("replicas: 1, backup: {schedule: '0 0 * * *', s3: {bucket: backups}, " + settings + "}");
+        scene.allowTermination();
+        old = scene.group();
+        scene.world.runUntil(() -> !scene.api.bucket.backups().isEmpty());
+        backup = scene.api.bucket.backups().get(0);
+    }
+
+    /** Of an EtcdCluster with the same name in another installation. */
+    private String storeAnothersBackup(String settings) {
+        var other = new BackupWorld("staging", settings);
+        other.pause(Duration.ofDays(-1));
+        other.request("one");
+        other.bucket.objects.forEach((path, file) -> scene.api.bucket.objects.put(path.substring(5), file));
+        return other.status().lastBackupName();
+    }
+
+    private void apply(String name, String spec) {
+        scene.api.restores.create(Yaml.read(EtcdRestore.class, """
+                metadata: {name: %s, namespace: default}
+                spec: {etcdClusterName: main, replacesClusterID: '%s', %s}
+                """.formatted(name, old.id, spec)));
+    }
+
+    private void restore(String backupName) {
+        apply("r", "snapshot: {backupName: " + backupName + "}");
+    }
+
+    private Verdict await(String name, String reason) {
+        Supplier<Optional<Verdict>> verdict =
+                () -> Verdict.of(scene.api.restores.get(name).getStatus().conditions());
+        scene.world.runUntil(() ->
+                verdict.get().filter(found -> found.reason().equals(reason)).isPresent());
+        return verdict.get().orElseThrow();
+    }
+
+    private void assertUntouched() {
+        scene.assertFrozenFor(Duration.ofMinutes(1));
+        assertThat(Names.annotation(scene.cluster(), Names.RESTORE)).isNull();
+        assertThat(old.servers).allMatch(scene.etcd::isUp);
+    }
+
+    private List<String> backupsOfTheOldCluster() {
+        String tag = backup.substring(backup.lastIndexOf('-'));
+        return scene.api.bucket.backups().stream()
+                .filter(name -> name.endsWith(tag))
+                .toList();
+    }
+
+    private static String recipients() throws GeneralSecurityException {
+        return "keyRecipients: ["
+                + new X25519KeyPairGenerator().generateKeyPair().getPublic() + "]";
+    }
+
+    @Test
+    void anotherClustersSnapshotIsRestoredOnlyWhenTheSpecAllowsIt() {
+        haveABackup("");
+        String foreign = storeAnothersBackup("");
+        restore(foreign);
+        assertThat(await("r", "DifferentCluster").message())
+                .contains("installation staging", "spec.snapshot.allowDifferentCluster");
+        assertUntouched();
+
+        apply("allowed", "snapshot: {backupName: %s, allowDifferentCluster: true}".formatted(foreign));
+        await("allowed", "Restored");
+    }
+
+    @Test
+    void anInitialSnapshotOfAnotherClusterNeedsTheSameConsent() {
+        scene = new Scene();
+        scene.apply("replicas: 1, initialSnapshot: {backupName: %s, s3: {bucket: backups}}"
+                .formatted(storeAnothersBackup("")));
+        assertThat(scene.await("DifferentCluster").message()).contains("spec.initialSnapshot.allowDifferentCluster");
+        assertThat(scene.etcd.groups).isEmpty();
+
+        scene.edit("spec: {initialSnapshot: {allowDifferentCluster: true}}").settle();
+    }
+
+    @Test
+    void anInitialSnapshotThatIsRemovedTooSoonGivesNoEmptyCluster() {
+        scene = new Scene().apply("replicas: 1, initialSnapshot: {file: old.db, s3: {bucket: backups}}");
+        scene.await("SnapshotUnusable");
+        scene.edit("spec: {initialSnapshot: null}").await("InitialSnapshotRemoved");
+        scene.world.run(Duration.ofMinutes(1));
+        assertThat(scene.etcd.groups).isEmpty();
+
+        scene.edit("metadata: {annotations: {slipway.dev/starts-from-snapshot: null}}")
+                .settle();
+    }
+
+    @Test
+    void aSnapshotThatExceedsTheQuotaIsRefused() {
+        scene = new Scene().apply("replicas: 1, quota: 16Mi, initialSnapshot: {file: big.db, s3: {bucket: backups}}");
+        scene.api.bucket.objects.put("big.db", Snapshots.of("data", 5000));
+        assertThat(scene.await("SnapshotUnusable").message()).contains("raise the EtcdCluster's spec.quota");
+        scene.edit("spec: {quota: 1Gi}").settle();
+    }
+
+    @Test
+    void anEncryptedSnapshotNeedsNoStepWithItsOwnCaAndIsRefusedWithAnother() throws GeneralSecurityException {
+        haveABackup(recipients());
+        apply(
+                "foreign",
+                "snapshot: {backupName: %s, allowDifferentCluster: true}".formatted(storeAnothersBackup(recipients())));
+        assertThat(await("foreign", "KeysMissing").message()).contains("is encrypted", "--identity");
+        assertUntouched();
+
+        restore(backup);
+        await("r", "Restored");
+        assertThat(scene.world
+                        .claimants
+                        .received(scene.group().servers.get(0).vm)
+                        .get("/etc/etcd/restore.env"))
+                .containsPattern("SNAPSHOT_PASSWORD=[0-9a-f]{64}\n");
+    }
+
+    @Test
+    void whatItReplacesIsBackedUpFirstAndThatPrunesNothing() {
+        haveABackup("keep: 2");
+        scene.edit("metadata: {annotations: {slipway.dev/backup-request: second}}");
+        scene.world.runUntil(() -> backupsOfTheOldCluster().size() == 2);
+        restore(backupsOfTheOldCluster().get(1));
+        scene.world.runUntil(() -> Names.annotation(scene.cluster(), Names.RESTORE) != null);
+        assertThat(backupsOfTheOldCluster()).hasSize(3);
+
+        await("r", "Restored");
+        assertThat(backupsOfTheOldCluster()).hasSize(3);
+    }
+
+    @Test
+    void aBackupThatFailsHoldsTheRestoreUnlessItIsSkipped() {
+        haveABackup("");
+        scene.api.bucket.denied.add("write");
+        restore(backup);
+        assertThat(await("r", "BackupFailed").message()).contains("AccessDenied", "spec.skipBackup");
+        assertUntouched();
+
+        scene.api.restores.delete("r");
+        apply("skipping", "skipBackup: true, snapshot: {backupName: " + backup + "}");
+        await("skipping", "Restored");
+    }
+
+    @Test
+    void withNoMemberLeftItWaitsForNoBackup() {
+        haveABackup("");
+        scene.api.bucket.denied.add("write");
+        scene.kill(scene.leader());
+        restore(backup);
+        await("r", "Restored");
+    }
+
+    /** Foreground and orphan deletion leave the object in place until the garbage collector has removed its finalizer. */
+    @Test
+    void aRestoreThatIsBeingDeletedStopsNothing() {
+        for (String finalizer : List.of("foregroundDeletion", "orphan")) {
+            haveABackup("");
+            restore(backup);
+            scene.api.restores.edit("r", "metadata: {finalizers: [" + finalizer + "]}");
+            scene.api.restores.delete("r");
+            assertUntouched();
+        }
+    }
+
+    @Test
+    void aRestoreThatWasDeletedHalfwayShowsOnTheCluster() {
+        haveABackup("");
+        scene.world.cloud.readsFail = true;
+        restore(backup);
+        await("r", "StoppingMachines");
+        scene.api.restores.delete("r");
+        assertThat(scene.await("RestoreAbandoned").state()).isEqualTo(Verdict.State.STALLED);
+
+        scene.world.cloud.readsFail = false;
+        restore(backup);
+        await("r", "WaitingForCluster");
+        scene.api.restores.delete("r");
+        scene.await("Healthy");
+        assertThat(Risk.of(scene.cluster().getStatus().conditions()))
+                .extracting(Risk::type)
+                .contains("RestoreUnfinished");
+        assertThat(old.servers).noneMatch(server -> server.vm.state.isEnding());
+    }
+}
