@@ -26,7 +26,8 @@ public record ClusterEtcd(
         String version,
 
         @Size(max = 16)
-        @JsonPropertyDescription("The size at which etcd's database refuses writes. Defaults to 2Gi.")
+        @JsonPropertyDescription(
+                "The size at which etcd's database refuses writes. Defaults to 2Gi. It cannot be lowered to where the database would fill 80% of it.")
         @Nullable
         String quota,
 

@@ -8,7 +8,7 @@ import io.fabric8.generator.annotation.Size;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a Cluster's spec that its machines are made from, as the Cluster's controller last accepted it. */
+/** The part of a Cluster's spec that its machines are made from, as last accepted. What is absent has its default. */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record ControlPlaneSettings(
         @Required @Size(max = 33) @JsonPropertyDescription("The endpoint's host, and the Cluster's certificateNames.")

@@ -83,13 +83,13 @@ public record EtcdClusterSpec(
 
         @Size(max = 16)
         @JsonPropertyDescription(
-                "The size at which etcd's database refuses writes. Defaults to 2Gi; etcd advises 8Gi at most.")
+                "The size at which etcd's database refuses writes. Defaults to 2Gi; etcd advises 8Gi at most. It cannot be lowered to where the database would fill 80% of it.")
         @Nullable
         String quota,
 
         @Size(max = 64)
         @JsonPropertyDescription(
-                "More etcd flags, by name without the dashes, such as auto-compaction-retention: 1h. Those for membership, addresses and TLS are Slipway's.")
+                "More etcd flags, by name without the dashes, such as auto-compaction-retention: 24h. Those for membership, addresses and TLS are Slipway's.")
         Map<String, String> args,
 
         @JsonPropertyDescription("The certificate authority, and the life of what it signs.") @Nullable
@@ -120,6 +120,8 @@ public record EtcdClusterSpec(
                 "A Cluster sets this, to run its control plane on the members' machines. Leave it out.")
         @Nullable
         ControlPlaneSettings controlPlane) {
+    public static final long DEFAULT_QUOTA_BYTES = 2L << 30;
+
     public EtcdClusterSpec {
         zones = Formats.orEmpty(zones);
         args = Formats.orEmpty(args);
@@ -193,9 +195,9 @@ public record EtcdClusterSpec(
     }
 
     public long quotaBytes() {
-        return new Quantity(requireNonNullElse(quota, "2Gi"))
-                .getNumericalAmount()
-                .longValue();
+        return quota == null
+                ? DEFAULT_QUOTA_BYTES
+                : new Quantity(quota).getNumericalAmount().longValue();
     }
 
     public Pki certificates() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.EndpointSpec;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.Key;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Backoff;
@@ -179,7 +180,7 @@ final class Backend {
             return null;
         }
         String message = FIELD + cloud + ": cannot " + (wish.wanted() ? "add" : "take out") + " Machine "
-                + wish.machine().name() + ": " + error.getMessage();
+                + wish.machine().name() + ": " + Exceptions.describe(error);
         return NEED_HELP.contains(error.kind())
                 ? Verdict.stalled("LoadBalancerRefused", message)
                 : Verdict.waiting("WaitingForLoadBalancer", message);

@@ -122,6 +122,9 @@ enum Component {
                         entry("profiling", "false"),
                         // Or clients would stay on the oldest server for ever.
                         entry("goaway-chance", "0.001"),
+                        // For every node to learn that it has left the kubernetes Service.
+                        entry("shutdown-delay-duration", "10s"),
+                        entry("shutdown-watch-termination-grace-period", "3s"),
                         entry("service-account-issuer", "https://kubernetes.default.svc." + network.domain()));
             case CONTROLLER_MANAGER ->
                 Map.of(

@@ -22,13 +22,20 @@ final class ControlPlaneBoot {
     /** Not the endpoint: a balancer may not lead back to its own member, and mid-upgrade it leads to older servers. */
     private static final String LOCAL_SERVER = "https://127.0.0.1:" + EndpointSpec.MACHINE_PORT;
 
+    private static final String AFTER_ETCD = "/etc/kubernetes/after-etcd.sh";
+
     private ControlPlaneBoot() {}
 
     static Additions additions(String clusterName, ControlPlaneSettings settings, String version) {
         List<Additions.File> files = new ArrayList<>(List.of(
                 ControlPlaneKubelet.kubeconfig(LOCAL_SERVER),
                 kubeconfig(Component.CONTROLLER_MANAGER, Credential.CONTROLLER_MANAGER),
-                kubeconfig(Component.SCHEDULER, Credential.SCHEDULER)));
+                kubeconfig(Component.SCHEDULER, Credential.SCHEDULER),
+                new Additions.File(AFTER_ETCD, 0644, shipped("after-etcd.sh")),
+                new Additions.File(
+                        "/etc/systemd/system/etcd.service.d/control-plane.conf",
+                        0644,
+                        "[Service]\nExecStopPost=-+/bin/bash " + AFTER_ETCD + "\n")));
         List<Additions.Service> units = new ArrayList<>();
         for (Component component : Component.values()) {
             Map<String, String> texts = new TreeMap<>();

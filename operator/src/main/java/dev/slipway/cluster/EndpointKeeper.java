@@ -2,11 +2,14 @@ package dev.slipway.cluster;
 
 import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.HandoffStatus;
+import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.ClientTls;
+import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.MergePatch;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
@@ -26,6 +29,7 @@ final class EndpointKeeper {
     private final ClusterSurroundings world;
     private final Balancer balancer;
     private final ApiServerProber prober;
+    private BalancerProgress lastProgress = new BalancerProgress(Map.of(), Instant.EPOCH);
 
     /** @param troubles why each machine that ought to serve does not, by name */
     record Report(Map<String, String> troubles, @Nullable Verdict balancer, Duration lookAgain) {}
@@ -47,15 +51,14 @@ final class EndpointKeeper {
                 ? new ApiServerProber.Readings(Map.of(), Care.SETTLED)
                 : prober.read(addresses(machines), credentials);
         var seen = new EndpointPlanner.Snapshot(
-                machines,
-                readings.byMachine(),
-                names(home.seats().stream().filter(seat -> !ending && !seat.isMarkedForDeletion())));
+                machines, readings.byMachine(), wantedSeats(home, ending), withdrawn(home));
         var progress = balancer.sync(
                 home.key(),
                 home.cluster().getSpec().plane().endpoint(),
                 machines.stream().filter(EndpointPlanner::isHooked).toList(),
                 names(machines.stream().filter(machine -> EndpointPlanner.belongsIn(seen, machine))),
                 name -> stillBelongsIn(seen, name));
+        lastProgress = progress;
         Instant now = world.clock().instant();
         Optional<EndpointPlanner.Annotate> step = EndpointPlanner.next(seen, progress, now);
         if (step.isPresent()) {
@@ -80,12 +83,43 @@ final class EndpointKeeper {
                 Collections.min(List.of(readings.lookAgain(), Duration.between(now, progress.lookAgainAt())))));
     }
 
+    /** A foreground deletion marks the seats of an EtcdCluster that is protected, and whose machines therefore stay. */
+    private static Set<String> wantedSeats(Household home, boolean ending) {
+        boolean allStay = home.foundation()
+                .filter(etcd -> etcd.isMarkedForDeletion()
+                        && etcd.getSpec().protectsFromDeletion()
+                        && !Names.isSet(etcd, Names.ORPHAN))
+                .isPresent();
+        if (allStay) {
+            return home.controlPlane().stream()
+                    .map(machine -> Host.seatOf(Names.of(machine)))
+                    .collect(Collectors.toSet());
+        }
+        return names(home.seats().stream().filter(seat -> !ending && !seat.isMarkedForDeletion()));
+    }
+
+    private Set<String> withdrawn(Household home) {
+        try {
+            return home.foundation()
+                    .flatMap(Ledger::of)
+                    .map(ledger -> EndpointPlanner.withdrawn(
+                            ledger,
+                            home.controlPlane(),
+                            lastProgress,
+                            world.clock().instant()))
+                    .orElse(Set.of());
+        } catch (InvalidInputException e) {
+            // The EtcdCluster reports a damaged ledger, and changes nothing meanwhile.
+            return Set.of();
+        }
+    }
+
     /** Reads the Machines again, since one that is found missing may have been taken out by a newer leader. */
     private boolean stillBelongsIn(EndpointPlanner.Snapshot cached, String name) {
         List<Machine> machines = cached.machines().stream()
                 .flatMap(machine -> world.machines().live(Key.of(machine)).stream())
                 .toList();
-        var live = new EndpointPlanner.Snapshot(machines, cached.readings(), cached.wantedSeats());
+        var live = new EndpointPlanner.Snapshot(machines, cached.readings(), cached.wantedSeats(), cached.withdrawn());
         return machines.stream()
                 .anyMatch(machine -> Names.of(machine).equals(name) && EndpointPlanner.belongsIn(live, machine));
     }

@@ -5,11 +5,14 @@ import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.etcd.plan.Host;
+import dev.slipway.etcd.plan.Ledger;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +28,15 @@ final class EndpointPlanner {
 
     private EndpointPlanner() {}
 
-    /** @param wantedSeats the EtcdMembers that are to keep a machine */
-    record Snapshot(List<Machine> machines, Map<String, ApiServerProber.Reading> readings, Set<String> wantedSeats) {}
+    /**
+     * @param wantedSeats the EtcdMembers that are to keep a machine
+     * @param withdrawn the Machines whose etcd member is about to stop serving, or has
+     */
+    record Snapshot(
+            List<Machine> machines,
+            Map<String, ApiServerProber.Reading> readings,
+            Set<String> wantedSeats,
+            Set<String> withdrawn) {}
 
     /** @param value null to remove it */
     record Annotate(
@@ -45,9 +55,35 @@ final class EndpointPlanner {
         return !isDead(machine) && (isHooked(machine) || !machine.isMarkedForDeletion());
     }
 
+    /**
+     * etcd's planner waits for the hooks of these to come off. A defragmentation can wait, so its machine is taken out
+     * only while all the others get traffic.
+     */
+    static Set<String> withdrawn(Ledger ledger, List<Machine> machines, BalancerProgress balancer, Instant now) {
+        Set<String> withdrawn = ledger.members().stream()
+                .filter(entry -> ledger.isDoing(Ledger.Change.Kind.REMOVE, entry.machine())
+                        || (entry.id() != null && !entry.voter()))
+                .map(Ledger.Entry::machine)
+                .collect(Collectors.toCollection(HashSet::new));
+        ledger.defragmenting(now).map(Ledger.Entry::machine).ifPresent(name -> {
+            List<Machine> others = machines.stream()
+                    .filter(machine -> isHooked(machine) && !Names.of(machine).equals(name))
+                    .toList();
+            boolean isOut =
+                    machines.stream().noneMatch(machine -> Names.of(machine).equals(name) && isHooked(machine));
+            boolean hasStandIns = !others.isEmpty()
+                    && others.stream().allMatch(other -> ApiServerMark.serves(other) && balancer.isIn(Names.of(other)));
+            if (isOut || hasStandIns) {
+                withdrawn.add(name);
+            }
+        });
+        return withdrawn;
+    }
+
     static boolean belongsIn(Snapshot seen, Machine machine) {
         return isHooked(machine)
                 && !isDead(machine)
+                && !seen.withdrawn().contains(Names.of(machine))
                 && (!machine.isMarkedForDeletion() || awaitsSuccessor(seen, machine));
     }
 
@@ -72,7 +108,7 @@ final class EndpointPlanner {
     private static Optional<Annotate> hook(Snapshot seen, Machine machine, BalancerProgress balancer) {
         String name = Names.of(machine);
         ApiServerProber.Reading reading = seen.readings().get(name);
-        if (!machine.isMarkedForDeletion()) {
+        if (!machine.isMarkedForDeletion() && !seen.withdrawn().contains(name)) {
             return !isHooked(machine) && reading != null && reading.isReady()
                     ? Optional.of(new Annotate(
                             machine,
@@ -92,7 +128,10 @@ final class EndpointPlanner {
         KubernetesVersion version = reading == null ? null : reading.answer().version();
         ApiServerMark next = null;
         if (mark != null && mark.serving()) {
-            if (isDead(machine) || (reading != null && reading.misses() >= MISSES_UNTIL_DOWN)) {
+            boolean isDown = reading != null
+                    && reading.misses() >= MISSES_UNTIL_DOWN
+                    && !seen.withdrawn().contains(name);
+            if (isDead(machine) || isDown) {
                 next = new ApiServerMark(false, now, mark.version());
             }
         } else if (version != null && (mark != null || balancer.isIn(name))) {

@@ -11,11 +11,13 @@ import dev.slipway.api.Key;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Taint;
+import dev.slipway.etcd.plan.Upgrades;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The EtcdCluster that a Cluster stands on. Its spec is all that the Cluster has had accepted. */
@@ -32,6 +34,8 @@ public final class Foundation {
         EtcdCluster etcd = new EtcdCluster();
         etcd.setMetadata(childMetadata(cluster, Key.of(cluster)));
         etcd.getMetadata().setFinalizers(List.of(Names.ETCD_FINALIZER));
+        Optional.ofNullable(Names.annotation(cluster, Upgrades.ALLOW_VERSION))
+                .ifPresent(allowed -> etcd.getMetadata().getAnnotations().put(Upgrades.ALLOW_VERSION, allowed));
         etcd.setSpec(spec(cluster));
         return etcd;
     }

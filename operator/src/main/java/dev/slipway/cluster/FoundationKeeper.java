@@ -8,8 +8,10 @@ import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Upgrades;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Makes a Cluster's EtcdCluster, and passes accepted edits on to it and to the Machines. */
@@ -66,14 +68,21 @@ final class FoundationKeeper {
                                         .annotation(Names.PAUSED, home.cluster().asParent())));
     }
 
-    /** Lifts the pause that the Cluster passed on, and passes on its request to adopt. */
+    /** Lifts the pause that the Cluster passed on, and keeps its other annotations in step. */
     static MergePatch marks(Cluster cluster, EtcdCluster etcd) {
         MergePatch patch = new MergePatch();
         if (cluster.asParent().equals(Names.annotation(etcd, Names.PAUSED))) {
             patch.annotation(Names.PAUSED, null);
         }
         if (Names.isSet(cluster, Names.ADOPT) && !Names.isSet(etcd, Names.ADOPT)) {
-            patch.annotation(Names.ADOPT, "true");
+            patch.annotation(Names.ADOPT, cluster.asParent());
+        } else if (!Names.isSet(cluster, Names.ADOPT)
+                && cluster.asParent().equals(Names.annotation(etcd, Names.ADOPT))) {
+            patch.annotation(Names.ADOPT, null);
+        }
+        String allowed = Names.annotation(cluster, Upgrades.ALLOW_VERSION);
+        if (!Objects.equals(allowed, Names.annotation(etcd, Upgrades.ALLOW_VERSION))) {
+            patch.annotation(Upgrades.ALLOW_VERSION, allowed);
         }
         return patch;
     }

@@ -1,10 +1,10 @@
 package dev.slipway.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.EndpointSpec;
+import dev.slipway.api.Exceptions;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.kube.Json;
@@ -43,7 +43,7 @@ public final class HttpsApiServers implements ApiServers {
                     .orElseGet(() -> Answer.unready("/version is unreadable"));
         } catch (IOException | IllegalArgumentException e) {
             return Answer.unready("the operator gets nothing from port " + EndpointSpec.MACHINE_PORT + " of " + address
-                    + ": " + requireNonNullElse(e.getMessage(), e.toString()));
+                    + ": " + Exceptions.describe(e));
         }
     }
 

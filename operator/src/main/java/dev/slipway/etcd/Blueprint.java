@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What a seat's next Machine is made from. */
-record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version) {
+record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version, long quotaBytes) {
     static final String TEMPLATE = "spec.template.spec";
 
     /** @param seat null for the template alone */
@@ -38,25 +38,37 @@ record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version) {
         });
     }
 
-    /** @throws InvalidInputException for flags that etcd may not be given */
-    static Blueprint of(EtcdCluster owner, MachineSpec spec, Revision plain, EtcdVersion version, Keyring.Keys keys) {
+    /**
+     * @param version the spec's, or the one that runs while that is refused
+     * @param quotaBytes likewise
+     * @throws InvalidInputException for flags that etcd may not be given
+     */
+    static Blueprint of(
+            EtcdCluster owner,
+            MachineSpec spec,
+            Revision plain,
+            EtcdVersion version,
+            long quotaBytes,
+            Keyring.Keys keys) {
         EtcdClusterSpec cluster = owner.getSpec();
         // These replace machines, so as in RevisionHash, a field that is absent adds nothing.
         Map<String, String> inputs = new TreeMap<>();
         inputs.put("version", version.toString());
         inputs.put("authority", Digests.sha256Hex(keys.authority().certificate().getBytes(UTF_8)));
         cluster.args().forEach((name, value) -> inputs.put("args." + name, value));
-        if (cluster.quota() != null) {
-            inputs.put("quota", Long.toString(cluster.quotaBytes()));
+        if (quotaBytes == cluster.quotaBytes()
+                ? cluster.quota() != null
+                : quotaBytes != EtcdClusterSpec.DEFAULT_QUOTA_BYTES) {
+            inputs.put("quota", Long.toString(quotaBytes));
         }
         if (cluster.certificates().certificateLifetime() != null) {
             inputs.put(
                     "certificateLifetime",
                     Long.toString(cluster.certificates().lifetime().toSeconds()));
         }
-        Revision revision = plain.extend(EtcdBoot.additions(cluster, plain.spec(), version), inputs);
+        Revision revision = plain.extend(EtcdBoot.additions(cluster, plain.spec(), version, quotaBytes), inputs);
         return new Blueprint(
-                spec, keys.tenant() == null ? revision : keys.tenant().extend(revision, owner), version);
+                spec, keys.tenant() == null ? revision : keys.tenant().extend(revision, owner), version, quotaBytes);
     }
 
     /** @throws InvalidInputException for a zone that the class has no subnet in */

@@ -11,6 +11,7 @@ import dev.slipway.cloud.Connection;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Inventory;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.nodeclass.Draft;
 import java.time.Duration;
 import java.util.Comparator;
@@ -25,8 +26,9 @@ import org.jspecify.annotations.Nullable;
  * Whether the cloud has instances of this cluster that no Machine claims, as after the loss of the API server's data.
  *
  * @param gap why there may be more than were found
+ * @param hasSeats false for a cluster that was applied again after all of it was orphaned
  */
-record Census(List<Instance> unclaimed, @Nullable Verdict gap) {
+record Census(List<Instance> unclaimed, @Nullable Verdict gap, boolean hasSeats) {
     private static final Duration LISTING_LASTS = Duration.ofMinutes(5);
 
     static Census take(EtcdSurroundings world, Family family) {
@@ -65,21 +67,33 @@ record Census(List<Instance> unclaimed, @Nullable Verdict gap) {
                     .filter(instance -> !claimed.contains(machineOf(instance)))
                     .forEach(unclaimed::add);
         }
-        return new Census(List.copyOf(unclaimed), gap);
+        return new Census(List.copyOf(unclaimed), gap, !family.seats().isEmpty());
     }
 
     static String machineOf(Instance instance) {
         return requireNonNull(instance.identity()).machine().name();
     }
 
+    /**
+     * An instance that was orphaned on purpose holds up no cluster whose ID and CA are on record, since that one is
+     * never bootstrapped and gets no new CA. Without a quorum, though, that instance may hold the only data.
+     */
     Optional<Verdict> stall(EtcdCluster cluster) {
-        if (unclaimed.isEmpty()) {
+        boolean established = hasSeats
+                && Ledger.of(cluster)
+                        .filter(ledger -> ledger.clusterID() != null && ledger.authority() != null)
+                        .isPresent()
+                && requireNonNullElse(cluster.getStatus().failureTolerance(), 0) >= 0;
+        List<Instance> blocking = unclaimed.stream()
+                .filter(instance -> !(established && instance.kept()))
+                .toList();
+        if (blocking.isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(Verdict.stalled(
                 "UnclaimedInstances",
                 "instances of this cluster have no Machine: "
-                        + unclaimed.stream()
+                        + blocking.stream()
                                 .map(instance -> instance.id() + " (" + machineOf(instance) + ")")
                                 .collect(Collectors.joining(", "))
                         + ". They may hold its data, so Slipway changes nothing. To take them over, restore the Secret "

@@ -48,7 +48,7 @@ final class Children {
         return seat;
     }
 
-    static Machine machine(Observation seen, Step.Launch step, String name) {
+    static Machine machine(Observation seen, Step.Launch step, String name, String revisionId) {
         EtcdCluster cluster = seen.family().cluster();
         Blueprint blueprint = requireNonNull(seen.blueprints().get(step.seat()));
         Duration lifetime = cluster.getSpec().certificates().lifetime();
@@ -57,7 +57,7 @@ final class Children {
                 Collections.min(List.of(now.plus(lifetime), seen.authority().expiry()));
         Host.Facts facts = new Host.Facts(
                 blueprint.version().toString(),
-                cluster.getSpec().quotaBytes(),
+                blueprint.quotaBytes(),
                 now.plusSeconds(Duration.between(now, expiry).toSeconds() * 2 / 3),
                 expiry);
         Machine machine = held(
@@ -65,7 +65,7 @@ final class Children {
         machine.setMetadata(machine.getMetadata()
                 .edit()
                 .withOwnerReferences(Owners.controlledBy(seen.family().seat(step.seat())))
-                .addToAnnotations(Names.REVISION, blueprint.revision().id())
+                .addToAnnotations(Names.REVISION, revisionId)
                 .addToAnnotations(Names.ETCD_FACTS, Json.write(facts))
                 .build());
         return machine;

@@ -1,5 +1,6 @@
 package dev.slipway.etcd;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.EtcdCluster;
@@ -9,9 +10,11 @@ import dev.slipway.api.Names;
 import dev.slipway.etcd.plan.Host;
 import dev.slipway.etcd.plan.Step;
 import dev.slipway.handoff.Supplies;
+import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
 import dev.slipway.kube.Store;
+import dev.slipway.nodeclass.Revision;
 import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Digests;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -109,13 +112,26 @@ final class ClusterActor {
 
     private void launch(Step.Launch step, Observation seen) {
         EtcdCluster cluster = seen.family().cluster();
-        world.revisions()
-                .store(
-                        cluster,
-                        requireNonNull(seen.blueprints().get(step.seat())).revision());
+        Revision revision = store(
+                cluster, requireNonNull(seen.blueprints().get(step.seat())).revision());
         String name = step.seat() + "-" + Digests.base36(world.entropy().bytes(8), 5);
-        world.machines().create(Children.machine(seen, step, name));
+        world.machines().create(Children.machine(seen, step, name, revision.id()));
         world.events().normal(cluster, "CreatedMachine", "created Machine " + name + " in " + step.zone());
+    }
+
+    /**
+     * An earlier release may have stored this ID with its own units and scripts. New machines then get another second
+     * half of the ID, which replaces no running one.
+     */
+    private Revision store(EtcdCluster cluster, Revision wanted) {
+        if (world.revisions().store(cluster, wanted).revision().additions().equals(wanted.additions())) {
+            return wanted;
+        }
+        byte[] digest = Digests.sha256((wanted.id() + Json.write(wanted.additions())).getBytes(UTF_8));
+        String id = Revision.inputsOf(wanted.id()) + "-" + Digests.base36(digest, 8);
+        return world.revisions()
+                .store(cluster, Json.edit(wanted, Revision.class, tree -> tree.put("id", id)))
+                .revision();
     }
 
     /** Counting from a cache that has not caught up would make or delete one too many. */

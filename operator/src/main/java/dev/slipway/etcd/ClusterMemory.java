@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
+import dev.slipway.etcd.plan.Refusals;
 import dev.slipway.etcd.plan.Situation;
 import dev.slipway.etcd.survey.Quorum;
 import dev.slipway.etcd.survey.Survey;
@@ -28,6 +29,7 @@ final class ClusterMemory {
 
     final String uid;
     final Connections connections;
+    final Refusals refusals = new Refusals();
     final Map<String, Situation.Defragmented> defragmented = new HashMap<>();
     final Set<String> revisions = new HashSet<>();
     final Checked<Key, Keyring.Keys> keys = new Checked<>();

@@ -10,9 +10,9 @@ import dev.slipway.api.Verdict;
 import dev.slipway.etcd.backup.Backups;
 import dev.slipway.etcd.backup.Source;
 import dev.slipway.etcd.client.ClientTls;
-import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.plan.Host;
 import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Quotas;
 import dev.slipway.etcd.plan.Seat;
 import dev.slipway.etcd.plan.Situation;
 import dev.slipway.etcd.plan.Upgrades;
@@ -21,7 +21,6 @@ import dev.slipway.etcd.survey.SnapshotDonor;
 import dev.slipway.etcd.survey.Survey;
 import dev.slipway.pki.Digests;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -63,12 +62,18 @@ final class ClusterObserver {
                         authorityExpiry))
                 .toList();
         EtcdClusterSpec spec = family.spec();
-        EtcdVersion running = running(ledger, hosts, survey).orElse(null);
-        Optional<Verdict> refusal = Upgrades.refusal(running, spec.etcdVersion())
-                .map(why -> Verdict.stalled("VersionRefused", "spec.version: " + why));
-        // While an edit is refused, repairs go on with the release that runs.
-        EtcdVersion version = refusal.isPresent() && running != null ? running : spec.etcdVersion();
-        SeatDrafter drafter = new SeatDrafter(world.drafts(), family, version, keys);
+        EtcdVersion running = Situation.runningVersion(ledger, hosts, survey).orElse(null);
+        // A restore brings back a cluster that has run, so it is not held to the rules for a new one.
+        Optional<Verdict> versionRefusal = running == null && ledger.origin() == Ledger.Origin.RESTORED
+                ? Optional.empty()
+                : Upgrades.refusal(running, family.cluster())
+                        .map(why -> Verdict.stalled("VersionRefused", "spec.version: " + why));
+        Optional<Quotas.Refusal> quotaRefusal = Quotas.refusal(spec.quotaBytes(), ledger, hosts, survey);
+        Optional<Verdict> refusal = versionRefusal.or(() -> quotaRefusal.map(Quotas.Refusal::verdict));
+        // While an edit is refused, repairs go on with the release and the quota that run.
+        EtcdVersion version = versionRefusal.isPresent() && running != null ? running : spec.etcdVersion();
+        long quotaBytes = quotaRefusal.map(Quotas.Refusal::runningBytes).orElse(spec.quotaBytes());
+        SeatDrafter drafter = new SeatDrafter(world.drafts(), family, version, quotaBytes, keys);
         List<Seat> seats = family.seats().stream().map(drafter::seat).toList();
 
         Safekeeping.Seed seed = ledger.clusterID() == null
@@ -77,7 +82,7 @@ final class ClusterObserver {
         Backups.Report backups = world.safekeeping()
                 .tend(
                         family.cluster(),
-                        source(family, survey, keys.tls()),
+                        source(family, ledger, survey, keys.tls()),
                         refusal.isPresent() ? null : rollId(ledger, seats, hosts));
         Instant now = world.clock().instant();
         Situation.Obstacles obstacles = new Situation.Obstacles(
@@ -85,7 +90,9 @@ final class ClusterObserver {
                 refusal.orElse(seed.waiting()),
                 refusal.or(() -> ServerSkew.holdsRoll(family, hosts, now))
                         .or(() -> backups.holdsRoll().map(why -> Verdict.waiting("WaitingForSnapshot", why)))
-                        .orElse(null));
+                        .orElse(null),
+                backups.streamingFrom().orElse(null),
+                EtcdBoot.keepsHistory(spec));
         Situation situation = new Situation(
                 now,
                 family.goal(othersMembers(family)),
@@ -112,21 +119,6 @@ final class ClusterObserver {
             }
         }
         return urls;
-    }
-
-    private static Optional<EtcdVersion> running(Ledger ledger, List<Host> hosts, Survey survey) {
-        return ledger.voters().stream()
-                .flatMap(voter -> survey
-                        .status(voter.id())
-                        .map(EtcdClient.Status::version)
-                        .or(() -> hosts.stream()
-                                .filter(host -> host.name().equals(voter.machine()))
-                                .findFirst()
-                                .map(Host::facts)
-                                .map(Host.Facts::version))
-                        .stream())
-                .map(EtcdVersion::parse)
-                .min(Comparator.naturalOrder());
     }
 
     private Set<String> othersMembers(Family family) {
@@ -158,9 +150,12 @@ final class ClusterObserver {
         return wanted ? Digests.base36(Digests.sha256(orders.getBytes(UTF_8)), 10) : null;
     }
 
-    private @Nullable Source source(Family family, Survey survey, ClientTls tls) {
+    private @Nullable Source source(Family family, Ledger ledger, Survey survey, ClientTls tls) {
+        Optional<String> defragmenting =
+                ledger.defragmenting(world.clock().instant()).map(Ledger.Entry::clientUrl);
         return SnapshotDonor.choose(
                 survey,
+                defragmenting.orElse(null),
                 url -> world.dialer().dial(url, tls),
                 family.cluster().keySecrets().stream().map(Key::name).toList());
     }

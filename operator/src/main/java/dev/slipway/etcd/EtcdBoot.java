@@ -1,5 +1,6 @@
 package dev.slipway.etcd;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.DataDisk;
 import dev.slipway.api.Downloads;
 import dev.slipway.api.EtcdClusterSpec;
@@ -10,11 +11,14 @@ import dev.slipway.api.Problem;
 import dev.slipway.bootstrap.Additions;
 import dev.slipway.bootstrap.Flags;
 import dev.slipway.bootstrap.Resources;
+import dev.slipway.kube.Json;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What an etcd machine has besides its class: the same for all machines of a revision. {@link MemberFiles} has the rest. */
 final class EtcdBoot {
@@ -23,6 +27,9 @@ final class EtcdBoot {
     private static final String RELEASES = "https://github.com/etcd-io/etcd/releases/download";
     private static final String HOME = "/var/lib/etcd";
     private static final String PKI = "/etc/etcd/pki/";
+    private static final String RETENTION = "auto-compaction-retention";
+    private static final String FEATURE_GATES = "feature-gates";
+    private static final EtcdVersion CHECKS_COMPACTION_HASHES = new EtcdVersion(3, 5, 5);
     private static final String RESERVED =
             "name|data-dir|config-file|force-new-cluster|strict-reconfig-check|quota-backend-bytes|proxy.*|discovery.*"
                     + "|initial-(cluster.*|advertise.*)|(listen|advertise)-.*|(peer-)?(cert-file|key-file|trusted-ca-file|client-cert-auth|auto-tls)|peer-cert-allowed-.*";
@@ -33,7 +40,7 @@ final class EtcdBoot {
 
     private EtcdBoot() {}
 
-    static Additions additions(EtcdClusterSpec cluster, NodeClassSpec nodeClass, EtcdVersion version) {
+    static Additions additions(EtcdClusterSpec cluster, NodeClassSpec nodeClass, EtcdVersion version, long quotaBytes) {
         String data = dataDirectory(nodeClass);
         String mirror = Optional.ofNullable(nodeClass.downloads())
                 .map(Downloads::etcdMirror)
@@ -42,7 +49,7 @@ final class EtcdBoot {
         String bin = "/opt/slipway/etcd/v" + version;
         String settings = "ETCD_RELEASE=v" + version + " ETCD_BIN=$ROOT" + bin + " ETCD_MIRROR=" + shell(mirror)
                 + " ETCD_DATA_DIR=" + shell(data) + "\n";
-        String unit = UNIT.replace("@COMMAND@", bin + "/etcd " + flags(cluster, version))
+        String unit = UNIT.replace("@COMMAND@", bin + "/etcd " + flags(cluster, version, quotaBytes))
                 .replace("@DATA@", systemd(data))
                 .replace("@ENVIRONMENT@", systemd("ETCD_DATA_DIR=" + data));
         return new Additions(
@@ -63,10 +70,22 @@ final class EtcdBoot {
                         new Additions.Supplied(MemberFiles.RESTORE, "/etc/etcd/restore.env", 0600)));
     }
 
-    /** On the disk that is mounted at etcd's home or named etcd, or else on the first one that is mounted. */
+    /** Kubernetes compacts by itself, so under a control plane a retention of 0 does not ask to keep anything. */
+    static boolean keepsHistory(EtcdClusterSpec cluster) {
+        return cluster.controlPlane() == null
+                && cluster.args().getOrDefault(RETENTION, "").matches("0+[a-z]*");
+    }
+
+    /**
+     * On the disk that is mounted at etcd's home or named etcd, or else on the first one that is mounted. People wipe the
+     * directories of containerd and the kubelet to mend a node, and images fill them, so those disks never count.
+     */
     private static String dataDirectory(NodeClassSpec nodeClass) {
+        List<String> taken = nodeDirectories(nodeClass);
         return nodeClass.dataDisks().stream()
-                .filter(disk -> disk.mountPath() != null)
+                .filter(disk -> disk.mountPath() != null
+                        && taken.stream()
+                                .noneMatch(Path.of(disk.mountPath(), "etcd").normalize()::startsWith))
                 .min(Comparator.comparing(
                         disk -> !HOME.equals(disk.mountPath()) && !disk.name().equals("etcd")))
                 .map(DataDisk::mountPath)
@@ -75,15 +94,34 @@ final class EtcdBoot {
                 .orElse(HOME + "/data");
     }
 
-    private static String flags(EtcdClusterSpec cluster, EtcdVersion version) {
+    private static List<String> nodeDirectories(NodeClassSpec nodeClass) {
+        JsonNode containerd = Json.tree(nodeClass.containerdOrDefault()).path("config");
+        return Stream.concat(
+                        Stream.of(
+                                "/var/lib/containerd",
+                                "/run/containerd",
+                                "/var/lib/kubelet",
+                                containerd.path("root").asText(),
+                                containerd.path("state").asText()),
+                        nodeClass.kubeletOrDefault().args().stream().map(arg -> arg.replace("--root-dir=", "")))
+                .filter(directory -> directory.startsWith("/"))
+                .toList();
+    }
+
+    private static String flags(EtcdClusterSpec cluster, EtcdVersion version, long quotaBytes) {
         Map<String, String> flags = new TreeMap<>();
-        flags.put("quota-backend-bytes", Long.toString(cluster.quotaBytes()));
+        flags.put("quota-backend-bytes", Long.toString(quotaBytes));
         flags.put("pre-vote", "true");
         flags.put("logger", "zap");
+        if (cluster.controlPlane() == null && !"revision".equals(cluster.args().get("auto-compaction-mode"))) {
+            flags.put(RETENTION, "1h");
+        }
         if (version.minor() < 6) {
             flags.put("experimental-initial-corrupt-check", "true");
-        } else {
-            flags.put("feature-gates", "InitialCorruptCheck=true");
+            flags.putAll(
+                    version.isBefore(CHECKS_COMPACTION_HASHES)
+                            ? Map.of("experimental-corrupt-check-time", "1h")
+                            : Map.of("experimental-compact-hash-check-enabled", "true"));
         }
         flags.putAll(Map.of(
                 "client-cert-auth", "true",
@@ -97,7 +135,29 @@ final class EtcdBoot {
                 "peer-cert-file", PKI + "peer.crt",
                 "peer-key-file", PKI + "peer.key"));
         cluster.args().forEach((name, value) -> flags.put(checked(name, value), value));
+        if (version.minor() >= 6) {
+            flags.put(FEATURE_GATES, featureGates(cluster.args()));
+        }
         return Flags.line(flags);
+    }
+
+    /** Slipway's gates and the user's. etcd refuses to start with both a gate and the flag that it replaced. */
+    private static String featureGates(Map<String, String> args) {
+        Map<String, String> gates = new TreeMap<>();
+        Map.of(
+                        "InitialCorruptCheck", "experimental-initial-corrupt-check",
+                        "CompactHashCheck", "experimental-compact-hash-check-enabled")
+                .forEach((gate, olderFlag) -> {
+                    if (!args.containsKey(olderFlag)) {
+                        gates.put(gate, gate + "=true");
+                    }
+                });
+        for (String given : args.getOrDefault(FEATURE_GATES, "").split(",", -1)) {
+            if (!given.isBlank()) {
+                gates.put(given.split("=", -1)[0].strip(), given.strip());
+            }
+        }
+        return String.join(",", gates.values());
     }
 
     static String checked(String name, String value) {

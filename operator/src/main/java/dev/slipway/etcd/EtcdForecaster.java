@@ -19,6 +19,7 @@ import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.client.EtcdClient;
 import dev.slipway.etcd.plan.Host;
 import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Quotas;
 import dev.slipway.etcd.plan.Seat;
 import dev.slipway.etcd.plan.SeatPlanner;
 import dev.slipway.etcd.plan.Situation;
@@ -30,6 +31,7 @@ import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Drafts;
 import dev.slipway.pki.Authority;
+import io.fabric8.kubernetes.api.model.Quantity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -84,12 +86,16 @@ public final class EtcdForecaster {
                         hosts,
                         survey,
                         new Situation.Recall(Map.of(), null, Map.of()),
-                        new Situation.Obstacles(null, null, null)));
+                        Situation.Obstacles.NONE));
 
-        Optional<String> refusal =
-                Upgrades.refusal(running(family), family.spec().etcdVersion());
+        Optional<String> refusal = Upgrades.refusal(running(family), family.cluster())
+                .map(why -> "spec.version: " + why)
+                .or(() -> Quotas.refusal(family.spec().quotaBytes(), ledger, hosts, survey)
+                        .map(Quotas.Refusal::verdict)
+                        .filter(verdict -> verdict.state() == Verdict.State.STALLED)
+                        .map(Verdict::message));
         Set<String> waits = new LinkedHashSet<>();
-        refusal.ifPresent(why -> waits.add("spec.version: " + why));
+        refusal.ifPresent(waits::add);
         seen.seats().stream()
                 .map(Seat::obstacle)
                 .filter(Objects::nonNull)
@@ -189,6 +195,7 @@ public final class EtcdForecaster {
                     spec,
                     ((Draft.Usable) draft).revision(),
                     cluster.getSpec().etcdVersion(),
+                    cluster.getSpec().quotaBytes(),
                     standInKeys(cluster));
             return new Seat(name, deletedAt, false, blueprint.order(cluster.getSpec()), null);
         } catch (InvalidInputException e) {
@@ -205,6 +212,10 @@ public final class EtcdForecaster {
             tenantKeys = tenant.open(tenant.newKeys("forecast", now), now);
         }
         return new Keyring.Keys("", authority, hasTenant ? tenantKeys : null, new ClientTls("", "", ""), now);
+    }
+
+    private static long bytes(@Nullable String size) {
+        return size == null ? 0 : new Quantity(size).getNumericalAmount().longValue();
     }
 
     private static Survey survey(Ledger ledger, Family family) {
@@ -226,7 +237,17 @@ public final class EtcdForecaster {
                 statuses.stream()
                         .filter(status -> Boolean.TRUE.equals(status.healthy()))
                         .map(status -> new EtcdClient.Status(
-                                "", requireNonNull(status.memberID()), leader, "", 0, 0, 0, 0, 0, false, false))
+                                "",
+                                requireNonNull(status.memberID()),
+                                leader,
+                                "",
+                                0,
+                                0,
+                                0,
+                                bytes(status.databaseSize()),
+                                bytes(status.databaseSizeInUse()),
+                                false,
+                                false))
                         .map(status -> new Probe("", status, members, List.of(), null, null))
                         .toList());
     }

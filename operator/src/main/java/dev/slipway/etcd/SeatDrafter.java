@@ -21,14 +21,16 @@ final class SeatDrafter {
     private final Drafts drafts;
     private final Family family;
     private final EtcdVersion version;
+    private final long quotaBytes;
     private final Keyring.Keys keys;
     private final Map<MachineSpec, Draft> drafted = new HashMap<>();
     private final Map<String, Blueprint> blueprints = new TreeMap<>();
 
-    SeatDrafter(Drafts drafts, Family family, EtcdVersion version, Keyring.Keys keys) {
+    SeatDrafter(Drafts drafts, Family family, EtcdVersion version, long quotaBytes, Keyring.Keys keys) {
         this.drafts = drafts;
         this.family = family;
         this.version = version;
+        this.quotaBytes = quotaBytes;
         this.keys = keys;
     }
 
@@ -46,7 +48,7 @@ final class SeatDrafter {
         try {
             EtcdRules.requireSeatName(name);
             Blueprint blueprint =
-                    Blueprint.of(family.cluster(), spec, ((Draft.Usable) draft).revision(), version, keys);
+                    Blueprint.of(family.cluster(), spec, ((Draft.Usable) draft).revision(), version, quotaBytes, keys);
             blueprints.put(name, blueprint);
             return new Seat(name, deletedAt, paused, blueprint.order(family.spec()), null);
         } catch (InvalidInputException e) {

@@ -24,7 +24,10 @@ await kube-scheduler 10259
 
 # A learner serves no reads, and an API server that starts on one gives up. After a reboot the unit runs already.
 if [[ ! -e $STATE/kube-apiserver.service.sha256 ]]; then
-  until "$ROOT/etc/etcd/etcdctl" --command-timeout 1s endpoint health &>/dev/null; do sleep 0.3; done
+  # Not "endpoint health", which fails under any alarm. etcd checks permissions only once it can serve the read.
+  until answer=$("$ROOT/etc/etcd/etcdctl" --command-timeout 1s get health 2>&1) || [[ $answer == *'etcdserver: permission denied'* ]]; do
+    sleep 0.3
+  done
 fi
 start_unit kube-apiserver.service
 await kube-apiserver 6443

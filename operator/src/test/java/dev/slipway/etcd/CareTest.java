@@ -2,12 +2,18 @@ package dev.slipway.etcd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.EtcdCluster;
+import dev.slipway.etcd.backup.Backups;
+import dev.slipway.etcd.backup.Source;
 import dev.slipway.etcd.client.EtcdClient.Alarm;
+import dev.slipway.etcd.plan.Ledger;
+import dev.slipway.etcd.plan.Rest;
 import dev.slipway.sim.MemoryEtcd;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class CareTest {
@@ -53,6 +59,82 @@ class CareTest {
         scene.until(() -> scene.group().alarms.isEmpty());
         assertThat(scene.verbs()).containsExactly("defragment", "defragment", "lead", "defragment", "disarm");
         assertThat(scene.world.cloud.vms).hasSize(3);
+        assertThat(scene.group().revision - scene.group().compactedRevision).isEqualTo(25_000);
+    }
+
+    @Test
+    void discardsNoHistoryWhereCompactionIsTurnedOff() {
+        Scene scene = full(90 * MIB, "args: {auto-compaction-retention: '0'}");
+        scene.await("NoSpace");
+        scene.world.run(Duration.ofMinutes(2));
+        assertThat(scene.group().compactedRevision).isZero();
+
+        scene.group().servers.forEach(server -> server.bytesInUse = 10 * MIB);
+        Instant compacted = scene.world.clock.instant();
+        scene.until(() -> scene.group().alarms.isEmpty());
+        assertThat(scene.world.clock.instant()).isBefore(compacted.plusSeconds(60));
+    }
+
+    @Test
+    void defragmentsNoMemberThatSendsASnapshotAndTakesNoneFromOneThatIsAboutToDefragment() {
+        Scene scene = Scene.ready("");
+        MemoryEtcd.Server donor = scene.group().named(scene.followers().get(0));
+        String url = donor.peerUrl.replace(":2380", ":2379");
+        List<String> streaming = new ArrayList<>(List.of(url));
+        List<String> offeredMeanwhile = new ArrayList<>();
+        scene.api.safekeeping = new Safekeeping() {
+            @Override
+            public Backups.Report tend(EtcdCluster cluster, Source source, String rollId) {
+                if (Ledger.of(cluster).orElseThrow().isChanging(donor.name())) {
+                    offeredMeanwhile.add(source.url());
+                }
+                return new Backups.Report(
+                        null,
+                        Optional.empty(),
+                        Rest.SOON,
+                        List.of(),
+                        streaming.stream().findFirst());
+            }
+        };
+        scene.world.restart();
+        donor.bytes = 300 * MIB;
+        scene.assertFrozenFor(Duration.ofMinutes(5));
+
+        streaming.clear();
+        scene.until(() -> scene.verbs().contains("defragment"));
+        assertThat(offeredMeanwhile).isNotEmpty().doesNotContain(url, "");
+    }
+
+    @Test
+    void replacesTheMinorityUnderAnAlarmThatNamesNoMemberEvenIfItLeads() {
+        Scene scene = Scene.ready("");
+        MemoryEtcd.Server corrupt = scene.group().leader;
+        corrupt.fingerprint = "other";
+        scene.group().alarms.add(new Alarm("0", Alarm.Kind.CORRUPT));
+        scene.until(() -> scene.group().alarms.isEmpty());
+        scene.settle();
+        assertThat(scene.verbs()).containsExactly("lead", "remove", "disarm", "add", "promote");
+        assertThat(scene.group().servers).doesNotContain(corrupt);
+    }
+
+    @Test
+    void keepsTheAlarmAndEveryMemberWhenNoMajorityAgrees() {
+        Scene scene = Scene.ready("");
+        scene.group().servers.forEach(server -> server.fingerprint = server.name());
+        scene.group().alarms.add(new Alarm("0", Alarm.Kind.CORRUPT));
+        scene.await("Corrupt");
+        scene.assertFrozenFor(Duration.ofMinutes(10));
+    }
+
+    @Test
+    void keepsTheAlarmWhileTheCorruptMemberIsPaused() {
+        Scene scene = Scene.ready("");
+        String corrupt = scene.followers().get(0);
+        scene.world.machines.edit(corrupt, "metadata: {annotations: {slipway.dev/paused: 'true'}}");
+        scene.group().named(corrupt).fingerprint = "other";
+        scene.group().alarms.add(new Alarm("0", Alarm.Kind.CORRUPT));
+        assertThat(scene.await("Corrupt").message()).contains("slipway.dev/paused");
+        scene.assertFrozenFor(Duration.ofMinutes(2));
     }
 
     @Test
@@ -60,6 +142,7 @@ class CareTest {
         Scene scene = full(0);
         assertThat(scene.await("NoSpace").message()).contains("100Mi", "spec.quota");
         assertThat(scene.cluster().getStatus().alarms()).containsExactly("NOSPACE");
+        assertThat(scene.group().revision - scene.group().compactedRevision).isEqualTo(50);
         assertThat(scene.cluster().getStatus().healthyVoters()).isEqualTo(3);
         scene.assertFrozenFor(Duration.ofMinutes(5));
         scene.edit("spec: {quota: 1Gi}").settle();
@@ -88,7 +171,12 @@ class CareTest {
     }
 
     private static Scene full(long history) {
-        Scene scene = Scene.ready("quota: 100Mi");
+        return full(history, "");
+    }
+
+    private static Scene full(long history, String spec) {
+        Scene scene = Scene.ready("quota: 100Mi, " + spec);
+        scene.group().revision = 100_001;
         for (MemoryEtcd.Server server : scene.group().servers) {
             server.bytes = 100 * MIB;
             server.bytesInUse = 100 * MIB;

@@ -33,7 +33,7 @@ class InterruptionTest {
                         .toList())
                 : what.matches(
                         "etcd .*|(create|delete|patch) (Etcd.*|Machine|NodeClass|Service|EndpointSlice)|patch Secret");
-        scene.apply("version: 3.4.16").settle();
+        scene.apply("version: 3.4.45").settle();
         scene.edit("spec: {version: 3.5.16}").settle();
         scene.kill(scene.leader());
         scene.settle();

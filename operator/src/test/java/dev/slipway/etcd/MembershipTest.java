@@ -82,7 +82,7 @@ class MembershipTest {
 
     @Test
     void rollsAfterASnapshotWithTheLeaderLastAndOneTransfer() {
-        Scene scene = Scene.ready("version: 3.4.16");
+        Scene scene = Scene.ready("version: 3.4.45");
         Set<String> asked = new HashSet<>();
         Set<String> taken = new HashSet<>();
         scene.api.safekeeping = new Safekeeping() {
@@ -131,7 +131,7 @@ class MembershipTest {
     @Test
     void repairsWithTheRunningReleaseWhileADowngradeIsRefused() {
         Scene scene = Scene.ready("");
-        assertThat(scene.edit("spec: {version: 3.4.16}").await("VersionRefused").message())
+        assertThat(scene.edit("spec: {version: 3.4.45}").await("VersionRefused").message())
                 .contains("spec.version", "downgrade");
         scene.kill(scene.followers().get(0));
         scene.until(() -> scene.verbs().contains("promote"));

@@ -22,6 +22,7 @@ public final class ControlPlanes implements ApiServers {
     public boolean visible = true;
 
     private final World world;
+    private final Set<String> haveServed = new HashSet<>();
 
     ControlPlanes(World world) {
         this.world = world;
@@ -33,12 +34,18 @@ public final class ControlPlanes implements ApiServers {
 
     public boolean serves(MemoryCloud.Vm vm) {
         MemoryEtcd etcd = world.etcd.servers;
-        return !unit(vm).isEmpty()
+        boolean serves = !unit(vm).isEmpty()
                 && !unit(vm).contains("--no-such-flag")
                 && !broken.contains(vm.machine())
                 && etcd.groups.stream()
+                        // A server that starts has writes to make.
+                        .filter(group -> !group.isFull() || haveServed.contains(vm.id))
                         .anyMatch(group -> group.hasQuorum()
                                 && group.voters().stream().anyMatch(server -> server.vm == vm && etcd.isUp(server)));
+        if (serves) {
+            haveServed.add(vm.id);
+        }
+        return serves;
     }
 
     /** Those that a client of the endpoint can be sent to. */

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,10 @@ public final class MemoryEtcd {
     public Predicate<MemoryCloud.Vm> starts = vm -> true;
     public Duration catchUpTime = Duration.ofSeconds(2);
     public BooleanSupplier losesReply = () -> false;
+    /** What etcd says to every change of that kind, such as {@code add}. */
+    public final Map<String, String> refusals = new HashMap<>();
+    /** Whether authentication is on, with no user for the operator. */
+    public boolean deniesOperator;
 
     /** Sees each change, as {@link #log} has it, before it takes effect. */
     public Consumer<String> beforeChange = change -> {};
@@ -80,6 +85,7 @@ public final class MemoryEtcd {
         public final List<Server> servers = new ArrayList<>();
         public final List<EtcdClient.Alarm> alarms = new ArrayList<>();
         public long revision = 1;
+        public long compactedRevision;
         public Server leader;
 
         public List<Server> voters() {
@@ -88,6 +94,10 @@ public final class MemoryEtcd {
 
         public boolean hasQuorum() {
             return voters().stream().filter(MemoryEtcd.this::isUp).count() > voters().size() / 2;
+        }
+
+        public boolean isFull() {
+            return alarms.stream().anyMatch(alarm -> alarm.kind() == EtcdClient.Alarm.Kind.NOSPACE);
         }
 
         public Server named(String machine) {
@@ -99,6 +109,10 @@ public final class MemoryEtcd {
 
         public Server add(String peerUrl, boolean learner) {
             Server server = new Server(nextId(), peerUrl, learner);
+            if (leader != null) {
+                server.bytes = leader.bytes;
+                server.bytesInUse = leader.bytesInUse;
+            }
             servers.add(server);
             return server;
         }
@@ -165,6 +179,10 @@ public final class MemoryEtcd {
     }
 
     void change(Group group, String what, Runnable change) {
+        String refusal = deniesOperator ? "auth: user not found" : refusals.get(what.split(" ", 2)[0]);
+        if (refusal != null) {
+            throw new EtcdException(refusal);
+        }
         effects.run("etcd " + what, () -> {
             beforeChange.accept(what);
             change.run();

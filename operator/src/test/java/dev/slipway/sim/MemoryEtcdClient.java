@@ -112,10 +112,23 @@ record MemoryEtcdClient(MemoryEtcd etcd, String url, ClientTls tls) implements E
 
     @Override
     public void compact(long revision) {
-        for (Server server : quorum().servers) {
-            server.bytesInUse -= server.historyBytes;
-            server.historyBytes = 0;
+        Group group = quorum();
+        if (revision <= group.compactedRevision) {
+            return;
         }
+        for (Server server : group.servers) {
+            long freed = server.historyBytes
+                    * (revision - group.compactedRevision)
+                    / (group.revision - group.compactedRevision);
+            server.bytesInUse -= freed;
+            server.historyBytes -= freed;
+        }
+        group.compactedRevision = revision;
+    }
+
+    @Override
+    public boolean isAdministrator() {
+        return !etcd.deniesOperator;
     }
 
     @Override

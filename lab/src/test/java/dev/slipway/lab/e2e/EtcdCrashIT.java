@@ -30,6 +30,7 @@ class EtcdCrashIT extends EndToEnd {
     void scalesRollsToTheNextMinorReleaseAndReplacesALostLeader() {
         TestEtcd scaled = new TestEtcd(lab).create("replicas: 1");
         TestEtcd rolled = new TestEtcd(lab).create("version: 3.4.16");
+        rolled.patch("metadata: {annotations: {slipway.dev/allow-etcd-version: 3.4.16}}");
         List<EtcdWriter> writers = List.of(scaled.write(), rolled.write());
         String[] old = rolled.awaitReady(3).machineNames();
         watch(scaled.awaitReady(1));

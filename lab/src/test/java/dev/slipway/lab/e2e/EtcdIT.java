@@ -64,6 +64,8 @@ class EtcdIT extends EndToEnd {
     @Test
     void upgradesGrowsFreezesWithoutQuorumAndNeverBootstrapsTwice() {
         TestEtcd etcd = new TestEtcd(lab).create("{replicas: 1, version: 3.4.16}");
+        etcd.awaitReason("VersionRefused", "slipway.dev/allow-etcd-version: 3.4.16");
+        etcd.patch("metadata: {annotations: {slipway.dev/allow-etcd-version: 3.4.16}}");
         EtcdWriter writer = etcd.write();
         String first = etcd.awaitReady(1).machineNames()[0];
         String id = etcd.status().clusterID();

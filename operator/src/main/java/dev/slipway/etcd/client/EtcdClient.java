@@ -47,6 +47,11 @@ public interface EtcdClient extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** False if etcd has authentication turned on, and this client's user lacks the role root. */
+    default boolean isAdministrator() {
+        return true;
+    }
+
     /** Costs an entry in the log. */
     List<Alarm> alarms();
 

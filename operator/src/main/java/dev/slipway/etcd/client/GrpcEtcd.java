@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
+import dev.slipway.api.Exceptions;
 import io.etcd.jetcd.api.AlarmRequest;
 import io.etcd.jetcd.api.ClusterGrpc;
 import io.etcd.jetcd.api.CompactionRequest;
@@ -112,7 +113,7 @@ public final class GrpcEtcd implements EtcdClient {
             call(keys, READ, stub -> stub.range(read));
         } catch (EtcdException e) {
             // etcd checks permissions only after it has caught up with the quorum.
-            if (!says(e, "etcdserver: permission denied") && !says(e, "etcdserver: user name is empty")) {
+            if (!EtcdException.isUnauthorized(e.getMessage())) {
                 throw e;
             }
         }
@@ -131,6 +132,19 @@ public final class GrpcEtcd implements EtcdClient {
     @Override
     public Optional<Instant> certificateExpiry() {
         return certificate.expiry();
+    }
+
+    @Override
+    public boolean isAdministrator() {
+        // etcd checks the role first, and then refuses a revision in the future without hashing anything.
+        HashKVRequest request =
+                HashKVRequest.newBuilder().setRevision(Long.MAX_VALUE).build();
+        try {
+            call(maintenance, READ, stub -> stub.hashKV(request));
+            return true;
+        } catch (EtcdException e) {
+            return !EtcdException.isUnauthorized(e.getMessage());
+        }
     }
 
     @Override
@@ -261,7 +275,7 @@ public final class GrpcEtcd implements EtcdClient {
         }
         Throwable cause = failure.getCause();
         return new EtcdException(requireNonNullElse(
-                cause == null ? failure.getStatus().getDescription() : cause.getMessage(),
+                cause == null ? failure.getStatus().getDescription() : Exceptions.describe(cause),
                 failure.getStatus().getCode().name()));
     }
 

@@ -25,11 +25,12 @@ final class CarePlanner {
         if (!seen.quorum().isWhole()) {
             return Optional.empty();
         }
-        Optional<Alarm> stale = survey.alarms(Alarm.Kind.CORRUPT).stream()
-                .filter(alarm -> survey.member(alarm.memberId()).isEmpty())
-                .findFirst();
+        Optional<Alarm> stale = Corruption.staleAlarm(survey);
         if (stale.isPresent()) {
             return Optional.of(new Step.Disarm(survey.via(null), stale.get()));
+        }
+        if (!survey.alarms(Alarm.Kind.CORRUPT).isEmpty()) {
+            return Optional.empty();
         }
         List<Alarm> full = survey.alarms(Alarm.Kind.NOSPACE);
         if (full.isEmpty()) {
@@ -49,32 +50,35 @@ final class CarePlanner {
                 .toList();
     }
 
-    static long quota(Situation seen, Ledger.Entry voter) {
-        return seen.host(voter.machine())
-                .map(Host::facts)
-                .map(Host.Facts::quotaBytes)
-                .orElse(seen.goal().quotaBytes());
+    /** Only a full cluster, which takes no writes anyway, is worth freezing an API server that has no stand-in. */
+    static boolean mayFreeze(Situation seen, Ledger.Entry voter) {
+        return !seen.isSendingSnapshot(voter)
+                && (seen.isFull() || !seen.hasApiServer(voter.machine()) || seen.othersServe(voter.machine()));
     }
 
     private static boolean isFilledTo(Situation seen, Ledger.Entry voter, double share) {
         return seen.survey()
                 .status(voter.id())
-                .filter(status -> status.databaseBytes() >= share * quota(seen, voter))
+                .filter(status -> status.databaseBytes() >= share * Quotas.of(seen, voter))
                 .isPresent();
     }
 
     /** A lone member serves nobody while it defragments, so it waits until the space is needed. */
-    private static boolean isWasteful(Situation seen, Ledger.Entry voter) {
+    static boolean isWasteful(Situation seen, Ledger.Entry voter) {
         Status status = seen.survey().status(voter.id()).orElseThrow();
         long waste = status.databaseBytes() - status.databaseBytesInUse();
-        return waste >= Math.min(WORTH_A_PAUSE, quota(seen, voter) / 4)
-                && waste >= status.databaseBytes() / 2
-                && (seen.ledger().voters().size() > 1 || isFilledTo(seen, voter, 0.8));
+        return Quotas.awaitsDefragmentation(seen, status)
+                || (waste >= Math.min(WORTH_A_PAUSE, Quotas.of(seen, voter) / 4)
+                        && waste >= status.databaseBytes() / 2
+                        && (seen.ledger().voters().size() > 1 || isFilledTo(seen, voter, Quotas.NEARLY_FULL)));
     }
 
     private static Optional<Step> defragment(Situation seen, Predicate<Ledger.Entry> needy) {
         return seen.ledger().voters().stream()
-                .filter(voter -> needy.test(voter) && mayHelp(seen, voter) && !seen.isPaused(voter.machine()))
+                .filter(voter -> needy.test(voter)
+                        && mayHelp(seen, voter)
+                        && mayFreeze(seen, voter)
+                        && !seen.isPaused(voter.machine()))
                 .min(Comparator.comparing(voter -> seen.survey().leads(voter.id())))
                 .map(voter -> new Step.Write(
                         seen.ledger().begin(Ledger.Change.Kind.DEFRAGMENT, voter.machine(), seen.now()),
@@ -82,18 +86,18 @@ final class CarePlanner {
                         "defragmenting the member on Machine " + voter.machine()));
     }
 
-    /** A full cluster takes only deletions, so there a new revision means that there is more to free. */
+    /** A full cluster takes only deletions and compactions, and after either there may be more to free. */
     private static boolean mayHelp(Situation seen, Ledger.Entry voter) {
         Situation.Defragmented last = seen.recall().defragmented().get(voter.machine());
-        return last == null
-                || isPast(seen, last, BETWEEN_TRIES)
-                || (!seen.survey().alarms(Alarm.Kind.NOSPACE).isEmpty()
-                        && isPast(seen, last, BETWEEN_MEMBERS)
-                        && last.revision()
-                                != seen.survey()
-                                        .status(voter.id())
-                                        .orElseThrow()
-                                        .revision());
+        if (last == null || isPast(seen, last, BETWEEN_TRIES)) {
+            return true;
+        }
+        Status status = seen.survey().status(voter.id()).orElseThrow();
+        boolean compacted =
+                last.error() == null && status.databaseBytesInUse() < Quotas.NEARLY_FULL * status.databaseBytes();
+        return seen.isFull()
+                && isPast(seen, last, BETWEEN_MEMBERS)
+                && (compacted || last.revision() != status.revision());
     }
 
     private static boolean isPast(Situation seen, Situation.Defragmented defragmented, Duration pause) {

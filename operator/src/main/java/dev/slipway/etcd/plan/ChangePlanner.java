@@ -27,7 +27,11 @@ final class ChangePlanner {
     /** How long a removal that has become unsafe stays stored, in case that passes. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    private static final Duration DEFRAGMENTATION_LASTS = Duration.ofMinutes(10);
+    /** How long a removal, or a full cluster, waits for a machine to be taken out of the endpoint. */
+    private static final Duration LEAVES_ENDPOINT = Duration.ofMinutes(2);
+
+    /** From the start of a removal until the API server on that machine has shut down. */
+    private static final Duration API_SERVER_STOPS = Duration.ofSeconds(20);
 
     private ChangePlanner() {}
 
@@ -37,14 +41,8 @@ final class ChangePlanner {
         return switch (change.kind()) {
             case BOOTSTRAP -> finish(seen);
             case ADD -> add(seen, change, entry, member);
-            case REMOVE ->
-                member == null
-                        ? new Step.Write(
-                                seen.ledger().finish(),
-                                "MemberRemoved",
-                                "the member on Machine " + entry.machine() + " is out")
-                        : remove(seen, change, member);
-            case DEFRAGMENT -> member == null ? finish(seen) : defragment(seen, change, member);
+            case REMOVE -> member == null ? removed(seen, change) : remove(seen, change, member);
+            case DEFRAGMENT -> member == null ? finish(seen) : defragment(seen, change, entry, member);
         };
     }
 
@@ -62,6 +60,7 @@ final class ChangePlanner {
                 member == null ? ledger.finish() : ledger.begin(Ledger.Change.Kind.REMOVE, entry.machine(), seen.now());
         if (host == null
                 || host.isDeleted()
+                || host.interrupted()
                 || !seen.isSeatWanted(host.name())
                 || (status == null && seen.isOutdated(host))) {
             return new Step.Write(undoing, "JoinCancelled", "Machine " + entry.machine() + " is no longer wanted");
@@ -127,9 +126,27 @@ final class ChangePlanner {
                 .orElseGet(() -> new Step.Remove(seen.survey().via(member.id()), change.machine(), member.id()));
     }
 
-    private static Plan defragment(Situation seen, Ledger.Change change, Member member) {
+    /** The removal makes the machine stop its API server, and not every cloud waits for that when it terminates. */
+    private static Plan removed(Situation seen, Ledger.Change change) {
+        boolean stopping = seen.host(change.machine())
+                .filter(host -> host.hasApiServer() && host.outage() == null && host.failure() == null)
+                .filter(host -> host.presence() == Host.Presence.DRAINED)
+                .isPresent();
+        if (stopping
+                && seen.quorum().isWhole()
+                && seen.now().isBefore(change.since().plus(API_SERVER_STOPS))) {
+            return Rest.waiting(
+                    "RemovingMember",
+                    "waiting for the API server on Machine " + change.machine() + " to stop",
+                    Rest.SOON);
+        }
+        return new Step.Write(
+                seen.ledger().finish(), "MemberRemoved", "the member on Machine " + change.machine() + " is out");
+    }
+
+    private static Plan defragment(Situation seen, Ledger.Change change, Ledger.Entry entry, Member member) {
         Situation.Defragmented defragmented = seen.recall().defragmented().get(change.machine());
-        boolean late = !seen.now().isBefore(change.since().plus(DEFRAGMENTATION_LASTS));
+        boolean late = seen.ledger().defragmenting(seen.now()).isEmpty();
         if (!seen.survey().isHealthy(member.id())) {
             boolean lost = seen.host(change.machine())
                     .filter(host -> host.failure() == null)
@@ -143,6 +160,8 @@ final class ChangePlanner {
         }
         if (late
                 || !seen.quorum().isWhole()
+                || !CarePlanner.mayFreeze(seen, entry)
+                || !seen.survey().alarms(Alarm.Kind.CORRUPT).isEmpty()
                 || (defragmented != null && !defragmented.at().isBefore(change.since()))) {
             return finish(seen);
         }
@@ -152,7 +171,9 @@ final class ChangePlanner {
                         probe.url(),
                         change.machine(),
                         probe.requireStatus().revision(),
-                        !seen.survey().alarms(Alarm.Kind.NOSPACE).isEmpty()));
+                        seen.isFull() && !seen.obstacles().keepsHistory()
+                                ? Compaction.of(Quotas.of(seen, entry), seen.hasApiServer(entry.machine()))
+                                : null));
     }
 
     /** Leadership moves first: a leader that stops would stall every write until an election ends. */
@@ -171,11 +192,26 @@ final class ChangePlanner {
                     requireNonNull(heir.get().id())));
         }
         Duration left = Duration.between(seen.now(), change.since().plus(CLIENTS_LEAVE));
+        String reason = change.kind() == Ledger.Change.Kind.REMOVE ? "RemovingMember" : "Defragmenting";
+        if (awaitsEndpoint(seen, change)) {
+            return Optional.of(Rest.waiting(
+                    reason, "waiting for Machine " + change.machine() + " to be taken out of the endpoint", Rest.SOON));
+        }
         if (left.isNegative() || left.isZero()) {
             return Optional.empty();
         }
-        String reason = change.kind() == Ledger.Change.Kind.REMOVE ? "RemovingMember" : "Defragmenting";
         return Optional.of(Rest.waiting(reason, "waiting for clients to leave Machine " + change.machine(), left));
+    }
+
+    /** The Cluster's controller sees the change in the ledger, and takes the machine out. */
+    private static boolean awaitsEndpoint(Situation seen, Ledger.Change change) {
+        if (!seen.isBehindEndpoint(change.machine())) {
+            return false;
+        }
+        boolean inTime = seen.now().isBefore(change.since().plus(LEAVES_ENDPOINT));
+        return change.kind() == Ledger.Change.Kind.REMOVE
+                ? inTime
+                : !seen.isFull() || (inTime && seen.othersServe(change.machine()));
     }
 
     private static Step finish(Situation seen) {

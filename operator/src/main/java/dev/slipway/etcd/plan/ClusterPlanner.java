@@ -21,6 +21,10 @@ public final class ClusterPlanner {
         if (ledger.clusterID() == null) {
             return BootstrapPlanner.next(seen);
         }
+        Optional<Rest> unauthorized = Refusals.unauthorized(seen);
+        if (unauthorized.isPresent()) {
+            return unauthorized.get();
+        }
         if (!seen.survey().hasQuorum()) {
             return Diagnosis.noQuorum(seen);
         }

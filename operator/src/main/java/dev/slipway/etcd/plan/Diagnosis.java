@@ -6,10 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.api.Formats;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
-import dev.slipway.etcd.client.EtcdClient.Alarm;
 import dev.slipway.etcd.plan.Situation.Standing;
 import dev.slipway.etcd.survey.Quorum;
-import dev.slipway.etcd.survey.Statuses;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -95,14 +93,15 @@ public final class Diagnosis {
     }
 
     static Rest explain(Situation seen) {
-        Verdict verdict = noSpace(seen)
+        Verdict verdict = DatabaseDiagnosis.alarm(seen)
                 .or(() -> down(seen))
                 .or(() -> noSeats(seen))
                 .or(() -> draining(seen))
                 .or(() -> arriving(seen))
                 .or(() -> unfilled(seen))
                 .or(() -> departing(seen))
-                .orElseGet(() -> Verdict.ready("Healthy", seen.quorum().describe()));
+                .or(() -> DatabaseDiagnosis.failedDefragmentation(seen))
+                .orElseGet(() -> Verdict.ready("Healthy", seen.quorum().describe() + availableUpdate(seen)));
         return new Rest(verdict, verdict.state() == Verdict.State.RECONCILING ? Rest.SOON : Rest.SETTLED);
     }
 
@@ -112,24 +111,14 @@ public final class Diagnosis {
                 .orElseGet(() -> seen.survey().trouble(entry.clientUrl()));
     }
 
-    private static Optional<Verdict> noSpace(Situation seen) {
-        if (seen.survey().alarms(Alarm.Kind.NOSPACE).isEmpty()
-                || !seen.newcomers().isEmpty()
-                || !seen.quorum().isWhole()) {
-            return Optional.empty();
-        }
-        return CarePlanner.cramped(seen).stream()
-                .findFirst()
-                .map(voter -> Verdict.stalled(
-                        "NoSpace",
-                        "etcd refuses writes: after compacting and defragmenting, Machine " + voter.machine()
-                                + " holds "
-                                + Statuses.size(seen.survey()
-                                        .status(voter.id())
-                                        .orElseThrow()
-                                        .databaseBytes()) + " of its quota of "
-                                + Statuses.size(CarePlanner.quota(seen, voter))
-                                + ". Delete keys, or raise spec.quota"));
+    private static String availableUpdate(Situation seen) {
+        String older = seen.hosts().stream()
+                .filter(host -> host.facts() != null && host.facts().defaults() < Host.Facts.CURRENT_DEFAULTS)
+                .map(Host::name)
+                .collect(Collectors.joining(", "));
+        return older.isEmpty()
+                ? ""
+                : ". An update is available: to give them Slipway's present defaults, delete the Machines " + older;
     }
 
     public static Optional<Verdict> down(Situation seen) {

@@ -2,6 +2,7 @@ package dev.slipway.etcd.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.HandoffStatus;
 import dev.slipway.api.Machine;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param failure why it will never run again
  * @param verdict what its own status says
  * @param outage null unless it has an API server that does not serve
+ * @param interrupted whether the cloud has given notice that it takes the instance away
  */
 public record Host(
         String name,
@@ -41,7 +43,24 @@ public record Host(
         boolean paused,
         @Nullable String failure,
         @Nullable Verdict verdict,
-        @Nullable Outage outage) {
+        @Nullable Outage outage,
+        Endpoint endpoint,
+        boolean interrupted) {
+
+    /** Whether a Cluster's endpoint may send requests to its API server. */
+    enum Endpoint {
+        NO_API_SERVER,
+        IN,
+        OUT;
+
+        private static Endpoint of(Machine machine) {
+            if (machine.getSpec().roleOrDefault() != MachineSpec.Role.CONTROL_PLANE) {
+                return NO_API_SERVER;
+            }
+            return Names.annotation(machine, Names.ENDPOINT_HOOK) == null ? OUT : IN;
+        }
+    }
+
     public enum Stage {
         BOOTING,
         /** It has made its keys, and starts nothing until it is told which cluster to be part of. */
@@ -69,8 +88,24 @@ public record Host(
         DRAINED
     }
 
-    /** What a Machine was made with, kept in an annotation on it. Its JSON is a stored format. */
-    public record Facts(String version, long quotaBytes, Instant renewAt, Instant expiresAt) {
+    /**
+     * What a Machine was made with, kept in an annotation on it. Its JSON is a stored format.
+     *
+     * @param defaults which generation of Slipway's default flags it has
+     */
+    public record Facts(
+            String version,
+            long quotaBytes,
+            Instant renewAt,
+            Instant expiresAt,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) int defaults) {
+        /** Raise this with each better default that running machines should be offered. */
+        static final int CURRENT_DEFAULTS = 1;
+
+        public Facts(String version, long quotaBytes, Instant renewAt, Instant expiresAt) {
+            this(version, quotaBytes, renewAt, expiresAt, CURRENT_DEFAULTS);
+        }
+
         private static @Nullable Facts of(Machine machine) {
             return Optional.ofNullable(Names.annotation(machine, Names.ETCD_FACTS))
                     .flatMap(text -> Json.read(text, Facts.class))
@@ -81,7 +116,9 @@ public record Host(
 
         /** A successor's certificates would last no longer than the CA, so those that end with it are never due. */
         private Facts under(Instant authorityExpiry) {
-            return authorityExpiry.isAfter(expiresAt) ? this : new Facts(version, quotaBytes, Instant.MAX, expiresAt);
+            return authorityExpiry.isAfter(expiresAt)
+                    ? this
+                    : new Facts(version, quotaBytes, Instant.MAX, expiresAt, defaults);
         }
     }
 
@@ -112,7 +149,9 @@ public record Host(
                 Names.isSet(machine, Names.PAUSED),
                 status.failureMessage(),
                 Verdict.of(status.conditions()).orElse(null),
-                Outage.of(machine, createdAt));
+                Outage.of(machine, createdAt),
+                Endpoint.of(machine),
+                Names.isSet(machine, Names.INTERRUPTED));
     }
 
     /** A Machine's name is its seat's and a suffix, so even an instance's tags tell the seat. */
@@ -127,6 +166,10 @@ public record Host(
 
     public boolean isDeleted() {
         return presence != Presence.WANTED;
+    }
+
+    boolean hasApiServer() {
+        return endpoint != Endpoint.NO_API_SERVER;
     }
 
     boolean needsRenewal(Instant now) {

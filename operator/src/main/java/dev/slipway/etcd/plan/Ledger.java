@@ -9,6 +9,7 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -38,6 +39,8 @@ public record Ledger(
         List<Entry> members,
         @Nullable Change change,
         @Nullable Setback setback) {
+    private static final Duration DEFRAGMENTATION_LASTS = Duration.ofMinutes(10);
+
     public enum Origin {
         NEW,
         RESTORED,
@@ -158,6 +161,14 @@ public record Ledger(
 
     public boolean isDoing(Change.Kind kind, String machine) {
         return change != null && change.kind() == kind && change.machine().equals(machine);
+    }
+
+    /** The member that is being defragmented, or is about to be. A change that nobody has finished in time is void. */
+    public Optional<Entry> defragmenting(Instant now) {
+        return Optional.ofNullable(change)
+                .filter(stored -> stored.kind() == Change.Kind.DEFRAGMENT
+                        && now.isBefore(stored.since().plus(DEFRAGMENTATION_LASTS)))
+                .flatMap(stored -> entry(stored.machine()));
     }
 
     Ledger begin(Change.Kind kind, String machine, Instant now) {

@@ -85,6 +85,9 @@ final class MachinePlanner {
         if (host.stage() == Host.Stage.SUPPLIED || seen.hasLeft(host)) {
             return delete(host, "its member is out of the cluster");
         }
+        if (host.interrupted()) {
+            return Optional.of(Step.Write.setback(ledger, host, "the cloud is taking its instance away", seen.now()));
+        }
         boolean needed = seen.seat(host.seat())
                         .filter(seat -> !seat.isDeleted() && seen.standing(seat) != Standing.CURRENT)
                         .isPresent()

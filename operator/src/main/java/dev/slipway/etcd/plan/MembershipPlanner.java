@@ -98,12 +98,21 @@ final class MembershipPlanner {
                         new Step.Write(seen.ledger().begin(Ledger.Change.Kind.ADD, entry.machine(), seen.now()), null));
     }
 
-    /** The Machine is deleted first, so that whatever else runs on it is drained while its member still serves. */
+    /**
+     * The Machine is deleted first, so that whatever else runs on it is drained while its member still serves. A full
+     * cluster cannot cordon a Node, so there the member goes first. A new API server may not become ready until the
+     * cluster takes writes, so it is not awaited by the roll that makes room.
+     */
     private static Optional<Step> retire(Situation seen) {
+        boolean makesRoom =
+                seen.isFull() && CarePlanner.cramped(seen).stream().anyMatch(voter -> Quotas.isRaised(seen, voter));
         return surplus(seen)
-                .filter(voter -> seen.awaitedSuccessor(voter).isEmpty())
+                .filter(voter -> makesRoom || seen.awaitedSuccessor(voter).isEmpty())
                 .flatMap(voter -> {
                     String why = seen.isReplaced(voter) ? "its successor votes" : "its EtcdMember was deleted";
+                    if (seen.isFull() && seen.hasApiServer(voter.machine())) {
+                        return Optional.of(remove(seen, voter, why + ", and a full cluster cannot drain it"));
+                    }
                     return switch (seen.host(voter.machine())
                             .map(Host::presence)
                             .orElse(Host.Presence.DRAINED)) {

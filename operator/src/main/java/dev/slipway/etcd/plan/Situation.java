@@ -1,8 +1,11 @@
 package dev.slipway.etcd.plan;
 
+import dev.slipway.api.EtcdVersion;
 import dev.slipway.api.Formats;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.EtcdClient.Alarm;
 import dev.slipway.etcd.client.EtcdClient.Member;
+import dev.slipway.etcd.client.EtcdClient.Status;
 import dev.slipway.etcd.survey.Quorum;
 import dev.slipway.etcd.survey.Survey;
 import java.time.Duration;
@@ -48,24 +51,55 @@ public record Situation(
     public record Recall(
             Map<String, Instant> downSince, @Nullable Instant noQuorumSince, Map<String, Defragmented> defragmented) {}
 
-    public record Defragmented(long revision, Instant at) {}
+    /** @param error null if it succeeded */
+    public record Defragmented(
+            long revision, Instant at, @Nullable String error) {
+        public Defragmented(long revision, Instant at) {
+            this(revision, at, null);
+        }
+    }
 
-    /** Why each of these may not happen now. */
+    /**
+     * Why a launch, the bootstrap or a roll may not happen now, and what else is in the way.
+     *
+     * @param snapshotUrl the member that is sending a snapshot; a defragmentation would freeze it until that ends
+     * @param keepsHistory whether the user has turned compaction off
+     */
     public record Obstacles(
             @Nullable Verdict launch,
             @Nullable Verdict bootstrap,
-            @Nullable Verdict roll) {}
+            @Nullable Verdict roll,
+            @Nullable String snapshotUrl,
+            boolean keepsHistory) {
+        public static final Obstacles NONE = new Obstacles(null, null, null, null, false);
+    }
 
     /** Where a Machine's member stands, from the best to the worst. */
     public enum Standing {
         CURRENT,
         OUTDATED,
-        /** Deleted, or its seat is, or the Machine or its API server has failed around a member that still works. */
+        /** Deleted or interrupted, or its seat is deleted, or the Machine or its API server has failed around a member that still works. */
         LEAVING,
         /** Down for longer than the user allows. */
         OVERDUE,
         /** Corrupt, or down on an instance that will not come back. */
         LOST
+    }
+
+    /** The lowest release among the voters. */
+    public static Optional<EtcdVersion> runningVersion(Ledger ledger, List<Host> hosts, Survey survey) {
+        return ledger.voters().stream()
+                .flatMap(voter -> survey
+                        .status(voter.id())
+                        .map(Status::version)
+                        .or(() -> hosts.stream()
+                                .filter(host -> host.name().equals(voter.machine()))
+                                .findFirst()
+                                .map(Host::facts)
+                                .map(Host.Facts::version))
+                        .stream())
+                .map(EtcdVersion::parse)
+                .min(Comparator.naturalOrder());
     }
 
     Quorum quorum() {
@@ -125,7 +159,12 @@ public record Situation(
         if (isDownFor(voter, goal.repairAfter())) {
             return Standing.OVERDUE;
         }
-        if (host == null || failed || host.isDeleted() || !isSeatWanted(host.name()) || failsToServe(host)) {
+        if (host == null
+                || failed
+                || host.isDeleted()
+                || host.interrupted()
+                || !isSeatWanted(host.name())
+                || failsToServe(host)) {
             return Standing.LEAVING;
         }
         return isOutdated(host) ? Standing.OUTDATED : Standing.CURRENT;
@@ -134,6 +173,30 @@ public record Situation(
     /** Whether the API server on the Machine serves, or there is none. */
     boolean serves(String machine) {
         return host(machine).filter(host -> host.outage() != null).isEmpty();
+    }
+
+    boolean hasApiServer(String machine) {
+        return host(machine).filter(Host::hasApiServer).isPresent();
+    }
+
+    boolean isBehindEndpoint(String machine) {
+        return host(machine).filter(host -> host.endpoint() == Host.Endpoint.IN).isPresent();
+    }
+
+    /** Whether there are other voters, and the API servers of all of them take requests. */
+    boolean othersServe(String machine) {
+        return ledger.voters().size() > 1
+                && ledger.voters().stream()
+                        .map(Ledger.Entry::machine)
+                        .allMatch(other -> other.equals(machine) || (serves(other) && isBehindEndpoint(other)));
+    }
+
+    boolean isFull() {
+        return !survey.alarms(Alarm.Kind.NOSPACE).isEmpty();
+    }
+
+    boolean isSendingSnapshot(Ledger.Entry voter) {
+        return voter.clientUrl().equals(obstacles.snapshotUrl());
     }
 
     /** While none serves, the cause is the operator's network or the spec, and a new machine would do no better. */

@@ -103,12 +103,16 @@ public sealed interface Step extends Plan {
         }
     }
 
-    /** @param compacts whether to drop the history before {@code revision} first */
-    record Defragment(String via, String machine, long revision, boolean compacts) implements Call {
+    /** @param compaction null to leave the history alone */
+    record Defragment(
+            String via,
+            String machine,
+            long revision,
+            @Nullable Compaction compaction) implements Call {
         @Override
         public void send(EtcdClient client) {
-            if (compacts) {
-                client.compact(revision);
+            if (compaction != null) {
+                compaction.run(client, revision);
             }
             client.defragment();
         }

@@ -1,28 +1,68 @@
 package dev.slipway.etcd.plan;
 
+import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdVersion;
+import dev.slipway.api.Names;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** etcd's rules for changing release. The lowest release among the members governs, as it does in etcd. */
 public final class Upgrades {
-    private static final EtcdVersion FIRST_3_5 = new EtcdVersion(3, 5, 0);
-    private static final EtcdVersion SOUND_3_5 = new EtcdVersion(3, 5, 3);
+    /** On an EtcdCluster or a Cluster: the one release to accept in spite of its known faults. */
+    public static final String ALLOW_VERSION = "slipway.dev/allow-etcd-version";
+
     private static final EtcdVersion READY_FOR_3_6 = new EtcdVersion(3, 5, 32);
+    private static final String DEFRAGMENTATION = "can corrupt a member that falls far behind while it defragments";
+
+    /** From etcd's changelogs, oldest first. */
+    private static final List<Fault> FAULTS = List.of(
+            new Fault(new EtcdVersion(3, 4, 22), true, "is older than the etcd project allows in production"),
+            new Fault(new EtcdVersion(3, 4, 38), false, DEFRAGMENTATION),
+            new Fault(new EtcdVersion(3, 5, 3), true, "can lose writes in a crash"),
+            new Fault(new EtcdVersion(3, 5, 6), true, "can leave members at different revisions after a crash"),
+            new Fault(new EtcdVersion(3, 5, 23), false, DEFRAGMENTATION),
+            new Fault(new EtcdVersion(3, 6, 4), true, "can fail to start again on a member that joined as a learner"),
+            new Fault(new EtcdVersion(3, 6, 5), false, DEFRAGMENTATION));
+
+    /** It is in the earlier patches of the same minor release. */
+    private record Fault(EtcdVersion fixedIn, boolean refused, String harm) {}
 
     private Upgrades() {}
 
     /** @param running null for a cluster that has no members yet */
-    public static Optional<String> refusal(@Nullable EtcdVersion running, EtcdVersion wanted) {
+    public static Optional<String> refusal(@Nullable EtcdVersion running, EtcdCluster cluster) {
+        return refusal(running, cluster.getSpec().etcdVersion(), Names.annotation(cluster, ALLOW_VERSION));
+    }
+
+    static Optional<String> refusal(@Nullable EtcdVersion running, EtcdVersion wanted, @Nullable String allowed) {
         if (wanted.equals(running)) {
             return Optional.empty();
         }
-        if (!wanted.isBefore(FIRST_3_5) && wanted.isBefore(SOUND_3_5)) {
-            return Optional.of(wanted + " can lose writes in a crash; use " + SOUND_3_5 + " or later");
+        boolean isAllowed = wanted.toString().equals(allowed) || ("v" + wanted).equals(allowed);
+        if (!isAllowed && faultsOf(wanted).stream().anyMatch(Fault::refused)) {
+            return knownFault(wanted)
+                    .map(fault -> fault + ", or accept the risk with the annotation " + ALLOW_VERSION + ": " + wanted);
         }
-        if (running == null) {
-            return Optional.empty();
-        }
+        return running == null ? Optional.empty() : checkStep(running, wanted);
+    }
+
+    /** The worst one, with the release that has none. */
+    static Optional<String> knownFault(EtcdVersion version) {
+        List<Fault> faults = faultsOf(version);
+        return faults.stream()
+                .findFirst()
+                .map(worst -> version + " " + worst.harm() + "; use "
+                        + faults.get(faults.size() - 1).fixedIn() + " or later");
+    }
+
+    private static List<Fault> faultsOf(EtcdVersion version) {
+        return FAULTS.stream()
+                .filter(fault -> fault.fixedIn().minor() == version.minor() && version.isBefore(fault.fixedIn()))
+                .toList();
+    }
+
+    private static Optional<String> checkStep(EtcdVersion running, EtcdVersion wanted) {
         if (wanted.isBefore(running)) {
             return Optional.of(
                     "the members run " + running + ", so " + wanted + " is a downgrade; use " + running + " or later");

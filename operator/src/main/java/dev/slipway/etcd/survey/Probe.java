@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param status null when it did not answer
  * @param members null unless it is a voter in touch with a quorum
  * @param fingerprint of its data; taken only under a corruption alarm
+ * @param error beside {@code members}, it says that the member is healthy but takes no orders from this client
  */
 public record Probe(
         String url,
@@ -34,6 +35,9 @@ public record Probe(
             }
             List<EtcdClient.Member> members = client.members();
             List<EtcdClient.Alarm> alarms = status.reportsErrors() ? client.alarms() : List.of();
+            if (!client.isAdministrator()) {
+                return new Probe(url, status, members, alarms, null, EtcdException.DENIED);
+            }
             boolean suspect = alarms.stream().anyMatch(alarm -> alarm.kind() == EtcdClient.Alarm.Kind.CORRUPT);
             return new Probe(url, status, members, alarms, suspect ? client.fingerprint() : null, null);
         } catch (EtcdException e) {

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the member that a snapshot is taken from. */
@@ -19,10 +20,20 @@ public final class SnapshotDonor {
      */
     public static @Nullable Source choose(
             Survey survey, Function<String, EtcdClient> dial, List<String> keySecretNames) {
+        return choose(survey, null, dial, keySecretNames);
+    }
+
+    /** @param defragmentingUrl a member that must not be chosen: an open snapshot would prolong its freeze */
+    public static @Nullable Source choose(
+            Survey survey,
+            @Nullable String defragmentingUrl,
+            Function<String, EtcdClient> dial,
+            List<String> keySecretNames) {
         if (!survey.alarms(EtcdClient.Alarm.Kind.CORRUPT).isEmpty()) {
             return null;
         }
-        Probe donor = follower(survey).or(() -> furthestVoter(survey)).orElse(null);
+        Predicate<Probe> isFree = probe -> !probe.url().equals(defragmentingUrl);
+        Probe donor = (survey.hasQuorum() ? follower(survey, isFree) : furthestVoter(survey, isFree)).orElse(null);
         if (donor == null) {
             return null;
         }
@@ -33,18 +44,26 @@ public final class SnapshotDonor {
             }
         };
         return new Source(
-                status.clusterId(), status.version(), status.revision(), survey.hasQuorum(), snapshot, keySecretNames);
+                donor.url(),
+                status.clusterId(),
+                status.version(),
+                status.revision(),
+                survey.hasQuorum(),
+                snapshot,
+                keySecretNames);
     }
 
     /** Or the leader, if no other serves. */
-    private static Optional<Probe> follower(Survey survey) {
+    private static Optional<Probe> follower(Survey survey, Predicate<Probe> isFree) {
         return survey.serving()
+                .filter(isFree)
                 .min(Comparator.comparing(
                         probe -> survey.leads(probe.requireStatus().memberId())));
     }
 
-    private static Optional<Probe> furthestVoter(Survey survey) {
+    private static Optional<Probe> furthestVoter(Survey survey, Predicate<Probe> isFree) {
         return survey.ours()
+                .filter(isFree)
                 .filter(probe -> !probe.requireStatus().learner())
                 .max(Comparator.comparingLong(probe -> probe.requireStatus().appliedIndex()));
     }

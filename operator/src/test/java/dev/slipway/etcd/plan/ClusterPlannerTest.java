@@ -225,7 +225,7 @@ class ClusterPlannerTest {
                 hosts,
                 new Survey("cluster", probes),
                 new Situation.Recall(downSince, null, Map.of()),
-                new Situation.Obstacles(null, null, null));
+                Situation.Obstacles.NONE);
     }
 
     private static Host host(Truth truth, Random random) {
@@ -248,7 +248,9 @@ class ClusterPlannerTest {
                 false,
                 random.nextInt(10) == 0 ? "gone" : null,
                 null,
-                random.nextInt(6) == 0 ? new Host.Outage(ago(random), random.nextBoolean()) : null);
+                random.nextInt(6) == 0 ? new Host.Outage(ago(random), random.nextBoolean()) : null,
+                List.of(Host.Endpoint.values()).get(random.nextInt(3)),
+                random.nextInt(20) == 0);
     }
 
     private static Instant ago(Random random) {

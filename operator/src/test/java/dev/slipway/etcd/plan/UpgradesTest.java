@@ -19,11 +19,17 @@ class UpgradesTest {
         "3.6.4, 3.5.32, downgrade",
         "3.4.16, 3.6.4, skips",
         "3.5.16, 3.6.4, 3.5.32",
-        "3.4.16, 3.5.2, lose writes"
+        "3.4.16, 3.5.2, lose writes",
+        ", 3.4.21, production",
+        ", 3.4.22, ",
+        ", 3.5.5, different revisions",
+        ", 3.5.6, ",
+        "3.5.32, 3.6.3, fail to start",
+        "3.5.4, 3.5.4, "
     })
     void refusesOnlyTheUpgradesThatEtcdCallsUnsafe(String running, String wanted, String refusal) {
         Optional<String> answer =
-                Upgrades.refusal(running == null ? null : EtcdVersion.parse(running), EtcdVersion.parse(wanted));
+                Upgrades.refusal(running == null ? null : EtcdVersion.parse(running), EtcdVersion.parse(wanted), null);
         assertThat(answer.isPresent()).isEqualTo(refusal != null);
         answer.ifPresent(why -> assertThat(why).contains(refusal));
     }

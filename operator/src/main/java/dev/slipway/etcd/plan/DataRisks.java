@@ -1,0 +1,39 @@
+package dev.slipway.etcd.plan;
+
+import dev.slipway.api.Risk;
+import dev.slipway.etcd.survey.Statuses;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The dangers to a cluster's data that are not yet failures. */
+public final class DataRisks {
+    private DataRisks() {}
+
+    public static List<Risk> of(Situation seen) {
+        return Stream.of(faultyVersion(seen), nearlyFull(seen))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private static Optional<Risk> faultyVersion(Situation seen) {
+        return Situation.runningVersion(seen.ledger(), seen.hosts(), seen.survey())
+                .flatMap(Upgrades::knownFault)
+                .map(fault -> new Risk("EtcdVersionFaulty", "KnownDataFault", "spec.version: etcd " + fault));
+    }
+
+    private static Optional<Risk> nearlyFull(Situation seen) {
+        return seen.ledger().voters().stream()
+                .filter(voter -> seen.survey()
+                        .status(voter.id())
+                        .filter(status -> status.databaseBytesInUse() >= Quotas.NEARLY_FULL * Quotas.of(seen, voter))
+                        .isPresent())
+                .findFirst()
+                .map(voter -> new Risk(
+                        "DatabaseNearlyFull",
+                        "QuotaNearlyReached",
+                        "keys and their history fill over 80% of etcd's quota of "
+                                + Statuses.size(Quotas.of(seen, voter))
+                                + ", at which it refuses writes; raise spec.quota, or delete keys"));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.slipway.etcd.plan;
+
+import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.EtcdClient.Status;
+import dev.slipway.etcd.survey.Statuses;
+import dev.slipway.etcd.survey.Survey;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Compares quotas with the data. etcd holds the size of the file against its quota, and a new member can be sent that
+ * file as it is, free pages included.
+ */
+public final class Quotas {
+    static final double NEARLY_FULL = 0.8;
+
+    /** Below {@link #NEARLY_FULL}, since a defragmented file is a little larger than the part that was in use. */
+    private static final double FITS = 0.7;
+
+    private static final long GIB = 1L << 30;
+
+    /** @param runningBytes the quota that repairs use meanwhile */
+    public record Refusal(long runningBytes, Verdict verdict) {}
+
+    private Quotas() {}
+
+    /** Present when the members may not be rolled to a lower quota. A higher one is never refused. */
+    public static Optional<Refusal> refusal(long wanted, Ledger ledger, List<Host> hosts, Survey survey) {
+        List<Status> tooLarge = ledger.voters().stream()
+                .flatMap(voter -> survey.status(voter.id()).stream())
+                .filter(status -> status.databaseBytes() >= NEARLY_FULL * wanted)
+                .toList();
+        long largest = tooLarge.stream().mapToLong(Status::databaseBytes).max().orElse(0);
+        List<Host> voters = hosts.stream()
+                .filter(host ->
+                        ledger.entry(host.name()).filter(Ledger.Entry::voter).isPresent())
+                .toList();
+        // An adopted machine's quota is not known.
+        long ample = (2 * largest / GIB + 1) * GIB;
+        long running = voters.stream()
+                .mapToLong(host -> host.facts() == null ? ample : host.facts().quotaBytes())
+                .max()
+                .orElse(ample);
+        if (tooLarge.isEmpty() || wanted >= running) {
+            return Optional.empty();
+        }
+        boolean onlyApiServer = voters.size() == 1 && voters.get(0).hasApiServer();
+        return Optional.of(new Refusal(
+                running,
+                !onlyApiServer && tooLarge.stream().allMatch(status -> fitsOnceDefragmented(status, wanted))
+                        ? Verdict.waiting(
+                                "Defragmenting",
+                                "waiting for the members to be defragmented before spec.quota is lowered")
+                        : Verdict.stalled(
+                                "QuotaRefused",
+                                "spec.quota: the database takes " + Statuses.size(largest) + ", which is over 80% of "
+                                        + Statuses.size(wanted) + ", so the members keep " + Statuses.size(running)
+                                        + "; set a larger quota, or delete keys")));
+    }
+
+    /** The one that the member was started with. */
+    static long of(Situation seen, Ledger.Entry voter) {
+        return seen.host(voter.machine())
+                .map(Host::facts)
+                .map(Host.Facts::quotaBytes)
+                .orElse(seen.goal().quotaBytes());
+    }
+
+    static boolean isRaised(Situation seen, Ledger.Entry voter) {
+        return seen.goal().quotaBytes() > of(seen, voter);
+    }
+
+    /** Whether only free pages keep the member's file from fitting the quota in the spec. */
+    static boolean awaitsDefragmentation(Situation seen, Status status) {
+        long wanted = seen.goal().quotaBytes();
+        return seen.obstacles().roll() != null
+                && status.databaseBytes() >= NEARLY_FULL * wanted
+                && fitsOnceDefragmented(status, wanted);
+    }
+
+    private static boolean fitsOnceDefragmented(Status status, long quota) {
+        return status.databaseBytesInUse() < FITS * quota;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.slipway.etcd;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.SecretTexts;
+import dev.slipway.nodeclass.Revisions;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What etcd's unit says where the user says nothing, or only some of it. */
+class EtcdDefaultsTest {
+    private static final String COMPACTS = "--auto-compaction-retention=1h";
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            version: 3.5.16                                         | --auto-compaction-retention=1h                 | feature-gates
+            args: {auto-compaction-retention: 24h}                  | --auto-compaction-retention=24h                | =1h
+            args: {auto-compaction-mode: revision}                  | --auto-compaction-mode=revision                | retention
+            version: 3.5.16                                         | --experimental-compact-hash-check-enabled=true | corrupt-check-time
+            version: 3.4.45                                         | --experimental-corrupt-check-time=1h           | compact-hash
+            version: 3.6.5                                          | =CompactHashCheck=true,InitialCorruptCheck=true | experimental
+            version: 3.6.5, args: {feature-gates: Other=true}       | CompactHashCheck=true,InitialCorruptCheck=true,Other=true | experimental
+            version: 3.6.5, args: {feature-gates: CompactHashCheck=false} | =CompactHashCheck=false,InitialCorruptCheck=true | CompactHashCheck=true
+            version: 3.6.5, args: {experimental-compact-hash-check-enabled: 'true'} | =InitialCorruptCheck=true     | CompactHashCheck
+            """)
+    void flags(String spec, String present, String absent) {
+        assertThat(unit(Scene.ready("replicas: 1, " + spec))).contains(present).doesNotContain(absent);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {name: a, size: 9Gi, mountPath: /var/lib/containerd}                                          | /var/lib/etcd/data
+            {name: etcd, size: 9Gi, mountPath: /var/lib/kubelet/pods}                                     | /var/lib/etcd/data
+            {name: a, size: 9Gi, mountPath: /var/lib/containerd}, {name: b, size: 9Gi, mountPath: /data}  | /data/etcd
+            {name: a, size: 9Gi, mountPath: /data}, {name: etcd, size: 9Gi, mountPath: /fast}             | /fast/etcd
+            """)
+    void theDataStaysOutOfTheDirectoriesOfANode(String disks, String directory) {
+        Scene scene = new Scene();
+        scene.world.classes.edit("general", "spec: {dataDisks: [" + disks + "]}");
+        scene.apply("replicas: 1").settle();
+        assertThat(unit(scene)).contains("ETCD_DATA_DIR=" + directory + "\"");
+    }
+
+    @Test
+    void removingAnArgumentBringsBackTheDefault() {
+        Scene scene = Scene.ready("replicas: 1, args: {auto-compaction-retention: 24h}");
+        scene.edit("spec: {args: null}").settle();
+        assertThat(unit(scene)).contains(COMPACTS);
+    }
+
+    @Test
+    void aBetterDefaultReplacesNoMachineIsOfferedAndReachesTheNextOne() {
+        Scene scene = Scene.ready("replicas: 1");
+        Machine old = scene.world.machines.all().get(0);
+        Secret stored = scene.world.cluster.secrets.get(
+                Revisions.secretName(scene.cluster(), Names.annotation(old, Names.REVISION)));
+        Map<String, String> texts = new HashMap<>(SecretTexts.of(stored));
+        texts.put("revision.json", texts.get("revision.json").replace(COMPACTS, "--log-level=info"));
+        Map<String, String> data =
+                Map.of("revision.json", SecretTexts.encode(texts).get("revision.json"));
+        scene.world.cluster.secrets.edit(Names.of(stored), Json.write(Map.of("data", data)));
+        String facts = Names.annotation(old, Names.ETCD_FACTS).replaceAll(",\"defaults\":\\d+", "");
+        scene.world.machines.edit(
+                Names.of(old), Json.write(Map.of("metadata", Map.of("annotations", Map.of(Names.ETCD_FACTS, facts)))));
+        scene.world.restart();
+
+        scene.assertFrozenFor(Duration.ofMinutes(2));
+        assertThat(scene.await("Healthy").message()).contains("An update is available", Names.of(old));
+
+        scene.world.machines.delete(Names.of(old));
+        scene.settle();
+        assertThat(unit(scene)).contains(COMPACTS);
+        assertThat(scene.verdict().message()).doesNotContain("update");
+        scene.assertFrozenFor(Duration.ofMinutes(2));
+    }
+
+    private static String unit(Scene scene) {
+        return scene.world.claimants.received(scene.group().leader.vm).get("/etc/systemd/system/etcd.service");
+    }
+}
