@@ -34,7 +34,6 @@ final class ClusterMemory {
     final Set<String> revisions = new HashSet<>();
     final Checked<Key, Keyring.Keys> keys = new Checked<>();
     final Checked<Publisher.Listing, Instant> published = new Checked<>();
-    final Checked<Set<String>, Boolean> heldSecrets = new Checked<>();
     private final Map<String, Instant> downSince = new HashMap<>();
     private @Nullable Instant noQuorumSince;
 

@@ -1,10 +1,9 @@
 package dev.slipway.etcd;
 
-import dev.slipway.api.BackupSpec;
 import dev.slipway.api.EtcdClusterSpec;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Problem;
-import dev.slipway.api.Schedule;
+import dev.slipway.etcd.backup.BackupRules;
 import dev.slipway.nodeclass.Drafts;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,10 +29,8 @@ public final class EtcdRules {
                     .ifPresent(problems::add);
             cluster.args().forEach((name, value) -> problems.addAll(refusalsOf(() -> EtcdBoot.checked(name, value))));
         }
-        BackupSpec backup = cluster.backup();
-        if (backup != null && backup.schedule() != null) {
-            String schedule = backup.schedule();
-            problems.addAll(refusalsOf(() -> Schedule.parse(schedule, backup.timeZone(), "spec.backup")));
+        if (cluster.backup() != null) {
+            problems.addAll(BackupRules.check(cluster.backup()));
         }
         return problems;
     }
