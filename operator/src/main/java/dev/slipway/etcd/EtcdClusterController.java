@@ -10,7 +10,7 @@ import dev.slipway.api.Names;
 import dev.slipway.api.Problem;
 import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
-import dev.slipway.etcd.plan.ClusterPlanner;
+import dev.slipway.etcd.plan.DataRisks;
 import dev.slipway.etcd.plan.Diagnosis;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.etcd.plan.Plan;
@@ -154,7 +154,12 @@ public final class EtcdClusterController implements Controller {
             return Optional.empty();
         }
         Optional<Verdict> unpublished = paused ? Optional.empty() : publish(seen, memory);
-        Plan plan = halt == null ? plan(seen.situation(), lastCall) : new Rest(halt, Rest.SETTLED);
+        Plan plan = halt == null
+                ? memory.refusals.plan(
+                        seen.situation(),
+                        lastCall == null ? null : lastCall.call(),
+                        lastCall == null ? null : lastCall.error())
+                : new Rest(halt, Rest.SETTLED);
         if (plan instanceof Step step) {
             take(step, seen, memory);
             return Optional.empty();
@@ -171,17 +176,6 @@ public final class EtcdClusterController implements Controller {
         Duration lookAgain =
                 Collections.min(List.of(planned.lookAgain(), seen.backups().lookAgain()));
         return rest(seen.family(), seen, new Rest(verdict, lookAgain), memory);
-    }
-
-    /** A call that has just had no effect is sent again only after a rest. That is usual: etcd wants five quiet seconds between changes. */
-    private static Plan plan(Situation seen, Connections.@Nullable Outcome lastCall) {
-        Plan plan = ClusterPlanner.next(seen);
-        if (lastCall == null || !lastCall.call().equals(plan)) {
-            return plan;
-        }
-        String answer = lastCall.error() == null ? "" : "; it said: " + lastCall.error();
-        return Rest.waiting(
-                "WaitingForEtcd", "waiting for etcd to " + lastCall.call().purpose() + answer, Rest.AT_ONCE);
     }
 
     /** A repair can go from step to step without a rest, and so without a status. So a loss is reported first. */
@@ -223,7 +217,8 @@ public final class EtcdClusterController implements Controller {
         memory.defragmented
                 .keySet()
                 .retainAll(family.machines().stream().map(Names::of).toList());
-        memory.defragmented.put(done.machine(), new Situation.Defragmented(done.revision(), outcome.at()));
+        memory.defragmented.put(
+                done.machine(), new Situation.Defragmented(done.revision(), outcome.at(), outcome.error()));
         if (outcome.error() != null) {
             world.events()
                     .warning(
@@ -245,6 +240,7 @@ public final class EtcdClusterController implements Controller {
                 ? Risk.of(family.cluster().getStatus().conditions())
                 : Stream.of(
                                 seen.backups().risks().stream(),
+                                DataRisks.of(seen.situation()).stream(),
                                 Keyring.risk(seen).stream(),
                                 inUse.risk(family.cluster()).stream())
                         .flatMap(Function.identity())

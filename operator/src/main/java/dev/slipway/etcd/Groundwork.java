@@ -58,7 +58,11 @@ final class Groundwork {
                         hasRun ? Ledger.Origin.FOUND : Ledger.Origin.NEW,
                         Digests.base36(world.entropy().bytes(16), 16))
                 .withClusterId(witnessed);
-        world.clusters().patch(cluster, ledger.writeTo(new MergePatch()).addFinalizer(cluster, Names.ETCD_FINALIZER));
+        MergePatch patch = ledger.writeTo(new MergePatch()).addFinalizer(cluster, Names.ETCD_FINALIZER);
+        if (!hasRun && cluster.getSpec().initialSnapshot() != null) {
+            patch.annotation(Safekeeping.STARTS_FROM_SNAPSHOT, "true");
+        }
+        world.clusters().patch(cluster, patch);
         return Optional.empty();
     }
 

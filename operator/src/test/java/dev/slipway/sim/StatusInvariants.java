@@ -64,7 +64,8 @@ final class StatusInvariants {
                             .allMatch(etcd::isUp)) {
                 untrue.add("the " + kind + " is Ready while a voter is down");
             }
-            if (Risk.of(conditions).stream().noneMatch(risk -> risk.type().contains("Backup")) && world.etcd.bucket.backups().isEmpty()) {
+            if (Risk.of(conditions).stream().noneMatch(risk -> risk.type().contains("Backup"))
+                    && world.etcd.bucket.backups().isEmpty()) {
                 untrue.add("the " + kind + " has no backup, and does not say so");
             }
         }
