@@ -5,7 +5,8 @@
 lock_lab() {
   [[ ! -d $LAB || -O $LAB ]] || is_root || die "the lab belongs to $(stat -c %U "$LAB"). Run this command as that user."
   exec 8<"$ROOT"
-  flock --nonblock 8 && return
+  # In an EXIT trap, a bare return would give the status that the script is exiting with, and so end the clean-up.
+  flock --nonblock 8 && return 0
   step "Waiting for another ./dev command in this checkout"
   flock 8
 }
