@@ -33,6 +33,38 @@ apt_install() {
     apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
 }
 
+# Prints the addresses that a Debian host gets its own release from. Other hosts have none.
+debian_mirrors() (
+  # shellcheck source=/dev/null
+  [[ -r /etc/os-release ]] && source /etc/os-release && [[ ${ID:-} == debian ]] || return 0
+  # shellcheck disable=SC2016 # apt expands this.
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: ${VERSION_CODENAME:-}" 'Component: main' | sort -u
+)
+
+# from_debian DIR SUITE PACKAGE...: unpacks them into DIR, without their dependencies. Fails if no mirror has them.
+# apt gets a state of its own, so this needs no root and changes nothing on the host. It checks Debian's signatures as always.
+from_debian() {
+  local dir=$1 state=$1/apt mirror package
+  mkdir -p "$state/lists/partial"
+  cat >"$state/apt.conf" <<END
+Dir::State "$state";
+Dir::State::status "/dev/null";
+Dir::Cache "$state";
+Dir::Etc::SourceList "$state/sources.list";
+Dir::Etc::SourceParts "/dev/null";
+#clear APT::Update;
+END
+  for mirror in $(debian_mirrors); do
+    echo "deb [arch=$ARCH target=Packages signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >"$state/sources.list"
+    (cd "$state" && quietly apt-get -c apt.conf update && quietly apt-get -c apt.conf download "${@:3}") || continue
+    for package in "$state"/*.deb; do
+      dpkg-deb --extract "$package" "$dir" || return
+    done
+    return 0
+  done
+  return 1
+}
+
 # from_conda DIR PACKAGE...
 from_conda() {
   quietly env MAMBA_ROOT_PREFIX="$CACHE/conda" \
@@ -43,7 +75,7 @@ from_conda() {
 download() {
   local url=$1 file=$3 sums expected algorithm=sha256sum
   local curl=(curl --fail --silent --show-error --location --proto '=https' --retry 3)
-  sums=$("${curl[@]}" "$2") || die "cannot download $2. With micromamba on PATH, conda-forge is used instead."
+  sums=$("${curl[@]}" "$2") || die "cannot download $2. docs/lab.md lists the other sources that can be used."
   [[ $sums == *$'\n'* ]] && sums=$(awk -v name="${url##*/}" '$2 == name' <<<"$sums")
   expected=${sums%%[[:space:]]*}
   ((${#expected} == 128)) && algorithm=sha512sum

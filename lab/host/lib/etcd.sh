@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # etcd for the lab's instances, and etcdctl for their clusters.
 
+# The newest that conda-forge has. Only instances run it, in the tests of upgrades.
+CONDA_ETCD_VERSION=3.4.16
+
 # fill_etcd_mirror DIR: each release that can be had, laid out as the etcd project publishes it.
 fill_etcd_mirror() {
   cached "etcd-$ETCD_VERSION" fill_etcd

@@ -5,7 +5,6 @@ KUBERNETES_VERSION=1.34.3
 # shellcheck disable=SC2034 # The mirror serves it.
 OLDER_KUBERNETES_VERSION=1.33.4
 ETCD_VERSION=3.5.16
-CONDA_ETCD_VERSION=3.4.16
 JDK_VERSION=17.0.15+6
 MAVEN_VERSION=3.9.9
 AGE_VERSION=1.3.1
@@ -109,24 +108,17 @@ need_kubernetes_servers() {
 fill_etcd() {
   local dir=$1 release=https://github.com/etcd-io/etcd/releases/download/v$ETCD_VERSION
   mkdir -p "$dir/bin"
-  if can_use_apt; then
-    apt_install mmdebstrap debian-archive-keyring
-    quietly unshare --mount mmdebstrap --variant=extract --include=etcd-server,etcd-client trixie "$dir/debian"
+  # The program is tried, because an older host's C library may be too old for it.
+  if from_debian "$dir/debian" trixie etcd-server etcd-client && "$dir/debian/usr/bin/etcd" --version >/dev/null; then
     mv "$dir"/debian/usr/bin/etcd* "$dir/bin"
-    rm -rf --one-file-system "$dir/debian"
   else
     from_tarball "$dir/bin" "$release/etcd-v$ETCD_VERSION-linux-$ARCH.tar.gz" "$release/SHA256SUMS"
   fi
+  rm -rf "$dir/debian"
 }
 
-need_etcd() {
-  if ! can_use_apt && have micromamba; then
-    # The newest that conda-forge has. The API server runs on it.
-    tool "etcd-$CONDA_ETCD_VERSION" from_conda "etcd=$CONDA_ETCD_VERSION"
-  else
-    tool "etcd-$ETCD_VERSION" fill_etcd
-  fi
-}
+# Not conda-forge's, which is too old to report a watch's progress. On that, the API server refuses some watches.
+need_etcd() { tool "etcd-$ETCD_VERSION" fill_etcd; }
 
 fill_moto() {
   if have micromamba; then

@@ -11,8 +11,7 @@ import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import dev.slipway.lab.fault.FaultStatus;
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -25,14 +24,19 @@ class NodeLinkIT extends EndToEnd {
     void restrictedLabelsAndTaintsAreOnBeforePodsCanSchedule() {
         TestMachine machine = lab.machine();
         List<Node> versions = new CopyOnWriteArrayList<>();
-        lab.afterwards(lab.kube().nodes().withName(machine.name()).watch(new Watcher<>() {
+        lab.afterwards(lab.kube().nodes().withName(machine.name()).inform(new ResourceEventHandler<>() {
             @Override
-            public void eventReceived(Action action, Node node) {
+            public void onAdd(Node node) {
                 versions.add(node);
             }
 
             @Override
-            public void onClose(WatcherException cause) {}
+            public void onUpdate(Node before, Node node) {
+                versions.add(node);
+            }
+
+            @Override
+            public void onDelete(Node node, boolean finalStateUnknown) {}
         })::close);
 
         machine.create(
