@@ -50,10 +50,10 @@ build() {
 copy_product() {
   mkdir -p "$LAB/dist"
   rm -rf "$LAB/dist/${1##*/}"
-  cp -r "$ROOT/$1" "$LAB/dist"
+  cp -r "$1" "$LAB/dist"
 }
 
-copy_is_current() { diff -rq "$ROOT/$1" "$LAB/dist/${1##*/}" &>/dev/null; }
+copy_is_current() { diff -rq "$1" "$LAB/dist/${1##*/}" &>/dev/null; }
 
 generate_command() {
   [[ $* == '' || $* == --baseline ]] || die "usage: ./dev generate [--baseline]"

@@ -7,7 +7,7 @@ start_cloud() {
   local real=()
   [[ $LAB_MODE == real ]] && real=(--real-launcher "$HOST_DIR/instance" --mirror-dir "$(readlink "$LAB/images/mirror")"
     --forward-balancers)
-  copy_product lab/target/lab
+  copy_product "$ROOT/lab/target/lab"
   start_inside cloud java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -jar "$LAB_JAR" \
     serve --listen "$LAB_CLOUD_ADDRESS" --state-dir "$LAB/cloud" --kubeconfig "$PKI/controller-manager.conf" \
     --lease-period "${LAB_LEASE_PERIOD:-10}" "${real[@]}"

@@ -28,9 +28,10 @@ make_google_key() (
     private_key_id: "1", private_key: ., token_uri: $url}' >"$PKI/gce.json"
 )
 
+# install_api TREE: this checkout, or a release's.
 install_api() {
-  kube apply --server-side --force-conflicts -f "$ROOT/crds" -f "$ROOT/deploy/rbac" -f "$ROOT/deploy/policy" >/dev/null
-  kube wait --for condition=Established -f "$ROOT/crds" >/dev/null
+  kube apply --server-side --force-conflicts -f "$1/crds" -f "$1/deploy/rbac" -f "$1/deploy/policy" >/dev/null
+  kube wait --for condition=Established -f "$1/crds" >/dev/null
 }
 
 # start_operator [FLAG...]: a flag given here replaces the lab's own of that name.
@@ -54,11 +55,11 @@ start_operator() {
   await_daemon operator http_ok "$LAB_OPERATOR_URL/readyz"
 }
 
-# Leaves the newest build running.
+# ensure_operator TREE: leaves that tree's build running.
 ensure_operator() {
-  if ! copy_is_current operator/target/slipway; then
+  if ! copy_is_current "$1/operator/target/slipway"; then
     stop_daemon operator
-    copy_product operator/target/slipway
+    copy_product "$1/operator/target/slipway"
   fi
   is_running "$LAB/operator" && return
   step "Starting the operator"

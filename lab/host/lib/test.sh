@@ -111,6 +111,11 @@ test_only() {
   need_test_programs
   if [[ $* == *Azurite* ]]; then need_azurite; fi
   if [[ $* == *PublishedSchemas* ]]; then need_api_descriptions; fi
+  if [[ $* == *OperatorUpgrade* ]]; then
+    cache_releases
+    # The test runs ./dev up, which must not build while Maven uses the classes.
+    build
+  fi
   if [[ $module == lab ]] && ! lab_is_running; then start_test_lab; fi
   if [[ $qemu && -e $LAB/images ]]; then need_vm_image; fi
   rm -rf "$ROOT"/{operator,lab}/target/{surefire,failsafe}-reports
@@ -127,6 +132,7 @@ test_command() {
     --long)
       need_azurite
       need_api_descriptions
+      cache_releases
       test_everything -DexcludedGroups=qemu
       ;;
     -* | *' -'[!D]*) die "usage: ./dev test [--long | NAME... [-DPROPERTY=VALUE...]]" ;;

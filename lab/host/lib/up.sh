@@ -98,12 +98,13 @@ apply_and_await() {
 }
 
 up_command() {
-  local option reason='' empty=''
+  local option reason='' empty='' release='' tree=$ROOT
   for option; do
     case $option in
       --simulated) reason="you asked for --simulated" ;;
       --empty) empty=yes ;;
-      *) die "unknown option $option. Usage: ./dev up [--simulated] [--empty]" ;;
+      --release=?*) release=${option#*=} ;;
+      *) die "unknown option $option. Usage: ./dev up [--simulated] [--empty] [--release=COMMIT]" ;;
     esac
   done
   lock_lab
@@ -111,17 +112,22 @@ up_command() {
   need_java
   need_kubectl
   build
+  if [[ $release ]]; then
+    cache_release "$release"
+    tree=$CACHE/release-$release
+  fi
   if lab_is_running; then
     load_lab
     [[ $reason && $LAB_MODE == real ]] && die "a lab with real instances is running. First run ./dev down."
     step "The lab is running already. $(<"$LAB/mode")"
-    copy_is_current lab/target/lab || step "Its cloud is an older build. To get the new one, first run ./dev down."
+    copy_is_current "$ROOT/lab/target/lab" || step "Its cloud is an older build. To get the new one, first run ./dev down."
   else
     start_lab "$reason"
   fi
-  install_api
-  ensure_operator
-  apply_and_await "$ROOT"/samples/quickstart/nodeclass*.yaml
-  [[ $empty ]] || apply_and_await "$ROOT/samples/quickstart"
+  if [[ $release ]]; then refuse_downgrade "$tree"; fi
+  install_api "$tree"
+  ensure_operator "$tree"
+  apply_and_await "$tree"/samples/quickstart/nodeclass*.yaml
+  [[ $empty ]] || apply_and_await "$tree/samples/quickstart"
   step "The lab is up, with $LAB_MODE instances. Look with ./dev kubectl get slipway,nodes and remove it with ./dev down."
 }
