@@ -67,7 +67,7 @@ spec:
               args:
                 additionalProperties:
                   type: "string"
-                description: "More etcd flags, by name without the dashes, such as auto-compaction-retention: 1h. Those for membership, addresses and TLS are Slipway's."
+                description: "More etcd flags, by name without the dashes, such as auto-compaction-retention: 24h. Those for membership, addresses and TLS are Slipway's."
                 maxProperties: 64
                 type: "object"
               backup:
@@ -101,12 +101,12 @@ spec:
                     - "container"
                     type: "object"
                   keep:
-                    description: "How many of this cluster's backups to keep. Defaults to 24."
+                    description: "How many of this cluster's backups to keep. Defaults to 24. With no schedule, that many hourly backups are kept, and that many others."
                     maximum: 1000.0
                     minimum: 1.0
                     type: "integer"
                   keyRecipients:
-                    description: "Public keys of the age tool. Each backup holds the cluster's CA keys, encrypted so that any one of these opens them. Left out, no keys are stored."
+                    description: "Public keys of the age tool. Each backup then holds the cluster's keys, and both they and the snapshot are encrypted so that any one of these opens them. Left out, no keys are stored and the snapshot is not encrypted."
                     items:
                       type: "string"
                     maxItems: 8
@@ -147,7 +147,7 @@ spec:
                       message: "is needed with endpoint: the operator's own credentials go only to its own S3"
                       rule: "!has(self.endpoint) || has(self.credentialsSecretName)"
                   schedule:
-                    description: "When to back up, as five cron fields, such as 0 * * * *. Left out, backups are taken only before a roll and on request."
+                    description: "When to back up, as five cron fields, such as 0 * * * *. Defaults to every hour. Backups are also taken before a roll or a restore, and on request."
                     maxLength: 128
                     minLength: 1
                     type: "string"
@@ -319,6 +319,12 @@ spec:
               initialSnapshot:
                 description: "The data that the cluster starts with. It is read once, at bootstrap; a running cluster takes an EtcdRestore."
                 properties:
+                  allowDifferentCluster:
+                    description: "Accept a backup of an EtcdCluster with another name or namespace, or of another installation. Defaults to false."
+                    type: "boolean"
+                  allowDifferentKeys:
+                    description: "Accept a backup whose control plane had other keys than this one has. With another encryption key, its Secrets cannot be read. Defaults to false."
+                    type: "boolean"
                   azureBlob:
                     description: "Where it is in Azure Blob storage."
                     properties:
@@ -424,7 +430,7 @@ spec:
                   message: "must be a duration of 10m or more, such as 8760h"
                   rule: "!has(self.certificateLifetime) || (self.certificateLifetime.matches('^([0-9]{1,6}(s|m|h)){1,3}$') && duration(self.certificateLifetime) >= duration('10m'))"
               quota:
-                description: "The size at which etcd's database refuses writes. Defaults to 2Gi; etcd advises 8Gi at most."
+                description: "The size at which etcd's database refuses writes. Defaults to 2Gi; etcd advises 8Gi at most. It cannot be lowered to where the database would fill 80% of it."
                 maxLength: 16
                 type: "string"
               repair:
@@ -708,10 +714,10 @@ spec:
                       description: "The cause, as one word that programs can match."
                       type: "string"
                     status:
-                      description: "True or False."
+                      description: "True or False. Ready is Unknown while a check is overdue."
                       type: "string"
                     type:
-                      description: "Ready, Reconciling or Stalled."
+                      description: "Ready, Reconciling or Stalled; or the name of a danger, which is listed only while it lasts."
                       type: "string"
                   required:
                   - "lastTransitionTime"

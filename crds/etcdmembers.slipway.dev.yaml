@@ -126,10 +126,10 @@ spec:
                       description: "The cause, as one word that programs can match."
                       type: "string"
                     status:
-                      description: "True or False."
+                      description: "True or False. Ready is Unknown while a check is overdue."
                       type: "string"
                     type:
-                      description: "Ready, Reconciling or Stalled."
+                      description: "Ready, Reconciling or Stalled; or the name of a danger, which is listed only while it lasts."
                       type: "string"
                   required:
                   - "lastTransitionTime"

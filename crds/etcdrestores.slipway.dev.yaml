@@ -53,9 +53,18 @@ spec:
                 description: "The EtcdCluster's present status.clusterID, in quotes. The restored cluster gets another, so applying this again does nothing."
                 pattern: "^[0-9a-f]{1,16}$"
                 type: "string"
+              skipBackup:
+                description: "Do not back up the data that is about to be replaced. Defaults to false: if the EtcdCluster has spec.backup and a member still answers, the restore waits for that backup."
+                type: "boolean"
               snapshot:
                 description: "The snapshot to restore."
                 properties:
+                  allowDifferentCluster:
+                    description: "Accept a backup of an EtcdCluster with another name or namespace, or of another installation. Defaults to false."
+                    type: "boolean"
+                  allowDifferentKeys:
+                    description: "Accept a backup whose control plane had other keys than this one has. With another encryption key, its Secrets cannot be read. Defaults to false."
+                    type: "boolean"
                   azureBlob:
                     description: "Where it is in Azure Blob storage."
                     properties:
@@ -168,10 +177,10 @@ spec:
                       description: "The cause, as one word that programs can match."
                       type: "string"
                     status:
-                      description: "True or False."
+                      description: "True or False. Ready is Unknown while a check is overdue."
                       type: "string"
                     type:
-                      description: "Ready, Reconciling or Stalled."
+                      description: "Ready, Reconciling or Stalled; or the name of a danger, which is listed only while it lasts."
                       type: "string"
                   required:
                   - "lastTransitionTime"

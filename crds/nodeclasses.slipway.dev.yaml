@@ -45,7 +45,7 @@ spec:
             description: "How machines of this class are made."
             properties:
               automaticUpdates:
-                description: "Disabled stops the OS from updating and rebooting itself. Defaults to ImageDefault."
+                description: "Disabled stops the OS from updating and rebooting itself. Defaults to Disabled on Flatcar and FedoraCoreOS, which would reboot without a drain, and to ImageDefault elsewhere."
                 enum:
                 - "Disabled"
                 - "ImageDefault"
@@ -696,7 +696,7 @@ spec:
                 description: "Search domains, bridge networking, and pods' access to the metadata service."
                 properties:
                   blockPodsFromMetadata:
-                    description: "Keep pods from the cloud's metadata service. Pods on the host's network still reach it."
+                    description: "Keep pods from the cloud's metadata service. Pods on the host's network still reach it. Defaults to true on GCE and Azure; on AWS a hop limit keeps pods out."
                     type: "boolean"
                   bridge:
                     description: "A pod network without an add-on: a bridge on the Node's pod CIDR."
@@ -1100,10 +1100,10 @@ spec:
                       description: "The cause, as one word that programs can match."
                       type: "string"
                     status:
-                      description: "True or False."
+                      description: "True or False. Ready is Unknown while a check is overdue."
                       type: "string"
                     type:
-                      description: "Ready, Reconciling or Stalled."
+                      description: "Ready, Reconciling or Stalled; or the name of a danger, which is listed only while it lasts."
                       type: "string"
                   required:
                   - "lastTransitionTime"
