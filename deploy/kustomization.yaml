@@ -9,5 +9,6 @@ resources:
   - rbac/20-nodes.yaml
   - rbac/30-joining.yaml
   - rbac/40-users.yaml
+  - policy/cascade-orphan.yaml
   - policy/deletion-protection.yaml
   - operator/operator.yaml

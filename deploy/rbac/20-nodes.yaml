@@ -7,6 +7,14 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, watch, patch, delete]
+  # A drain reports no room on a Node while it evicts pods that tolerate the cordon.
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
+  # A drain waits for load balancers only if the cluster has any.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [list]
   - apiGroups: [""]
     resources: [pods]
     verbs: [list]

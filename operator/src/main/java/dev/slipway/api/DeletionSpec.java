@@ -24,12 +24,13 @@ import org.jspecify.annotations.Nullable;
 public record DeletionSpec(
         @Size(max = 24)
         @JsonPropertyDescription(
-                "Terminate after draining this long, even if a PodDisruptionBudget still blocks. Left out, a reachable node is drained for as long as it takes. It can be added to a Machine that is already being deleted.")
+                "Terminate after draining this long, even if a PodDisruptionBudget still blocks. It also counts while the cluster cannot be reached or refuses the cordon. Left out, a node is drained for as long as it takes. It can be added to a Machine that is already being deleted.")
         @Nullable
         String drainTimeout,
 
         @Size(max = 24)
-        @JsonPropertyDescription("How long to drain a node whose kubelet has stopped reporting. Defaults to 5m.")
+        @JsonPropertyDescription(
+                "Terminate after this long, even if a PodDisruptionBudget still blocks, when the kubelet has stopped reporting or the cluster does not answer. Left out, no budget is overridden, and a silent kubelet's evicted pods are awaited for 5m at most.")
         @Nullable
         String unreachableTimeout,
 

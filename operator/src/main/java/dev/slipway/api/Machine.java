@@ -50,6 +50,9 @@ public final class Machine extends CustomResource<MachineSpec, MachineStatus> im
     /** The reason when a launch has failed through a fault of the cloud's, which may pass. */
     public static final String CLOUD_UNAVAILABLE = "CloudUnavailable";
 
+    /** The reason from the drain before a reboot until the Node is back. */
+    public static final String REBOOTING = "Rebooting";
+
     private static final long serialVersionUID = 1L;
 
     @Override

@@ -116,6 +116,12 @@ final class RunCommand implements Callable<Integer> {
             description = "The Node that the operator's pod runs on. A MachineSet takes it last.")
     private @Nullable String nodeName;
 
+    @Option(
+            names = "--allow-auto-approved-tokens",
+            description =
+                    "Launch even where the cluster itself approves any node name for Slipway's tokens, so that a stolen token could pose as any node.")
+    private boolean allowAutoApprovedTokens;
+
     @Override
     public Integer call() throws InterruptedException {
         require(List.of("text", "json").contains(logFormat), "--log-format must be text or json");
@@ -159,7 +165,8 @@ final class RunCommand implements Callable<Integer> {
                 providers,
                 cloudRateScale,
                 orphanGrace(),
-                nodeName);
+                nodeName,
+                allowAutoApprovedTokens);
     }
 
     @SuppressWarnings("AddressSelection") // A server binds one address.

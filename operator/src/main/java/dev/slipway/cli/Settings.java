@@ -16,4 +16,5 @@ record Settings(
         Providers providers,
         double cloudRateScale,
         @Nullable Duration deleteOrphansAfter,
-        @Nullable String nodeName) {}
+        @Nullable String nodeName,
+        boolean allowAutoApprovedTokens) {}

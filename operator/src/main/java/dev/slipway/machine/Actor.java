@@ -1,7 +1,5 @@
 package dev.slipway.machine;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
@@ -9,15 +7,10 @@ import dev.slipway.cloud.Instance;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
-import dev.slipway.node.DrainPlanner;
 import dev.slipway.node.Ruling;
 import dev.slipway.nodeclass.Revisions;
-import dev.slipway.target.Target;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Takes the steps that the planners choose. */
@@ -25,10 +18,12 @@ final class Actor {
     private final Surroundings world;
     private final Launcher launcher;
     private final InstanceCalls calls;
+    private final DrainActor drains;
 
-    Actor(Surroundings world, Claims claims) {
+    Actor(Surroundings world, Claims claims, boolean allowAutoApprovedTokens) {
         this.world = world;
-        this.launcher = new Launcher(world, claims);
+        this.launcher = new Launcher(world, claims, allowAutoApprovedTokens);
+        this.drains = new DrainActor(world);
         this.calls = new InstanceCalls(world);
     }
 
@@ -66,7 +61,9 @@ final class Actor {
         } else if (step instanceof Step.Interrupt interrupt) {
             interrupt(machine, interrupt);
         } else if (step instanceof Step.Evict evict) {
-            evict(machine, evict.pods(), memory);
+            drains.evict(machine, evict.pods(), memory);
+        } else if (step instanceof Step.PatchForDrain patch) {
+            drains.patch(machine, patch, memory);
         } else if (step instanceof Step.Terminate terminate) {
             calls.terminate(machine, terminate, memory);
         } else if (step instanceof Step.DeleteNode delete) {
@@ -167,33 +164,6 @@ final class Actor {
         }
         world.machines().patch(machine, new MergePatch().annotation(Names.INTERRUPTED, step.words()));
         world.events().warning(machine, InterruptionPlanner.INTERRUPTED, step.words());
-    }
-
-    private void evict(Machine machine, List<Pod> pods, Memory memory) {
-        DrainPlanner.Pass before = requireNonNullElse(memory.evictions.state().result(), DrainPlanner.Pass.NONE);
-        Target target = world.target(machine);
-        memory.evictions.start(
-                target.lane(),
-                () -> {
-                    Map<Key, String> refusals = evictNow(target, pods);
-                    return before.then(world.clock().instant(), pods.size(), refusals);
-                },
-                () -> world.machines().wake(Key.of(machine)));
-    }
-
-    /** After one eviction goes unanswered, the rest are not tried: each would wait as long. */
-    private static Map<Key, String> evictNow(Target target, List<Pod> pods) {
-        Map<Key, String> refusals = new HashMap<>();
-        for (int next = 0; next < pods.size(); next++) {
-            Pod pod = pods.get(next);
-            try {
-                target.workloads().evict(pod).ifPresent(why -> refusals.put(Key.of(pod), why));
-            } catch (RuntimeException e) {
-                pods.subList(next, pods.size()).forEach(left -> refusals.put(Key.of(left), Failures.describe(e)));
-                break;
-            }
-        }
-        return refusals;
     }
 
     private void release(Machine machine, Step.Release step) {

@@ -51,6 +51,10 @@ final class Claims {
         return claiming.apply("name " + nodeName);
     }
 
+    List<Machine> ofCluster(Key cluster) {
+        return claiming.apply("cluster " + cluster);
+    }
+
     /** An older Machine that carries the same launch. */
     Optional<Key> original(Machine machine, LaunchRecord launch) {
         String created = machine.getMetadata().getCreationTimestamp();

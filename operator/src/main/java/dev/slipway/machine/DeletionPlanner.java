@@ -2,19 +2,19 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.api.DeletionSpec;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
 import dev.slipway.node.DrainPlanner;
 import dev.slipway.target.Reach;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,22 +23,31 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeletionPlanner {
     static final String HELD = "WaitingForHook";
-    static final String AWAITING_CLUSTER = "WaitingForCluster";
+    private static final String TERMINATING = "Terminating";
+    private static final String TERMINATION_REFUSED = "TerminationRefused";
 
     private DeletionPlanner() {}
 
-    /** @param drain null when {@link #needsDrain} says no */
-    record Snapshot(Machine machine, @Nullable Sighting sighting, DrainPlanner.@Nullable Snapshot drain) {}
+    /**
+     * @param drain null when {@link #needsDrain} says no, or when {@code unlisted} is set
+     * @param unlisted why the Node's pods could not be read, once the user's deadline has passed
+     * @param anotherServes whether another control-plane Machine of this one's cluster serves
+     */
+    record Snapshot(
+            Machine machine,
+            @Nullable Sighting sighting,
+            DrainPlanner.@Nullable Snapshot drain,
+            @Nullable String unlisted,
+            boolean anotherServes) {}
 
     /** A dead instance runs no pods, and its kubelet would never confirm an eviction. */
     static boolean needsDrain(Machine machine, Sighting sighting) {
-        return sighting.node() != null && mayRunPods(machine, sighting);
+        return sighting.node() != null && !sighting.reach().ending() && mayRunPods(machine, sighting);
     }
 
     private static boolean mayRunPods(Machine machine, Sighting sighting) {
         LaunchRecord.Binding binding = sighting.launch().instance();
         if (binding == null
-                || sighting.reach().ending()
                 || sighting.lookup() instanceof Lookup.Gone
                 || sighting.isInPieces()
                 || !hooks(machine, Names.PRE_DRAIN_HOOK).isEmpty()) {
@@ -112,20 +121,28 @@ final class DeletionPlanner {
         String cutShort = null;
         if (seen.drain() != null) {
             DrainPlanner.Next next = DrainPlanner.next(seen.drain(), now);
-            if (next instanceof DrainPlanner.Patch patch) {
-                return new Step.PatchNode(seen.drain().node(), patch.patch());
-            } else if (next instanceof DrainPlanner.Evict evict) {
-                return new Step.Evict(evict.pods());
-            } else if (next instanceof DrainPlanner.Wait wait) {
-                return Rest.waiting(MachinePhase.DRAINING, wait.reason(), wait.message(), wait.recheck());
+            if (next instanceof DrainPlanner.Wait wait) {
+                return new Rest(MachinePhase.DRAINING, wait.verdict(), wait.recheck());
             }
-            cutShort = ((DrainPlanner.Done) next).cutShort();
-        } else if (sighting != null && !sighting.reach().isConnected() && mayRunPods(seen.machine(), sighting)) {
-            Optional<Rest> wait = awaitCluster(seen.machine(), sighting.reach(), now);
-            if (wait.isPresent()) {
-                return wait.get();
+            if (!(next instanceof DrainPlanner.Done done)) {
+                return Step.ofDrain(seen.drain().node(), next);
             }
-            cutShort = "it was not drained: " + sighting.reach().message();
+            cutShort = done.cutShort();
+        } else if (seen.unlisted() != null) {
+            cutShort = "spec.deletion.drainTimeout passed, and its pods cannot be listed: " + seen.unlisted();
+        } else if (sighting != null && mayRunPods(seen.machine(), sighting)) {
+            Reach reach = sighting.reach();
+            if (reach.ending()) {
+                cutShort = "it was not drained: its Cluster is being deleted";
+            } else if (!reach.isConnected()) {
+                Optional<Rest> wait = wasDrained(seen.machine())
+                        ? Optional.empty()
+                        : LostClusterPlanner.awaitCluster(seen.machine(), sighting, seen.anotherServes(), now);
+                if (wait.isPresent()) {
+                    return wait.get();
+                }
+                cutShort = "it was not drained, or its drain could not be checked: " + reach.message();
+            }
         }
         holding = hooks(seen.machine(), Names.PRE_TERMINATE_HOOK);
         if (!holding.isEmpty()) {
@@ -136,23 +153,13 @@ final class DeletionPlanner {
                 : terminate(seen.machine(), sighting, cutShort, now);
     }
 
-    /** A control plane's Machine may be the very reason that its cluster is unreachable, so it waits only for the first answer. */
-    private static Optional<Rest> awaitCluster(Machine machine, Reach reach, Instant now) {
-        DeletionSpec limits = machine.getSpec().deadlines();
-        Instant deadline =
-                Collections.max(List.of(deletedAt(machine), reach.since())).plus(limits.unreachableLimit());
-        Instant end = limits.drainLimit()
-                .map(deletedAt(machine)::plus)
-                .filter(deadline::isAfter)
-                .orElse(deadline);
-        if (!now.isBefore(end) || !(machine.getSpec().isWorker() || reach.isConnecting())) {
-            return Optional.empty();
-        }
-        return Optional.of(Rest.waiting(
-                MachinePhase.DRAINING,
-                AWAITING_CLUSTER,
-                reach.message() + "; it is terminated undrained once spec.deletion.unreachableTimeout has passed",
-                Rest.until(end, now)));
+    /** Whether its status shows a step that comes after the drain. */
+    private static boolean wasDrained(Machine machine) {
+        return machine.getStatus().phase() == MachinePhase.TERMINATING
+                && Verdict.of(machine.getStatus().conditions())
+                        .filter(verdict ->
+                                Set.of(HELD, TERMINATING, TERMINATION_REFUSED).contains(verdict.reason()))
+                        .isPresent();
     }
 
     private static Plan terminate(Machine machine, Sighting sighting, @Nullable String cutShort, Instant now) {
@@ -208,12 +215,11 @@ final class DeletionPlanner {
                 && (failure.kind() == CloudException.Kind.CREDENTIALS
                         || failure.kind() == CloudException.Kind.CONFIGURATION);
         return refused
-                ? Rest.stalled(MachinePhase.TERMINATING, "TerminationRefused", message)
+                        || PreparePlanner.isDenied(
+                                sighting.coverage(), sighting.launch().account())
+                ? Rest.stalled(MachinePhase.TERMINATING, TERMINATION_REFUSED, message)
                 : Rest.waiting(
-                        MachinePhase.TERMINATING,
-                        "Terminating",
-                        message,
-                        error == null ? Rest.NOW_AND_THEN : Rest.SOON);
+                        MachinePhase.TERMINATING, TERMINATING, message, error == null ? Rest.NOW_AND_THEN : Rest.SOON);
     }
 
     private static Rest held(MachinePhase phase, List<String> hooks) {

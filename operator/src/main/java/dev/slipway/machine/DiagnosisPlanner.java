@@ -45,7 +45,7 @@ final class DiagnosisPlanner {
                 rest.phase() == MachinePhase.BOOTING
                         || (rest.phase() == MachinePhase.UNHEALTHY
                                 && reportedFailure(machine).isPresent());
-            case STALLED -> false;
+            default -> false;
         };
     }
 

@@ -1,7 +1,6 @@
 package dev.slipway.machine;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.slipway.api.Exceptions;
 import dev.slipway.kube.ApiErrors;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 
@@ -12,6 +11,6 @@ final class Failures {
     static String describe(RuntimeException failure) {
         return failure instanceof KubernetesClientException refusal
                 ? ApiErrors.describe(refusal)
-                : requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+                : Exceptions.describe(failure);
     }
 }

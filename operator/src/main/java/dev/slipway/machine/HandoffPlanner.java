@@ -96,7 +96,7 @@ final class HandoffPlanner {
     }
 
     private static Plan await(LifePlanner.Snapshot life, String awaited, Duration recheck, Instant now) {
-        Instant deadline = JoinPlanner.deadline(life);
+        Instant deadline = JoinPlanner.failsAt(life);
         if (now.isBefore(deadline)) {
             return Rest.waiting(
                     MachinePhase.BOOTING,

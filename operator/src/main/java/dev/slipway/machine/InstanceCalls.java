@@ -7,10 +7,12 @@ import dev.slipway.cloud.Account;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.CloudApi;
 import dev.slipway.cloud.Instance;
+import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** Asks the cloud to change an instance that exists. Each call runs on one of its account's lanes. */
@@ -58,9 +60,15 @@ final class InstanceCalls {
 
     /** Recorded before it is sent: a reboot that is lost does less harm than a second one. */
     void reboot(Machine machine, Step.Reboot step) {
-        world.machines().patch(machine, new MergePatch().annotation(Names.REBOOTED, step.request()));
+        MergePatch patch = new MergePatch()
+                .annotation(Names.REBOOTED, step.request())
+                .annotation(RebootPlanner.REBOOTED_FROM, step.before() == null ? null : Json.write(step.before()));
+        world.machines().patch(machine, patch);
+        if (step.warning() != null) {
+            world.events().warning(machine, "ForcedReboot", step.warning());
+        }
         Account account = world.account(step.launch());
-        account.changes().execute(() -> {
+        lane(machine, account).execute(() -> {
             try {
                 account.api(step.launch().account()).reboot(step.instanceId());
                 world.events().normal(machine, "Rebooted", "instance " + step.instanceId());
@@ -70,12 +78,16 @@ final class InstanceCalls {
         });
     }
 
+    private static Executor lane(Machine machine, Account account) {
+        return machine.getSpec().isWorker() ? account.changes() : account.etcdCalls();
+    }
+
     private void change(
             Machine machine, LaunchRecord launch, BackgroundCall<Boolean> call, Consumer<CloudApi> request) {
         Account account = world.account(launch);
         Key key = Key.of(machine);
         call.start(
-                account.changes(),
+                lane(machine, account),
                 () -> {
                     request.accept(account.api(launch.account()));
                     return true;

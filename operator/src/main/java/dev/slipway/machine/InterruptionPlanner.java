@@ -58,15 +58,13 @@ final class InterruptionPlanner {
 
     static Plan drain(Machine machine, DrainPlanner.Snapshot seen, Instant now) {
         DrainPlanner.Next next = DrainPlanner.next(seen, now);
-        if (next instanceof DrainPlanner.Patch patch) {
-            return new Step.PatchNode(seen.node(), patch.patch());
-        }
-        if (next instanceof DrainPlanner.Evict evict) {
-            return new Step.Evict(evict.pods());
+        if (next instanceof DrainPlanner.Patch || next instanceof DrainPlanner.Evict) {
+            return Step.ofDrain(seen.node(), next);
         }
         String why = "the cloud is taking its instance away (" + Names.annotation(machine, Names.INTERRUPTED) + "); ";
         return next instanceof DrainPlanner.Wait wait
-                ? Rest.waiting(MachinePhase.DRAINING, INTERRUPTED, why + wait.message(), wait.recheck())
+                ? Rest.waiting(
+                        MachinePhase.DRAINING, INTERRUPTED, why + wait.verdict().message(), wait.recheck())
                 : new Rest(
                         MachinePhase.DRAINING,
                         Verdict.stalled(

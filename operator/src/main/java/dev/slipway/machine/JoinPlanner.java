@@ -1,6 +1,9 @@
 package dev.slipway.machine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.api.Formats;
+import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Verdict;
 import dev.slipway.node.Admission;
@@ -30,7 +33,7 @@ final class JoinPlanner {
         Duration allowed = seen.machine().getSpec().joinWithin();
         Instant launchedAt = seen.binding().launchedAt();
         boolean mayStillJoin = now.isBefore(Collections.max(
-                                List.of(launchedAt, seen.sighting().reach().since()))
+                                List.of(launchedAt, seen.sighting().reach().since(), attendedSince(seen)))
                         .plus(allowed))
                 && now.isBefore(launchedAt.plus(LONGEST_JOIN));
         if (ruling.isPresent() && ruling.get().outcome() != Ruling.Outcome.HOLD && mayStillJoin) {
@@ -43,8 +46,8 @@ final class JoinPlanner {
                                         + seen.binding().providerId()
                                 : "waiting for the kubelet on instance "
                                         + seen.binding().id() + " to ask for its certificate");
-        Instant deadline = deadline(seen);
-        if (!now.isBefore(deadline) && isRestored(seen)) {
+        Instant deadline = failsAt(seen);
+        if (!now.isBefore(deadline) && isRestored(seen.machine(), seen.launch())) {
             return Rest.stalled(
                     MachinePhase.UNHEALTHY,
                     "NodeMissing",
@@ -79,9 +82,23 @@ final class JoinPlanner {
                 .plus(seen.machine().getSpec().joinWithin());
     }
 
+    /** Nobody lets a machine in while it is paused or no operator runs, so its time starts again afterwards. */
+    static Instant failsAt(LifePlanner.Snapshot seen) {
+        return Collections.max(List.of(
+                deadline(seen),
+                attendedSince(seen).plus(seen.machine().getSpec().joinWithin())));
+    }
+
+    /** Restarts count only while a join is still possible, or they could put the failure off for ever. */
+    private static Instant attendedSince(LifePlanner.Snapshot seen) {
+        return seen.attendedSince().isBefore(seen.binding().launchedAt().plus(LONGEST_JOIN))
+                ? seen.attendedSince()
+                : Instant.EPOCH;
+    }
+
     /** Its status, which would tell whether it ever joined, may be lost. Failing it would have a pool terminate it unchecked. */
-    private static boolean isRestored(LifePlanner.Snapshot seen) {
-        return Instant.parse(seen.machine().getMetadata().getCreationTimestamp())
-                .isAfter(seen.binding().launchedAt().plusSeconds(30));
+    static boolean isRestored(Machine machine, LaunchRecord launch) {
+        return Instant.parse(machine.getMetadata().getCreationTimestamp())
+                .isAfter(requireNonNull(launch.instance()).launchedAt().plusSeconds(30));
     }
 }

@@ -29,16 +29,18 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Freezes a launch request, and sends it as often as it takes. */
 final class Launcher {
     /** Lets the join deadline, which says why, come before the token's expiry, which does not. */
-    private static final Duration TOKEN_MARGIN = Duration.ofMinutes(10);
+    static final Duration TOKEN_MARGIN = Duration.ofMinutes(10);
 
     private final Surroundings world;
     private final Claims claims;
     private final BootInputs bootInputs;
+    private final boolean allowAutoApprovedTokens;
 
     /** The request that was recorded can no longer be rebuilt byte for byte, so it was not sent. */
     static final class OutdatedException extends RuntimeException {
@@ -54,7 +56,13 @@ final class Launcher {
         }
     }
 
-    Launcher(Surroundings world, Claims claims) {
+    /** Nothing was recorded or sent, since the cluster would let the launch's token pose as any node. */
+    static final class AutoApprovalException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    Launcher(Surroundings world, Claims claims, boolean allowAutoApprovedTokens) {
+        this.allowAutoApprovedTokens = allowAutoApprovedTokens;
         this.world = world;
         this.claims = claims;
         this.bootInputs = new BootInputs(world);
@@ -78,6 +86,9 @@ final class Launcher {
     }
 
     Prepared prepare(Machine machine, Step.Prepare step) {
+        if (machine.getSpec().isWorker() && world.target(machine).admissions().autoApproves()) {
+            refuseUnlessAllowed(machine);
+        }
         LaunchRecord previous = step.previous();
         LaunchId id = previous == null
                 ? LaunchId.first(world.entropy())
@@ -96,8 +107,8 @@ final class Launcher {
         Revision revision = stored.revision();
         NodeInputs inputs = bootInputs.of(machine, stored, id.toString(), step.connection());
         Delivery delivery = Bootstrap.deliver(inputs);
-        if (machine.getSpec().isWorker() && world.target(machine).admissions().autoApproves()) {
-            world.events().warning(machine, "TokensAutoApproved", Admission.AUTO_APPROVAL_WARNING);
+        if (delivery.needsHandoff() && world.home().admissions().autoApprovesHandoffTokens()) {
+            refuseUnlessAllowed(machine);
         }
         LaunchRecord launch = LaunchRecord.of(
                 new Identity(
@@ -123,6 +134,13 @@ final class Launcher {
         return new Prepared(launch, inputs.kubelet(), inputs.handoff(), delivery);
     }
 
+    private void refuseUnlessAllowed(Machine machine) {
+        if (!allowAutoApprovedTokens) {
+            throw new AutoApprovalException();
+        }
+        world.events().warning(machine, "TokensAutoApproved", Admission.AUTO_APPROVAL_WARNING);
+    }
+
     void answer(Machine machine, Step.AnswerHandoff step) {
         LaunchRecord launch = step.launch();
         Revisions.Stored stored =
@@ -144,7 +162,7 @@ final class Launcher {
         }
         attempt.tokenPending = step.mayJoin() && !polling;
         attempt.call.start(
-                account.launches(),
+                machine.getSpec().isWorker() ? account.launches() : account.etcdCalls(),
                 () -> sendNow(key, step, attempt, account),
                 () -> world.machines().wake(key));
     }
@@ -214,12 +232,14 @@ final class Launcher {
     private byte[] rebuild(Machine machine, Revisions.Stored stored, LaunchRecord launch, Optional<Prepared> prepared) {
         try {
             NodeInputs inputs = bootInputs.of(machine, stored, launch.identity().launchId(), launch.connection());
-            byte[] userData = prepared.filter(kept -> kept.fits(inputs))
-                    .map(Prepared::delivery)
-                    .orElseGet(() -> Bootstrap.deliver(inputs))
-                    .userData();
-            if (digest(userData).equals(requireNonNull(launch.request()).userDataDigest())) {
-                return userData;
+            Predicate<byte[]> isAsSent = userData ->
+                    digest(userData).equals(requireNonNull(launch.request()).userDataDigest());
+            Optional<byte[]> same = prepared.filter(kept -> kept.fits(inputs))
+                    .map(kept -> kept.delivery().userData())
+                    .filter(isAsSent)
+                    .or(() -> Bootstrap.renderAgain(inputs, isAsSent));
+            if (same.isPresent()) {
+                return same.get();
             }
         } catch (InvalidInputException e) {
             throw new OutdatedException(Problem.describe(e.problems()));

@@ -7,10 +7,12 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
+import dev.slipway.node.DrainPlanner;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
 import java.time.Duration;
@@ -30,6 +32,8 @@ final class LifePlanner {
      * @param nameIsTaken whether another instance's Node, or another Machine, has the node name
      * @param tags those that the instance should have; null when the class cannot say
      * @param handoff null unless one is open
+     * @param attendedSince when this process first saw the Machine, or its last pause ended
+     * @param drain null unless a reboot needs one
      */
     record Snapshot(
             Machine machine,
@@ -39,7 +43,9 @@ final class LifePlanner {
             @Nullable Map<String, String> tags,
             BackgroundCall.State<Map<String, String>> retag,
             HandoffPlanner.@Nullable Snapshot handoff,
-            Instant tokensRenewedAt) {
+            Instant tokensRenewedAt,
+            Instant attendedSince,
+            DrainPlanner.@Nullable Snapshot drain) {
 
         LaunchRecord launch() {
             return sighting.launch();
@@ -53,9 +59,12 @@ final class LifePlanner {
     static Plan next(Snapshot seen, Instant now) {
         Plan plan = forInstance(seen, now);
         Optional<String> strays = seen.sighting().strays();
-        return plan instanceof Rest rest && strays.isPresent()
-                ? rest.noting(strays.get() + ", and is billed until it is terminated")
-                : plan;
+        if (!(plan instanceof Rest rest) || strays.isEmpty()) {
+            return plan;
+        }
+        String note = strays.get() + ", and is billed until it is terminated";
+        Rest noted = rest.noting(note);
+        return noted.saying(noted.verdict().withRisks(List.of(new Risk("ExtraInstance", "ExtraInstance", note))));
     }
 
     private static Plan forInstance(Snapshot seen, Instant now) {
@@ -85,11 +94,8 @@ final class LifePlanner {
         if (halted.isPresent() && halted.get().state().isEnding()) {
             return sighting.fail("InstanceGone", instance + " was terminated" + because);
         }
-        String reboot = Names.annotation(seen.machine(), Names.REBOOT);
-        if (reboot != null
-                && !reboot.equals(Names.annotation(seen.machine(), Names.REBOOTED))
-                && sighting.lookup().present().isPresent()) {
-            return new Step.Reboot(launch, seen.binding().id(), reboot);
+        if (RebootPlanner.isDue(seen.machine(), sighting)) {
+            return RebootPlanner.next(seen.machine(), launch, seen.drain(), now);
         }
         if (!sighting.impostors().isEmpty() && seen.machine().getSpec().isWorker()) {
             return Rest.stalled(
@@ -132,9 +138,8 @@ final class LifePlanner {
 
     private static Rest leftAlone(Snapshot seen) {
         MachinePhase before = seen.machine().getStatus().phase();
-        boolean judged = before == MachinePhase.READY || before == MachinePhase.UNHEALTHY;
         return new Rest(
-                judged ? requireNonNull(before) : MachinePhase.BOOTING,
+                NodePlanner.hasBooted(before) ? requireNonNull(before) : MachinePhase.BOOTING,
                 seen.sighting().reach().verdict(),
                 Rest.SETTLED);
     }

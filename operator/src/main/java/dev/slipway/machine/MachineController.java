@@ -11,6 +11,7 @@ import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Controller;
+import dev.slipway.node.Admission;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.Map;
@@ -29,18 +30,25 @@ public final class MachineController implements Controller {
     private final Planners planners;
     private final Actor actor;
     private final KeptMarks marks;
+    private final CascadeOrphan cascadeOrphan;
     private final Reporter reporter;
     private final Consoles consoles;
     private final Bulkheads bulkheads = new Bulkheads();
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
     public MachineController(Surroundings world, Parents parents) {
+        this(world, parents, false);
+    }
+
+    /** @param allowAutoApprovedTokens whether to launch even where a stolen token could pose as any node */
+    public MachineController(Surroundings world, Parents parents, boolean allowAutoApprovedTokens) {
+        this.cascadeOrphan = new CascadeOrphan(world.machines());
         this.parents = parents;
         Claims claims = new Claims(world);
         this.world = world;
         this.sightings = new Sightings(world, claims);
         this.planners = new Planners(world, claims);
-        this.actor = new Actor(world, claims);
+        this.actor = new Actor(world, claims, allowAutoApprovedTokens);
         this.marks = new KeptMarks(world);
         this.reporter = new Reporter(world);
         this.consoles = new Consoles(world);
@@ -58,12 +66,16 @@ public final class MachineController implements Controller {
 
     @Override
     public Duration reconcile(Key key) {
-        Key cluster = world.machines().get(key).flatMap(Surroundings::clusterOf).orElse(null);
-        if (cluster == null || !world.targets().reach(cluster).isConnected()) {
+        Machine machine = world.machines().get(key).orElse(null);
+        Key cluster = machine == null ? null : Surroundings.clusterOf(machine).orElse(null);
+        if (machine == null
+                || cluster == null
+                || !world.targets().reach(cluster).isConnected()) {
             return pass(key);
         }
         try {
-            return bulkheads.run(cluster, () -> pass(key));
+            // A control plane never waits behind its workers.
+            return machine.getSpec().isWorker() ? bulkheads.run(cluster, () -> pass(key)) : pass(key);
         } catch (KubernetesClientException e) {
             world.targets().doubt(cluster);
             throw e;
@@ -87,6 +99,10 @@ public final class MachineController implements Controller {
 
     /** Takes one step, or reports and says how long to rest. */
     private Optional<Duration> advance(Machine machine, Memory memory) {
+        if (cascadeOrphan.store(machine)) {
+            return Optional.empty();
+        }
+        memory.notePause(isPaused(machine));
         if (machine.getSpec().isWorker() && world.reach(machine).isConnecting()) {
             // As after every start of the operator. The status stands, and the first answer wakes the Machine.
             return Optional.of(Rest.NOW_AND_THEN);
@@ -112,6 +128,11 @@ public final class MachineController implements Controller {
                 actor.take((Step) plan, machine, memory);
                 return plan instanceof Step.Release ? Optional.of(Rest.SETTLED) : Optional.empty();
             }
+        } catch (Launcher.AutoApprovalException e) {
+            rest = Rest.stalled(
+                    MachinePhase.PENDING,
+                    "TokensAutoApproved",
+                    Admission.AUTO_APPROVAL_WARNING + ", or run the operator with --allow-auto-approved-tokens");
         } catch (InvalidInputException e) {
             if (sighting == null && DeletionPlanner.isOrphaning(machine) && !isPaused(machine)) {
                 marks.mark(machine, null, memory);

@@ -32,6 +32,18 @@ final class Memory {
     @Nullable
     Instant unreportedSince;
 
+    DrainPlanner.@Nullable Failure failedPatch;
+    DrainPlanner.@Nullable Failure failedStatusPatch;
+
+    /** When the first of an unbroken series of reads showed only parts of the instance. */
+    @Nullable
+    Instant incompleteSince;
+
+    /** Since when this process has been free to let the machine in: it has run, and the Machine was not paused. */
+    Instant attendedSince;
+
+    private boolean paused;
+
     static final class Attempt {
         final String launchId;
         final BackgroundCall<Instance> call;
@@ -81,6 +93,14 @@ final class Memory {
         this.uid = uid;
         this.evictions = new BackgroundCall<>(clock);
         this.clock = clock;
+        this.attendedSince = clock.instant();
+    }
+
+    void notePause(boolean pausedNow) {
+        if (paused && !pausedNow) {
+            attendedSince = clock.instant();
+        }
+        paused = pausedNow;
     }
 
     /** An attempt that this process did not record may already have been sent by another. */

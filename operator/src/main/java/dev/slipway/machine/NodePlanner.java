@@ -6,7 +6,7 @@ import dev.slipway.api.Problem;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.JsonPatch;
 import dev.slipway.node.Admission;
-import dev.slipway.node.DrainPlanner;
+import dev.slipway.node.Cordon;
 import dev.slipway.node.NodeHealth;
 import dev.slipway.node.NodeLink;
 import dev.slipway.node.NodeRules;
@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Plans for a Machine that has its Node: revokes the token, dresses the Node, rules on its serving certificates, and says how it is. */
 final class NodePlanner {
@@ -26,11 +27,15 @@ final class NodePlanner {
         if (seen.sighting().tokenMayLive()) {
             return new Step.RevokeToken(seen.launch());
         }
+        Optional<Rest> rebooting = RebootPlanner.awaitBoot(machine, node, now);
+        if (rebooting.isPresent()) {
+            return rebooting.get();
+        }
         List<Problem> problems = NodeRules.check(machine.getSpec(), "spec");
         String account = machine.getSpec().clusterName() == null
                 ? null
                 : StaleNodes.accountOf(seen.launch().connection(), seen.launch().account());
-        Optional<JsonPatch> patch = DrainPlanner.undo(node)
+        Optional<JsonPatch> patch = Cordon.undo(node)
                 .or(() -> problems.isEmpty() ? NodeLink.patch(node, machine, account) : Optional.empty());
         if (patch.isPresent()) {
             return new Step.PatchNode(node, patch.get());
@@ -58,6 +63,11 @@ final class NodePlanner {
                 : health.noting(rulings.get(rulings.size() - 1).explain());
     }
 
+    /** A Machine is Draining before a reboot too. */
+    static boolean hasBooted(@Nullable MachinePhase phase) {
+        return phase == MachinePhase.READY || phase == MachinePhase.UNHEALTHY || phase == MachinePhase.DRAINING;
+    }
+
     private static Rest health(LifePlanner.Snapshot seen, Node node, Instant now) {
         String name = "Node " + node.getMetadata().getName();
         MachinePhase before = seen.machine().getStatus().phase();
@@ -80,7 +90,7 @@ final class NodePlanner {
                 .map(words -> "waiting for " + name + " to be Ready: " + words)
                 .orElse("waiting for the taint " + String.join(" and ", taints) + " to be removed from " + name);
         Instant deadline = JoinPlanner.deadline(seen);
-        return before == MachinePhase.READY || before == MachinePhase.UNHEALTHY || !now.isBefore(deadline)
+        return hasBooted(before) || !now.isBefore(deadline)
                 ? Rest.waiting(MachinePhase.UNHEALTHY, reason, message, Rest.SETTLED)
                 : Rest.waiting(MachinePhase.BOOTING, reason, message, Rest.until(deadline, now));
     }

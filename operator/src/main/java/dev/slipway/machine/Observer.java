@@ -3,6 +3,7 @@ package dev.slipway.machine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.api.ApiServerMark;
 import dev.slipway.api.HandoffStatus;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
@@ -19,7 +20,9 @@ import dev.slipway.cloud.Notices;
 import dev.slipway.cloud.Placement;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.node.Admission;
+import dev.slipway.node.Cordon;
 import dev.slipway.node.DrainPlanner;
+import dev.slipway.node.DrainedPods;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Revision;
 import dev.slipway.target.BootstrapToken;
@@ -28,6 +31,7 @@ import dev.slipway.target.Workloads;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +42,12 @@ import org.jspecify.annotations.Nullable;
 final class Observer {
 
     private final Surroundings world;
+    private final Claims claims;
     private final NameContests names;
 
     Observer(Surroundings world, Claims claims) {
         this.world = world;
+        this.claims = claims;
         this.names = new NameContests(world, claims);
     }
 
@@ -131,7 +137,11 @@ final class Observer {
                 tags,
                 memory.retagState(),
                 launch.hasOpenHandoff() ? handoff(launch) : null,
-                memory.attempt(launch).tokensRenewedAt);
+                memory.attempt(launch).tokensRenewedAt,
+                memory.attendedSince,
+                RebootPlanner.needsDrain(machine, sighting)
+                        ? draining(machine, requireNonNull(sighting.node()), null, memory)
+                        : null);
     }
 
     private HandoffPlanner.Snapshot handoff(LaunchRecord launch) {
@@ -164,30 +174,50 @@ final class Observer {
 
     DeletionPlanner.Snapshot deleting(Machine machine, @Nullable Sighting sighting, Memory memory) {
         if (sighting == null || !DeletionPlanner.needsDrain(machine, sighting)) {
-            return new DeletionPlanner.Snapshot(machine, sighting, null);
+            return new DeletionPlanner.Snapshot(machine, sighting, null, null, anotherServes(machine));
         }
-        return new DeletionPlanner.Snapshot(
-                machine,
-                sighting,
-                draining(machine, requireNonNull(sighting.node()), DeletionPlanner.deletedAt(machine), memory));
+        Node node = requireNonNull(sighting.node());
+        Instant deletedAt = DeletionPlanner.deletedAt(machine);
+        try {
+            return new DeletionPlanner.Snapshot(
+                    machine, sighting, draining(machine, node, deletedAt, memory), null, false);
+        } catch (KubernetesClientException e) {
+            if (!DrainPlanner.isOverdue(
+                    node,
+                    deletedAt,
+                    machine.getSpec().deadlines(),
+                    world.clock().instant())) {
+                throw e;
+            }
+            return new DeletionPlanner.Snapshot(machine, sighting, null, Failures.describe(e), false);
+        }
     }
 
-    /** @param since the earliest time that the drain's deadlines may count from */
-    DrainPlanner.Snapshot draining(Machine machine, Node node, Instant since, Memory memory) {
+    private boolean anotherServes(Machine machine) {
+        return !machine.getSpec().isWorker()
+                && Surroundings.clusterOf(machine).stream()
+                        .flatMap(cluster -> claims.ofCluster(cluster).stream())
+                        .anyMatch(other -> !other.isMarkedForDeletion() && ApiServerMark.serves(other));
+    }
+
+    DrainPlanner.Snapshot draining(Machine machine, Node node, @Nullable Instant deletedAt, Memory memory) {
         String name = node.getMetadata().getName();
         Workloads workloads = world.target(machine).workloads();
         BackgroundCall.State<DrainPlanner.Pass> evictions = memory.evictions.state();
-        List<Pod> pods = DrainPlanner.isCordoned(node) ? workloads.podsOn(name) : List.of();
+        List<Pod> pods = Cordon.isCordoned(node) ? workloads.podsOn(name) : List.of();
         List<String> volumes = workloads.attachedVolumes(
-                name, pods.stream().filter(DrainPlanner::stays).toList());
+                name, pods.stream().filter(DrainedPods::stays).toList());
         return new DrainPlanner.Snapshot(
                 node,
-                since,
+                deletedAt,
                 machine.getSpec().deadlines(),
                 pods,
                 volumes,
+                workloads.loadBalancers(),
                 requireNonNullElse(evictions.result(), DrainPlanner.Pass.NONE),
-                evictions.running());
+                evictions.running(),
+                memory.failedPatch,
+                memory.failedStatusPatch);
     }
 
     /** The words of a notice that is not yet on the Machine. One that is, or that comes too late, is let go. */

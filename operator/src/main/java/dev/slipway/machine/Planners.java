@@ -21,10 +21,12 @@ final class Planners {
 
     Plan next(Machine machine, @Nullable Sighting sighting, Memory memory) {
         Plan plan = withStop(machine, sighting, memory);
-        // A termination that failed is due again long before a settled Machine's next pass.
+        // Neither a termination that is due again nor a read that repeats the last one wakes the Machine.
         return plan instanceof Rest rest
                         && sighting != null
-                        && sighting.superseded().findAny().isPresent()
+                        && (sighting.superseded().findAny().isPresent()
+                                || (sighting.incompleteSince() != null
+                                        && sighting.launch().failure() == null))
                 ? rest.within(Rest.NOW_AND_THEN)
                 : plan;
     }
@@ -42,7 +44,11 @@ final class Planners {
         if (sighting == null) {
             return StopPlanner.unrecorded(observer.preparing(machine, null), machine, now);
         }
-        return StopPlanner.next(observer.stopping(machine, sighting, memory), usual, now);
+        Plan plan = StopPlanner.next(observer.stopping(machine, sighting, memory), usual, now);
+        // A deletion's deadlines go on running.
+        return plan instanceof Rest rest && usual instanceof Rest held && machine.isMarkedForDeletion()
+                ? rest.within(held.recheck())
+                : plan;
     }
 
     private Plan withoutStop(Machine machine, @Nullable Sighting sighting, Memory memory) {
@@ -90,7 +96,7 @@ final class Planners {
         }
         if (InterruptionPlanner.needsDrain(machine, sighting)) {
             return InterruptionPlanner.drain(
-                    machine, observer.draining(machine, requireNonNull(sighting.node()), Instant.EPOCH, memory), now);
+                    machine, observer.draining(machine, requireNonNull(sighting.node()), null, memory), now);
         }
         return launch.isRefused()
                 ? PreparePlanner.next(observer.preparing(machine, launch), now)

@@ -106,7 +106,7 @@ final class PreparePlanner {
         }
         // A Machine that names its instance keeps it even when it has ended: it must fail, not launch again.
         return seen.tagged().stream()
-                .filter(instance -> providerId != null || !instance.isIncomplete())
+                .filter(instance -> providerId != null || instance.state() != Instance.State.INCOMPLETE)
                 .filter(instance -> providerId == null
                         ? !instance.state().isEnding()
                         : Nodes.tail(providerId).equals(Nodes.tail(instance.providerId())))
@@ -127,11 +127,15 @@ final class PreparePlanner {
     static Rest awaitListing(MachinePhase phase, Coverage coverage, String account) {
         String message = "waiting for a listing of the cloud's instances"
                 + coverage.obstacle(account).map(why -> ": " + why).orElse("");
-        boolean denied = (coverage.account() != null && !coverage.account().equals(account))
-                || (coverage.error() != null && coverage.error().kind() == CloudException.Kind.CREDENTIALS);
-        return denied
+        return isDenied(coverage, account)
                 ? Rest.stalled(phase, "CloudAccessDenied", message)
                 : Rest.waiting(phase, "WaitingForCloud", message, Rest.NOW_AND_THEN);
+    }
+
+    /** Whether the account cannot be read until somebody mends the credentials. */
+    static boolean isDenied(Coverage coverage, String account) {
+        return (coverage.account() != null && !coverage.account().equals(account))
+                || CloudException.is(coverage.error(), CloudException.Kind.CREDENTIALS);
     }
 
     /**

@@ -10,11 +10,13 @@ import dev.slipway.api.MachineStatus;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
 import dev.slipway.kube.Allowance;
+import dev.slipway.node.DrainPlanner;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class Reporter {
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
     private static final Duration TRY_AGAIN = Duration.ofSeconds(5);
-    private static final String DRAIN_BLOCKED = "DrainBlocked";
 
     private final Surroundings world;
     private final Allowance progress = new Allowance(60, Duration.ofMillis(500));
@@ -46,10 +47,12 @@ final class Reporter {
         Verdict verdict = rest.verdict();
         boolean trouble = verdict.state() == Verdict.State.STALLED
                 || rest.phase() == MachinePhase.UNHEALTHY
-                || verdict.reason().equals(DRAIN_BLOCKED);
+                || verdict.reason().equals(DrainPlanner.BLOCKED);
         Instant behindSince = requireNonNullElse(memory.unreportedSince, now);
         boolean mayWait = verdict.state() == Verdict.State.RECONCILING
                 && !trouble
+                // A deletion takes the lack of a nodeRef to mean that no pod ever ran.
+                && Objects.equals(status.nodeRef(), machine.getStatus().nodeRef())
                 && now.isBefore(behindSince.plus(LONGEST_DELAY));
         if (mayWait && !progress.take(now)) {
             memory.unreportedSince = behindSince;
@@ -57,6 +60,7 @@ final class Reporter {
         }
         world.machines().writeStatus(machine, status);
         memory.unreportedSince = null;
+        world.events().newRisks(machine, machine.getStatus().conditions(), verdict.risks());
         if (trouble) {
             world.events().warning(machine, verdict.reason(), verdict.message());
         } else if (rest.phase() == MachinePhase.READY && machine.getStatus().phase() != MachinePhase.READY) {

@@ -7,6 +7,7 @@ import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
+import dev.slipway.node.NodeHealth;
 import dev.slipway.target.Reach;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param reach of its cluster; unless that is connected, no Node is seen
  * @param node the Node that has both the instance's provider ID and its node name
  * @param impostors other Nodes that claim the instance
+ * @param incompleteSince when reads began to show only parts of the instance; null if the latest did not
  * @param tokenMayLive false once the join token is known to be revoked
  */
 record Sighting(
@@ -35,10 +37,13 @@ record Sighting(
         Reach reach,
         @Nullable Node node,
         List<String> impostors,
+        @Nullable Instant incompleteSince,
         boolean tokenMayLive,
         Map<String, BackgroundCall.State<Boolean>> terminations) {
     /** A cloud can accept a termination and not carry it out. */
     private static final Duration TERMINATE_AGAIN_AFTER = Duration.ofSeconds(20);
+
+    private static final Duration PARTS_CONFIRMED_AFTER = Duration.ofMinutes(2);
 
     /** The instances tagged as this Machine's that still exist, besides the recorded one. */
     List<Instance> others() {
@@ -93,12 +98,17 @@ record Sighting(
                 && instance.identity().launchId().equals(launch.identity().launchId());
     }
 
-    /** Whether only parts of the recorded instance are left. A read that may be lagging shows a new one like that too. */
+    /**
+     * Whether only parts of the recorded instance are left. A read that lags or is faulty shows a whole one like that
+     * too, so reads must agree for a while, and a Node that is Ready outweighs them.
+     */
     boolean isInPieces() {
-        return lookup instanceof Lookup.Present present
-                && present.instance().isIncomplete()
+        return incompleteSince != null
+                && lookup instanceof Lookup.Present present
+                && !present.seenAt().isBefore(incompleteSince.plus(PARTS_CONFIRMED_AFTER))
                 && present.seenAt()
-                        .isAfter(requireNonNull(launch.instance()).launchedAt().plus(Coverage.READ_LAG));
+                        .isAfter(requireNonNull(launch.instance()).launchedAt().plus(Coverage.READ_LAG))
+                && (node == null || NodeHealth.complaint(node).isPresent());
     }
 
     /** Revoking comes first, since the record that follows is taken as proof of it. */

@@ -58,6 +58,11 @@ final class Sightings {
         Lookup lookup = binding == null
                 ? new Lookup.Unknown("it has not been launched")
                 : inventory.lookup(key, launch.account(), binding.id(), binding.launchedAt());
+        if (lookup instanceof Lookup.Present present) {
+            memory.incompleteSince = present.instance().isIncomplete()
+                    ? requireNonNullElse(memory.incompleteSince, present.seenAt())
+                    : null;
+        }
         Coverage coverage = inventory.coverage();
         Reach reach = world.reach(machine);
         Node node = null;
@@ -92,6 +97,7 @@ final class Sightings {
                 reach,
                 node,
                 impostors.stream().sorted().toList(),
+                memory.incompleteSince,
                 !revoked,
                 memory.terminations());
         watch(machine, sighting, account);

@@ -5,12 +5,11 @@ import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Placement;
 import dev.slipway.handoff.Claim;
 import dev.slipway.kube.JsonPatch;
+import dev.slipway.node.DrainPlanner;
 import dev.slipway.node.Ruling;
 import dev.slipway.nodeclass.Revision;
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +48,32 @@ sealed interface Step extends Plan {
 
     record Stop(LaunchRecord launch, String instanceId) implements Step {}
 
-    /** @param request the value of the annotation that asks for it */
-    record Reboot(LaunchRecord launch, String instanceId, String request) implements Step {}
+    /**
+     * @param request the value of the annotation that asks for it
+     * @param before null unless the Node was drained
+     * @param warning what was not waited for, if anything
+     */
+    record Reboot(
+            LaunchRecord launch,
+            String instanceId,
+            String request,
+            RebootPlanner.@Nullable Before before,
+            @Nullable String warning)
+            implements Step {}
 
     /** Marks the Machine as one whose instance the cloud is taking away. */
     record Interrupt(LaunchRecord launch, String words) implements Step {}
 
-    record Evict(List<Pod> pods) implements Step {}
+    record PatchForDrain(Node node, DrainPlanner.Patch patch) implements Step {}
+
+    record Evict(DrainPlanner.Evict pods) implements Step {}
+
+    /** For a drain's next move that is a patch or an eviction. */
+    static Step ofDrain(Node node, DrainPlanner.Next next) {
+        return next instanceof DrainPlanner.Patch patch
+                ? new PatchForDrain(node, patch)
+                : new Evict((DrainPlanner.Evict) next);
+    }
 
     /** @param warning what was not waited for, if anything */
     record Terminate(

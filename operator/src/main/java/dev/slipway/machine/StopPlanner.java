@@ -11,7 +11,6 @@ import dev.slipway.cloud.Lookup;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Plans for a Machine with the stop annotation. Others take the reason {@code Stopped} as proof that nothing runs, so it
@@ -31,12 +30,12 @@ final class StopPlanner {
                 .isPresent();
     }
 
-    /** A deletion goes its way, but while a hook or its cluster holds it the instance is stopped like any other. */
+    /** A deletion goes its way, but while a hook or its drain holds it the instance is stopped like any other. */
     static boolean yieldsTo(Plan usual, Machine machine) {
         return machine.isMarkedForDeletion()
                 && !(usual instanceof Rest rest
-                        && Set.of(DeletionPlanner.HELD, DeletionPlanner.AWAITING_CLUSTER)
-                                .contains(rest.verdict().reason()));
+                        && (rest.phase() == MachinePhase.DRAINING
+                                || rest.verdict().reason().equals(DeletionPlanner.HELD)));
     }
 
     /** With no record, an instance may still be out there under this Machine's tags. */
@@ -81,20 +80,38 @@ final class StopPlanner {
         if (!(sighting.lookup() instanceof Lookup.Present present)) {
             return wasConfirmed(seen.machine())
                     ? stopped(phase, instance + " is stopped")
-                    : stopping(phase, binding.id(), ": " + ((Lookup.Unknown) sighting.lookup()).why());
+                    : unconfirmed(phase, sighting, binding.id(), ": " + ((Lookup.Unknown) sighting.lookup()).why());
         }
         if (present.instance().state() == Instance.State.STOPPED
                 && (wasConfirmed(seen.machine()) || !present.seenAt().isBefore(seen.askedAt()))) {
             return stopped(phase, instance + " is stopped");
         }
-        if (present.instance().state() != Instance.State.RUNNING) {
-            return stopping(phase, binding.id(), "");
+        RuntimeException error = seen.call().error();
+        boolean answered = seen.call().result() != null || CloudException.is(error, CloudException.Kind.NOT_FOUND);
+        if (present.instance().isIncomplete()
+                && (wasConfirmed(seen.machine()) || (answered && sighting.isInPieces()))) {
+            return stopped(phase, "only parts of " + instance + " are left");
+        }
+        if (!present.instance().state().isAlive() && !present.instance().isIncomplete()) {
+            return unconfirmed(phase, sighting, binding.id(), "");
         }
         if (seen.call().isDue(now, ASK_AGAIN_AFTER)) {
             return new Step.Stop(sighting.launch(), binding.id());
         }
-        RuntimeException error = seen.call().error();
-        return error == null ? stopping(phase, binding.id(), "") : refused(phase, binding.id(), error);
+        if (error == null) {
+            return unconfirmed(phase, sighting, binding.id(), "");
+        }
+        // A cloud may refuse to stop an instance only until that has started.
+        return present.instance().state() == Instance.State.PENDING
+                ? unconfirmed(phase, sighting, binding.id(), ": " + Failures.describe(error))
+                : refused(phase, binding.id(), error);
+    }
+
+    private static Rest unconfirmed(MachinePhase phase, Sighting sighting, String instanceId, String obstacle) {
+        String account = sighting.launch().account();
+        return PreparePlanner.isDenied(sighting.coverage(), account)
+                ? PreparePlanner.awaitListing(phase, sighting.coverage(), account)
+                : stopping(phase, instanceId, obstacle);
     }
 
     private static Rest refused(MachinePhase phase, String instanceId, RuntimeException error) {

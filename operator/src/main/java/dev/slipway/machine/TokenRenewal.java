@@ -14,6 +14,7 @@ final class TokenRenewal {
     static boolean isDue(LifePlanner.Snapshot seen, Instant now) {
         return awaitsUse(seen, now)
                 && (missedItsCluster(seen)
+                        || wasUnattended(seen)
                         || afterRival(seen).filter(due -> !now.isBefore(due)).isPresent());
     }
 
@@ -46,6 +47,12 @@ final class TokenRenewal {
         return seen.machine().getSpec().isWorker()
                 && connectedAt.isAfter(seen.binding().launchedAt().plusSeconds(1))
                 && connectedAt.isAfter(seen.tokensRenewedAt());
+    }
+
+    /** Likewise after a pause or a restart, once the margin of its tokens may no longer cover the time that it gained. */
+    private static boolean wasUnattended(LifePlanner.Snapshot seen) {
+        return seen.attendedSince().isAfter(seen.binding().launchedAt().plus(Launcher.TOKEN_MARGIN.dividedBy(2)))
+                && seen.attendedSince().isAfter(seen.tokensRenewedAt());
     }
 
     /** The leader that a launch was taken over from may yet revoke them, so they are made again once it must have gone. */

@@ -19,6 +19,9 @@ public interface Admissions {
     /** Whether the cluster would itself approve any node name that one of Slipway's tokens asks for. */
     boolean autoApproves();
 
+    /** The same for a handoff token, which the cluster would also have to let ask. */
+    boolean autoApprovesHandoffTokens();
+
     /** Oldest first. */
     List<CertificateSigningRequest> requestsBy(String username);
 

@@ -29,6 +29,7 @@ final class ApiAdmissions implements Admissions {
     private final KubernetesClient client;
     private final Mirror<CertificateSigningRequest> requests;
     private final Remembered<Boolean> autoApproves;
+    private final Remembered<Boolean> autoApprovesHandoffTokens;
 
     ApiAdmissions(KubernetesClient client, InstantSource clock, WatchProbe probe) {
         this.client = client;
@@ -37,7 +38,12 @@ final class ApiAdmissions implements Admissions {
                 CertificateSigningRequest.class,
                 request -> request.getSpec().getUsername(),
                 probe);
-        this.autoApproves = new Remembered<>(clock, Duration.ofSeconds(30), this::reviewAutoApproval);
+        this.autoApproves = new Remembered<>(
+                clock, Duration.ofSeconds(30), () -> mayCreate(client, "nodeclient", List.of(Names.BOOTSTRAP_GROUP)));
+        this.autoApprovesHandoffTokens = new Remembered<>(
+                clock,
+                Duration.ofSeconds(30),
+                () -> mayCreate(client, "nodeclient", List.of()) && mayCreate(client, "", List.of()));
     }
 
     CompletableFuture<Void> start() {
@@ -93,6 +99,11 @@ final class ApiAdmissions implements Admissions {
     }
 
     @Override
+    public boolean autoApprovesHandoffTokens() {
+        return autoApprovesHandoffTokens.get();
+    }
+
+    @Override
     public List<CertificateSigningRequest> requestsBy(String username) {
         return requests.byIndex(username).stream().sorted(Versions.OLDEST_FIRST).toList();
     }
@@ -130,16 +141,18 @@ final class ApiAdmissions implements Admissions {
                         CertificateSigningRequest.class));
     }
 
-    private boolean reviewAutoApproval() {
+    /** Whether a bootstrap token in these extra groups may create that subresource of a certificate request. */
+    private static boolean mayCreate(KubernetesClient client, String subresource, List<String> groups) {
         var review = new SubjectAccessReviewBuilder()
                 .withNewSpec()
                 .withUser(BootstrapToken.username("000000"))
-                .withGroups(Names.BOOTSTRAP_GROUP, "system:bootstrappers", "system:authenticated")
+                .withGroups("system:bootstrappers", "system:authenticated")
+                .addAllToGroups(groups)
                 .withNewResourceAttributes()
                 .withVerb("create")
                 .withGroup("certificates.k8s.io")
                 .withResource("certificatesigningrequests")
-                .withSubresource("nodeclient")
+                .withSubresource(subresource)
                 .endResourceAttributes()
                 .endSpec()
                 .build();

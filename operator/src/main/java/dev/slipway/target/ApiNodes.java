@@ -8,6 +8,8 @@ import dev.slipway.kube.WatchProbe;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -62,6 +64,14 @@ final class ApiNodes implements Nodes {
     @Override
     public void patch(Node seen, JsonPatch patch) {
         mirror.write(() -> patches.apply(Node.class, seen, patch));
+    }
+
+    @Override
+    public void patchStatus(Node seen, JsonPatch patch) {
+        mirror.write(() -> client.nodes()
+                .resource(seen)
+                .subresource("status")
+                .patch(PatchContext.of(PatchType.JSON), patch.toString()));
     }
 
     @Override

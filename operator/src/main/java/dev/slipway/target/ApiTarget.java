@@ -21,7 +21,7 @@ public final class ApiTarget {
             KubernetesClient client, Discovery discovery, InstantSource clock, WatchProbe probe, Executor lane) {
         ApiNodes nodes = new ApiNodes(client, probe);
         ApiAdmissions admissions = new ApiAdmissions(client, clock, probe);
-        ApiWorkloads workloads = new ApiWorkloads(client, probe);
+        ApiWorkloads workloads = new ApiWorkloads(client, clock, probe);
         return CompletableFuture.allOf(nodes.start(), admissions.start(), workloads.start())
                 .thenApply(
                         unused -> new Target(discovery, nodes, admissions, workloads, new ApiManifests(client), lane));

@@ -11,6 +11,8 @@ import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.api.model.storage.VolumeAttachment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -23,8 +25,10 @@ import java.util.stream.Stream;
 final class ApiWorkloads implements Workloads {
     private final KubernetesClient client;
     private final Mirror<VolumeAttachment> attachments;
+    private final Remembered<LoadBalancers> loadBalancers;
 
-    ApiWorkloads(KubernetesClient client, WatchProbe probe) {
+    ApiWorkloads(KubernetesClient client, InstantSource clock, WatchProbe probe) {
+        this.loadBalancers = new Remembered<>(clock, Duration.ofSeconds(30), () -> listLoadBalancers(client));
         this.client = client;
         this.attachments = new Mirror<VolumeAttachment>(
                 client,
@@ -86,6 +90,23 @@ final class ApiWorkloads implements Workloads {
         }
         Set<String> inUse = staying.stream().flatMap(this::volumesOf).collect(Collectors.toSet());
         return attached.stream().filter(volume -> !inUse.contains(volume)).toList();
+    }
+
+    @Override
+    public LoadBalancers loadBalancers() {
+        return loadBalancers.get();
+    }
+
+    private static LoadBalancers listLoadBalancers(KubernetesClient client) {
+        try {
+            return LoadBalancers.of(client.services()
+                    .inAnyNamespace()
+                    .withField("spec.type", "LoadBalancer")
+                    .list()
+                    .getItems());
+        } catch (KubernetesClientException e) {
+            return LoadBalancers.CLUSTER;
+        }
     }
 
     private String refusal(Pod pod, KubernetesClientException e) {

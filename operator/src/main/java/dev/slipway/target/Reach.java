@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param target null unless connected
  * @param since when it last became connected, or ceased to be
  * @param version the newest that a worker may have; null while no control plane is known to serve
- * @param ending whether the cluster is gone or being taken down, so that its pods have nowhere to go
+ * @param ending whether the cluster is being taken down, so that its pods have nowhere to go
  */
 public record Reach(
         State state,

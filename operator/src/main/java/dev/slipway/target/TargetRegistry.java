@@ -3,6 +3,7 @@ package dev.slipway.target;
 import dev.slipway.api.Cluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.Names;
 import dev.slipway.cloud.Clouds;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Store;
@@ -65,7 +66,7 @@ public final class TargetRegistry implements Targets {
                     "Cluster " + key + " does not exist; create it, or correct the name",
                     Instant.EPOCH,
                     null,
-                    true);
+                    false);
         }
         Link link = links.computeIfAbsent(key, unused -> new Link(key, this, clock, lanes));
         link.poll();
@@ -81,7 +82,7 @@ public final class TargetRegistry implements Targets {
                 reach.message(),
                 reach.since(),
                 oldest == null ? null : KubernetesVersion.parse(oldest),
-                cluster.hasBegunToEnd());
+                cluster.hasBegunToEnd() && !Names.isSet(cluster, Names.ORPHAN));
     }
 
     @Override

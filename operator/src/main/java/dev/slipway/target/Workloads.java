@@ -1,6 +1,7 @@
 package dev.slipway.target;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Service;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,4 +15,22 @@ public interface Workloads {
 
     /** The PersistentVolumes attached to the node, other than those that these pods use. */
     List<String> attachedVolumes(String nodeName, List<Pod> staying);
+
+    /** It never fails, and may be half a minute old. */
+    LoadBalancers loadBalancers();
+
+    /** What the cluster's Services of the type LoadBalancer ask of a drain. */
+    enum LoadBalancers {
+        NONE,
+        /** Any Node may pass on their traffic. This is also the answer when the Services cannot be read. */
+        CLUSTER,
+        /** At least one has externalTrafficPolicy Local, so that its pods are reached only through their own Nodes. */
+        LOCAL;
+
+        public static LoadBalancers of(List<Service> services) {
+            boolean local = services.stream()
+                    .anyMatch(service -> "Local".equals(service.getSpec().getExternalTrafficPolicy()));
+            return local ? LOCAL : services.isEmpty() ? NONE : CLUSTER;
+        }
+    }
 }

@@ -127,6 +127,24 @@ class ControlPlaneRoleTest {
     }
 
     @Test
+    void itsDrainWaitsForALostClusterWhileAnotherApiServerServes() {
+        bootAndRegister();
+        Machine peer = Yaml.machine("peer", SPEC);
+        peer.getMetadata()
+                .setAnnotations(Map.of(Names.API_SERVER, Names.annotation(world.machines.get("m"), Names.API_SERVER)));
+        world.machines.create(peer);
+        demo.reachable = false;
+        world.run(Duration.ofSeconds(20));
+        world.machines.delete("m");
+        world.run(Duration.ofMinutes(10));
+        assertThat(world.cloud.running()).hasSize(1);
+
+        world.machines.edit("peer", "metadata: {annotations: {%s: null}}".formatted(Names.API_SERVER));
+        world.run(Duration.ofSeconds(30));
+        assertThat(world.cloud.running()).isEmpty();
+    }
+
+    @Test
     void aBudgetHoldsItsDrainUntilTheClusterIsGone() {
         bootAndRegister();
         demo.evictionRefusal = "a budget";
@@ -137,6 +155,7 @@ class ControlPlaneRoleTest {
 
         world.clusters.edit("demo", "metadata: {finalizers: null}");
         assertGoesAtOnce();
+        assertThat(world.warnings).anyMatch(warning -> warning.startsWith("ForcedTermination: it was not drained"));
     }
 
     @ParameterizedTest

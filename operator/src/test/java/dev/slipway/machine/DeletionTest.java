@@ -52,6 +52,30 @@ class DeletionTest {
                 .doesNotContainKeys(Names.NODE_DRAIN_STARTED, Names.NODE_CORDONED);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void cascadeOrphanKeepsTheInstanceAndItsNodeHoweverSoonTheCollectorIsDone(boolean paused) {
+        world.machines.create(Yaml.machine("m", ""));
+        world.runUntil("m", MachinePhase.READY);
+        world.machines.edit(
+                "m",
+                "metadata: {finalizers: [slipway.dev/machine, orphan], annotations: {slipway.dev/paused: '%s'}}"
+                        .formatted(paused));
+        world.machines.delete("m");
+        world.machines.edit("m", "metadata: {finalizers: [slipway.dev/machine]}");
+        if (paused) {
+            world.run(Duration.ofSeconds(2));
+            world.restart();
+            world.machines.edit("m", "metadata: {annotations: {slipway.dev/paused: null}}");
+        }
+        world.runUntil(() -> world.machines.all().isEmpty());
+
+        assertThat(world.cloud.running())
+                .singleElement()
+                .matches(vm -> vm.view().kept());
+        assertThat(world.cluster.nodes.get("m").getSpec().getUnschedulable()).isNull();
+    }
+
     @Test
     void aNodeThatTheCacheHasNotHeardOfIsDrainedAllTheSame() {
         world.cluster.nodes.silenceWatches();

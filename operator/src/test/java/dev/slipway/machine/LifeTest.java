@@ -6,15 +6,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
+import dev.slipway.cloud.Instance;
 import dev.slipway.kube.Json;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.World;
 import dev.slipway.sim.Yaml;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LifeTest {
@@ -44,6 +47,28 @@ class LifeTest {
         vm.hidden = false;
         world.run(Duration.ofMinutes(5));
         assertThat(world.effects.log).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Unknown, 30", "True, 1800"})
+    void listingsThatShowOnlyPartsNeitherFailALiveMachineNorSkipItsDrain(String ready, int seconds) {
+        world.kubelets.report("m", ready);
+        world.cluster.pods.create(
+                Yaml.read(Pod.class, "metadata: {name: web, namespace: default}\nspec: {nodeName: m}"));
+        world.cluster.evictionRefusal = "no budget";
+        showOnlyParts(seconds);
+        assertThat(world.machines.get("m").getStatus().phase()).isNotEqualTo(MachinePhase.FAILED);
+
+        world.machines.delete("m");
+        showOnlyParts(seconds);
+        assertThat(world.effects.log).doesNotContain("terminate");
+    }
+
+    private void showOnlyParts(int seconds) {
+        vm.state = Instance.State.INCOMPLETE;
+        world.run(Duration.ofSeconds(seconds));
+        vm.state = Instance.State.RUNNING;
+        world.run(Duration.ofMinutes(3));
     }
 
     @Test

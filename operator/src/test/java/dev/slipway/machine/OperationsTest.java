@@ -95,6 +95,7 @@ class OperationsTest {
         assertThat(world.machines.get("m").getStatus().phase())
                 .as("a read may lag")
                 .isEqualTo(MachinePhase.READY);
+        world.kubelets.report("m", "Unknown");
         world.runUntil("m", MachinePhase.FAILED);
         world.machines.delete("m");
         world.runUntil(() -> world.machines.all().isEmpty());

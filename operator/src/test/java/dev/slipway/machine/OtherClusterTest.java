@@ -7,6 +7,7 @@ import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Instance;
 import dev.slipway.sim.Claimants;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.MemoryCluster;
@@ -172,44 +173,69 @@ class OtherClusterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void deletionWaitsAWhileForTheClusterAndItsNodeGoesLater(boolean secretIsGone) {
-        existing("");
-        ready("m");
-        pod();
-        edge.evictionRefusal = "a budget";
-        world.machines.delete("m");
-        world.run(Duration.ofMinutes(6));
-        if (secretIsGone) {
-            world.cluster.secrets.delete("edge-kubeconfig");
-        } else {
-            edge.reachable = false;
+    @ValueSource(strings = {"network", "secret", "kubeconfig", "cluster"})
+    void losingAccessEndsNoDrainUntilTheUserSetsADeadline(String lost) {
+        deleteWithAGuardedPod("");
+        switch (lost) {
+            case "network" -> edge.reachable = false;
+            case "secret" -> world.cluster.secrets.delete("edge-kubeconfig");
+            case "kubeconfig" -> useToken("one, tokenFile: /token");
+            default -> releaseCluster();
         }
 
-        world.run(Duration.ofMinutes(4));
-        assertThat(world.verdict("m").reason()).isEqualTo("WaitingForCluster");
+        world.run(Duration.ofMinutes(30));
         assertThat(world.cloud.running()).hasSize(1);
-        world.run(Duration.ofMinutes(2));
-        assertThat(world.machines.all()).isEmpty();
-        assertThat(world.cloud.running()).isEmpty();
-        assertThat(world.warnings).anyMatch(warning -> warning.startsWith("ForcedTermination: it was not drained"));
+        assertThat(world.verdict("m").state()).isEqualTo(Verdict.State.STALLED);
+        assertThat(world.verdict("m").reason()).isEqualTo("WaitingForCluster");
+        assertThat(world.verdict("m").message()).contains("spec.deletion.drainTimeout", Names.ORPHAN);
+
+        world.machines.edit("m", "spec: {deletion: {drainTimeout: 10m}}");
+        assertTerminatedUndrained();
+    }
+
+    @Test
+    void theUsersUnreachableTimeoutCoversASilentClusterButNotARefusedKubeconfig() {
+        deleteWithAGuardedPod("deletion: {unreachableTimeout: 20s}");
+        useToken("one, tokenFile: /token");
+        world.run(Duration.ofMinutes(10));
+        assertThat(world.cloud.running()).hasSize(1);
+
+        edge.reachable = false;
+        useToken("two");
+        assertTerminatedUndrained();
         assertThat(edge.nodes.all()).hasSize(1);
 
-        useToken("two");
         edge.reachable = true;
         world.runUntil(() -> edge.nodes.all().isEmpty());
     }
 
     @Test
-    void deletionDoesNotWaitForAClusterThatIsGone() {
+    void aDeadInstanceAndOneThatNeverJoinedDoNotWaitForALostClusterForEver() {
         existing("");
         ready("m");
-        releaseCluster();
-        world.machines.delete("m");
-        world.run(Duration.ofSeconds(30));
+        world.kubelets.boots = vm -> false;
+        world.machines.create(Yaml.machine("unjoined", "clusterName: edge"));
+        world.runUntil("unjoined", MachinePhase.BOOTING);
+        loseContact();
+        world.cloud.vms.get(0).state = Instance.State.STOPPED;
+        List.of("m", "unjoined").forEach(world.machines::delete);
+        world.run(Duration.ofMinutes(6));
 
         assertThat(world.machines.all()).isEmpty();
         assertThat(world.cloud.running()).isEmpty();
+    }
+
+    @Test
+    void aRebootWaitsForTheClusterSoThatItCanDrain() {
+        existing("");
+        ready("m");
+        loseContact();
+        world.machines.edit("m", "metadata: {annotations: {slipway.dev/reboot: once}}");
+        world.run(Duration.ofMinutes(10));
+        assertThat(world.cloud.vms.get(0).reboots).isZero();
+
+        edge.reachable = true;
+        world.runUntil(() -> world.cloud.vms.get(0).reboots == 1);
     }
 
     @Test
@@ -273,6 +299,23 @@ class OtherClusterTest {
             crashed = !faulty.world.effects.crashIsPending();
         }
         assertThat(moment).isGreaterThan(20);
+    }
+
+    private void deleteWithAGuardedPod(String moreSpec) {
+        existing("");
+        world.machines.create(Yaml.machine("m", "clusterName: edge, " + moreSpec));
+        world.runUntil("m", MachinePhase.READY);
+        pod();
+        edge.evictionRefusal = "a budget";
+        world.machines.delete("m");
+        world.run(Duration.ofMinutes(1));
+    }
+
+    private void assertTerminatedUndrained() {
+        world.run(Duration.ofMinutes(1));
+        assertThat(world.machines.all()).isEmpty();
+        assertThat(world.cloud.running()).isEmpty();
+        assertThat(world.warnings).anyMatch(warning -> warning.startsWith("ForcedTermination: it was not drained"));
     }
 
     private void existing(String moreSpec) {

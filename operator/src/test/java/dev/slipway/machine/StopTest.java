@@ -75,6 +75,20 @@ class StopTest {
     }
 
     @Test
+    void anInstanceThatIsListedAsPartsIsAskedToStopAndThenCountsAsStopped() {
+        MemoryCloud.Vm vm = running("");
+        world.run(Duration.ofMinutes(6));
+        vm.state = Instance.State.INCOMPLETE;
+        world.kubelets.report("m", "Unknown");
+        world.machines.edit("m", STOP);
+        world.run(Duration.ofMinutes(1));
+        assertThat(world.verdict("m").reason()).isEqualTo("Stopping");
+
+        runUntil(Machine.STOPPED);
+        assertThat(world.effects.log).contains("stop");
+    }
+
+    @Test
     void findsAnInstanceWhoseRecordIsLost() {
         MemoryCloud.Vm vm = running("");
         world.machines.edit("m", "metadata: {annotations: {slipway.dev/stop: '', slipway.dev/launch: null}}");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.DeletionSpec;
 import dev.slipway.api.Key;
 import dev.slipway.sim.Yaml;
+import dev.slipway.target.Workloads;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
@@ -23,7 +24,7 @@ class DrainPlannerTest {
         assertThat(next(node("True", ""), DEFAULTS, List.of(WEB), List.of(), Duration.ofDays(30)))
                 .isInstanceOfSatisfying(
                         DrainPlanner.Wait.class,
-                        wait -> assertThat(wait.message()).contains("pod ns/p (budget b)", "drainTimeout"));
+                        wait -> assertThat(wait.verdict().message()).contains("pod ns/p (budget b)", "drainTimeout"));
     }
 
     @Test
@@ -36,10 +37,20 @@ class DrainPlannerTest {
     }
 
     @Test
-    void anUnreachableNodeIsDrainedForFiveMinutesAtMost() {
-        assertThat(next(node("Unknown", ""), DEFAULTS, List.of(WEB), List.of(), Duration.ofSeconds(299)))
+    void anUnreachableNodesEvictedPodsAreAwaitedForFiveMinutesAtMost() {
+        List<Pod> evicted = List.of(pod("deletionTimestamp: '2026-01-01T01:00:00Z'", ""));
+        assertThat(next(node("Unknown", ""), DEFAULTS, evicted, List.of(), Duration.ofSeconds(299)))
                 .isInstanceOf(DrainPlanner.Wait.class);
-        assertThat(next(node("Unknown", ""), DEFAULTS, List.of(WEB), List.of("pv"), Duration.ofMinutes(5)))
+        assertThat(next(node("Unknown", ""), DEFAULTS, evicted, List.of("pv"), Duration.ofMinutes(5)))
+                .isInstanceOf(DrainPlanner.Done.class);
+    }
+
+    @Test
+    void aBudgetHoldsAnUnreachableNodeUnlessTheUserSetItsDeadline() {
+        assertThat(next(node("Unknown", ""), DEFAULTS, List.of(WEB), List.of(), Duration.ofDays(30)))
+                .isInstanceOf(DrainPlanner.Wait.class);
+        DeletionSpec fiveMinutes = new DeletionSpec(null, "5m", null);
+        assertThat(next(node("Unknown", ""), fiveMinutes, List.of(WEB), List.of(), Duration.ofMinutes(5)))
                 .isInstanceOf(DrainPlanner.Done.class);
     }
 
@@ -93,8 +104,20 @@ class DrainPlannerTest {
     private static DrainPlanner.Next next(
             Node node, DeletionSpec deadlines, List<Pod> pods, List<String> volumes, Duration elapsed) {
         Instant now = START.plus(elapsed);
-        DrainPlanner.Pass refused = new DrainPlanner.Pass(now, Map.of(new Key("ns", "p"), "budget b"), 1);
-        return DrainPlanner.next(new DrainPlanner.Snapshot(node, START, deadlines, pods, volumes, refused, false), now);
+        DrainPlanner.Pass refused = new DrainPlanner.Pass(now, Map.of(new Key("ns", "p"), "budget b"), 1, false);
+        return DrainPlanner.next(
+                new DrainPlanner.Snapshot(
+                        node,
+                        START,
+                        deadlines,
+                        pods,
+                        volumes,
+                        Workloads.LoadBalancers.NONE,
+                        refused,
+                        false,
+                        null,
+                        null),
+                now);
     }
 
     private static Node node(String ready, String annotations) {

@@ -132,6 +132,17 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     }
 
     @Override
+    public void patchStatus(Node seen, JsonPatch patch) {
+        requireAllowed("patch Node status");
+        patch(seen, patch);
+    }
+
+    @Override
+    public LoadBalancers loadBalancers() {
+        return LoadBalancers.of(loadBalancers);
+    }
+
+    @Override
     public void delete(Node seen) {
         effects.run("delete Node", () -> nodes.delete(Key.of(seen)));
     }
@@ -154,6 +165,11 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     @Override
     public boolean autoApproves() {
         return autoApproves;
+    }
+
+    @Override
+    public boolean autoApprovesHandoffTokens() {
+        return autoApprovesHandoffTokens;
     }
 
     @Override

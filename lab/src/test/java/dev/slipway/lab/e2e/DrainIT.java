@@ -1,17 +1,23 @@
 package dev.slipway.lab.e2e;
 
+import static dev.slipway.lab.e2e.support.Waits.eventually;
 import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.e2e.support.AuditLog;
+import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.Workloads;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import dev.slipway.lab.fault.FaultStatus;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -78,6 +84,60 @@ class DrainIT extends EndToEnd {
                 .extracting(AuditLog.Request::name)
                 .contains(tolerant)
                 .noneMatch(name -> name.equals(mirror) || name.startsWith(daemon));
+    }
+
+    @Test
+    void theDeadlineCountsWhileAPolicyRefusesTheCordon() {
+        machine.create().awaitReady();
+        String policy = lab.name("no-cordon");
+        lab.create("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicy
+                metadata: {name: %s}
+                spec:
+                  matchConstraints:
+                    resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [nodes], resourceNames: [%s], operations: [UPDATE]}]
+                  validations: [{expression: "!has(object.spec.unschedulable)", message: this Node stays schedulable}]
+                """.formatted(policy, machine.name()));
+        lab.create("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicyBinding
+                metadata: {name: %1$s}
+                spec: {policyName: %1$s, validationActions: [Deny]}
+                """.formatted(policy));
+        PatchContext dryRun = new PatchContext.Builder()
+                .withPatchType(PatchType.JSON_MERGE)
+                .withDryRun(List.of("All"))
+                .build();
+        eventually(() -> assertThatThrownBy(() -> lab.kube()
+                        .nodes()
+                        .withName(machine.name())
+                        .patch(dryRun, "{\"spec\": {\"unschedulable\": true}}"))
+                .hasMessageContaining("stays schedulable"));
+
+        machine.delete().awaitStalled("CordonRefused", "stays schedulable", "spec.deletion.drainTimeout");
+        machine.patch("spec: {deletion: {drainTimeout: 1s}}");
+
+        machine.awaitGone();
+        machine.awaitEvent("ForcedTermination", "stays schedulable");
+    }
+
+    @Test
+    void cascadeOrphanKeepsTheInstanceAndForegroundDeletionStillDrainsIt() {
+        machine.create().awaitReady();
+        String pod = workloads.pod();
+
+        Dev.run("kubectl", "delete", "machine.slipway.dev", machine.name(), "--cascade=orphan", "--wait=false");
+        machine.awaitReleased();
+        assertThat(workloads.isRunning(pod) && machine.hasLiveInstance()).isTrue();
+
+        machine.create().awaitReady();
+        String budget = workloads.budgetFor(pod);
+        Dev.run("kubectl", "delete", "machine.slipway.dev", machine.name(), "--cascade=foreground", "--wait=false");
+        machine.awaitReason("DrainBlocked", pod);
+        lab.kube().policy().v1().podDisruptionBudget().withName(budget).delete();
+        machine.awaitGone();
+        assertThat(machine.launched()).hasSize(1);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.slipway.lab.e2e;
 
 import static dev.slipway.lab.e2e.support.Waits.eventually;
+import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,9 +17,11 @@ import dev.slipway.lab.e2e.support.SideOperator;
 import dev.slipway.lab.e2e.support.StallingProxy;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.TestSet;
+import dev.slipway.lab.e2e.support.Workloads;
 import dev.slipway.lab.e2e.support.Yaml;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -50,15 +53,7 @@ class ExistingClusterIT extends EndToEnd {
         awaitCluster(name, "KubeconfigRefused", "renew its credentials");
         assertThat(set.everLaunched()).isZero();
 
-        // The account that docs/existing-clusters.md has its reader make.
-        String token = lab.kube()
-                .serviceAccounts()
-                .inNamespace("slipway-system")
-                .withName("slipway")
-                .tokenRequest()
-                .getStatus()
-                .getToken();
-        lab.patch(secret, data(kubeconfig(proxy, "token: " + token)));
+        lab.patch(secret, data(kubeconfig(proxy, "token: " + token())));
         awaitCluster(name, "Connected");
         set.awaitReady();
         List<String> joined = set.machineNames();
@@ -91,6 +86,56 @@ class ExistingClusterIT extends EndToEnd {
         assertThat(joined)
                 .filteredOn(machine -> lab.kube().nodes().withName(machine).get() != null)
                 .isEqualTo(set.machineNames());
+    }
+
+    @Test
+    void aTokenThatStopsWorkingEndsNoDrain() throws IOException {
+        lab.assumeRealInstances();
+        Installation installation = new Installation(lab);
+        StallingProxy proxy = new StallingProxy(lab);
+        installation.operator().start();
+        String name = installation.name();
+        String working = data(kubeconfig(proxy, "token: " + token()));
+        HasMetadata secret = lab.create("{apiVersion: v1, kind: Secret, metadata: {name: %1$s, namespace: %1$s}, %2$s}"
+                .formatted(name, working));
+        lab.create("""
+                {apiVersion: slipway.dev/v1alpha1, kind: Cluster, metadata: {name: %1$s, namespace: %1$s}, spec: {kubeconfigSecretName: %1$s}}
+                """.formatted(name));
+        ObjectNode realClass = Yaml.sample("quickstart/nodeclass.yaml");
+        realClass.withObject("/metadata").put("name", name).put("namespace", name);
+        lab.create(realClass);
+        TestMachine machine = installation
+                .machine()
+                .create("spec: {nodeClassName: %1$s, clusterName: %1$s, deletion: {unreachableTimeout: 1s}}"
+                        .formatted(name))
+                .awaitReady();
+        Workloads workloads = new Workloads(lab, machine);
+        String pod = workloads.pod();
+        String budget = workloads.budgetFor(pod);
+        lab.afterwards(() -> lab.patch(secret, working));
+        machine.delete().awaitReason("DrainBlocked", budget);
+
+        lab.patch(secret, data(kubeconfig(proxy, "token: expired")));
+        machine.awaitStalled("WaitingForCluster", "renew its credentials", "spec.deletion.drainTimeout");
+        throughout(
+                Duration.ofSeconds(5),
+                () -> assertThat(workloads.isRunning(pod) && machine.hasLiveInstance())
+                        .isTrue());
+
+        lab.patch(secret, working);
+        lab.kube().policy().v1().podDisruptionBudget().withName(budget).delete();
+        machine.awaitGone();
+    }
+
+    /** Of the account that docs/existing-clusters.md has its reader make. */
+    private String token() {
+        return lab.kube()
+                .serviceAccounts()
+                .inNamespace("slipway-system")
+                .withName("slipway")
+                .tokenRequest()
+                .getStatus()
+                .getToken();
     }
 
     private void awaitCluster(String name, String reason, String... words) {

@@ -8,12 +8,15 @@ import dev.slipway.api.MachinePhase;
 import dev.slipway.lab.e2e.support.AuditLog;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.Installation;
 import dev.slipway.lab.e2e.support.TestMachine;
 import dev.slipway.lab.e2e.support.Workloads;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -78,8 +81,8 @@ class WholeClusterIT extends EndToEnd {
     }
 
     @Test
-    void aClusterThatWouldApproveAnyNameDrawsAWarning() {
-        lab.create("""
+    void aClusterThatWouldApproveAnyNameGetsNoMachineUntilItsBindingIsGone() throws IOException {
+        HasMetadata binding = lab.create("""
                 apiVersion: rbac.authorization.k8s.io/v1
                 kind: ClusterRoleBinding
                 metadata: {name: %s}
@@ -94,9 +97,35 @@ class WholeClusterIT extends EndToEnd {
         int logged = lab.operator().log().length();
         lab.operator().start();
 
-        lab.readyMachine().awaitEvent("TokensAutoApproved", "to narrower groups");
+        TestMachine worker = lab.machine().create().awaitStalled("TokensAutoApproved", "to narrower groups");
+        assertThat(worker.launched()).isEmpty();
 
         assertThat(lab.operator().log().substring(logged)).contains("a stolen token could pose as any node");
+
+        Installation told = new Installation(lab);
+        told.operator("--allow-auto-approved-tokens").start();
+        told.machine().create().awaitReady().awaitEvent("TokensAutoApproved", "to narrower groups");
+
+        lab.kube().resource(binding).delete();
+        worker.awaitReady();
+    }
+
+    @Test
+    void cascadeOrphanCountsEvenIfTheOperatorWasDown() {
+        TestMachine machine = lab.readyMachine();
+        lab.operator().stop();
+        try {
+            Dev.run("kubectl", "delete", "machine.slipway.dev", machine.name(), "--cascade=orphan", "--wait=false");
+            throughout(
+                    Duration.ofSeconds(5),
+                    () -> assertThat(machine.get().getFinalizers()).contains("orphan"));
+        } finally {
+            lab.operator().start();
+        }
+        machine.awaitReleased();
+        assertThat(machine.hasLiveInstance()).isTrue();
+
+        machine.create().awaitReady();
     }
 
     @Test

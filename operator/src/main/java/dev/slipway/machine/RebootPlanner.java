@@ -1,0 +1,116 @@
+package dev.slipway.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
+import dev.slipway.api.Names;
+import dev.slipway.api.Verdict;
+import dev.slipway.cloud.Instance;
+import dev.slipway.kube.Json;
+import dev.slipway.node.Cordon;
+import dev.slipway.node.DrainPlanner;
+import dev.slipway.node.NodeHealth;
+import io.fabric8.kubernetes.api.model.Node;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Plans for the reboot annotation: drain while the kubelet reports, reboot, and keep the cordon until the Node is back. */
+final class RebootPlanner {
+    /** On a Machine: its {@link Before}, as JSON. */
+    static final String REBOOTED_FROM = "slipway.dev/rebooted-from";
+
+    /** EC2 waits four minutes for a clean shutdown. A reboot that has not shown by then was lost. */
+    private static final Duration LONGEST_REBOOT = Duration.ofMinutes(5);
+
+    private RebootPlanner() {}
+
+    /** When a drained Node was rebooted, and the boot ID that it had. This is a stored format. */
+    record Before(@Nullable Instant at, @Nullable String bootId) {}
+
+    /** A worker whose cluster cannot be seen may well be serving, so its reboot waits. */
+    static boolean isDue(Machine machine, Sighting sighting) {
+        String request = Names.annotation(machine, Names.REBOOT);
+        return request != null
+                && !request.equals(Names.annotation(machine, Names.REBOOTED))
+                && !Names.isSet(machine, Names.STOP)
+                && sighting.lookup().present().isPresent()
+                && !sighting.isCutOff(machine);
+    }
+
+    static boolean needsDrain(Machine machine, Sighting sighting) {
+        Node node = sighting.node();
+        return isDue(machine, sighting)
+                && node != null
+                && NodeHealth.unreachableSince(node).isEmpty()
+                && sighting.lookup().present().orElseThrow().state() != Instance.State.STOPPED;
+    }
+
+    /** @param drain null when {@link #needsDrain} says no */
+    static Plan next(Machine machine, LaunchRecord launch, DrainPlanner.@Nullable Snapshot drain, Instant now) {
+        String request = requireNonNull(Names.annotation(machine, Names.REBOOT));
+        String instanceId = requireNonNull(launch.instance()).id();
+        if (drain == null) {
+            return new Step.Reboot(launch, instanceId, request, null, null);
+        }
+        DrainPlanner.Next next = DrainPlanner.next(drain, now);
+        if (next instanceof DrainPlanner.Wait wait) {
+            Verdict verdict = wait.verdict();
+            return new Rest(
+                    phase(machine),
+                    new Verdict(verdict.state(), Machine.REBOOTING, "it is drained first: " + verdict.message()),
+                    wait.recheck());
+        }
+        if (!(next instanceof DrainPlanner.Done done)) {
+            return Step.ofDrain(drain.node(), next);
+        }
+        // A kubelet that started while its Node reported no room would turn away the pods that have stayed.
+        if (Cordon.reportsNoRoom(drain.node())) {
+            return rest(machine, "waiting for the kubelet's next status", Rest.NOW_AND_THEN);
+        }
+        Before before = new Before(now.truncatedTo(ChronoUnit.SECONDS), bootId(drain.node()));
+        return new Step.Reboot(launch, instanceId, request, before, done.cutShort());
+    }
+
+    /** Present while a Node that was drained for a reboot has yet to go through it, so that no pod lands there before. */
+    static Optional<Rest> awaitBoot(Machine machine, Node node, Instant now) {
+        Instant drained = Cordon.drainStarted(node).orElse(null);
+        String text = Names.annotation(machine, REBOOTED_FROM);
+        Before before = drained == null || text == null
+                ? null
+                : Json.read(text, Before.class).orElse(null);
+        Instant at = before == null ? null : before.at();
+        if (before == null || at == null || at.isBefore(drained) || !now.isBefore(at.plus(LONGEST_REBOOT))) {
+            return Optional.empty();
+        }
+        boolean readyAgain = NodeHealth.condition(node, "Ready")
+                .filter(ready -> ready.getStatus().equals("True"))
+                .filter(ready -> NodeHealth.since(node, ready).isAfter(at))
+                .isPresent();
+        return readyAgain || !bootId(node).equals(before.bootId())
+                ? Optional.empty()
+                : Optional.of(rest(
+                        machine,
+                        "waiting for Node " + Names.of(node) + " to come back from its reboot",
+                        Rest.until(at.plus(LONGEST_REBOOT), now)));
+    }
+
+    private static Rest rest(Machine machine, String message, Duration recheck) {
+        return Rest.waiting(phase(machine), Machine.REBOOTING, message, recheck);
+    }
+
+    /** A pool goes on with a repair only while the Machine stays Unhealthy. */
+    private static MachinePhase phase(Machine machine) {
+        return machine.getStatus().phase() == MachinePhase.UNHEALTHY ? MachinePhase.UNHEALTHY : MachinePhase.DRAINING;
+    }
+
+    private static String bootId(Node node) {
+        return Optional.ofNullable(node.getStatus())
+                .map(status -> status.getNodeInfo())
+                .map(info -> info.getBootID())
+                .orElse("");
+    }
+}
