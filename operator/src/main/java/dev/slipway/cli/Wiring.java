@@ -138,7 +138,7 @@ final class Wiring {
     private void attachControllers(Surroundings world) {
         Parents parents = new Parents().add(MachineSet.class, sets).add(EtcdCluster.class, etcd.clusters);
         controllers.run(classes, new NodeClassController(classes, contents, world.clouds(), world.events(), clock));
-        controllers.run(machines, new MachineController(world, parents));
+        controllers.run(machines, new MachineController(world, parents, settings.allowAutoApprovedTokens()));
         controllers.run(sets, new MachineSetController(forSets(world)));
         controllers.run(clusters, new ClusterController(forClusters(world)));
         etcd.run(controllers, world, client, settings.installation(), meters);
@@ -184,6 +184,7 @@ final class Wiring {
         RiskMetrics risks = new RiskMetrics(meters)
                 .add(clusters::all, cluster -> cluster.getStatus().conditions())
                 .add(etcd.clusters::all, cluster -> cluster.getStatus().conditions())
+                .add(machines::all, machine -> machine.getStatus().conditions())
                 .add(sets::all, set -> set.getStatus().conditions())
                 .add(classes::all, nodeClass -> nodeClass.getStatus().conditions());
         Threads.repeat("risk metrics", Duration.ofSeconds(5), risks::refresh);
