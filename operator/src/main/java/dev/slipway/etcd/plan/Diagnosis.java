@@ -101,6 +101,7 @@ public final class Diagnosis {
                 .or(() -> unfilled(seen))
                 .or(() -> departing(seen))
                 .or(() -> DatabaseDiagnosis.failedDefragmentation(seen))
+                .or(() -> Optional.ofNullable(seen.obstacles().roll()).filter(Quotas.AWAITING_DEFRAGMENTATION::equals))
                 .orElseGet(() -> Verdict.ready("Healthy", seen.quorum().describe() + availableUpdate(seen)));
         return new Rest(verdict, verdict.state() == Verdict.State.RECONCILING ? Rest.SOON : Rest.SETTLED);
     }

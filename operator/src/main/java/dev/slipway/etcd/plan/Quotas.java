@@ -19,6 +19,9 @@ public final class Quotas {
 
     private static final long GIB = 1L << 30;
 
+    static final Verdict AWAITING_DEFRAGMENTATION =
+            Verdict.waiting("Defragmenting", "waiting for the members to be defragmented before spec.quota is lowered");
+
     /** @param runningBytes the quota that repairs use meanwhile */
     public record Refusal(long runningBytes, Verdict verdict) {}
 
@@ -48,9 +51,7 @@ public final class Quotas {
         return Optional.of(new Refusal(
                 running,
                 !onlyApiServer && tooLarge.stream().allMatch(status -> fitsOnceDefragmented(status, wanted))
-                        ? Verdict.waiting(
-                                "Defragmenting",
-                                "waiting for the members to be defragmented before spec.quota is lowered")
+                        ? AWAITING_DEFRAGMENTATION
                         : Verdict.stalled(
                                 "QuotaRefused",
                                 "spec.quota: the database takes " + Statuses.size(largest) + ", which is over 80% of "
@@ -73,7 +74,7 @@ public final class Quotas {
     /** Whether only free pages keep the member's file from fitting the quota in the spec. */
     static boolean awaitsDefragmentation(Situation seen, Status status) {
         long wanted = seen.goal().quotaBytes();
-        return seen.obstacles().roll() != null
+        return AWAITING_DEFRAGMENTATION.equals(seen.obstacles().roll())
                 && status.databaseBytes() >= NEARLY_FULL * wanted
                 && fitsOnceDefragmented(status, wanted);
     }

@@ -53,11 +53,7 @@ public record Situation(
 
     /** @param error null if it succeeded */
     public record Defragmented(
-            long revision, Instant at, @Nullable String error) {
-        public Defragmented(long revision, Instant at) {
-            this(revision, at, null);
-        }
-    }
+            long revision, Instant at, @Nullable String error) {}
 
     /**
      * Why a launch, the bootstrap or a roll may not happen now, and what else is in the way.
