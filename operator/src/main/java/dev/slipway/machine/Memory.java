@@ -2,6 +2,7 @@ package dev.slipway.machine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.api.MachineStatus;
 import dev.slipway.bootstrap.BootLog;
 import dev.slipway.cloud.BackgroundCall;
 import dev.slipway.cloud.Instance;
@@ -31,6 +32,8 @@ final class Memory {
     /** Since when the status has been behind. */
     @Nullable
     Instant unreportedSince;
+
+    MachineStatus.@Nullable NodeRef nodeRef;
 
     DrainPlanner.@Nullable Failure failedPatch;
     DrainPlanner.@Nullable Failure failedStatusPatch;

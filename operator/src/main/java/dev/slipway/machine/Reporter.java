@@ -7,6 +7,7 @@ import dev.slipway.api.Condition;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineStatus;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
 import dev.slipway.kube.Allowance;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,11 @@ final class Reporter {
     /** @return when to look again */
     Duration report(Machine machine, @Nullable Sighting sighting, Rest rest, Memory memory) {
         Instant now = world.clock().instant();
-        MachineStatus status = statusOf(machine, sighting, rest, now);
+        // A deletion takes the lack of a nodeRef to mean that no pod ever ran, so a delayed write must not lose it.
+        if (sighting != null && sighting.node() != null) {
+            memory.nodeRef = new MachineStatus.NodeRef(Names.of(sighting.node()));
+        }
+        MachineStatus status = statusOf(machine, sighting, rest, memory, now);
         if (status.equals(machine.getStatus())) {
             memory.unreportedSince = null;
             return rest.recheck();
@@ -51,8 +55,6 @@ final class Reporter {
         Instant behindSince = requireNonNullElse(memory.unreportedSince, now);
         boolean mayWait = verdict.state() == Verdict.State.RECONCILING
                 && !trouble
-                // A deletion takes the lack of a nodeRef to mean that no pod ever ran.
-                && Objects.equals(status.nodeRef(), machine.getStatus().nodeRef())
                 && now.isBefore(behindSince.plus(LONGEST_DELAY));
         if (mayWait && !progress.take(now)) {
             memory.unreportedSince = behindSince;
@@ -69,7 +71,8 @@ final class Reporter {
         return rest.recheck();
     }
 
-    private static MachineStatus statusOf(Machine machine, @Nullable Sighting sighting, Rest rest, Instant now) {
+    private static MachineStatus statusOf(
+            Machine machine, @Nullable Sighting sighting, Rest rest, Memory memory, Instant now) {
         MachineStatus before = machine.getStatus();
         long generation = machine.getMetadata().getGeneration();
         List<Condition> conditions = rest.verdict().toConditions(before.conditions(), generation, now);
@@ -92,9 +95,7 @@ final class Reporter {
                 generation,
                 conditions,
                 rest.phase(),
-                node == null
-                        ? before.nodeRef()
-                        : new MachineStatus.NodeRef(node.getMetadata().getName()),
+                memory.nodeRef == null ? before.nodeRef() : memory.nodeRef,
                 launch.failure() == null ? null : launch.failure().message(),
                 launch.instance() == null ? null : launch.instance().id(),
                 placed ? launch.placement().instanceType() : null,
