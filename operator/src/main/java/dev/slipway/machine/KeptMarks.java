@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Marks what was orphaned on purpose, so that {@link Orphans} never deletes it. The mark is a tag, which goes wherever the
  * instance is adopted. Orphaning must work while the cloud does not, and then the mark is an empty Secret.
  */
-final class KeptMarks {
+public final class KeptMarks {
     private static final Duration PATIENCE = Duration.ofSeconds(15);
 
     private final Surroundings world;
@@ -97,7 +97,8 @@ final class KeptMarks {
         }
     }
 
-    private static Key noteOf(Key machine) {
+    /** The Secret that exists if this Machine was orphaned and its instance could not be tagged. */
+    public static Key noteOf(Key machine) {
         return machine.sibling(
                 "slipway-kept-" + Digests.base36(Digests.sha256(machine.name().getBytes(UTF_8)), 16));
     }

@@ -172,10 +172,16 @@ public final class MachineController implements Controller {
     }
 
     private boolean isPaused(Machine machine) {
-        return Names.isSet(machine, Names.PAUSED) || parents.pausing(machine).isPresent();
+        return Names.isSet(machine, Names.PAUSED)
+                || parents.pausing(machine).isPresent()
+                || parents.holding(machine).isPresent();
     }
 
     private Rest paused(Machine machine) {
+        Optional<Verdict> held = parents.holding(machine);
+        if (held.isPresent()) {
+            return new Rest(phaseOf(machine), held.get(), Rest.NOW_AND_THEN);
+        }
         Optional<String> parent = parents.pausing(machine);
         return Rest.waiting(
                 phaseOf(machine),

@@ -10,6 +10,7 @@ import dev.slipway.api.Taint;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.JsonPatch;
 import io.fabric8.kubernetes.api.model.Node;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,8 +29,11 @@ public final class NodeLink {
     record Owned(
             @Nullable List<String> labels,
             @Nullable List<String> annotations,
-            @Nullable List<String> taints) {
-        static final Owned NOTHING = new Owned(List.of(), List.of(), List.of());
+            @Nullable List<String> taints,
+            @Nullable Map<String, String> replacedLabels,
+            @Nullable Map<String, String> replacedAnnotations,
+            @Nullable List<Taint> replacedTaints) {
+        static final Owned NOTHING = new Owned(List.of(), List.of(), List.of(), Map.of(), Map.of(), List.of());
     }
 
     public static boolean isLinked(Node node) {
@@ -57,8 +61,15 @@ public final class NodeLink {
         Owned after = new Owned(
                 List.copyOf(spec.nodeLabels().keySet()),
                 List.copyOf(spec.nodeAnnotations().keySet()),
-                spec.taints().stream().map(Taint::identity).sorted().toList());
-        Map<String, String> annotations = new TreeMap<>(spec.nodeAnnotations());
+                spec.taints().stream().map(Taint::identity).sorted().toList(),
+                replaced(spec.nodeLabels(), node.getMetadata().getLabels(), before.labels(), before.replacedLabels()),
+                replaced(
+                        spec.nodeAnnotations(),
+                        node.getMetadata().getAnnotations(),
+                        before.annotations(),
+                        before.replacedAnnotations()),
+                replacedTaints(spec, node, before));
+        Map<String, String> annotations = over(before.replacedAnnotations(), spec.nodeAnnotations());
         annotations.put(Names.NODE_MACHINE, machine.getMetadata().getName());
         annotations.put(Names.NODE_MACHINE_NAMESPACE, machine.getMetadata().getNamespace());
         if (account != null) {
@@ -69,16 +80,55 @@ public final class NodeLink {
         }
 
         NodeEdit edit = new NodeEdit(node);
-        edit.labels(spec.nodeLabels(), orNone(before.labels()));
+        edit.labels(over(before.replacedLabels(), spec.nodeLabels()), orNone(before.labels()));
         edit.annotations(
                 annotations,
                 Stream.concat(orNone(before.annotations()).stream(), Stream.of(Names.OWNED))
                         .toList());
         edit.taints(
-                spec.taints(),
+                List.copyOf(over(byIdentity(before.replacedTaints()), byIdentity(spec.taints()))
+                        .values()),
                 Stream.concat(orNone(before.taints()).stream(), Stream.of(Names.UNLINKED_TAINT + ":NoSchedule"))
                         .toList());
         return Optional.of(edit.patch()).filter(JsonPatch::changesSomething);
+    }
+
+    /** The values that the Node had under the wanted keys before Slipway took those keys over. */
+    private static <V> Map<String, V> replaced(
+            Map<String, V> wanted,
+            Map<String, V> present,
+            @Nullable List<String> owned,
+            @Nullable Map<String, V> known) {
+        Map<String, V> replaced = new TreeMap<>(present);
+        orNone(owned).forEach(replaced::remove);
+        replaced.putAll(requireNonNullElse(known, Map.of()));
+        replaced.keySet().retainAll(wanted.keySet());
+        return replaced;
+    }
+
+    private static List<Taint> replacedTaints(MachineSpec spec, Node node, Owned before) {
+        List<Taint> present = node.getSpec().getTaints().stream()
+                .flatMap(taint -> Json.read(Json.write(taint), Taint.class).stream())
+                .toList();
+        return List.copyOf(replaced(
+                        byIdentity(spec.taints()),
+                        byIdentity(present),
+                        before.taints(),
+                        byIdentity(before.replacedTaints()))
+                .values());
+    }
+
+    private static Map<String, Taint> byIdentity(@Nullable List<Taint> taints) {
+        Map<String, Taint> found = new LinkedHashMap<>();
+        Stream.ofNullable(taints).flatMap(List::stream).forEach(taint -> found.put(taint.identity(), taint));
+        return found;
+    }
+
+    /** A replaced value comes back once its key is no longer wanted. */
+    private static <V> Map<String, V> over(@Nullable Map<String, V> replaced, Map<String, V> wanted) {
+        Map<String, V> all = new LinkedHashMap<>(requireNonNullElse(replaced, Map.of()));
+        all.putAll(wanted);
+        return all;
     }
 
     private static List<String> orNone(@Nullable List<String> keys) {

@@ -6,6 +6,7 @@ import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.JsonPatch;
+import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
 import dev.slipway.target.Admissions;
 import dev.slipway.target.BootstrapToken;
@@ -253,6 +254,11 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
     public boolean create(Secret secret) {
         return effects.perform(
                 "create Secret", () -> secrets.find(Key.of(secret)).isEmpty() && secrets.create(secret) != null);
+    }
+
+    @SuppressWarnings("MissingOverride")
+    public void patchSecret(Secret seen, MergePatch patch) {
+        ifAllowed("patch Secret", () -> secrets.merge(Key.of(seen), patch.lockedTo(seen)));
     }
 
     @Override
