@@ -45,7 +45,10 @@ final class InUseFinalizers {
     /** @return whether it changed the cluster itself */
     boolean keep(Family family, boolean protecting) {
         Set<String> names = protecting ? otherSecrets(family) : new TreeSet<>();
-        family.cluster().keySecrets().forEach(key -> names.add(key.name()));
+        // Keys that were refused have to stay replaceable.
+        if (protecting || !family.everyMachine().isEmpty() || Keyring.arePinned(family.cluster())) {
+            family.cluster().keySecrets().forEach(key -> names.add(key.name()));
+        }
         holdClasses(family.cluster(), protecting ? family.classNames() : Set.of());
         return holdSecrets(family.cluster(), names);
     }

@@ -70,6 +70,15 @@ final class Keyring {
                 seen.situation().now());
     }
 
+    /** Whether the cluster has accepted a set of keys. */
+    static boolean arePinned(EtcdCluster cluster) {
+        try {
+            return Ledger.of(cluster).map(Ledger::authority).isPresent();
+        } catch (InvalidInputException e) {
+            return false;
+        }
+    }
+
     boolean lacksASecret(EtcdCluster cluster) {
         return cluster.keySecrets().stream()
                 .anyMatch(key -> world.objects().get(Secret.class, key).isEmpty());

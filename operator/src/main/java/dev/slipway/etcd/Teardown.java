@@ -142,11 +142,7 @@ final class Teardown {
 
     /** Those that this cluster never used may have been put back for a restore. */
     private static List<Key> ownKeys(EtcdCluster cluster) {
-        try {
-            return Ledger.of(cluster).map(Ledger::authority).isPresent() ? Keyring.own(cluster) : List.of();
-        } catch (InvalidInputException e) {
-            return List.of();
-        }
+        return Keyring.arePinned(cluster) ? Keyring.own(cluster) : List.of();
     }
 
     private void deleteOwn(EtcdCluster cluster, Class<? extends HasMetadata> type, Key key) {
