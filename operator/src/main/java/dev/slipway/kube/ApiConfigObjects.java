@@ -44,6 +44,11 @@ public final class ApiConfigObjects implements ConfigObjects {
     }
 
     @Override
+    public void patchSecret(Secret seen, MergePatch patch) {
+        new ApiNamedObjects(client).patch(seen, patch);
+    }
+
+    @Override
     public void deleteSecret(Key key) {
         client.secrets().inNamespace(key.namespace()).withName(key.name()).delete();
     }

@@ -14,5 +14,10 @@ public interface ConfigObjects {
     /** @return false when one of that name exists */
     boolean create(Secret secret);
 
+    /** @throws StaleException unless the Secret is still as {@code seen} */
+    default void patchSecret(Secret seen, MergePatch patch) {
+        throw new UnsupportedOperationException("these Secrets are read-only");
+    }
+
     void deleteSecret(Key key);
 }
