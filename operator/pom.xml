@@ -26,11 +26,6 @@
       <artifactId>jackson-dataformat-toml</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.cronutils</groupId>
-      <artifactId>cron-utils</artifactId>
-      <version>9.2.1</version>
-    </dependency>
-    <dependency>
       <groupId>com.exceptionfactory.jagged</groupId>
       <artifactId>jagged-x25519</artifactId>
       <version>1.0.0</version>

@@ -2,22 +2,23 @@ package dev.slipway.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A five-field cron expression in a time zone. */
+/**
+ * A five-field cron expression in a time zone. A time that a clock change skips comes at the change. One that it repeats comes
+ * once, unless the hour starts with {@code *}.
+ */
 public final class Schedule {
-    private static final CronParser PARSER = new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
     private static final Map<String, String> NICKNAMES = Map.of(
             "@hourly", "0 * * * *",
             "@daily", "0 0 * * *",
@@ -27,12 +28,12 @@ public final class Schedule {
             "@yearly", "0 0 1 1 *",
             "@annually", "0 0 1 1 *");
 
-    private final ExecutionTime times;
-    private final ZoneId zone;
+    private final CronExpression times;
+    private final ZoneRules zone;
 
-    private Schedule(ExecutionTime times, ZoneId zone) {
+    private Schedule(CronExpression times, ZoneId zone) {
         this.times = times;
-        this.zone = zone;
+        this.zone = zone.getRules();
     }
 
     /**
@@ -50,9 +51,9 @@ public final class Schedule {
         }
         Schedule schedule;
         try {
-            schedule =
-                    new Schedule(ExecutionTime.forCron(PARSER.parse(NICKNAMES.getOrDefault(cron.strip(), cron))), zone);
-        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            String text = cron.strip().toLowerCase(Locale.ROOT);
+            schedule = new Schedule(new CronExpression(NICKNAMES.getOrDefault(text, text)), zone);
+        } catch (IllegalArgumentException e) {
             throw new InvalidInputException(
                     path + ".schedule",
                     "'" + cron
@@ -66,7 +67,25 @@ public final class Schedule {
     }
 
     public Optional<Instant> nextAfter(Instant time) {
-        return times.nextExecution(time.truncatedTo(ChronoUnit.SECONDS).atZone(zone))
-                .map(ZonedDateTime::toInstant);
+        ZoneOffset offset = zone.getOffset(time);
+        ZoneOffsetTransition change = zone.nextTransition(time);
+        Optional<LocalDateTime> next = times.nextAfter(LocalDateTime.ofInstant(time, offset));
+        while (next.isPresent()) {
+            LocalDateTime local = next.get();
+            if (change == null || local.isBefore(change.getDateTimeBefore())) {
+                ZoneOffsetTransition overlap = zone.getTransition(local);
+                if (times.hasWildcardHour() || overlap == null || offset.equals(overlap.getOffsetBefore())) {
+                    return Optional.of(local.toInstant(offset));
+                }
+                next = times.nextAfter(local);
+            } else if (local.isBefore(change.getDateTimeAfter())) {
+                return Optional.of(change.getInstant());
+            } else {
+                next = times.nextAfter(change.getDateTimeAfter().minusSeconds(1));
+                offset = change.getOffsetAfter();
+                change = zone.nextTransition(change.getInstant());
+            }
+        }
+        return Optional.empty();
     }
 }
