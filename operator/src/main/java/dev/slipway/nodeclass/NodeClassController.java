@@ -83,22 +83,29 @@ public final class NodeClassController implements Controller {
                                 : new Question(spec, new BackgroundCall<>(clock)))
                 .call();
         if (call.state().isDue(clock.instant(), RESOLVE_EVERY)) {
-            Account account =
-                    clouds.account(clouds.connection(key.namespace(), spec).orElseThrow());
+            Account account = account(nodeClass);
             call.start(account.reads(), () -> account.resolve(spec), () -> classes.wake(key));
         }
         return call.state();
     }
 
+    private Account account(NodeClass nodeClass) {
+        return clouds.account(clouds.connection(Key.of(nodeClass).namespace(), nodeClass.getSpec())
+                .orElseThrow());
+    }
+
     private void report(NodeClass nodeClass, ClassPlanner.Outcome outcome) {
         long generation = nodeClass.getMetadata().getGeneration();
-        Verdict verdict = outcome.verdict();
+        Verdict verdict = outcome.resolved() == null
+                ? outcome.verdict()
+                : outcome.verdict().withRisks(account(nodeClass).risks(nodeClass.getSpec()));
         NodeClassStatus status = new NodeClassStatus(
                 generation,
                 verdict.toConditions(nodeClass.getStatus().conditions(), generation, clock.instant()),
                 outcome.resolved());
         if (!status.equals(nodeClass.getStatus())) {
             classes.writeStatus(nodeClass, status);
+            events.newRisks(nodeClass, nodeClass.getStatus().conditions(), verdict.risks());
             if (verdict.state() == Verdict.State.STALLED) {
                 events.warning(nodeClass, verdict.reason(), verdict.message());
             }
