@@ -45,21 +45,16 @@ final class PackageFragments {
             case FLATCAR -> List.of("update-engine.service", "locksmithd.service");
             case FEDORA_CORE_OS -> List.of("zincati.service");
         };
-        int firstToMask = 0;
         for (int i = 0; i < spec.units().size(); i++) {
             UnitSpec unit = spec.units().get(i);
-            if (!updaters.contains(unit.name()) || (unit.state() != UnitSpec.State.ENABLED && unit.content() == null)) {
-                continue;
-            }
-            // The default gives way to a unit that the class asks for, and to the one before it, which that unit needs.
-            firstToMask = Math.max(firstToMask, updaters.indexOf(unit.name()) + 1);
             check.require(
-                    spec.automaticUpdates() == null,
+                    spec.automaticUpdates() == null || !updaters.contains(unit.name()) || !isWanted(unit),
                     "spec.units[" + i + "]",
                     "spec.automaticUpdates masks " + unit.name() + "; remove one of the two");
         }
         StepCalls masks = new StepCalls("units-masked");
-        updaters.stream().skip(firstToMask).forEach(unit -> masks.call("mask", unit));
+        (spec.automaticUpdates() == null ? unwanted(updaters, spec) : updaters)
+                .forEach(unit -> masks.call("mask", unit));
         Fragment.Builder updates = Fragment.of("spec.automaticUpdates")
                 .step(masks.step(Step.Stage.PREPARE).map(step -> step.named("automatic-updates")));
         if (!os.isImmutable()) {
@@ -67,5 +62,22 @@ final class PackageFragments {
                     new NodeFile("/etc/apt/apt.conf.d/99slipway", NodeFile.PUBLIC, "APT::Periodic::Enable \"0\";\n"));
         }
         return updates.build();
+    }
+
+    /** The default gives way to an updater that the class enables or defines, and to those before it, which it needs. */
+    private static List<String> unwanted(List<String> updaters, NodeClassSpec spec) {
+        int first = 0;
+        for (int i = 0; i < updaters.size(); i++) {
+            String name = updaters.get(i);
+            if (spec.units().stream().anyMatch(unit -> unit.name().equals(name) && isWanted(unit))
+                    || spec.files().stream().anyMatch(file -> file.path().equals(Unit.DIRECTORY + name))) {
+                first = i + 1;
+            }
+        }
+        return updaters.subList(first, updaters.size());
+    }
+
+    private static boolean isWanted(UnitSpec unit) {
+        return unit.state() == UnitSpec.State.ENABLED || unit.content() != null;
     }
 }

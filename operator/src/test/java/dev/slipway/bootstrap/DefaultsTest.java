@@ -26,6 +26,7 @@ class DefaultsTest {
             os: Flatcar, units: [{name: update-engine.service, state: Enabled}]  | locksmithd
             os: Flatcar, units: [{name: locksmithd.service, state: Enabled}]     | ''
             os: FedoraCoreOS, units: [{name: zincati.service, state: Enabled}]   | ''
+            os: FedoraCoreOS, files: [{path: /etc/systemd/system/zincati.service, content: x}] | ''
             """)
     void anImmutableSystemDoesNotRebootItselfInAnyRoleUnlessItsClassAsks(String fields, String masked) {
         NodeInputs worker = new TestClass("{" + fields + "}").inputs();

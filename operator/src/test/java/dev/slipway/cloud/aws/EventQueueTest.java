@@ -1,6 +1,7 @@
 package dev.slipway.cloud.aws;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.cloud.CloudCalls;
 import dev.slipway.cloud.Connection;
@@ -9,6 +10,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,6 +65,17 @@ class EventQueueTest {
             now.set(now.get().plusSeconds(60));
             assertThat(queue.receive("prod")).isEmpty();
             assertThat(stub.requests("GetQueueUrl")).hasSize(first * looksInAMinute);
+        }
+    }
+
+    @Test
+    void aMissingQueueIsExplainedButAThrottleSaysNothingAboutIt() {
+        try (AwsStub stub = new AwsStub()) {
+            stub.on("GetQueueUrl", new AwsStub.Reply(400, "{\"__type\": \"com.amazonaws.sqs#QueueDoesNotExist\"}"));
+            assertThat(stub.api.whyNoNotices("prod").orElseThrow()).contains("slipway-prod", "create it");
+
+            stub.on("GetQueueUrl", new AwsStub.Reply(400, "{\"__type\": \"com.amazonaws.sqs#RequestThrottled\"}"));
+            assertThatThrownBy(() -> stub.api.whyNoNotices("prod")).hasMessageContaining("RequestThrottled");
         }
     }
 }
