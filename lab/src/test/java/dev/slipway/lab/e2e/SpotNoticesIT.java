@@ -1,0 +1,36 @@
+package dev.slipway.lab.e2e;
+
+import static dev.slipway.lab.e2e.support.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.api.Condition;
+import dev.slipway.api.NodeClass;
+import dev.slipway.api.Risk;
+import dev.slipway.lab.e2e.support.EndToEnd;
+import dev.slipway.lab.e2e.support.Vendor;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SpotNoticesIT extends EndToEnd {
+    /** The lab's AWS has the queue. */
+    @ParameterizedTest
+    @CsvSource({"AZURE, SpotFirst, true", "AZURE, OnDemand, false", "AWS, Spot, false"})
+    void aClassSaysWhenItsSpotInstancesWouldBeLostWithoutADrain(Vendor vendor, String capacity, boolean atRisk) {
+        HasMetadata created = vendor.nodeClass(lab, "capacityType: " + capacity);
+
+        eventually(() -> {
+            List<Condition> conditions = lab.kube()
+                    .resources(NodeClass.class)
+                    .withName(created.getMetadata().getName())
+                    .get()
+                    .getStatus()
+                    .conditions();
+            assertThat(Condition.find(conditions, Condition.READY).filter(Condition::holds))
+                    .isPresent();
+            assertThat(Risk.of(conditions).stream().map(Risk::type))
+                    .isEqualTo(atRisk ? List.of("InterruptionNoticesMissing") : List.of());
+        });
+    }
+}
