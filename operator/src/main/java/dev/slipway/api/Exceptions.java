@@ -56,7 +56,7 @@ public final class Exceptions {
         return Optional.ofNullable(failure.getMessage())
                 .filter(message -> isSafeType(failure)
                         || failure.getClass().getName().startsWith(OWN_PACKAGE)
-                        || (isThrownBySlipway(failure) && !quotesCause(failure, message)));
+                        || (isThrownBySlipway(failure) && !quotesUnsafeCause(failure, message)));
     }
 
     private static boolean isSafeType(Throwable failure) {
@@ -69,8 +69,12 @@ public final class Exceptions {
     }
 
     /** A wrapper such as UncheckedIOException takes its cause's message for its own. */
-    private static boolean quotesCause(Throwable failure, String message) {
+    private static boolean quotesUnsafeCause(Throwable failure, String message) {
         Throwable cause = failure.getCause();
-        return cause != null && cause.getMessage() != null && message.contains(cause.getMessage());
+        String quote = cause == null ? null : cause.getMessage();
+        return cause != null
+                && quote != null
+                && message.contains(quote)
+                && !safeMessage(cause).equals(Optional.of(quote));
     }
 }

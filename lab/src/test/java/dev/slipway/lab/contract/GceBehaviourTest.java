@@ -13,6 +13,7 @@ import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.lab.admin.InstanceDetail;
+import dev.slipway.lab.e2e.support.Yaml;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import dev.slipway.lab.fault.FaultStatus;
@@ -231,6 +232,19 @@ class GceBehaviourTest extends AgainstLabGce {
             assertThat(failureOf(() -> driver("", Map.of("credentials.json", json)), Kind.CREDENTIALS))
                     .hasMessageContaining("credentials.json must be a service account's key")
                     .hasNoCause()
+                    .hasMessageNotContaining("hunter2");
+        }
+    }
+
+    @Test
+    void aKeyWithADamagedFieldIsRefusedByThatFieldsName() {
+        for (String field : List.of("token_uri", "quota_project_id")) {
+            String json = Yaml.parse(project().key("operator"))
+                    .put(field, "hunter2\u00e9")
+                    .toString();
+
+            assertThat(failureOf(() -> driver("", Map.of("credentials.json", json)), Kind.CREDENTIALS))
+                    .hasMessageContaining(field)
                     .hasMessageNotContaining("hunter2");
         }
     }

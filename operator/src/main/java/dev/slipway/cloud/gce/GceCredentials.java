@@ -40,13 +40,20 @@ final class GceCredentials {
     /** Only a key is taken: the other kinds of credential file name files, programs and URLs for the operator to read. */
     static GceCredentials of(CloudSecret secret) {
         byte[] json = secret.require(KEY).getBytes(UTF_8);
+        ServiceAccountCredentials key;
         try {
-            return new GceCredentials(ServiceAccountCredentials.fromStream(new ByteArrayInputStream(json))
-                    .createWithCustomRetryStrategy(false)
-                    .createScoped(CLOUD_PLATFORM));
+            key = ServiceAccountCredentials.fromStream(new ByteArrayInputStream(json));
         } catch (IOException | RuntimeException mayQuoteTheKey) {
             throw secret.invalid(KEY, "must be a service account's key in JSON, with \"type\": \"service_account\"");
         }
+        // The SDK would fail on these only at a call, where that looks like a lost reply.
+        if (!String.valueOf(key.getTokenServerUri()).matches("https?://.+")) {
+            throw secret.invalid(KEY, "has a token_uri that is not a URL; copy the key again");
+        }
+        if (key.getQuotaProjectId() != null && !key.getQuotaProjectId().matches("[!-~]*")) {
+            throw secret.invalid(KEY, "has a quota_project_id that is not a project's ID; correct it");
+        }
+        return new GceCredentials(key.createWithCustomRetryStrategy(false).createScoped(CLOUD_PLATFORM));
     }
 
     /** A failure here means that the call was not sent. */
