@@ -54,20 +54,24 @@ final class NetworkFragments {
         if (!check.require(url.matches(), field, "the operator's metadata URL names no host; correct that setting")) {
             return Fragment.NONE;
         }
-        String port = requireNonNullElse(url.group(4), url.group(1).isEmpty() ? "80" : "443");
-        if (port.equals("80") && inputs.spec().gce() != null && inputs.defaults() == Defaults.CURRENT) {
-            // GCE's metadata server answers on a second port.
-            port = "80,8080";
-        }
-        // Only those ports, since some clouds serve DNS at the same address. Network add-ons put their own rules first
-        // in the filter table, so the rule is not there.
+        // Only the service's ports, since some clouds serve DNS at the same address. Network add-ons put their own
+        // rules
+        // first in the filter table, so the rule is not there.
         String unit = Resources.text("units/slipway-block-metadata.service")
                 .replace("PROGRAM", url.group(2) == null ? "iptables" : "ip6tables")
-                .replace("ADDRESS", requireNonNullElse(url.group(2), url.group(3)))
-                .replace("--dport PORT", (port.contains(",") ? "-m multiport --dports " : "--dport ") + port);
-        return Fragment.of(field)
-                .unit(new Unit("slipway-block-metadata.service", unit))
-                .step(new Step(Step.Stage.RUNTIME, "block-metadata", "start_unit slipway-block-metadata.service"))
-                .build();
+                .replace("ADDRESS", requireNonNullElse(url.group(2), url.group(3)));
+        String port = requireNonNullElse(url.group(4), url.group(1).isEmpty() ? "80" : "443");
+        Fragment.Builder block = Fragment.of(field);
+        addUnit(block, "block-metadata", unit.replace("PORT", port));
+        if (inputs.spec().gce() != null && inputs.defaults() == Defaults.CURRENT) {
+            // GCE's metadata server answers on a second port.
+            addUnit(block, "block-metadata-8080", unit.replace("PORT", "8080"));
+        }
+        return block.build();
+    }
+
+    private static void addUnit(Fragment.Builder fragment, String step, String content) {
+        String name = "slipway-" + step + ".service";
+        fragment.unit(new Unit(name, content)).step(new Step(Step.Stage.RUNTIME, step, "start_unit " + name));
     }
 }

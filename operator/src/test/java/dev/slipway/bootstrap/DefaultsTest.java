@@ -7,6 +7,7 @@ import dev.slipway.api.Guest;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,18 +44,20 @@ class DefaultsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            gce: {}                                | -m multiport --dports 80,8080
-            gce: {}, network: {searchDomains: [a]} | -m multiport --dports 80,8080
-            azure: {}                              | --dport 80
+            gce: {}                                | 80 8080
+            gce: {}, network: {searchDomains: [a]} | 80 8080
+            azure: {}                              | 80
             """)
     void podsLoseOnlyTheMetadataPortsSoThatDnsAndTheHostsNetworkStillWork(String fields, String ports)
             throws IOException {
         TestClass nodeClass = new TestClass("{" + fields + "}");
         nodeClass.guest = new Guest(65_535, "", "http://192.0.2.1", nodeClass.guest.disks());
 
-        assertThat(nodeClass.files().files()).containsKey(BLOCK);
-        assertThat(nodeClass.files().read(BLOCK))
-                .contains("FORWARD -t mangle -p tcp -d 192.0.2.1 " + ports + " -j DROP");
+        assertThat(Pattern.compile("FORWARD -t mangle -p tcp -d 192.0.2.1 --dport (\\d+) -j DROP")
+                        .matcher(nodeClass.files().text())
+                        .results()
+                        .map(rule -> rule.group(1)))
+                .containsExactlyInAnyOrder(ports.split(" ", -1));
     }
 
     @ParameterizedTest
