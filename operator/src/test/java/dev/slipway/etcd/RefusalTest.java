@@ -22,7 +22,7 @@ class RefusalTest {
         fill(scene, 3 * GIB, 3 * GIB);
         Verdict verdict = scene.edit("spec: {quota: " + quota + "}").await("QuotaRefused");
         assertThat(verdict.state()).isEqualTo(Verdict.State.STALLED);
-        assertThat(verdict.message()).contains("spec.quota", "3100Mi");
+        assertThat(verdict.message()).contains("spec.quota", "3100Mi", "keep 8Gi");
         scene.assertFrozenFor(Duration.ofMinutes(2));
 
         scene.kill(scene.followers().get(0));

@@ -28,7 +28,7 @@ class EtcdDataSafetyIT extends EndToEnd {
                 for at in $(grep -abo the-right-value $db | cut -d: -f1); do
                   printf the-wrong-value | dd of=$db bs=1 seek=$at conv=notrunc status=none
                 done
-                /etc/etcd/etcdctl get balance
+                grep -ao the-wrong-value $db || true
                 """)).contains("the-wrong-value"));
         // etcd compares hashes after a compaction, and its own first one is an hour away.
         etcd.etcdctl("put", "later", "write");

@@ -1,7 +1,6 @@
 package dev.slipway.etcd.plan;
 
 import dev.slipway.api.Risk;
-import dev.slipway.etcd.survey.Statuses;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -33,7 +32,7 @@ public final class DataRisks {
                         "DatabaseNearlyFull",
                         "QuotaNearlyReached",
                         "keys and their history fill over 80% of etcd's quota of "
-                                + Statuses.size(Quotas.of(seen, voter))
+                                + Quotas.describe(Quotas.of(seen, voter))
                                 + ", at which it refuses writes; raise spec.quota, or delete keys"));
     }
 }

@@ -61,7 +61,7 @@ final class DatabaseDiagnosis {
         return Verdict.stalled(
                 "NoSpace",
                 "etcd refuses writes: Machine " + voter.machine() + " holds " + Statuses.size(status.databaseBytes())
-                        + " of its quota of " + Statuses.size(Quotas.of(seen, voter)) + ". "
+                        + " of its quota of " + Quotas.describe(Quotas.of(seen, voter)) + ". "
                         + (seen.isSendingSnapshot(voter) ? "It is defragmented once its backup has ended" : cure));
     }
 }

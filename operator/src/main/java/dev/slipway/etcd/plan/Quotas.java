@@ -4,6 +4,8 @@ import dev.slipway.api.Verdict;
 import dev.slipway.etcd.client.EtcdClient.Status;
 import dev.slipway.etcd.survey.Statuses;
 import dev.slipway.etcd.survey.Survey;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 
@@ -55,8 +57,14 @@ public final class Quotas {
                         : Verdict.stalled(
                                 "QuotaRefused",
                                 "spec.quota: the database takes " + Statuses.size(largest) + ", which is over 80% of "
-                                        + Statuses.size(wanted) + ", so the members keep " + Statuses.size(running)
+                                        + describe(wanted) + ", so the members keep " + describe(running)
                                         + "; set a larger quota, or delete keys")));
+    }
+
+    /** As a user would write it, and not rounded as a database's size is. */
+    static String describe(long quotaBytes) {
+        return Quantity.fromNumericalAmount(BigDecimal.valueOf(quotaBytes), quotaBytes % GIB == 0 ? "Gi" : "Mi")
+                .toString();
     }
 
     /** The one that the member was started with. */
