@@ -3,18 +3,18 @@ package dev.slipway.machineset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.api.Formats;
-import dev.slipway.api.MachineSetSpec;
+import dev.slipway.api.Machine;
 import dev.slipway.api.RolloutSpec;
+import dev.slipway.api.Verdict;
 import dev.slipway.kube.Json;
-import dev.slipway.nodeclass.Revision;
 import dev.slipway.pki.Digests;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,11 +25,15 @@ import org.jspecify.annotations.Nullable;
  */
 record Course(@Nullable String wanted, SetState state) {
 
+    /** These say nothing of a revision, and pass with no edit to it. */
+    private static final Set<String> CLOUD_TROUBLES =
+            Set.of(Machine.CLOUD_UNAVAILABLE, "NoCapacity", "QuotaExceeded", "CloudAccessDenied", "KubernetesRefused");
+
     static Course of(Pool pool) {
         SetState before = pool.state();
         List<Member> live = pool.live();
-        String good = before.good() == null ? provenByUse(live) : before.good();
-        String wanted = wanted(pool.spec(), pool.draft(), good, live);
+        String good = good(before, live);
+        String wanted = pool.wanted();
         SetState.Halt halt = before.halt();
         if (wanted != null) {
             List<Member> candidates = live.stream()
@@ -47,23 +51,11 @@ record Course(@Nullable String wanted, SetState state) {
             }
         }
         Setbacks setbacks = Setbacks.of(pool, wanted, halt);
-        return new Course(wanted, new SetState(good, halt, setbacks.failures(), setbacks.avoid(), before.stored()));
+        return new Course(wanted, before.judged(good, halt, setbacks.failures(), setbacks.avoid()));
     }
 
-    /** Under the Manual policy, machines that were made from the same inputs pin what those resolved to. */
-    static @Nullable String wanted(
-            MachineSetSpec spec, @Nullable String draft, @Nullable String good, List<Member> live) {
-        if (draft == null || spec.rolling().updatePolicy() == RolloutSpec.UpdatePolicy.AUTOMATIC) {
-            return draft;
-        }
-        String inputs = Revision.inputsOf(draft);
-        Stream<String> launched = live.stream()
-                .filter(member -> member.stage() != Member.Stage.UNLAUNCHED)
-                .map(Member::revision);
-        return Stream.concat(Stream.ofNullable(good), launched)
-                .filter(revision -> Revision.inputsOf(revision).equals(inputs))
-                .findFirst()
-                .orElse(draft);
+    static @Nullable String good(SetState state, List<Member> live) {
+        return state.good() == null ? provenByUse(live) : state.good();
     }
 
     boolean isHalted() {
@@ -121,11 +113,18 @@ record Course(@Nullable String wanted, SetState state) {
                     ? Optional.of(canary.describe())
                     : Optional.empty();
         }
-        if (canary.isFailed() || canary.isStalledBy("LaunchRefused")) {
+        if (canary.isFailed() || canary.isStalledBy(Machine.LAUNCH_REFUSED)) {
             return Optional.of(canary.describe());
         }
+        boolean unlaunched = canary.stage() == Member.Stage.UNLAUNCHED;
+        if (unlaunched
+                && (canary.verdict().state() != Verdict.State.STALLED
+                        || CLOUD_TROUBLES.contains(canary.verdict().reason()))) {
+            return Optional.empty();
+        }
         RolloutSpec rollout = pool.spec().rolling();
-        Instant deadline = pool.observedFrom(canary.createdAt()).plus(rollout.readyWithin());
+        Instant from = unlaunched ? pool.observedFrom(canary.createdAt()) : pool.progressFrom(canary);
+        Instant deadline = from.plus(rollout.readyWithin());
         // One that is ready at the deadline still gets its minReadyFor, but one that flaps does not get it twice.
         return canary.isReady() || pool.now().isBefore(deadline)
                 ? Optional.empty()

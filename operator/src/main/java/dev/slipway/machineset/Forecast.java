@@ -9,7 +9,8 @@ import java.util.List;
  * @param added how many more machines there will be, besides successors
  * @param changedInPlace the Machines that stay and are edited
  * @param waves how many times new machines are awaited before the replacement is done
- * @param waits what holds the work back at present. The forecast is of what follows once it lifts
+ * @param waits what holds the work back at present, and which resolved inputs change. The forecast is of what follows once
+ *     nothing holds it
  */
 public record Forecast(
         List<String> replaced,

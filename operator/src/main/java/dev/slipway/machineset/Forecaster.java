@@ -10,12 +10,17 @@ import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Clouds;
+import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
+import dev.slipway.nodeclass.KeptInputs;
+import dev.slipway.nodeclass.Revision;
 import dev.slipway.nodeclass.Revisions;
+import dev.slipway.pki.Entropy;
 import dev.slipway.target.Nodes;
 import dev.slipway.target.Targets;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,20 +39,31 @@ public final class Forecaster {
             Store<Machine> machines,
             Store<NodeClass> classes,
             Drafts drafts,
-            Revisions revisions,
+            ConfigObjects objects,
             Nodes nodes,
             Targets targets,
             InstantSource clock) {
         Clouds none =
                 new Clouds(List.of(), "forecast", clock, (name, threads) -> Runnable::run, secret -> Optional.empty());
         this.world = new SetSurroundings(
-                sets, machines, classes, drafts, revisions, none, nodes, targets, Events.NONE, clock, null);
-        this.observer = new SetObserver(world, new SetDrafts(world));
+                sets,
+                machines,
+                classes,
+                drafts,
+                new Revisions(objects, Entropy.secure()),
+                none,
+                nodes,
+                targets,
+                Events.NONE,
+                clock,
+                null,
+                objects);
+        this.observer = new SetObserver(world, new SetDrafts(world), new SetRevisions(world));
     }
 
     public Forecast of(MachineSet set) {
         SetObserver.Seen seen = observer.observe(
-                set, observer.cached(Key.of(set)), world.clock().instant());
+                set, observer.cached(Key.of(set)), world.clock().instant(), Instant.EPOCH);
         Pool pool = seen.pool();
         int replicas = requireNonNullElseGet(
                 set.getSpec().replicas(),
@@ -75,6 +91,27 @@ public final class Forecaster {
                         && !upkeep.patch(requireNonNull(seen.machines().get(name)), pool.now())
                                 .isEmpty())
                 .toList();
+        waits.addAll(resolvedInputs(seen));
         return rehearsal.forecast(edited, waits);
+    }
+
+    /** What a rollout changes beyond the edited fields, and what it leaves although something newer is on offer. */
+    private static List<String> resolvedInputs(SetObserver.Seen seen) {
+        Revision good = seen.good();
+        Revision wanted = seen.wanted();
+        Revision draft = seen.draft();
+        List<String> notes = new ArrayList<>();
+        if (good != null && wanted != null && draft != null && !good.id().equals(wanted.id())) {
+            List<String> taken = KeptInputs.changes(good, wanted);
+            List<String> left = KeptInputs.changes(wanted, draft);
+            if (!taken.isEmpty()) {
+                notes.add("new machines get: " + String.join(", ", taken));
+            }
+            if (!left.isEmpty()) {
+                notes.add("the pool keeps its other inputs, and does not take: " + String.join(", ", left)
+                        + "; change spec.rollout.trigger to take them");
+            }
+        }
+        return notes;
     }
 }

@@ -11,6 +11,8 @@ import dev.slipway.cloud.Clouds;
 import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Inventory;
+import dev.slipway.kube.ConfigObjects;
+import dev.slipway.machine.KeptMarks;
 import dev.slipway.nodeclass.Revision;
 import java.time.Duration;
 import java.time.Instant;
@@ -65,6 +67,22 @@ record Holdings(@Nullable Verdict unlisted, List<Instance> unclaimed) {
                     .forEach(instance -> unclaimed.put(machineOf(instance), instance));
         }
         return new Holdings(unlisted, List.copyOf(unclaimed.values()));
+    }
+
+    /** Leaves out the instances whose Machines were orphaned on purpose. */
+    Holdings withoutOrphaned(ConfigObjects objects) {
+        return new Holdings(
+                unlisted,
+                unclaimed.stream()
+                        .filter(instance -> !instance.kept()
+                                && objects.secret(KeptMarks.noteOf(requireNonNull(instance.identity())
+                                                .machine()))
+                                        .isEmpty())
+                        .toList());
+    }
+
+    boolean isComplete() {
+        return unlisted == null && unclaimed.isEmpty();
     }
 
     Optional<Verdict> stall() {

@@ -33,6 +33,7 @@ public final class MachineSetController implements Controller {
 
     private final SetSurroundings world;
     private final SetDrafts drafts;
+    private final SetRevisions revisions;
     private final SetObserver observer;
     private final SetActor actor;
     private final SetPublisher publisher;
@@ -52,8 +53,7 @@ public final class MachineSetController implements Controller {
             return decision.changesMachines()
                     || seen.pool().lowered() > 0
                     || Removals.areAnnounced(seen.set())
-                    || !decision.course().state().equals(seen.pool().state())
-                    || !SetActor.unused(seen, decision.course()).isEmpty()
+                    || !SetActor.stateAfter(seen, decision).equals(seen.pool().state())
                     || !upkeep.isEmpty();
         }
     }
@@ -61,11 +61,12 @@ public final class MachineSetController implements Controller {
     public MachineSetController(SetSurroundings world) {
         this.world = world;
         this.drafts = new SetDrafts(world);
-        this.observer = new SetObserver(world, drafts);
-        this.actor = new SetActor(world);
+        this.revisions = new SetRevisions(world);
+        this.observer = new SetObserver(world, drafts, revisions);
+        this.actor = new SetActor(world, revisions);
         this.publisher = new SetPublisher(world);
-        this.deletion = new SetDeletion(world);
-        this.reporter = new SetReporter(world);
+        this.deletion = new SetDeletion(world, revisions);
+        this.reporter = new SetReporter(world, revisions);
         new SetWakeups(world).listen();
     }
 
@@ -84,7 +85,8 @@ public final class MachineSetController implements Controller {
         if (reach.filter(Reach::isConnecting).isPresent()) {
             return WHILE_MOVING;
         }
-        SetObserver.Seen seen = observer.observe(set, observer.cached(key), pacer.watchedSince(key, reach, now));
+        SetObserver.Seen seen = observer.observe(
+                set, observer.cached(key), pacer.watchedSince(key, reach, now), pacer.launchedSince(key));
         pacer.passed(set, seen.pool(), now);
         try {
             return pass(seen, reach);
@@ -106,6 +108,7 @@ public final class MachineSetController implements Controller {
             return rest(
                     seen, Verdict.waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed"));
         }
+        revisions.check(seen);
         if (set.isMarkedForDeletion()) {
             return deletion.advance(set, List.copyOf(seen.machines().values()), () -> observer.live(key))
                     .map(verdict -> rest(seen, verdict))
@@ -148,7 +151,11 @@ public final class MachineSetController implements Controller {
                 .live(key)
                 .filter(live -> !Versions.isNewer(live, cached.set()))
                 .orElseThrow(() -> new StaleException(key + " has changed"));
-        return observer.observe(set, observer.live(key), cached.pool().watchedSince());
+        return observer.observe(
+                set,
+                observer.live(key),
+                cached.pool().watchedSince(),
+                cached.pool().launchedSince());
     }
 
     private Duration act(SetObserver.Seen seen, Work work) {
@@ -174,6 +181,11 @@ public final class MachineSetController implements Controller {
         }
         List<Edit> upkeep = work.upkeep();
         Removals.Outcome outcome = actor.carryOut(seen, decision);
+        if (!upkeep.stream().map(Edit::machine).allMatch(new Upkeep(set)::isOwned)) {
+            // The garbage collector may have orphaned these since the set was read, and owning them again would end
+            // them.
+            world.sets().requireCurrent(outcome.set());
+        }
         List<Verdict> refusals =
                 upkeep.stream().flatMap(edit -> apply(edit).stream()).toList();
         Verdict verdict = Story.of(seen.pool(), decision, refusals.isEmpty() ? seen.unusable() : refusals.get(0));
@@ -203,8 +215,11 @@ public final class MachineSetController implements Controller {
         Upkeep upkeep = new Upkeep(seen.set());
         return seen.machines().values().stream()
                 .filter(machine -> !Names.isSet(machine, Names.PAUSED))
-                .map(machine ->
-                        new Edit(machine, upkeep.patch(machine, seen.pool().now())))
+                .map(machine -> {
+                    MergePatch patch = upkeep.patch(machine, seen.pool().now());
+                    Optional.ofNullable(seen.ca()).ifPresent(ca -> ca.markIfKnown(machine, patch));
+                    return new Edit(machine, patch);
+                })
                 .filter(edit -> !edit.patch().isEmpty())
                 .limit(seen.pool().batch())
                 .toList();
@@ -235,6 +250,7 @@ public final class MachineSetController implements Controller {
     private Duration forget(Key key) {
         pacer.forget(key);
         drafts.forget(key);
+        revisions.forget(key);
         publisher.forget(key);
         return WHILE_SETTLED;
     }

@@ -30,7 +30,7 @@ record Member(
         UNLAUNCHED,
         BOOTING,
         JOINED,
-        /** It never got a Node, and never will. */
+        /** Its boot has failed, most often before it got a Node. */
         FAILED_TO_BOOT,
         /** Its instance is gone, or is about to be. */
         LOST,
@@ -46,6 +46,12 @@ record Member(
         /** Deleting it would not finish, and would hold the budget. */
         PAUSED,
         HOSTS_OPERATOR,
+        /** Its Node has registered, so it may run pods whatever its stage. */
+        HAS_NODE,
+        /** It is being drained for a reboot, or has yet to come back from one. */
+        REBOOTING,
+        /** It is due to be replaced, because the cluster's CA certificate was renewed after its launch. */
+        OLD_CA,
         /** The cloud is taking it away, which says nothing of its revision and spends none of the budget. */
         INTERRUPTED
     }

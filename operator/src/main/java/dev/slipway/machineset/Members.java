@@ -22,7 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class Members {
     private Members() {}
 
-    static Member of(Machine machine, @Nullable Node node, MachineSetSpec spec, @Nullable String operatorNode) {
+    static Member of(
+            Machine machine,
+            @Nullable Node node,
+            MachineSetSpec spec,
+            @Nullable String operatorNode,
+            boolean hasOldCa) {
         String name = machine.getMetadata().getName();
         MachineStatus status = machine.getStatus();
         Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
@@ -48,6 +53,13 @@ final class Members {
             readySince = lack.isPresent() ? null : NodeChecks.metSince(gates, node, verdictSince);
             verdict = lack.map(what -> Verdict.waiting("NodeNotReady", what)).orElse(verdict);
         }
+        Set<Member.Trait> traits = traits(machine, node, operatorNode);
+        if (hasOldCa) {
+            traits.add(Member.Trait.OLD_CA);
+        }
+        if (isRebooting(machine, verdict)) {
+            traits.add(Member.Trait.REBOOTING);
+        }
         return new Member(
                 name,
                 MemberNames.indexOf(name),
@@ -59,7 +71,14 @@ final class Members {
                 ailment,
                 Formats.time(Names.annotation(machine, Names.REBOOT)).orElse(null),
                 verdict,
-                traits(machine, node, operatorNode));
+                traits);
+    }
+
+    private static boolean isRebooting(Machine machine, Verdict verdict) {
+        String request = Names.annotation(machine, Names.REBOOT);
+        return request != null
+                && (!request.equals(Names.annotation(machine, Names.REBOOTED))
+                        || verdict.reason().equals(Machine.REBOOTING));
     }
 
     /** It is on the Machine twice, so that tidying away either labels or annotations replaces nothing. */
@@ -93,6 +112,9 @@ final class Members {
 
     private static Set<Member.Trait> traits(Machine machine, @Nullable Node node, @Nullable String operatorNode) {
         Set<Member.Trait> traits = EnumSet.noneOf(Member.Trait.class);
+        if (machine.getStatus().nodeRef() != null) {
+            traits.add(Member.Trait.HAS_NODE);
+        }
         if (Names.isSet(machine, Names.DELETE_MACHINE)) {
             traits.add(Member.Trait.MARKED);
         }

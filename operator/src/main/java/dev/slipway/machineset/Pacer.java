@@ -19,7 +19,8 @@ final class Pacer {
 
     private final Map<Key, Pace> paces = new ConcurrentHashMap<>();
 
-    private record Pace(long generation, Instant watchedSince, Instant lastPass, Instant nextPass) {}
+    private record Pace(
+            long generation, Instant watchedSince, Instant launchedSince, Instant lastPass, Instant nextPass) {}
 
     /** How long the next pass must wait. An edit of the spec waits for nothing. */
     Optional<Duration> tooSoon(MachineSet set, Instant now) {
@@ -36,12 +37,20 @@ final class Pacer {
                 .orElse(now);
     }
 
+    Instant launchedSince(Key set) {
+        return Optional.ofNullable(paces.get(set)).map(Pace::launchedSince).orElse(Instant.EPOCH);
+    }
+
     void passed(MachineSet set, Pool pool, Instant now) {
         // The stragglers of an outage get their full time to recover once the rest have.
         Instant watchedSince = Repairs.epidemic(pool).isPresent() ? now : pool.watchedSince();
         Instant nextPass =
                 now.plus(SPACING_PER_MACHINE.multipliedBy(pool.members().size()));
-        paces.put(Key.of(set), new Pace(set.getMetadata().getGeneration(), watchedSince, now, nextPass));
+        boolean launching = pool.members().stream()
+                .anyMatch(member -> member.stage() == Member.Stage.UNLAUNCHED
+                        && member.revision().equals(pool.wanted()));
+        Instant launchedSince = launching ? now : pool.launchedSince();
+        paces.put(Key.of(set), new Pace(set.getMetadata().getGeneration(), watchedSince, launchedSince, now, nextPass));
     }
 
     void forget(Key set) {

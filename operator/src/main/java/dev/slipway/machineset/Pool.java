@@ -4,7 +4,9 @@ import dev.slipway.api.Formats;
 import dev.slipway.api.MachineSetSpec;
 import dev.slipway.api.Verdict;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +14,12 @@ import org.jspecify.annotations.Nullable;
  * A snapshot of one MachineSet.
  *
  * @param lowered by how much replicas has fallen since the last scale-in was finished
- * @param draft the ID of the revision that the spec stands for now; null when the class cannot say
- * @param zones where new machines may go
+ * @param wanted the ID of the revision that the machines should have; null when the class cannot say
+ * @param zones where a new machine of the wanted or the last good revision may go, by the revision's ID
  * @param hold why no healthy machine may be replaced now, windows aside
  * @param elsewhere the health of the workers outside this pool; nobody while all of them are well
  * @param watchedSince since when this process has seen the pool's health without a break
+ * @param launchedSince since when no Machine of the wanted revision has been waiting for its instance
  * @param operatorIsCornered whether the operator's pod would find no other node
  */
 record Pool(
@@ -26,11 +29,12 @@ record Pool(
         SetState state,
         List<Member> members,
         int nextIndex,
-        @Nullable String draft,
-        List<String> zones,
+        @Nullable String wanted,
+        Function<String, List<String>> zones,
         @Nullable Verdict hold,
         Census elsewhere,
         Instant watchedSince,
+        Instant launchedSince,
         boolean operatorIsCornered,
         Instant now) {
 
@@ -63,12 +67,17 @@ record Pool(
     Predicate<Member> expired() {
         String maxAge = spec.disrupting().maxAge();
         Instant oldest = maxAge == null ? Instant.MIN : now.minus(Formats.duration(maxAge));
-        return member -> member.createdAt().isBefore(oldest);
+        return member -> member.createdAt().isBefore(oldest) || member.has(Member.Trait.OLD_CA);
     }
 
     Predicate<Member> misplaced() {
         List<String> chosen = spec.chosenZones();
         return member -> !chosen.isEmpty() && !chosen.contains(member.zone());
+    }
+
+    /** Time spent waiting for the cloud to launch does not count against {@code progressTimeout}. */
+    Instant progressFrom(Member member) {
+        return observedFrom(Collections.max(List.of(member.createdAt(), launchedSince)));
     }
 
     /** An older observation may be from before an outage that hid the node's recovery. */

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -76,11 +77,9 @@ final class PoolPlanner {
         }
     }
 
-    /** These serve nothing, so they go outside the budget. */
+    /** These serve nothing, so they go outside the budget, but for a failed one whose Node may run pods. */
     private void discard() {
         SetState.Halt halt = course.state().halt();
-        boolean anotherZoneIsOpen = !Zones.withCapacity(pool, course.state()).isEmpty();
-        Predicate<Member> misplaced = pool.misplaced();
         for (Member member : unpaused()) {
             boolean obsolete = course.target() != null
                     && !member.revision().equals(course.target())
@@ -91,14 +90,26 @@ final class PoolPlanner {
                 remove(member, Decision.Cause.INTERRUPTED);
             } else if (member.isFailed()
                     || (halt != null && member.revision().equals(halt.revision()) && !member.isReady())) {
-                remove(member, Decision.Cause.FAILED);
-            } else if (member.stage() == Member.Stage.UNLAUNCHED
-                    && (obsolete
-                            || misplaced.test(member)
-                            || (anotherZoneIsOpen && member.isStalledBy("NoCapacity")))) {
+                if (!member.has(Member.Trait.HAS_NODE) || member.stage() == Member.Stage.LOST) {
+                    remove(member, Decision.Cause.FAILED);
+                } else if (member.has(Member.Trait.DO_NOT_DISRUPT)) {
+                    obstacles.add(spared(member));
+                } else if (budgetLeft() > 0 && mayTakeNow(member)) {
+                    remove(member, Decision.Cause.FAILED);
+                }
+            } else if (member.stage() == Member.Stage.UNLAUNCHED && (obsolete || hasABetterZone(member))) {
                 remove(member, Decision.Cause.UNWANTED);
             }
         }
+    }
+
+    private boolean hasABetterZone(Member unlaunched) {
+        List<String> zones = pool.zones().apply(unlaunched.revision());
+        if (!zones.contains(unlaunched.zone())) {
+            return !zones.isEmpty();
+        }
+        return unlaunched.isStalledBy("NoCapacity")
+                && !Zones.withCapacity(zones, course.state()).isEmpty();
     }
 
     private void repair() {
@@ -206,10 +217,12 @@ final class PoolPlanner {
         List<Member> peers = replaceable > 0 && pool.replicas() <= staying.size() + deleting()
                 ? staying.stream().filter(stale.negate()).toList()
                 : List.copyOf(staying);
-        for (String zone : Zones.next(count, peers, pool, course.state())) {
-            boolean canary = trying && additions.isEmpty() && !hasCanary();
-            additions.add(new Decision.Addition(
-                    pool.nextIndex() + additions.size(), canary ? requireNonNull(wanted) : usual, zone));
+        Map<String, Integer> sizes = Zones.sizes(peers);
+        for (int made = 0; made < count; made++) {
+            String revision = trying && made == 0 && !hasCanary() ? requireNonNull(wanted) : usual;
+            Zones.take(pool.zones().apply(revision), sizes, course.state())
+                    .ifPresent(zone ->
+                            additions.add(new Decision.Addition(pool.nextIndex() + additions.size(), revision, zone)));
         }
         return additions;
     }

@@ -20,12 +20,12 @@ import java.util.function.Function;
  */
 final class Predecessors {
     private final SetSurroundings world;
-    private final SetDrafts drafts;
+    private final WantedRevision wantedRevision;
     private final Function<Key, List<Machine>> machinesOf;
 
-    Predecessors(SetSurroundings world, SetDrafts drafts, Function<Key, List<Machine>> machinesOf) {
+    Predecessors(SetSurroundings world, WantedRevision wantedRevision, Function<Key, List<Machine>> machinesOf) {
         this.world = world;
-        this.drafts = drafts;
+        this.wantedRevision = wantedRevision;
         this.machinesOf = machinesOf;
     }
 
@@ -60,12 +60,12 @@ final class Predecessors {
     }
 
     private boolean hasRolled(MachineSet set) {
-        if (!(drafts.of(set) instanceof Draft.Usable usable)) {
+        SetState state = SetState.of(set);
+        if (!(wantedRevision.of(set, state, List.of()) instanceof Draft.Usable usable)) {
             return false;
         }
-        SetState state = SetState.of(set);
         List<Machine> machines = machinesOf.apply(Key.of(set));
-        String wanted = Course.wanted(set.getSpec(), usable.revision().id(), state.good(), List.of());
+        String wanted = usable.revision().id();
         return state.halt() == null
                 && (machines.isEmpty() || Objects.equals(wanted, state.good()))
                 && machines.stream()

@@ -2,6 +2,7 @@ package dev.slipway.machineset;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Sets;
 import dev.slipway.api.Key;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetSpec;
@@ -76,7 +77,7 @@ final class Rehearsal {
     }
 
     private Pool poolOf(int lowered, SetState state, List<Member> members) {
-        SetState hopeful = new SetState(state.good(), state.halt(), null, Map.of(), state.stored());
+        SetState hopeful = state.judged(state.good(), state.halt(), null, Map.of());
         return new Pool(
                 anyTime,
                 replicas,
@@ -84,11 +85,12 @@ final class Rehearsal {
                 hopeful,
                 members,
                 start.nextIndex() + launched,
-                start.draft(),
+                start.wanted(),
                 start.zones(),
                 null,
                 start.elsewhere(),
                 start.watchedSince(),
+                start.launchedSince(),
                 false,
                 start.now());
     }
@@ -112,7 +114,7 @@ final class Rehearsal {
                             neverDue,
                             null,
                             member.verdict(),
-                            member.traits());
+                            Sets.difference(member.traits(), Set.of(Member.Trait.REBOOTING)));
                 })
                 .toList();
     }

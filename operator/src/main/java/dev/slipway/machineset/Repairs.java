@@ -26,8 +26,11 @@ final class Repairs {
 
     static Remedy remedy(Member member, Pool pool) {
         Member.Ailment ailment = member.ailment();
-        if (ailment == null || !member.isLive() || member.isFailed()) {
+        if (!member.isLive() || member.isFailed()) {
             return Remedy.NONE;
+        }
+        if (ailment == null) {
+            return member.has(Member.Trait.REBOOTING) ? Remedy.AWAIT : Remedy.NONE;
         }
         RepairSpec repair = pool.spec().repairing();
         Instant rebootedAt = member.rebootedAt();

@@ -2,7 +2,6 @@ package dev.slipway.machineset;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
@@ -11,24 +10,21 @@ import dev.slipway.cloud.Instance;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.nodeclass.Revision;
-import dev.slipway.nodeclass.Revisions;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Carries out a {@link Decision}. */
 final class SetActor {
     private final SetSurroundings world;
+    private final SetRevisions revisions;
     private final Removals removals;
 
-    SetActor(SetSurroundings world) {
+    SetActor(SetSurroundings world, SetRevisions revisions) {
+        this.revisions = revisions;
         this.world = world;
         this.removals = new Removals(world);
     }
@@ -56,10 +52,10 @@ final class SetActor {
         Upkeep upkeep = new Upkeep(set);
         Map<String, Revision> launchable = new HashMap<>();
         for (Decision.Addition addition : additions) {
-            Revision revision = launchable.computeIfAbsent(addition.revision(), id -> launchable(seen, id));
+            Revision revision = launchable.computeIfAbsent(addition.revision(), id -> revisions.launchable(seen, id));
             String className = requireNonNull(SetState.of(set).stored().get(addition.revision()));
             // A name that is taken means that somebody else is filling the pool: the exception ends the pass.
-            world.machines().create(upkeep.create(addition, revision, className));
+            world.machines().create(upkeep.create(addition, revision, className, seen.ca()));
         }
         if (!additions.isEmpty()) {
             world.events().normal(set, "Creating", describe(set, additions));
@@ -80,64 +76,45 @@ final class SetActor {
         }
     }
 
-    /** The revisions that no Machine has and that the pool will not launch. Trust the answer only for a live snapshot. */
-    static Set<String> unused(SetObserver.Seen seen, Course course) {
-        Set<String> unused = new TreeSet<>(course.state().stored().keySet());
-        Stream.concat(
-                        Stream.of(course.wanted(), course.state().good()),
-                        seen.pool().members().stream().map(Member::revision))
-                .filter(Objects::nonNull)
-                .forEach(unused::remove);
-        return unused;
-    }
-
-    private MachineSet saveState(SetObserver.Seen seen, Decision decision) {
+    /** The state to store with this decision. It drops unused revisions, so trust it only for a live snapshot. */
+    static SetState stateAfter(SetObserver.Seen seen, Decision decision) {
         MachineSet set = seen.set();
-        SetState state = decision.course().state();
-        Map<String, String> stored = new TreeMap<>(state.stored());
-        for (String revision : unused(seen, decision.course())) {
-            world.revisions().delete(SetObserver.secretOf(set, revision));
-            stored.remove(revision);
-        }
+        Course course = decision.course();
+        Map<String, String> before = course.state().stored();
+        Map<String, String> stored = new TreeMap<>(before);
+        stored.keySet()
+                .removeIf(id ->
+                        !id.equals(course.wanted()) && !id.equals(course.state().good()));
         for (Member member : seen.pool().members()) {
-            if (!member.revision().isEmpty() && !stored.containsKey(member.revision())) {
-                stored.put(
-                        member.revision(),
-                        requireNonNull(seen.machines().get(member.name()))
-                                .getSpec()
-                                .nodeClassName());
+            if (!member.revision().isEmpty()) {
+                String className = requireNonNull(seen.machines().get(member.name()))
+                        .getSpec()
+                        .nodeClassName();
+                stored.putIfAbsent(member.revision(), before.getOrDefault(member.revision(), className));
             }
         }
         decision.additions()
                 .forEach(addition -> stored.putIfAbsent(
                         addition.revision(), set.getSpec().template().spec().nodeClassName()));
-        SetState after = state.storing(stored);
-        return after.equals(seen.pool().state())
-                ? set
-                : world.sets().patch(set, new MergePatch().annotation(Names.SET_STATE, Json.write(after)));
+        return course.state()
+                .storing(
+                        stored,
+                        seen.holdings().isComplete() && !seen.machines().isEmpty()
+                                ? set.getMetadata().getUid()
+                                : course.state().reconciledUid());
     }
 
-    /** A revision whose Secret is lost is made again under its old ID, if the spec still stands for it. */
-    private Revision launchable(SetObserver.Seen seen, String id) {
-        Key secret = SetObserver.secretOf(seen.set(), id);
-        Optional<Revisions.Stored> stored = world.revisions().reload(secret);
-        if (stored.isPresent()) {
-            return stored.get().revision();
+    private MachineSet saveState(SetObserver.Seen seen, Decision decision) {
+        MachineSet set = seen.set();
+        SetState before = seen.pool().state();
+        SetState after = stateAfter(seen, decision);
+        if (after.equals(before)) {
+            return set;
         }
-        Revision draft = seen.draft();
-        if (draft == null || !Revision.inputsOf(draft.id()).equals(Revision.inputsOf(id))) {
-            throw new InvalidInputException(
-                    "Secret " + secret,
-                    "holds the last good revision, and is gone; restore it, or revert the edit that followed it");
-        }
-        if (!draft.id().equals(id)) {
-            world.events()
-                    .warning(
-                            seen.set(),
-                            "RevisionRemade",
-                            "Secret " + secret + " was gone, and is made again from the class as it resolves now");
-        }
-        return world.revisions().store(seen.set(), SetDrafts.renamed(draft, id)).revision();
+        Set<String> unused = before.secrets();
+        unused.removeAll(after.secrets());
+        unused.forEach(id -> revisions.delete(set, id));
+        return world.sets().patch(set, new MergePatch().annotation(Names.SET_STATE, Json.write(after)));
     }
 
     private static String describe(MachineSet set, List<Decision.Addition> additions) {

@@ -6,7 +6,9 @@ import dev.slipway.api.MachineStatus;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.MergePatch;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -18,24 +20,26 @@ import java.util.stream.Stream;
 /** Sees a MachineSet's deletion through: its Machines go first, unless they are protected or are to be left running. */
 final class SetDeletion {
     private static final int BATCH = 100;
+    private static final Verdict PROTECTED = Verdict.stalled(
+            "DeletionProtected",
+            "spec.deletionProtection: the MachineSet is being deleted, and its machines are kept. To delete them, set this to"
+                    + " false. To keep them, annotate the MachineSet with " + Names.ORPHAN + " and apply it again");
 
     private final SetSurroundings world;
+    private final SetRevisions revisions;
 
-    SetDeletion(SetSurroundings world) {
+    SetDeletion(SetSurroundings world, SetRevisions revisions) {
+        this.revisions = revisions;
         this.world = world;
     }
 
     /** @return empty once the set is released */
     Optional<Verdict> advance(MachineSet set, List<Machine> cached, Supplier<List<Machine>> live) {
         boolean orphaning = Names.isSet(set, Names.ORPHAN) || set.hasFinalizer("orphan");
-        if (set.getSpec().hasDeletionProtection() && !orphaning) {
-            return Optional.of(Verdict.stalled(
-                    "DeletionProtected",
-                    "spec.deletionProtection: the MachineSet is being deleted, and its machines are kept. To delete them, set this to"
-                            + " false. To keep them, annotate the MachineSet with " + Names.ORPHAN
-                            + " and apply it again"));
-        }
         Upkeep upkeep = new Upkeep(set);
+        if (!orphaning && isProtected(set, cached, upkeep)) {
+            return Optional.of(PROTECTED);
+        }
         Predicate<Machine> needsAct = machine ->
                 !machine.isMarkedForDeletion() || !lastEdits(machine, upkeep).isEmpty();
         List<Machine> machines =
@@ -44,15 +48,15 @@ final class SetDeletion {
             machines.forEach(machine -> letGo(machine, set));
             return release(set);
         }
+        if (isProtected(set, machines, upkeep)) {
+            return Optional.of(PROTECTED);
+        }
         // kubectl's --cascade=orphan takes the owner references off, and may be done before this controller hears of
         // it.
         List<Machine> owned = machines.stream().filter(upkeep::isOwned).toList();
         if (owned.isEmpty()) {
             if (machines.isEmpty()) {
-                SetState.of(set)
-                        .stored()
-                        .keySet()
-                        .forEach(id -> world.revisions().delete(SetObserver.secretOf(set, id)));
+                SetState.of(set).secrets().forEach(id -> revisions.delete(set, id));
             }
             machines.forEach(machine -> letGo(machine, set));
             return release(set);
@@ -74,6 +78,12 @@ final class SetDeletion {
                                 .orElse("deleted")));
     }
 
+    /** Machines that the garbage collector has orphaned need no protection from the set's deletion. */
+    private static boolean isProtected(MachineSet set, List<Machine> machines, Upkeep upkeep) {
+        return set.getSpec().hasDeletionProtection()
+                && (machines.isEmpty() || machines.stream().anyMatch(upkeep::isOwned));
+    }
+
     private static MergePatch lastEdits(Machine machine, Upkeep upkeep) {
         MergePatch patch = new MergePatch();
         Stream.of(Upkeep.GUARD_HOOK, Upkeep.KEEP_HOOK)
@@ -89,7 +99,7 @@ final class SetDeletion {
         }
     }
 
-    /** A Machine that went down with its set, and that the guard still holds, is orphaned in its turn. */
+    /** A Machine that went down with its set is orphaned in its turn. It lacks the guard if the operator was down. */
     private void letGo(Machine machine, MachineSet set) {
         MergePatch patch = new MergePatch();
         List<OwnerReference> owners = machine.getMetadata().getOwnerReferences();
@@ -99,11 +109,15 @@ final class SetDeletion {
         if (others.size() < owners.size()) {
             patch.owners(others);
         }
-        if (Names.annotation(machine, Upkeep.GUARD_HOOK) != null) {
+        boolean guarded = Names.annotation(machine, Upkeep.GUARD_HOOK) != null;
+        if (guarded) {
             patch.annotation(Upkeep.GUARD_HOOK, null);
-            if (machine.isMarkedForDeletion()) {
-                patch.annotation(Names.ORPHAN, "true");
-            }
+        }
+        if (machine.isMarkedForDeletion()
+                && (guarded
+                        || (Names.isSet(set, Names.ORPHAN)
+                                && !deletedAt(machine).isBefore(deletedAt(set))))) {
+            patch.annotation(Names.ORPHAN, "true");
         }
         if (Names.annotation(machine, Upkeep.KEEP_HOOK) != null) {
             patch.annotation(Upkeep.KEEP_HOOK, null);
@@ -111,6 +125,10 @@ final class SetDeletion {
         if (!patch.isEmpty()) {
             world.machines().patch(machine, patch);
         }
+    }
+
+    private static Instant deletedAt(HasMetadata object) {
+        return Instant.parse(object.getMetadata().getDeletionTimestamp());
     }
 
     private Optional<Verdict> release(MachineSet set) {

@@ -6,28 +6,29 @@ import dev.slipway.api.Key;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetSpec;
 import dev.slipway.api.Problem;
-import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Draft;
+import dev.slipway.nodeclass.KeptInputs;
 import dev.slipway.nodeclass.Revision;
-import dev.slipway.nodeclass.Revisions;
 import dev.slipway.pki.Digests;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The revision that each set's spec stands for. A draft reads ConfigMaps and Secrets from the API server, so it is kept a while. */
 final class SetDrafts {
     private static final Duration KEEP_FOR = Duration.ofSeconds(15);
+    private static final int INPUTS_LENGTH = 10;
 
     private final SetSurroundings world;
-    private final Map<Key, Kept> kept = new ConcurrentHashMap<>();
+    private final Map<Key, Kept> fresh = new ConcurrentHashMap<>();
+    private final Map<Key, Kept> edited = new ConcurrentHashMap<>();
 
     private record Kept(String madeFrom, Instant at, Draft draft) {}
 
@@ -35,10 +36,20 @@ final class SetDrafts {
         this.world = world;
     }
 
+    /** With every input resolved afresh. */
     Draft of(MachineSet set) {
-        Key key = Key.of(set);
+        return cached(fresh, set, null);
+    }
 
-        String madeFrom = set.getMetadata().getUid() + " " + set.getMetadata().getGeneration() + " "
+    /** With the inputs of {@code base} wherever the spec still names them as it did. */
+    Draft keeping(MachineSet set, Revision base) {
+        return cached(edited, set, base);
+    }
+
+    private Draft cached(Map<Key, Kept> kept, MachineSet set, @Nullable Revision base) {
+        Key key = Key.of(set);
+        String madeFrom = (base == null ? "" : base.id()) + " "
+                + set.getMetadata().getUid() + " " + set.getMetadata().getGeneration() + " "
                 + world.classOf(set)
                         .map(found -> found.getMetadata().getResourceVersion())
                         .orElse("")
@@ -50,34 +61,30 @@ final class SetDrafts {
         if (last == null
                 || !last.madeFrom().equals(madeFrom)
                 || !now.isBefore(last.at().plus(KEEP_FOR))) {
-            last = new Kept(madeFrom, now, makeUnlessRefused(set));
+            last = new Kept(madeFrom, now, makeUnlessRefused(set, base));
             kept.put(key, last);
         }
         return last.draft();
     }
 
     void forget(Key set) {
-        kept.remove(set);
+        fresh.remove(set);
+        edited.remove(set);
     }
 
     static Revision renamed(Revision revision, String id) {
         return Json.edit(revision, Revision.class, tree -> tree.put("id", id));
     }
 
-    /** Where the revision's types are on offer. A type that its class does not name has not been looked up. */
-    static List<String> zones(Revision revision) {
-        List<ResolvedClass.InstanceType> known = revision.resolved().instanceTypes();
-        return revision.resolved().zones().stream()
-                .filter(zone -> revision.instanceTypes().stream()
-                        .anyMatch(name -> known.stream()
-                                .filter(type -> type.name().equals(name))
-                                .allMatch(type -> type.zones().contains(zone))))
-                .toList();
+    /** The part of an ID that stands for {@code rollout.trigger}; empty when there was none. */
+    static String triggerOf(String id) {
+        String inputs = Revision.inputsOf(id);
+        return inputs.substring(Math.min(INPUTS_LENGTH, inputs.length()));
     }
 
-    private Draft makeUnlessRefused(MachineSet set) {
+    private Draft makeUnlessRefused(MachineSet set, @Nullable Revision base) {
         try {
-            return make(set);
+            return make(set, base);
         } catch (KubernetesClientException e) {
             if (!ApiErrors.isRefusal(e)) {
                 throw e;
@@ -86,25 +93,14 @@ final class SetDrafts {
         }
     }
 
-    /** Empty when its Secret is gone, or is out of reach, as in a namespace that is being deleted. */
-    Optional<Revision> stored(Key secret) {
-        try {
-            return world.revisions().load(secret).map(Revisions.Stored::revision);
-        } catch (KubernetesClientException e) {
-            if (!ApiErrors.isRefusal(e)) {
-                throw e;
-            }
-            return Optional.empty();
-        }
-    }
-
-    private Draft make(MachineSet set) {
+    private Draft make(MachineSet set, @Nullable Revision base) {
         MachineSetSpec spec = set.getSpec();
-        Draft draft = world.drafts().draft(Key.of(set), spec.template().spec(), "spec.template.spec");
+        KeptInputs kept = base == null ? null : new KeptInputs(base, spec.chosenZones());
+        Draft draft = world.drafts().draft(Key.of(set), spec.template().spec(), "spec.template.spec", kept);
         if (!(draft instanceof Draft.Usable usable)) {
             return draft;
         }
-        List<Problem> problems = SetRules.checkZones(spec, zones(usable.revision()));
+        List<Problem> problems = SetRules.checkZones(spec, usable.revision().zones());
         if (!problems.isEmpty()) {
             return new Draft.Blocked(Verdict.stalled("InvalidSpec", Problem.describe(problems)));
         }

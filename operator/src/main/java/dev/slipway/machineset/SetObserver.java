@@ -8,11 +8,11 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetSpec;
+import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
 import dev.slipway.node.NodeHealth;
 import dev.slipway.nodeclass.Draft;
 import dev.slipway.nodeclass.Revision;
-import dev.slipway.nodeclass.Revisions;
 import dev.slipway.target.Targets;
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.Instant;
@@ -20,8 +20,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -33,27 +33,42 @@ final class SetObserver {
 
     private final SetSurroundings world;
     private final SetDrafts drafts;
+    private final SetRevisions revisions;
+    private final WantedRevision wantedRevision;
     private final Function<String, List<Machine>> index;
     private final Function<String, List<Machine>> byHealth;
     private final Predecessors predecessors;
 
     /**
-     * @param draft what the spec would make now
-     * @param unusable why there is no draft
+     * @param draft what the spec would make now, with every input resolved afresh
+     * @param wanted the revision that the machines should have
+     * @param unusable why no revision is wanted
      * @param good the last good revision, if its Secret is there
+     * @param ca null while the cluster does not say
      */
     record Seen(
             MachineSet set,
             Map<String, Machine> machines,
             @Nullable Revision draft,
+            @Nullable Revision wanted,
             @Nullable Verdict unusable,
             @Nullable Revision good,
+            @Nullable NodeCa ca,
             Holdings holdings,
-            Pool pool) {}
+            Pool pool) {
 
-    SetObserver(SetSurroundings world, SetDrafts drafts) {
+        List<Machine> liveMachines() {
+            return machines.values().stream()
+                    .filter(machine -> !machine.isMarkedForDeletion())
+                    .toList();
+        }
+    }
+
+    SetObserver(SetSurroundings world, SetDrafts drafts, SetRevisions revisions) {
         this.world = world;
         this.drafts = drafts;
+        this.revisions = revisions;
+        this.wantedRevision = new WantedRevision(drafts, revisions);
         this.index = world.machines()
                 .index(
                         "set",
@@ -61,7 +76,7 @@ final class SetObserver {
                                 .toList());
         this.byHealth =
                 world.machines().index("health", machine -> isUnhealthy(machine) ? List.of(UNHEALTHY) : List.of());
-        this.predecessors = new Predecessors(world, drafts, this::cached);
+        this.predecessors = new Predecessors(world, wantedRevision, this::cached);
     }
 
     List<Machine> cached(Key set) {
@@ -78,26 +93,32 @@ final class SetObserver {
                                         .isPresent());
     }
 
-    Seen observe(MachineSet set, List<Machine> machines, Instant watchedSince) {
+    Seen observe(MachineSet set, List<Machine> machines, Instant watchedSince, Instant launchedSince) {
         Instant now = world.clock().instant();
         MachineSetSpec spec = set.getSpec();
         SetState state = SetState.of(set);
-        Draft drafted = drafts.of(set);
-        Revision draft = drafted instanceof Draft.Usable usable ? usable.revision() : null;
-        Revision good = Optional.ofNullable(state.good())
-                .filter(id -> draft == null || !id.equals(draft.id()))
-                .flatMap(id -> drafts.stored(secretOf(set, id)))
+        NodeCa ca = world.drafts()
+                .clusterCaPem(Key.of(set), spec.template().spec())
+                .flatMap(NodeCa::read)
                 .orElse(null);
         Map<String, Machine> byName = new HashMap<>();
         machines.forEach(machine -> byName.put(machine.getMetadata().getName(), machine));
         List<Member> members = machines.stream()
                 .map(machine -> Members.of(
-                        machine, world.nodeOf(machine).orElse(null), spec, world.operatorNodeBeside(machine)))
+                        machine,
+                        world.nodeOf(machine).orElse(null),
+                        spec,
+                        world.operatorNodeBeside(machine),
+                        ca != null && ca.replaces(machine, spec.rolling(), now)))
                 .sorted(Comparator.comparing(Member::index))
                 .toList();
-        // The draft alone decides when it is usable: an account that the pool has left need not be readable for ever.
-        List<Revision> places =
-                Stream.of(draft, good).filter(Objects::nonNull).limit(1).toList();
+        List<Member> live = members.stream().filter(Member::isLive).toList();
+        Revision draft = drafts.of(set) instanceof Draft.Usable usable ? usable.revision() : null;
+        Draft chosen = wantedRevision.of(set, state, live);
+        Revision wanted = chosen instanceof Draft.Usable usable ? usable.revision() : null;
+        Revision good = Optional.ofNullable(Course.good(state, live))
+                .flatMap(id -> revisions.get(set, id))
+                .orElse(null);
         int replicas = requireNonNullElse(spec.replicas(), 0);
         Pool pool = new Pool(
                 spec,
@@ -108,38 +129,52 @@ final class SetObserver {
                 Math.max(
                         set.getStatus().nextIndex(),
                         members.isEmpty() ? 0 : members.get(members.size() - 1).index() + 1),
-                draft == null ? null : draft.id(),
-                zones(spec, draft, good),
+                wanted == null ? null : wanted.id(),
+                zones(spec.chosenZones(), wanted, good),
                 hold(set),
                 census(set, byName),
                 watchedSince,
+                launchedSince,
                 members.stream().anyMatch(member -> member.has(Member.Trait.HOSTS_OPERATOR)) && operatorIsCornered(),
                 now);
         return new Seen(
                 set,
                 byName,
                 draft,
-                drafted instanceof Draft.Blocked blocked ? blocked.verdict() : null,
+                wanted,
+                chosen instanceof Draft.Blocked blocked ? blocked.verdict() : null,
                 good,
-                Holdings.of(set, byName.keySet(), places, world.classOf(set), world.clouds(), now),
+                ca,
+                // The draft alone decides when it is usable: an account that the pool has left need not be readable for
+                // ever.
+                holdings(set, state, byName.keySet(), draft == null ? good : draft, now),
                 pool);
     }
 
-    static Key secretOf(MachineSet set, String revision) {
-        return Key.of(set).sibling(Revisions.secretName(set, revision));
+    /**
+     * After a restore, an orphaned instance may be one whose Machine is still to come. So it is passed over only once this very
+     * set has found nothing missing, and unless it is to be adopted.
+     */
+    private Holdings holdings(
+            MachineSet set, SetState state, Set<String> machines, @Nullable Revision place, Instant now) {
+        Holdings holdings =
+                Holdings.of(set, machines, Stream.ofNullable(place).toList(), world.classOf(set), world.clouds(), now);
+        return set.getMetadata().getUid().equals(state.reconciledUid())
+                        && !Names.isSet(set, Names.ADOPT)
+                        && !set.isMarkedForDeletion()
+                ? holdings.withoutOrphaned(world.objects())
+                : holdings;
     }
 
-    /** While two revisions are in play, a zone that both can launch in suits whichever is made. */
-    private static List<String> zones(MachineSetSpec spec, @Nullable Revision draft, @Nullable Revision good) {
-        List<String> zones = spec.chosenZones();
-        for (Revision revision : Stream.of(draft, good).filter(Objects::nonNull).toList()) {
-            List<String> offered = SetDrafts.zones(revision);
-            List<String> common = zones.isEmpty()
-                    ? offered
-                    : zones.stream().filter(offered::contains).toList();
-            zones = common.isEmpty() ? zones : common;
+    /** A revision whose Secret is gone can only be made again like the wanted one, so it gets that one's zones. */
+    private static Function<String, List<String>> zones(
+            List<String> chosen, @Nullable Revision wanted, @Nullable Revision good) {
+        List<String> ofWanted = wanted == null ? chosen : Zones.of(wanted, chosen);
+        if (good == null) {
+            return id -> ofWanted;
         }
-        return zones;
+        List<String> ofGood = Zones.of(good, chosen);
+        return id -> id.equals(good.id()) ? ofGood : ofWanted;
     }
 
     private @Nullable Verdict hold(MachineSet set) {

@@ -58,8 +58,8 @@ final class SetPublisher {
         if (autoscaling == null) {
             return Optional.of(Map.of());
         }
-        boolean held = seen.pool().state().halt() != null || seen.pool().hold() != null || seen.draft() == null;
-        Revision launching = held && seen.good() != null ? seen.good() : seen.draft();
+        boolean held = seen.pool().state().halt() != null || seen.pool().hold() != null || seen.wanted() == null;
+        Revision launching = held && seen.good() != null ? seen.good() : seen.wanted();
         // The autoscaler cannot read a pool that has bounds and no replicas, and one such pool blinds it to all.
         if (launching == null || spec.replicas() == null) {
             return Optional.empty();

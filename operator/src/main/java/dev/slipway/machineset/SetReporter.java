@@ -1,19 +1,27 @@
 package dev.slipway.machineset;
 
+import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetStatus;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
+import dev.slipway.nodeclass.ChangedDefaults;
+import dev.slipway.nodeclass.KeptInputs;
 import dev.slipway.nodeclass.Revision;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a MachineSet's status when it has changed. */
 final class SetReporter {
     private final SetSurroundings world;
+    private final SetRevisions revisions;
 
-    SetReporter(SetSurroundings world) {
+    SetReporter(SetSurroundings world, SetRevisions revisions) {
+        this.revisions = revisions;
         this.world = world;
     }
 
@@ -62,9 +70,14 @@ final class SetReporter {
         MachineSetStatus before = set.getStatus();
         // The generation that was planned for: filling in a field makes a newer one, which gets its own pass.
         long generation = seen.set().getMetadata().getGeneration();
+        List<Risk> risks = Stream.of(
+                        revisions.risk(seen),
+                        Optional.ofNullable(seen.ca()).flatMap(ca -> ca.risk(seen.liveMachines(), pool.now())))
+                .flatMap(Optional::stream)
+                .toList();
         MachineSetStatus status = new MachineSetStatus(
                 generation,
-                verdict.toConditions(before.conditions(), generation, pool.now()),
+                verdict.withRisks(risks).toConditions(before.conditions(), generation, pool.now()),
                 live.size(),
                 (int) live.stream().filter(Member::isReady).count(),
                 (int) live.stream().filter(pool.available()).count(),
@@ -74,12 +87,13 @@ final class SetReporter {
                 Upkeep.join(Upkeep.selector(set)),
                 course.wanted() == null ? before.revision() : course.wanted(),
                 course.state().good(),
-                availableUpdate(seen, course),
+                availableUpdate(seen),
                 nextIndex);
         if (status.equals(before)) {
             return;
         }
         world.sets().writeStatus(set, status);
+        world.events().newRisks(set, before.conditions(), risks);
         boolean isNews = Verdict.of(before.conditions())
                 .filter(last -> last.reason().equals(verdict.reason()))
                 .isEmpty();
@@ -94,30 +108,25 @@ final class SetReporter {
         }
     }
 
-    private static @Nullable String availableUpdate(SetObserver.Seen seen, Course course) {
+    private static @Nullable String availableUpdate(SetObserver.Seen seen) {
         Revision draft = seen.draft();
-        if (draft == null || draft.id().equals(course.wanted())) {
+        Revision wanted = seen.wanted();
+        if (draft == null || wanted == null) {
             return null;
         }
-        Revision pinned = seen.good();
-        List<String> news = new ArrayList<>();
-        if (pinned != null
-                && !pinned.resolved()
-                        .image()
-                        .id()
-                        .equals(draft.resolved().image().id())) {
-            news.add("image " + draft.resolved().image().id());
+        Set<String> news = new LinkedHashSet<>();
+        if (!draft.id().equals(wanted.id())) {
+            List<String> changes = KeptInputs.changes(wanted, draft);
+            news.addAll(changes.isEmpty() ? List.of("the class as it resolves now") : changes);
         }
-        if (pinned != null && !Objects.equals(pinned.kubernetesVersion(), draft.kubernetesVersion())) {
-            news.add("Kubernetes " + draft.kubernetesVersion());
+        List<Machine> staying = seen.liveMachines().stream()
+                .filter(machine -> Members.revisionOf(machine).equals(wanted.id()))
+                .toList();
+        staying.forEach(machine -> news.addAll(ChangedDefaults.missingFrom(machine, wanted)));
+        NodeCa ca = seen.ca();
+        if (ca != null && staying.stream().anyMatch(ca::isNewerThanCopyOn)) {
+            news.add("the cluster's renewed CA certificate");
         }
-        if (pinned != null
-                && !(pinned.resolved().subnets().equals(draft.resolved().subnets())
-                        && pinned.resolved()
-                                .securityGroups()
-                                .equals(draft.resolved().securityGroups()))) {
-            news.add("other subnets or security groups");
-        }
-        return news.isEmpty() ? "changed ConfigMap or Secret content" : String.join(", ", news);
+        return news.isEmpty() ? null : String.join(", ", news);
     }
 }

@@ -9,10 +9,13 @@ import dev.slipway.kube.Json;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param good the latest revision that a machine has proved
  * @param avoid zones that had no capacity, and until when they are passed over
- * @param stored the revisions that have a Secret, each with the name of its class
+ * @param stored the revisions that are in use, each with the name of its class
+ * @param history the earlier good revisions, the latest first, whose Secrets are kept for a revert
+ * @param reconciledUid the set's UID, once every instance of the pool has been seen to have a Machine. A restored or
+ *     re-created set has another UID
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 record SetState(
@@ -30,13 +36,21 @@ record SetState(
         @Nullable Halt halt,
         @Nullable Failures failures,
         Map<String, Instant> avoid,
-        Map<String, String> stored) {
+        Map<String, String> stored,
+        List<String> history,
+        @Nullable String reconciledUid) {
 
-    static final SetState NONE = new SetState(null, null, null, Map.of(), Map.of());
+    static final SetState NONE = new SetState(null, null, null, Map.of(), Map.of(), List.of(), null);
+
+    private static final int HISTORY_LIMIT = 5;
 
     SetState {
         avoid = sorted(avoid);
         stored = sorted(stored);
+        history = Stream.ofNullable(history)
+                .flatMap(List::stream)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /** @param terms a digest of what the canary was held to */
@@ -68,8 +82,30 @@ record SetState(
                 .orElse(NONE);
     }
 
-    SetState storing(Map<String, String> revisions) {
-        return new SetState(good, halt, failures, avoid, revisions);
+    /** A good revision that is superseded joins the history. */
+    SetState judged(
+            @Nullable String newGood,
+            @Nullable Halt newHalt,
+            @Nullable Failures newFailures,
+            Map<String, Instant> newAvoid) {
+        List<String> earlier = Stream.concat(Stream.ofNullable(good), history.stream())
+                .filter(id -> !id.equals(newGood))
+                .distinct()
+                .limit(HISTORY_LIMIT)
+                .toList();
+        return new SetState(newGood, newHalt, newFailures, newAvoid, stored, earlier, reconciledUid);
+    }
+
+    SetState storing(Map<String, String> revisions, @Nullable String uid) {
+        return new SetState(good, halt, failures, avoid, revisions, history, uid);
+    }
+
+    /** The revisions that have a Secret. */
+    Set<String> secrets() {
+        Set<String> all = new TreeSet<>(stored.keySet());
+        all.addAll(history);
+        Optional.ofNullable(good).ifPresent(all::add);
+        return all;
     }
 
     private boolean isWhole() {

@@ -20,7 +20,7 @@ final class Story {
                 .or(() -> pool.members().stream()
                         .filter(member -> member.verdict().state() == Verdict.State.STALLED
                                 && member.stage() != Member.Stage.KEPT)
-                        .filter(member -> member.ailment() == null && !member.isFailed())
+                        .filter(member -> !member.isLive() || (member.ailment() == null && !member.isFailed()))
                         .findFirst()
                         .map(member -> Verdict.stalled(member.verdict().reason(), member.describe())))
                 .or(() -> progress(pool, decision))
@@ -30,7 +30,7 @@ final class Story {
                                 + kept(pool)
                                 + (decision.obstacle() == null
                                         ? ""
-                                        : "; some are past their maximum age, "
+                                        : "; some are due to be replaced, "
                                                 + decision.obstacle().message())));
     }
 
@@ -70,8 +70,7 @@ final class Story {
         return pool.live().stream()
                 .filter(member ->
                         member.stage() == Member.Stage.JOINED && !member.isReady() && member.ailment() == null)
-                .filter(upToDate.and(
-                        member -> pool.observedFrom(member.createdAt()).isBefore(oldest)))
+                .filter(upToDate.and(member -> pool.progressFrom(member).isBefore(oldest)))
                 .findFirst()
                 .map(member -> Verdict.stalled(
                         "MachineNotReady",

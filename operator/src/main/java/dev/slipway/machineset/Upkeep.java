@@ -13,6 +13,7 @@ import dev.slipway.cloud.Instance;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.Owners;
+import dev.slipway.nodeclass.ChangedDefaults;
 import dev.slipway.nodeclass.Revision;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -36,6 +38,9 @@ final class Upkeep {
 
     /** Deleting a namespace, or a set in the foreground, deletes the Machines too, and asks no finalizer of the set's. */
     static final String GUARD_HOOK = Names.PRE_DRAIN_HOOK + "machine-set";
+
+    /** On a Machine: the {@code drainTimeout} that came from the template, to tell it from one that a user put there. */
+    private static final String TEMPLATE_DRAIN_TIMEOUT = "slipway.dev/template-drain-timeout";
 
     /** A namespace's Machines can be deleted some moments before its MachineSets are. */
     private static final Duration GUARD_HOLDS_FOR = Duration.ofSeconds(20);
@@ -66,6 +71,8 @@ final class Upkeep {
         if (spec.hasDeletionProtection() || Names.isSet(set, Names.ORPHAN)) {
             annotations.put(GUARD_HOOK, "");
         }
+        Optional.ofNullable(template.deadlines().drainTimeout())
+                .ifPresent(timeout -> annotations.put(TEMPLATE_DRAIN_TIMEOUT, timeout));
     }
 
     static boolean isToBeKept(Machine machine) {
@@ -91,7 +98,7 @@ final class Upkeep {
     }
 
     /** What shapes the instance comes from the revision, which may be older than the template. */
-    Machine create(Decision.Addition addition, Revision revision, String className) {
+    Machine create(Decision.Addition addition, Revision revision, String className, @Nullable NodeCa ca) {
         Machine machine = named(MemberNames.of(Key.of(set), addition.index()), spec -> {
             spec.put("nodeClassName", className).put("zone", addition.zone());
             spec.put("kubernetesVersion", revision.kubernetesVersion());
@@ -100,7 +107,12 @@ final class Upkeep {
             spec.set("startupTaints", Json.tree(revision.startupTaints()));
         });
         machine.getMetadata().getLabels().put(Names.REVISION, addition.revision());
-        machine.getMetadata().getAnnotations().put(Names.REVISION, addition.revision());
+        Map<String, String> marks = machine.getMetadata().getAnnotations();
+        marks.put(Names.REVISION, addition.revision());
+        marks.put(ChangedDefaults.ANNOTATION, ChangedDefaults.CURRENT);
+        if (ca != null) {
+            marks.put(NodeCa.ANNOTATION, ca.expiry().toString());
+        }
         return machine;
     }
 
@@ -144,9 +156,10 @@ final class Upkeep {
                         .forEach(key -> patch.annotation(key, null));
             });
         }
-        if (!annotations.containsKey(GUARD_HOOK) && meta.getAnnotations().containsKey(GUARD_HOOK)) {
-            patch.annotation(GUARD_HOOK, null);
-        }
+        Stream.of(GUARD_HOOK, TEMPLATE_DRAIN_TIMEOUT)
+                .filter(key ->
+                        !annotations.containsKey(key) && meta.getAnnotations().containsKey(key))
+                .forEach(key -> patch.annotation(key, null));
         // The hook goes on just before a delete, which may never have followed.
         if (isToBeKept(machine)) {
             patch.annotation(KEEP_HOOK, null);
@@ -183,11 +196,14 @@ final class Upkeep {
         return passOnDrainTimeout(machine, patch);
     }
 
-    /** So that adding a deadline to the template frees a drain that is already stuck. */
+    /** Adding, changing or removing the template's deadline reaches a drain under way, unless the Machine has its own. */
     MergePatch passOnDrainTimeout(Machine machine, MergePatch patch) {
-        if (template.deadlines().drainTimeout() != null
-                && machine.getSpec().deadlines().drainTimeout() == null) {
-            patch.spec("deletion", Map.of("drainTimeout", template.deadlines().drainTimeout()));
+        String wanted = template.deadlines().drainTimeout();
+        String present = machine.getSpec().deadlines().drainTimeout();
+        if (!Objects.equals(present, wanted)
+                && (present == null || present.equals(Names.annotation(machine, TEMPLATE_DRAIN_TIMEOUT)))) {
+            patch.spec("deletion", Json.object().put("drainTimeout", wanted))
+                    .annotation(TEMPLATE_DRAIN_TIMEOUT, wanted);
         }
         return patch;
     }

@@ -1,12 +1,12 @@
 package dev.slipway.machineset;
 
-import java.util.ArrayList;
+import dev.slipway.nodeclass.Revision;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Spreads machines over zones. */
 final class Zones {
@@ -18,24 +18,24 @@ final class Zones {
         return sizes;
     }
 
-    /** Those that have not run short lately. Empty when all have. */
-    static List<String> withCapacity(Pool pool, SetState state) {
-        return pool.zones().stream()
-                .filter(zone -> !state.avoid().containsKey(zone))
-                .toList();
+    /** Those of the chosen zones that the revision offers. With none in common it can still be made in its own. */
+    static List<String> of(Revision revision, List<String> chosen) {
+        List<String> offered = revision.zones();
+        List<String> common = chosen.stream().filter(offered::contains).toList();
+        return common.isEmpty() ? offered : common;
     }
 
-    /** A zone for each of so many new machines: always the one with the fewest of those that are to stay. */
-    static List<String> next(int count, Collection<Member> staying, Pool pool, SetState state) {
-        List<String> open = withCapacity(pool, state);
-        List<String> zones = open.isEmpty() ? pool.zones() : open;
-        Map<String, Integer> sizes = sizes(staying);
-        List<String> chosen = new ArrayList<>();
-        while (chosen.size() < count && !zones.isEmpty()) {
-            String emptiest = Collections.min(zones, Comparator.comparing(zone -> sizes.getOrDefault(zone, 0)));
-            sizes.merge(emptiest, 1, Integer::sum);
-            chosen.add(emptiest);
-        }
-        return chosen;
+    /** Those that have not run short lately. Empty when all have. */
+    static List<String> withCapacity(List<String> zones, SetState state) {
+        return zones.stream().filter(zone -> !state.avoid().containsKey(zone)).toList();
+    }
+
+    /** For a new machine: the zone that has the fewest, which is then counted as having one more. */
+    static Optional<String> take(List<String> zones, Map<String, Integer> sizes, SetState state) {
+        List<String> open = withCapacity(zones, state);
+        Optional<String> emptiest =
+                (open.isEmpty() ? zones : open).stream().min(Comparator.comparing(zone -> sizes.getOrDefault(zone, 0)));
+        emptiest.ifPresent(zone -> sizes.merge(zone, 1, Integer::sum));
+        return emptiest;
     }
 }

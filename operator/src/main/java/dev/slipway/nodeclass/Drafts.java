@@ -7,13 +7,16 @@ import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.Problem;
 import dev.slipway.api.ResolvedClass;
 import dev.slipway.api.Verdict;
 import dev.slipway.kube.Store;
 import dev.slipway.target.Discovery;
 import dev.slipway.target.Reach;
+import dev.slipway.target.Target;
 import dev.slipway.target.Targets;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Works out the revision that a Machine's spec, or a template of one, stands for now. */
 public final class Drafts {
     /** Kubernetes supports a kubelet this many minor releases behind its API server. */
-    private static final int OLDEST_KUBELET = 3;
+    public static final int OLDEST_KUBELET = 3;
 
     private final Store<NodeClass> classes;
     private final Contents contents;
@@ -43,6 +46,11 @@ public final class Drafts {
 
     /** @param path where the spec stands in its object, such as {@code spec} */
     public Draft draft(Key owner, MachineSpec spec, String path) {
+        return draft(owner, spec, path, null);
+    }
+
+    /** @param kept null to resolve every input afresh */
+    public Draft draft(Key owner, MachineSpec spec, String path, @Nullable KeptInputs kept) {
         Optional<Problem> unsupported = unsupported(spec, path);
         if (unsupported.isPresent()) {
             return stalled("InvalidSpec", unsupported.get().toString());
@@ -59,17 +67,38 @@ public final class Drafts {
             return new Draft.Blocked(unusable(nodeClass, path));
         }
         if (!spec.hasNode()) {
-            return snapshot(spec, nodeClass, resolved, null);
+            return snapshot(spec, nodeClass, resolved, null, kept);
         }
         if (!spec.isWorker()) {
             return snapshot(
-                    spec, nodeClass, resolved, KubernetesVersion.parse(requireNonNull(spec.kubernetesVersion())));
+                    spec, nodeClass, resolved, KubernetesVersion.parse(requireNonNull(spec.kubernetesVersion())), kept);
         }
-        return ofWorker(owner, spec, path, version -> snapshot(spec, nodeClass, resolved, version));
+        Optional<KubernetesVersion> keptVersion = kept == null || spec.kubernetesVersion() != null
+                ? Optional.empty()
+                : kept.version(spec, nodeClass.getSpec());
+        return ofWorker(owner, spec, path, keptVersion, version -> snapshot(spec, nodeClass, resolved, version, kept));
+    }
+
+    /** What a worker that is launched now would be told to trust. Empty while its cluster does not say. */
+    public Optional<String> clusterCaPem(Key owner, MachineSpec spec) {
+        try {
+            return Targets.named(owner, spec)
+                    .map(cluster -> targets.reach(cluster).connected().map(Target::discovery))
+                    .orElse(Optional.of(discovery))
+                    .map(cluster -> cluster.info().caPem());
+        } catch (InvalidInputException | KubernetesClientException e) {
+            // The draft asks the same question, and reports the failure.
+            return Optional.empty();
+        }
     }
 
     /** A worker's version follows, or must suit, its cluster's. */
-    private Draft ofWorker(Key owner, MachineSpec spec, String path, Function<KubernetesVersion, Draft> atVersion) {
+    private Draft ofWorker(
+            Key owner,
+            MachineSpec spec,
+            String path,
+            Optional<KubernetesVersion> kept,
+            Function<KubernetesVersion, Draft> atVersion) {
         Reach reach = Targets.named(owner, spec).map(targets::reach).orElse(null);
         if (reach != null && reach.state() == Reach.State.NOT_FOUND) {
             return stalled(reach.verdict().reason(), path + ".clusterName: " + reach.message());
@@ -87,8 +116,9 @@ public final class Drafts {
             return new Draft.Blocked(Verdict.waiting(
                     "WaitingForControlPlane", "waiting for the control plane of Cluster " + spec.clusterName()));
         }
-        KubernetesVersion version =
-                spec.kubernetesVersion() == null ? server : KubernetesVersion.parse(spec.kubernetesVersion());
+        KubernetesVersion version = spec.kubernetesVersion() == null
+                ? kept.orElse(server)
+                : KubernetesVersion.parse(spec.kubernetesVersion());
         if (version.minor() > server.minor()) {
             return new Draft.Blocked(Verdict.waiting(
                     "WaitingForControlPlane",
@@ -99,16 +129,32 @@ public final class Drafts {
             return stalled(
                     "InvalidSpec",
                     path + ".kubernetesVersion: the API server is " + server + ", so use 1."
-                            + (server.minor() - OLDEST_KUBELET) + " or later");
+                            + (server.minor() - OLDEST_KUBELET) + " or later"
+                            + kept.map(old -> ", or change spec.rollout.trigger: an edit keeps the pool's " + old)
+                                    .orElse(""));
         }
         return atVersion.apply(version);
     }
 
     private Draft snapshot(
-            MachineSpec spec, NodeClass nodeClass, ResolvedClass resolved, @Nullable KubernetesVersion version) {
+            MachineSpec spec,
+            NodeClass nodeClass,
+            ResolvedClass resolved,
+            @Nullable KubernetesVersion version,
+            @Nullable KeptInputs kept) {
+        NodeClassSpec written = nodeClass.getSpec();
         try {
-            Revision revision = Revision.of(spec, nodeClass.getSpec(), contents.inline(nodeClass), resolved, version);
-            return new Draft.Usable(revision.withSecrets(contents.secrets(Key.of(nodeClass), revision.spec())));
+            NodeClassSpec inlined = contents.inline(nodeClass);
+            Revision revision = kept == null
+                    ? Revision.of(spec, written, inlined, resolved, version)
+                    : Revision.of(
+                            spec,
+                            written,
+                            kept.inlined(spec, written, inlined),
+                            kept.resolved(spec, written, resolved),
+                            version);
+            SecretContents secrets = contents.secrets(Key.of(nodeClass), revision.spec());
+            return new Draft.Usable(revision.withSecrets(kept == null ? secrets : kept.secrets(secrets)));
         } catch (InvalidInputException e) {
             return stalled(
                     "NodeClassNotReady", "NodeClass " + spec.nodeClassName() + ": " + Problem.describe(e.problems()));

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param id {@code INPUTS-FLOATING}: see {@link RevisionHash}
  * @param spec the part of the class that the role uses, with ConfigMap content inline and the Machine's capacity type
  * @param kubernetesVersion null for a role that has no kubelet
+ * @param sources null in a revision that the first release stored
  */
 public record Revision(
         String id,
@@ -36,7 +37,8 @@ public record Revision(
         List<Taint> startupTaints,
         MachineSpec.Role role,
         SecretContents secrets,
-        Additions additions) {
+        Additions additions,
+        @Nullable Sources sources) {
 
     /** A revision that was stored by an earlier release may lack these. */
     public Revision {
@@ -71,7 +73,23 @@ public record Revision(
                 machine.startupTaints(),
                 machine.roleOrDefault(),
                 SecretContents.NONE,
-                Additions.NONE);
+                Additions.NONE,
+                Sources.of(machine, written));
+    }
+
+    /** Where its types are on offer. */
+    public List<String> zones() {
+        return zones(resolved, instanceTypes);
+    }
+
+    /** A type that the class does not name has not been looked up, and counts as on offer everywhere. */
+    static List<String> zones(ResolvedClass resolved, List<String> instanceTypes) {
+        return resolved.zones().stream()
+                .filter(zone -> instanceTypes.stream()
+                        .anyMatch(name -> resolved.instanceTypes().stream()
+                                .filter(type -> type.name().equals(name))
+                                .allMatch(type -> type.zones().contains(zone))))
+                .toList();
     }
 
     /** The half of an ID that only a user's edit changes. */
@@ -108,7 +126,8 @@ public record Revision(
                 startupTaints,
                 role,
                 newSecrets,
-                newAdditions);
+                newAdditions,
+                sources);
     }
 
     /** With the credentials that the class names now, where those will do. Empty when its cloud has no provider. */

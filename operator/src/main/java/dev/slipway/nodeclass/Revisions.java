@@ -6,14 +6,17 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Json;
+import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.Owners;
 import dev.slipway.kube.Recent;
 import dev.slipway.pki.Entropy;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -44,6 +47,10 @@ public final class Revisions {
         this.entropy = entropy;
     }
 
+    public ConfigObjects objects() {
+        return objects;
+    }
+
     /** @param owner {@code KIND/NAME} */
     public static String secretName(String owner, String revisionId) {
         return "slipway-" + owner.toLowerCase(Locale.ROOT).replace('/', '-') + "-" + revisionId;
@@ -53,16 +60,29 @@ public final class Revisions {
         return secretName(owner.getKind() + "/" + owner.getMetadata().getName(), revisionId);
     }
 
-    /** If this owner already has a revision of that ID, that one stands. */
+    /** The Secret is collected with its owner. If this owner already has a revision of that ID, that one stands. */
     public Stored store(HasMetadata owner, Revision revision) {
+        return create(owner, withNewKey(revision), List.of(Owners.controlledBy(owner)));
+    }
+
+    /** Likewise, for an owner whose Machines can outlive it, and which must therefore delete the Secret itself. */
+    public Stored storeUnowned(HasMetadata owner, Stored stored) {
+        return create(owner, stored, List.of());
+    }
+
+    public Stored withNewKey(Revision revision) {
+        return new Stored(revision, Base64.getEncoder().encodeToString(entropy.bytes(32)));
+    }
+
+    private Stored create(HasMetadata owner, Stored stored, List<OwnerReference> owners) {
+        Revision revision = stored.revision();
         Key key = Key.of(owner).sibling(secretName(owner, revision.id()));
-        Stored stored = new Stored(revision, Base64.getEncoder().encodeToString(entropy.bytes(32)));
         Secret secret = new SecretBuilder()
                 .withNewMetadata()
                 .withNamespace(key.namespace())
                 .withName(key.name())
                 .addToLabels("app.kubernetes.io/managed-by", "slipway")
-                .withOwnerReferences(Owners.controlledBy(owner))
+                .withOwnerReferences(owners)
                 .endMetadata()
                 .withType(TYPE)
                 .withImmutable(true)
@@ -86,9 +106,23 @@ public final class Revisions {
 
     /** Asks the API server, and so notices a Secret that has been deleted. */
     public Optional<Stored> reload(Key secret) {
-        Optional<Stored> stored = objects.secret(secret)
-                .filter(found -> TYPE.equals(found.getType()))
-                .flatMap(Revisions::read);
+        return remember(secret, find(secret));
+    }
+
+    /** Like {@link #reload}, and takes off the owner reference that the first release wrote. */
+    public Optional<Stored> reloadUnowned(Key secret) {
+        Optional<Secret> found = find(secret);
+        found.filter(owned -> !owned.getMetadata().getOwnerReferences().isEmpty())
+                .ifPresent(owned -> objects.patchSecret(owned, new MergePatch().owners(List.of())));
+        return remember(secret, found);
+    }
+
+    private Optional<Secret> find(Key secret) {
+        return objects.secret(secret).filter(found -> TYPE.equals(found.getType()));
+    }
+
+    private Optional<Stored> remember(Key secret, Optional<Secret> read) {
+        Optional<Stored> stored = read.flatMap(Revisions::read);
         stored.ifPresentOrElse(found -> recent.put(secret, found), () -> recent.remove(secret));
         return stored;
     }
@@ -98,7 +132,7 @@ public final class Revisions {
         try {
             objects.deleteSecret(secret);
         } catch (KubernetesClientException e) {
-            // Deleting a namespace takes the operator's RoleBinding away. The Secret goes with its owner in any case.
+            // Deleting a namespace takes the operator's RoleBinding away. The Secret goes with the namespace.
             if (e.getCode() != 403) {
                 throw e;
             }

@@ -247,10 +247,11 @@ class PoolPlannerTest {
                 List.copyOf(seen),
                 nextIndex,
                 draft,
-                ZONES,
+                revision -> ZONES,
                 null,
                 Pool.Census.NOBODY,
                 started,
+                Instant.EPOCH,
                 false,
                 now);
     }

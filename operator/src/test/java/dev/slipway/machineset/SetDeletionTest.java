@@ -13,7 +13,7 @@ class SetDeletionTest {
     void deletingASetLeavesNothing() {
         Fleet fleet = Fleet.settled("replicas: 3");
         Key secret =
-                SetObserver.secretOf(fleet.world.sets.get("w"), fleet.status().revision());
+                SetRevisions.secretOf(fleet.world.sets.get("w"), fleet.status().revision());
         assertThat(fleet.world.cluster.secret(secret)).isPresent();
         fleet.world.classes.delete("general");
         fleet.world.sets.delete("w");
@@ -37,6 +37,34 @@ class SetDeletionTest {
         fleet.edit("deletionProtection: false");
         fleet.world.runUntil(() -> fleet.world.sets.all().isEmpty());
         assertThat(fleet.world.cloud.running()).isEmpty();
+    }
+
+    @Test
+    void aSetThatIsAnnotatedAndDeletedInTheForegroundWhileTheOperatorIsDownKeepsItsInstances() {
+        Fleet fleet = Fleet.settled("replicas: 2");
+        fleet.annotate(Names.ORPHAN, "'true'");
+        fleet.world.sets.delete("w");
+        fleet.names().forEach(fleet.world.machines::delete);
+        fleet.world.restart();
+
+        fleet.world.runUntil(() -> fleet.names().isEmpty());
+
+        assertThat(fleet.world.cloud.running()).hasSize(2);
+    }
+
+    @Test
+    void aMachineThatIsCollectedForAStaleOwnerReferenceKeepsItsInstance() {
+        Fleet fleet = Fleet.settled("replicas: 1");
+        String name = fleet.names().get(0);
+        fleet.world.machines.edit(name, "metadata: {ownerReferences: [{kind: MachineSet, name: w, uid: earlier}]}");
+        fleet.world.machines.delete(name);
+        fleet.minutes(10);
+        assertThat(fleet.verdict().reason()).isEqualTo("HeldForMachineSet");
+        assertThat(fleet.world.effects.log).doesNotContain("terminate");
+
+        fleet.world.machines.edit(name, "metadata: {ownerReferences: null}");
+        fleet.settle();
+        assertThat(fleet.world.cloud.running()).hasSize(1);
     }
 
     @Test
@@ -81,7 +109,9 @@ class SetDeletionTest {
         fleet.edit("rollout: {paused: true}, replicas: 0");
         fleet.annotate(Names.PAUSED, "null");
         fleet.world.runUntil(() -> fleet.names().isEmpty());
-        fleet.edit("replicas: 2");
+        fleet.world.sets.delete("w");
+        fleet.world.runUntil(() -> fleet.world.sets.all().isEmpty());
+        fleet.apply("w", "replicas: 2, rollout: {paused: true}");
         fleet.minutes(10);
         assertThat(fleet.verdict().reason()).isEqualTo("UnclaimedInstances");
 

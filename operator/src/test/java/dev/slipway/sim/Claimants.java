@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Key;
 import dev.slipway.handoff.Handoffs;
+import dev.slipway.kube.Json;
 import dev.slipway.target.BootstrapToken;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.ByteArrayInputStream;
@@ -63,7 +64,16 @@ public final class Claimants {
     }
 
     public static String userData(MemoryCloud.Vm vm) {
-        return unchecked(() -> gunzip(Base64.getDecoder().decode(vm.request.userDataBase64())));
+        byte[] bytes = Base64.getDecoder().decode(vm.request.userDataBase64());
+        return unchecked(() -> gunzip(bytes[0] == '{' ? ignitionConfig(bytes) : bytes));
+    }
+
+    private static byte[] ignitionConfig(byte[] outer) {
+        String url = Json.read(new String(outer, UTF_8), JsonNode.class)
+                .orElseThrow()
+                .at("/ignition/config/replace/source")
+                .asText();
+        return Base64.getDecoder().decode(url.substring(url.indexOf(',') + 1));
     }
 
     void step() {

@@ -96,7 +96,8 @@ final class Wiring {
                 surroundings.targets(),
                 world,
                 world.clock,
-                world.operatorNode));
+                world.operatorNode,
+                world.cluster));
     }
 
     private Controller clusterController() {

@@ -3,9 +3,9 @@ package dev.slipway.cli.plan;
 import dev.slipway.api.Key;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassSpec;
 import dev.slipway.kube.Snapshot;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -23,9 +23,17 @@ record ClassEdits(Snapshot<NodeClass> live, Snapshot<NodeClass> planned) {
     }
 
     boolean retags(Key owner, MachineSpec spec) {
+        return changes(owner, spec, NodeClassSpec::tags);
+    }
+
+    boolean changesCredentials(Key owner, MachineSpec spec) {
+        return changes(owner, spec, edited -> Optional.ofNullable(edited.credentials()));
+    }
+
+    private boolean changes(Key owner, MachineSpec spec, Function<NodeClassSpec, Object> field) {
         Key key = owner.sibling(spec.nodeClassName());
-        Function<Snapshot<NodeClass>, Optional<Map<String, String>>> tags =
-                classes -> classes.get(key).map(found -> found.getSpec().tags());
-        return tags.apply(live).isPresent() && !tags.apply(live).equals(tags.apply(planned));
+        Optional<Object> before = live.get(key).map(NodeClass::getSpec).map(field);
+        return before.isPresent()
+                && !before.equals(planned.get(key).map(NodeClass::getSpec).map(field));
     }
 }

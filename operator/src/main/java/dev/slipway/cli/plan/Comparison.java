@@ -14,8 +14,6 @@ import dev.slipway.kube.Snapshot;
 import dev.slipway.machineset.Forecaster;
 import dev.slipway.nodeclass.Contents;
 import dev.slipway.nodeclass.Drafts;
-import dev.slipway.nodeclass.Revisions;
-import dev.slipway.pki.Entropy;
 import dev.slipway.target.ClusterInfo;
 import dev.slipway.target.NodeSnapshot;
 import dev.slipway.target.ReportedTargets;
@@ -60,7 +58,7 @@ public final class Comparison {
                 new Snapshot<>(live.machines()),
                 classes.planned(),
                 drafts.apply(classes.planned()),
-                new Revisions(objects, Entropy.secure()),
+                objects,
                 new NodeSnapshot(nodes),
                 targets,
                 clock);

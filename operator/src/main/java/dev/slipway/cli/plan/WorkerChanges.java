@@ -54,12 +54,18 @@ final class WorkerChanges {
             because.add(set.getSpec().zones().isEmpty() ? "spec.template.spec.zone" : "spec.zones");
         }
         if (because.isEmpty()) {
-            because.add("an earlier edit, a failure, spec.disruption.maxAge or spec.rollout.updatePolicy");
+            because.add(
+                    "an earlier edit, a failure, a renewed CA, spec.disruption.maxAge or spec.rollout.updatePolicy");
         }
         List<String> staying = live.childrenOf(set).stream()
                 .filter(Predicate.not(Set.copyOf(forecast.replaced())::contains)
                         .and(Predicate.not(Set.copyOf(forecast.removed())::contains)))
                 .toList();
+        List<String> notes = new ArrayList<>(forecast.waits());
+        if (classes.changesCredentials(Key.of(set), template)) {
+            notes.add("if the new spec.credentials of NodeClass/" + template.nodeClassName()
+                    + " open another account, every machine is replaced");
+        }
         return new Change(
                 Change.nameOf(set),
                 forecast.replaced(),
@@ -68,7 +74,7 @@ final class WorkerChanges {
                 classes.retags(Key.of(set), template) ? staying : forecast.changedInPlace(),
                 forecast.added(),
                 forecast.removed(),
-                forecast.waits());
+                notes);
     }
 
     Change of(Machine machine) {

@@ -65,6 +65,30 @@ class ComparisonTest {
                                 .sum());
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {sysctls: {a.b: '1'}} | {} | 1.34.3 | keeps its other inputs, and does not take: image ami-2, Kubernetes 1.35.0
+            {aws: {instanceProfile: nodes}} | {} | 1.34.3 | does not take: image ami-2, Kubernetes 1.35.0
+            {aws: {image: {ssmParameter: /other}}} | {} | 1.34.3 | new machines get: image (not looked up yet)
+            {} | {rollout: {trigger: now}} | 1.35.0 | new machines get: image ami-2, Kubernetes 1.35.0
+            """)
+    void saysWhichResolvedInputsAnEditTakes(String classEdit, String setEdit, String version, String words) {
+        world.cluster.version = "1.35.0";
+        world.cloud.image = "ami-2";
+        world.run(Duration.ofMinutes(7));
+        Landscape live = landscape();
+        world.classes.edit("general", "spec: " + classEdit);
+        world.sets.edit("w", "spec: " + setEdit);
+
+        String plan = PlanText.plain(plan(live, false, world.classes.get("general"), world.sets.get("w")));
+        world.run(Duration.ofMinutes(10));
+
+        assertThat(plan).contains("replace 5", words);
+        assertThat(world.machines.all())
+                .extracting(machine -> machine.getSpec().kubernetesVersion())
+                .containsOnly(version);
+    }
+
     @Test
     void saysWhatARolloutWillWaitFor() {
         Landscape live = landscape();

@@ -1,0 +1,106 @@
+package dev.slipway.machineset;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.MachineSet;
+import dev.slipway.api.RolloutSpec;
+import dev.slipway.api.Verdict;
+import dev.slipway.nodeclass.Draft;
+import dev.slipway.nodeclass.Drafts;
+import dev.slipway.nodeclass.Revision;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Chooses the revision that a pool heads for, by its update policy. */
+final class WantedRevision {
+    private final SetDrafts drafts;
+    private final SetRevisions revisions;
+
+    WantedRevision(SetDrafts drafts, SetRevisions revisions) {
+        this.drafts = drafts;
+        this.revisions = revisions;
+    }
+
+    /** @param live the pool's members that are not being deleted */
+    Draft of(MachineSet set, SetState state, List<Member> live) {
+        Draft fresh = drafts.of(set);
+        if (!(fresh instanceof Draft.Usable usable)) {
+            return fresh;
+        }
+        Draft chosen = set.getSpec().rolling().updatePolicy() == RolloutSpec.UpdatePolicy.AUTOMATIC
+                ? fresh
+                : manual(set, usable.revision(), state, live);
+        return chosen instanceof Draft.Usable wanted
+                        && state.secrets().contains(wanted.revision().id())
+                ? asStored(set, wanted.revision())
+                : chosen;
+    }
+
+    /** The revision that these inputs had before, or else a new one that differs from the last good one by the edit alone. */
+    private Draft manual(MachineSet set, Revision fresh, SetState state, List<Member> live) {
+        String good = Course.good(state, live);
+        Predicate<String> sameInputs = id -> Revision.inputsOf(id).equals(Revision.inputsOf(fresh.id()));
+        Stream<String> launched = live.stream()
+                .filter(member -> member.stage() != Member.Stage.UNLAUNCHED)
+                .map(Member::revision);
+        Stream<Revision> running = Stream.concat(Stream.ofNullable(good), launched)
+                .distinct()
+                .filter(sameInputs)
+                .map(id -> revisions.get(set, id).orElseGet(() -> SetDrafts.renamed(fresh, id)))
+                .filter(revision -> !namesAnotherAccount(fresh, revision));
+        Stream<Revision> earlier = state.history().stream()
+                .filter(sameInputs)
+                .flatMap(id -> revisions.get(set, id).stream())
+                .filter(revision -> canReturnTo(revision, fresh));
+        return Stream.concat(running, earlier)
+                .filter(revision -> offersAChosenZone(set, revision))
+                .findFirst()
+                .<Draft>map(Draft.Usable::new)
+                .or(() -> Optional.ofNullable(good)
+                        .filter(id -> SetDrafts.triggerOf(id).equals(SetDrafts.triggerOf(fresh.id())))
+                        .flatMap(id -> revisions.get(set, id))
+                        .map(base -> drafts.keeping(set, base)))
+                .orElse(new Draft.Usable(fresh));
+    }
+
+    /** A stored revision can lack a zone that a draft of the same ID has, since a new zone replaces no machine. */
+    private Draft asStored(MachineSet set, Revision wanted) {
+        Revision stored = revisions.get(set, wanted.id()).orElse(wanted);
+        return offersAChosenZone(set, stored)
+                ? new Draft.Usable(stored)
+                : new Draft.Blocked(Verdict.stalled(
+                        "InvalidSpec",
+                        "spec.zones: revision " + stored.id() + " can launch only in "
+                                + String.join(", ", stored.zones())
+                                + "; change spec.rollout.trigger to roll to the class's present zones"));
+    }
+
+    /** The first release did not roll for this edit, so its revisions only report it: an upgrade must replace nothing. */
+    private static boolean namesAnotherAccount(Revision fresh, Revision running) {
+        return running.sources() != null
+                && !running.resolved().account().equals(fresh.resolved().account())
+                && !Objects.equals(running.spec().credentials(), fresh.spec().credentials());
+    }
+
+    private static boolean canReturnTo(Revision earlier, Revision fresh) {
+        int behind = minor(fresh) - minor(earlier);
+        return behind >= 0
+                && behind <= Drafts.OLDEST_KUBELET
+                && earlier.resolved().account().equals(fresh.resolved().account());
+    }
+
+    private static int minor(Revision revision) {
+        return KubernetesVersion.parse(requireNonNull(revision.kubernetesVersion()))
+                .minor();
+    }
+
+    private static boolean offersAChosenZone(MachineSet set, Revision revision) {
+        List<String> chosen = set.getSpec().chosenZones();
+        return chosen.isEmpty() || !Collections.disjoint(chosen, revision.zones());
+    }
+}

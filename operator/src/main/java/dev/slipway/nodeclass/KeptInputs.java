@@ -1,0 +1,152 @@
+package dev.slipway.nodeclass;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.api.KubernetesVersion;
+import dev.slipway.api.MachineSpec;
+import dev.slipway.api.NodeClassSpec;
+import dev.slipway.api.ResolvedClass;
+import dev.slipway.kube.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Carries over, from the revision that an edit starts from, each resolved input that the edit does not name. */
+public final class KeptInputs {
+    private static final List<String> LOCATION =
+            List.of("/aws/region", "/gce/project", "/gce/region", "/azure/subscriptionID", "/azure/location");
+    private static final List<String> IMAGE = List.of("/aws/image", "/gce/image", "/azure/image");
+    private static final List<String> SUBNETS = List.of(
+            "/aws/subnets",
+            "/gce/zones",
+            "/gce/network",
+            "/gce/subnetwork",
+            "/gce/networkProject",
+            "/gce/accelerator",
+            "/azure/zones",
+            "/azure/subnetIDs");
+    private static final List<String> SECURITY_GROUPS = List.of("/aws/securityGroups", "/azure/securityGroupID");
+
+    private final Revision earlier;
+    private final List<String> zones;
+
+    /** @param zones those that the user has chosen, if any; subnets that cannot serve them are not kept */
+    public KeptInputs(Revision earlier, List<String> zones) {
+        this.earlier = earlier;
+        this.zones = zones;
+    }
+
+    /** The fresh resolution, with the earlier one's answer wherever the class still asks the cloud the same question. */
+    public static ResolvedClass resolved(
+            NodeClassSpec before, ResolvedClass earlier, NodeClassSpec after, ResolvedClass fresh) {
+        JsonNode old = Json.tree(before);
+        JsonNode edited = Json.tree(after);
+        Predicate<List<String>> same =
+                fields -> fields.stream().allMatch(field -> old.at(field).equals(edited.at(field)));
+        if (!same.test(LOCATION) || !earlier.account().equals(fresh.account())) {
+            return fresh;
+        }
+        boolean sameImage = same.test(IMAGE)
+                && before.osOrDefault() == after.osOrDefault()
+                && earlier.image().architecture().equals(fresh.image().architecture());
+        // The same regional subnet may be listed in other zones, which follow the instance types.
+        boolean keepSubnets = same.test(SUBNETS) && !subnetIds(earlier).equals(subnetIds(fresh));
+        return new ResolvedClass(
+                fresh.account(),
+                sameImage ? earlier.image() : fresh.image(),
+                keepSubnets ? earlier.subnets() : fresh.subnets(),
+                same.test(SECURITY_GROUPS) ? earlier.securityGroups() : fresh.securityGroups(),
+                fresh.instanceTypes());
+    }
+
+    /** Names each resolved input of {@code after} that {@code before} does not have. */
+    public static List<String> changes(Revision before, Revision after) {
+        ResolvedClass old = before.resolved();
+        ResolvedClass now = after.resolved();
+        List<String> changes = new ArrayList<>();
+        if (!old.account().equals(now.account())) {
+            changes.add("account " + now.account());
+        }
+        if (!old.image().id().equals(now.image().id())) {
+            changes.add("image " + now.image().id());
+        }
+        if (!Objects.equals(before.kubernetesVersion(), after.kubernetesVersion())) {
+            changes.add("Kubernetes " + after.kubernetesVersion());
+        }
+        if (!subnetIds(old).equals(subnetIds(now))
+                || !Set.copyOf(old.securityGroups()).equals(Set.copyOf(now.securityGroups()))) {
+            changes.add("other subnets or security groups");
+        }
+        Sources sources = after.sources() == null ? before.sources() : after.sources();
+        List<String> contents = Json.tree(before.spec()).findValuesAsText("contentBase64");
+        boolean usesConfigMaps = sources != null && !sources.configMaps().isEmpty();
+        if (!before.secrets().equals(after.secrets())
+                || (usesConfigMaps && !contents.equals(Json.tree(after.spec()).findValuesAsText("contentBase64")))) {
+            changes.add("changed ConfigMap or Secret content");
+        }
+        return changes;
+    }
+
+    ResolvedClass resolved(MachineSpec machine, NodeClassSpec written, ResolvedClass fresh) {
+        ResolvedClass kept = resolved(earlier.spec(), earlier.resolved(), written, fresh);
+        List<String> offered = Revision.zones(kept, RevisionHash.instanceTypes(machine, written));
+        return !offered.isEmpty() && offered.containsAll(zones)
+                ? kept
+                : new ResolvedClass(
+                        kept.account(), kept.image(), fresh.subnets(), kept.securityGroups(), kept.instanceTypes());
+    }
+
+    /** For a spec that names no version. Empty when the edit removed the version, or named another cluster. */
+    Optional<KubernetesVersion> version(MachineSpec machine, NodeClassSpec written) {
+        Sources sources = sources(machine, written);
+        return Optional.ofNullable(earlier.kubernetesVersion())
+                .filter(unused ->
+                        sources.followsCluster() && Objects.equals(sources.clusterName(), machine.clusterName()))
+                .map(KubernetesVersion::parse);
+    }
+
+    NodeClassSpec inlined(MachineSpec machine, NodeClassSpec written, NodeClassSpec fresh) {
+        JsonNode old = Json.tree(earlier.spec());
+        Map<String, JsonNode> kept = new HashMap<>();
+        sources(machine, written)
+                .configMaps()
+                .forEach((holder, name) -> kept.put(name, old.at(holder + "/contentBase64")));
+        return Json.edit(
+                fresh,
+                NodeClassSpec.class,
+                tree -> Sources.of(machine, written).configMaps().forEach((holder, name) -> {
+                    JsonNode content = kept.get(name);
+                    if (content != null && content.isTextual()) {
+                        tree.withObject(holder).set("contentBase64", content);
+                    }
+                }));
+    }
+
+    /** A Secret of which the edit names a new key is read again whole, so that a key and its certificate still match. */
+    SecretContents secrets(SecretContents fresh) {
+        Map<String, String> old = earlier.secrets().base64();
+        Map<String, String> copies = new HashMap<>(fresh.base64());
+        fresh.base64().keySet().stream()
+                .collect(Collectors.groupingBy(name -> name.substring(0, name.indexOf('/'))))
+                .values()
+                .stream()
+                .filter(old.keySet()::containsAll)
+                .flatMap(List::stream)
+                .forEach(name -> copies.put(name, old.get(name)));
+        return new SecretContents(copies);
+    }
+
+    private Sources sources(MachineSpec machine, NodeClassSpec written) {
+        Sources stored = earlier.sources();
+        return stored == null ? Sources.inferred(earlier, machine, written) : stored;
+    }
+
+    private static Set<String> subnetIds(ResolvedClass resolved) {
+        return resolved.subnets().stream().map(ResolvedClass.Subnet::id).collect(Collectors.toSet());
+    }
+}
