@@ -56,7 +56,7 @@ public record RolloutSpec(
 
         @Size(max = 24)
         @JsonPropertyDescription(
-                "How long the canary may take to become ready and pass the gates before the rollout halts. Defaults to 20m.")
+                "How long the canary may take to become ready and pass the gates before the rollout halts. Time spent waiting for the cloud to launch it does not count. Defaults to 20m.")
         @Nullable
         String progressTimeout,
 
@@ -77,7 +77,7 @@ public record RolloutSpec(
         String trigger,
 
         @JsonPropertyDescription(
-                "What follows when a floating image, the cluster's version or ConfigMap or Secret content changes. Manual, the default, only reports it; Automatic rolls.")
+                "What follows when a floating image, the cluster's version or ConfigMap or Secret content changes. Manual, the default, only reports it, and keeps it out of edits that do not name it; Automatic rolls.")
         @Nullable
         UpdatePolicy updatePolicy) {
 

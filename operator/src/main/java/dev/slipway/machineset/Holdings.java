@@ -63,7 +63,8 @@ record Holdings(@Nullable Verdict unlisted, List<Instance> unclaimed) {
             inventory.stream()
                     .flatMap(found ->
                             found.childrenOf(set.getMetadata().getNamespace(), Upkeep.parentName(set)).stream())
-                    .filter(instance -> !instance.isIncomplete() && !machineNames.contains(machineOf(instance)))
+                    .filter(instance -> instance.state() != Instance.State.INCOMPLETE
+                            && !machineNames.contains(machineOf(instance)))
                     .forEach(instance -> unclaimed.put(machineOf(instance), instance));
         }
         return new Holdings(unlisted, List.copyOf(unclaimed.values()));
