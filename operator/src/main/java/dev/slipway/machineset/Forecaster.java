@@ -56,8 +56,7 @@ public final class Forecaster {
                 targets,
                 Events.NONE,
                 clock,
-                null,
-                objects);
+                null);
         this.observer = new SetObserver(world, new SetDrafts(world), new SetRevisions(world));
     }
 

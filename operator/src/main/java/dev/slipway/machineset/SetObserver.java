@@ -162,7 +162,7 @@ final class SetObserver {
         return set.getMetadata().getUid().equals(state.reconciledUid())
                         && !Names.isSet(set, Names.ADOPT)
                         && !set.isMarkedForDeletion()
-                ? holdings.withoutOrphaned(world.objects())
+                ? holdings.withoutOrphaned(world.revisions().objects())
                 : holdings;
     }
 

@@ -6,7 +6,6 @@ import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineStatus;
 import dev.slipway.api.NodeClass;
 import dev.slipway.cloud.Clouds;
-import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.Drafts;
@@ -36,36 +35,7 @@ public record SetSurroundings(
         Targets targets,
         Events events,
         InstantSource clock,
-        @Nullable String operatorNode,
-        ConfigObjects objects) {
-
-    /** Reads Secrets where the revisions are kept. */
-    public SetSurroundings(
-            Store<MachineSet> sets,
-            Store<Machine> machines,
-            Store<NodeClass> classes,
-            Drafts drafts,
-            Revisions revisions,
-            Clouds clouds,
-            Nodes nodes,
-            Targets targets,
-            Events events,
-            InstantSource clock,
-            @Nullable String operatorNode) {
-        this(
-                sets,
-                machines,
-                classes,
-                drafts,
-                revisions,
-                clouds,
-                nodes,
-                targets,
-                events,
-                clock,
-                operatorNode,
-                revisions.objects());
-    }
+        @Nullable String operatorNode) {
 
     /** Empty for a set of the operator's own cluster. */
     Optional<Reach> reach(MachineSet set) {

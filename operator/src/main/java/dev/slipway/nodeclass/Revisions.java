@@ -47,6 +47,7 @@ public final class Revisions {
         this.entropy = entropy;
     }
 
+    /** Where the Secrets are kept. */
     public ConfigObjects objects() {
         return objects;
     }

@@ -96,8 +96,7 @@ final class Wiring {
                 surroundings.targets(),
                 world,
                 world.clock,
-                world.operatorNode,
-                world.cluster));
+                world.operatorNode));
     }
 
     private Controller clusterController() {
