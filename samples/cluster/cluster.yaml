@@ -16,5 +16,7 @@ spec:
         targetGroupARN: arn:aws:elasticloadbalancing:eu-west-1:123456789012:targetgroup/api-1/0a00000000000001
   etcd:
     version: 3.5.16
+    # Without backups the Cluster reports BackupMissing. age-keygen -o key.txt prints the public key for keyRecipients.
+    # backup: {s3: {bucket: backups, prefix: demo/}, keyRecipients: [age1...]}
   network:
     podCIDRs: [10.244.0.0/16]
