@@ -63,7 +63,13 @@ public final class BackupWorld implements Events {
 
     public static Source source(String clusterID, boolean quorum) {
         return new Source(
-                clusterID, "3.5.16", 7, quorum, out -> out.write(Snapshots.of(clusterID)), List.of("main-etcd-ca"));
+                "url",
+                clusterID,
+                "3.5.16",
+                7,
+                quorum,
+                out -> out.write(Snapshots.of(clusterID)),
+                List.of("main-etcd-ca"));
     }
 
     public void restart() {

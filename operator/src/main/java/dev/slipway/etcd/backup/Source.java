@@ -19,16 +19,6 @@ public record Source(
         boolean quorum,
         ObjectStore.Writing snapshot,
         List<String> keySecretNames) {
-    public Source(
-            String clusterID,
-            String etcdVersion,
-            long revision,
-            boolean quorum,
-            ObjectStore.Writing snapshot,
-            List<String> keySecretNames) {
-        this("", clusterID, etcdVersion, revision, quorum, snapshot, keySecretNames);
-    }
-
     /** The same source, which runs this when its stream has ended, whole or not. */
     Source afterStreaming(Runnable done) {
         ObjectStore.Writing watched = out -> {

@@ -202,7 +202,7 @@ class BackupsTest {
         world.request("last words");
         assertThat(world.bucket.backups()).hasSize(2);
 
-        world.source = new Source("c1", "3.5.16", 6, false, world.source.snapshot(), List.of());
+        world.source = new Source("url", "c1", "3.5.16", 6, false, world.source.snapshot(), List.of());
         world.request("stale words");
         assertThat(world.status().failureMessage()).contains("has newer data");
 
