@@ -154,6 +154,7 @@ class RestoreTest {
         apply("r", old.id, backup);
         assertThat(await("r", "SnapshotUnusable").message()).contains("is damaged");
 
+        scene.world.cluster.secrets.edit("main-etcd-ca", "metadata: {finalizers: null}");
         scene.world.cluster.secrets.delete("main-etcd-ca");
         snapshot[5000] ^= 1;
         await("r", "KeysMissing");
