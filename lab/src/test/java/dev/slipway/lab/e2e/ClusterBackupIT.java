@@ -128,7 +128,7 @@ class ClusterBackupIT extends EndToEnd {
     private String filesWith(String text, String backup, String options) {
         return shell.run("""
                 rm -rf fetched
-                slipway backup fetch $BACKUPS %s --output fetched %s >/dev/null
+                slipway backup fetch $BACKUPS %s --output fetched %s &>fetch.log || { cat fetch.log; exit 1; }
                 cd fetched
                 ls snapshot.db* >/dev/null
                 grep -l %s * || true
