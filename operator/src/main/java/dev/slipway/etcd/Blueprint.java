@@ -10,6 +10,7 @@ import dev.slipway.api.EtcdMemberSpec;
 import dev.slipway.api.EtcdVersion;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.MachineSpec;
+import dev.slipway.bootstrap.Defaults;
 import dev.slipway.etcd.plan.Seat;
 import dev.slipway.kube.Json;
 import dev.slipway.nodeclass.Revision;
@@ -83,6 +84,10 @@ record Blueprint(MachineSpec spec, Revision revision, EtcdVersion version, long 
                                 + String.join(", ", offered));
             }
         }
-        return new Seat.Order(Revision.inputsOf(revision.id()), chosen.isEmpty() ? offered : chosen, !chosen.isEmpty());
+        return new Seat.Order(
+                Revision.inputsOf(revision.id()),
+                chosen.isEmpty() ? offered : chosen,
+                !chosen.isEmpty(),
+                Defaults.improvements(revision.spec(), spec.hasNode()));
     }
 }

@@ -73,8 +73,16 @@ final class ClusterObserver {
         // While an edit is refused, repairs go on with the release and the quota that run.
         EtcdVersion version = versionRefusal.isPresent() && running != null ? running : spec.etcdVersion();
         long quotaBytes = quotaRefusal.map(Quotas.Refusal::runningBytes).orElse(spec.quotaBytes());
-        SeatDrafter drafter = new SeatDrafter(world.drafts(), family, version, quotaBytes, keys);
-        List<Seat> seats = family.seats().stream().map(drafter::seat).toList();
+        SeatDrafter drafter = new SeatDrafter(world, family, version, quotaBytes, keys);
+        Instant now = world.clock().instant();
+        List<Host> sound = hosts.stream()
+                .filter(host -> host.isSound(now)
+                        && ledger.entry(host.name())
+                                .filter(entry -> survey.isHealthy(entry.id()))
+                                .isPresent())
+                .toList();
+        List<Seat> seats =
+                family.seats().stream().map(seat -> drafter.seat(seat, sound)).toList();
 
         Safekeeping.Seed seed = ledger.clusterID() == null
                 ? world.safekeeping().seed(family.cluster())
@@ -84,7 +92,6 @@ final class ClusterObserver {
                         family.cluster(),
                         source(family, ledger, survey, keys.tls()),
                         refusal.isPresent() ? null : rollId(ledger, seats, hosts));
-        Instant now = world.clock().instant();
         Situation.Obstacles obstacles = new Situation.Obstacles(
                 census.gap(),
                 refusal.orElse(seed.waiting()),

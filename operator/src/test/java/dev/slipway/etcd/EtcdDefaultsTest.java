@@ -2,6 +2,7 @@ package dev.slipway.etcd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Condition;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.kube.Json;
@@ -11,6 +12,7 @@ import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,9 +69,7 @@ class EtcdDefaultsTest {
         Map<String, String> data =
                 Map.of("revision.json", SecretTexts.encode(texts).get("revision.json"));
         scene.world.cluster.secrets.edit(Names.of(stored), Json.write(Map.of("data", data)));
-        String facts = Names.annotation(old, Names.ETCD_FACTS).replaceAll(",\"defaults\":\\d+", "");
-        scene.world.machines.edit(
-                Names.of(old), Json.write(Map.of("metadata", Map.of("annotations", Map.of(Names.ETCD_FACTS, facts)))));
+        markAsOlder(scene, old);
         scene.world.restart();
 
         scene.assertFrozenFor(Duration.ofMinutes(2));
@@ -80,6 +80,48 @@ class EtcdDefaultsTest {
         assertThat(unit(scene)).contains(COMPACTS);
         assertThat(scene.verdict().message()).doesNotContain("update");
         scene.assertFrozenFor(Duration.ofMinutes(2));
+    }
+
+    @Test
+    void anOlderMachineThatRebootsItselfIsARisk() {
+        Scene scene = new Scene();
+        scene.world.classes.edit("general", "spec: {os: Flatcar}");
+        // The simulation reads no Ignition, so this machine stays at its boot.
+        scene.world.claimants.boots = vm -> false;
+        scene.apply("replicas: 1").await("WaitingForMachine");
+        BooleanSupplier atRisk =
+                () -> Condition.isTrue(scene.cluster().getStatus().conditions(), "UnsafeDefaults");
+        assertThat(atRisk.getAsBoolean()).isFalse();
+        markAsOlder(scene, scene.world.machines.all().get(0));
+        scene.until(atRisk);
+    }
+
+    @Test
+    void anEditKeepsTheImageAndDeletingTheMachineTakesTheNewest() {
+        Scene scene = Scene.ready("replicas: 1");
+        scene.world.cloud.image = "ami-2";
+        scene.until(
+                () -> Json.write(scene.world.classes.get("general").getStatus()).contains("ami-2"));
+
+        scene.edit("spec: {args: {log-level: warn}}").settle();
+        assertThat(unit(scene)).contains("--log-level=warn");
+        assertThat(storedRevision(scene)).contains("ami-1").doesNotContain("ami-2");
+
+        scene.world.machines.delete(scene.leader());
+        scene.settle();
+        assertThat(storedRevision(scene)).contains("ami-2");
+    }
+
+    private static String storedRevision(Scene scene) {
+        String id = Names.annotation(scene.world.machines.get(scene.leader()), Names.REVISION);
+        return SecretTexts.of(scene.world.cluster.secrets.get(Revisions.secretName(scene.cluster(), id)))
+                .get("revision.json");
+    }
+
+    private static void markAsOlder(Scene scene, Machine old) {
+        String facts = Names.annotation(old, Names.ETCD_FACTS).replaceAll(",\"defaults\":\\d+", "");
+        scene.world.machines.edit(
+                Names.of(old), Json.write(Map.of("metadata", Map.of("annotations", Map.of(Names.ETCD_FACTS, facts)))));
     }
 
     private static String unit(Scene scene) {

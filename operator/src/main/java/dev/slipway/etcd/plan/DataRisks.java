@@ -10,7 +10,7 @@ public final class DataRisks {
     private DataRisks() {}
 
     public static List<Risk> of(Situation seen) {
-        return Stream.of(faultyVersion(seen), nearlyFull(seen))
+        return Stream.of(faultyVersion(seen), nearlyFull(seen), olderDefaults(seen))
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -19,6 +19,25 @@ public final class DataRisks {
         return Situation.runningVersion(seen.ledger(), seen.hosts(), seen.survey())
                 .flatMap(Upgrades::knownFault)
                 .map(fault -> new Risk("EtcdVersionFaulty", "KnownDataFault", "spec.version: etcd " + fault));
+    }
+
+    /** Such as an operating system that reboots itself, on all members at once. */
+    private static Optional<Risk> olderDefaults(Situation seen) {
+        return seen.hosts().stream()
+                .filter(Host::hasOlderDefaults)
+                .flatMap(host -> seen
+                        .seat(host.seat())
+                        .map(Seat::order)
+                        .map(Seat.Order::improvements)
+                        .filter(improvements -> !improvements.isEmpty())
+                        .map(improvements -> new Risk(
+                                "UnsafeDefaults",
+                                "MadeByEarlierRelease",
+                                "Machine " + host.name()
+                                        + " was made by an earlier release of Slipway. Delete it, and its successor gets: "
+                                        + String.join("; ", improvements)))
+                        .stream())
+                .findFirst();
     }
 
     private static Optional<Risk> nearlyFull(Situation seen) {

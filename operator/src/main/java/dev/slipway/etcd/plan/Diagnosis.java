@@ -114,7 +114,7 @@ public final class Diagnosis {
 
     private static String availableUpdate(Situation seen) {
         String older = seen.hosts().stream()
-                .filter(host -> host.facts() != null && host.facts().defaults() < Host.Facts.CURRENT_DEFAULTS)
+                .filter(Host::hasOlderDefaults)
                 .map(Host::name)
                 .collect(Collectors.joining(", "));
         return older.isEmpty()

@@ -168,6 +168,14 @@ public record Host(
         return presence != Presence.WANTED;
     }
 
+    public boolean isSound(Instant now) {
+        return !isDeleted() && !interrupted && failure == null && outage == null && !needsRenewal(now);
+    }
+
+    boolean hasOlderDefaults() {
+        return facts != null && facts.defaults() < Facts.CURRENT_DEFAULTS;
+    }
+
     boolean hasApiServer() {
         return endpoint != Endpoint.NO_API_SERVER;
     }

@@ -19,8 +19,9 @@ public record Seat(
     /**
      * @param shape comparable to {@link Host#shape}
      * @param zonesAreChosen whether the user listed the zones, so that a machine elsewhere is out of date
+     * @param improvements what its class gets from Slipway's present defaults, and did not from the older ones
      */
-    public record Order(String shape, List<String> zones, boolean zonesAreChosen) {
+    public record Order(String shape, List<String> zones, boolean zonesAreChosen, List<String> improvements) {
         public boolean isMetBy(Host host) {
             return shape.equals(host.shape())
                     && (!zonesAreChosen || host.zone() == null || zones.contains(host.zone()));

@@ -200,7 +200,7 @@ class ClusterPlannerTest {
                             seat,
                             random.nextInt(6) == 0 ? ago(random) : null,
                             false,
-                            new Seat.Order("new", List.of("a", "b"), false),
+                            new Seat.Order("new", List.of("a", "b"), false, List.of()),
                             null));
         }
         if (random.nextBoolean()) {
