@@ -37,8 +37,9 @@ class ExistingClusterIT extends EndToEnd {
         StallingProxy proxy = new StallingProxy(lab);
         SideOperator operator = installation.operator().start();
         String name = installation.name();
+        String server = proxy.url().toString();
         HasMetadata secret = lab.create("{apiVersion: v1, kind: Secret, metadata: {name: %1$s, namespace: %1$s}, %2$s}"
-                .formatted(name, data(kubeconfig(proxy, "exec: {command: /bin/false}"))));
+                .formatted(name, data(kubeconfig(server, "exec: {command: /bin/false}"))));
         ObjectNode sample = Yaml.sample("existing-cluster/cluster.yaml");
         sample.withObject("/metadata").put("name", name).put("namespace", name);
         sample.withObject("/spec").put("kubeconfigSecretName", name);
@@ -49,11 +50,11 @@ class ExistingClusterIT extends EndToEnd {
 
         awaitCluster(name, "KubeconfigRefused", "user.exec", "run a program");
         set.awaitReason("KubeconfigRefused", "user.exec");
-        lab.patch(secret, data(kubeconfig(proxy, "token: not-a-token")));
+        lab.patch(secret, data(kubeconfig(server, "token: not-a-token")));
         awaitCluster(name, "KubeconfigRefused", "renew its credentials");
         assertThat(set.everLaunched()).isZero();
 
-        lab.patch(secret, data(kubeconfig(proxy, "token: " + token())));
+        lab.patch(secret, data(kubeconfig(server, "token: " + token())));
         awaitCluster(name, "Connected");
         set.awaitReady();
         List<String> joined = set.machineNames();
@@ -69,7 +70,7 @@ class ExistingClusterIT extends EndToEnd {
                         .containsKey(Names.NODE_ACCOUNT));
 
         proxy.cut();
-        awaitCluster(name, "ClusterUnreachable", proxy.url().toString());
+        awaitCluster(name, "ClusterUnreachable", server);
         set.edit("replicas: 1");
         set.awaitReason("ClusterUnreachable");
         installation.machine().create().awaitReady();
@@ -89,24 +90,18 @@ class ExistingClusterIT extends EndToEnd {
     }
 
     @Test
-    void aTokenThatStopsWorkingEndsNoDrain() throws IOException {
+    void aTokenThatStopsWorkingEndsNoDrain() {
         lab.assumeRealInstances();
-        Installation installation = new Installation(lab);
-        StallingProxy proxy = new StallingProxy(lab);
-        installation.operator().start();
-        String name = installation.name();
-        String working = data(kubeconfig(proxy, "token: " + token()));
-        HasMetadata secret = lab.create("{apiVersion: v1, kind: Secret, metadata: {name: %1$s, namespace: %1$s}, %2$s}"
-                .formatted(name, working));
+        String server = "https://" + lab.setting("LAB_API_ADDRESS");
+        String name = lab.name("edge");
+        String working = data(kubeconfig(server, "token: " + token()));
+        HasMetadata secret =
+                lab.create("{apiVersion: v1, kind: Secret, metadata: {name: %s}, %s}".formatted(name, working));
         lab.create("""
-                {apiVersion: slipway.dev/v1alpha1, kind: Cluster, metadata: {name: %1$s, namespace: %1$s}, spec: {kubeconfigSecretName: %1$s}}
+                {apiVersion: slipway.dev/v1alpha1, kind: Cluster, metadata: {name: %1$s}, spec: {kubeconfigSecretName: %1$s}}
                 """.formatted(name));
-        ObjectNode realClass = Yaml.sample("quickstart/nodeclass.yaml");
-        realClass.withObject("/metadata").put("name", name).put("namespace", name);
-        lab.create(realClass);
-        TestMachine machine = installation
-                .machine()
-                .create("spec: {nodeClassName: %1$s, clusterName: %1$s, deletion: {unreachableTimeout: 1s}}"
+        TestMachine machine = lab.machine()
+                .create("spec: {nodeClassName: lab, clusterName: %s, deletion: {unreachableTimeout: 1s}}"
                         .formatted(name))
                 .awaitReady();
         Workloads workloads = new Workloads(lab, machine);
@@ -115,7 +110,7 @@ class ExistingClusterIT extends EndToEnd {
         lab.afterwards(() -> lab.patch(secret, working));
         machine.delete().awaitReason("DrainBlocked", budget);
 
-        lab.patch(secret, data(kubeconfig(proxy, "token: expired")));
+        lab.patch(secret, data(kubeconfig(server, "token: expired")));
         machine.awaitStalled("WaitingForCluster", "renew its credentials", "spec.deletion.drainTimeout");
         throughout(
                 Duration.ofSeconds(5),
@@ -152,13 +147,13 @@ class ExistingClusterIT extends EndToEnd {
                 words));
     }
 
-    private static String kubeconfig(StallingProxy proxy, String user) {
+    private static String kubeconfig(String server, String user) {
         return """
                 current-context: c
                 contexts: [{name: c, context: {cluster: k, user: u}}]
                 clusters: [{name: k, cluster: {server: '%s', certificate-authority-data: %s}}]
                 users: [{name: u, user: {%s}}]
-                """.formatted(proxy.url(), base64(RunningLab.pki("ca.crt")), user);
+                """.formatted(server, base64(RunningLab.pki("ca.crt")), user);
     }
 
     private static String data(String kubeconfig) {

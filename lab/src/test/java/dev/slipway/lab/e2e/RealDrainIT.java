@@ -96,7 +96,7 @@ class RealDrainIT extends EndToEnd {
 
         String second = workloads.pod();
         budget = workloads.budgetFor(second);
-        Dev.run("exec", machine.name(), "systemctl", "mask", "--now", "kubelet");
+        Dev.run("exec", machine.name(), "systemctl", "stop", "kubelet");
         machine.awaitReason("NodeNotReady", "stopped posting");
         machine.delete().awaitReason("DrainBlocked", second, budget);
         throughout(
