@@ -3,6 +3,7 @@ package dev.slipway.machine;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.ApiServerMark;
+import dev.slipway.api.Condition;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSpec;
@@ -10,6 +11,7 @@ import dev.slipway.api.Names;
 import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.BackgroundCall;
+import dev.slipway.cloud.Coverage;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.Lookup;
 import dev.slipway.node.DrainPlanner;
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans for a Machine that has its instance. While that is sound, the handoff, the join and the Node each have a planner of their own. */
 final class LifePlanner {
+    private static final String NOT_CHECKED = "InstanceNotChecked";
+    private static final Duration CHECK_LASTS = Duration.ofMinutes(5);
 
     private LifePlanner() {}
 
@@ -95,7 +99,7 @@ final class LifePlanner {
             return sighting.fail("InstanceGone", instance + " was terminated" + because);
         }
         if (RebootPlanner.isDue(seen.machine(), sighting)) {
-            return RebootPlanner.next(seen.machine(), launch, seen.drain(), now);
+            return RebootPlanner.next(seen.machine(), sighting, seen.drain(), now);
         }
         if (!sighting.impostors().isEmpty() && seen.machine().getSpec().isWorker()) {
             return Rest.stalled(
@@ -146,7 +150,7 @@ final class LifePlanner {
 
     /** A control plane's Node is dressed like any other, but only after what its owner may be waiting for: Ready, or a stop. */
     private static Plan ownerJudges(Snapshot seen, @Nullable Node node, Instant now) {
-        Rest standing = ownersWord(seen);
+        Rest standing = ownersWord(seen, now);
         if (node == null || Names.isSet(seen.machine(), Names.STOP)) {
             return standing;
         }
@@ -156,12 +160,18 @@ final class LifePlanner {
         return NodePlanner.next(seen, node, now) instanceof Step step ? step : standing;
     }
 
-    private static Rest ownersWord(Snapshot seen) {
+    private static Rest ownersWord(Snapshot seen, Instant now) {
         Machine machine = seen.machine();
         String instance = "instance " + seen.binding().id();
         if (machine.getSpec().roleOrDefault() != MachineSpec.Role.CONTROL_PLANE) {
+            List<Risk> risks = notChecked(seen, now).stream().toList();
             return new Rest(
-                    MachinePhase.READY, Verdict.ready("InstanceRunning", instance + " is running"), Rest.SETTLED);
+                    MachinePhase.READY,
+                    Verdict.ready(
+                                    "InstanceRunning",
+                                    instance + (risks.isEmpty() ? " is running" : " was last seen running"))
+                            .withRisks(risks),
+                    risks.isEmpty() ? CHECK_LASTS : Rest.NOW_AND_THEN);
         }
         String server = "the API server on " + instance;
         return ApiServerMark.serves(machine)
@@ -172,6 +182,25 @@ final class LifePlanner {
                         "waiting for " + server + " to be ready and behind the endpoint; Cluster "
                                 + machine.getSpec().clusterName() + " says more",
                         Rest.SETTLED);
+    }
+
+    /** Only the cloud can speak for a Machine that has no Node. It stays Ready, or its owner would replace a sound member. */
+    private static Optional<Risk> notChecked(Snapshot seen, Instant now) {
+        Coverage coverage = seen.sighting().coverage();
+        String account = seen.launch().account();
+        Instant lately = now.minus(CHECK_LASTS);
+        // A new process has had no time to list, but must not take back what the last one found.
+        boolean hadTime = seen.attendedSince().isBefore(lately)
+                || Condition.isTrue(seen.machine().getStatus().conditions(), NOT_CHECKED);
+        return hadTime && !coverage.listed(account, lately)
+                ? Optional.of(new Risk(
+                        NOT_CHECKED,
+                        NOT_CHECKED,
+                        "the cloud has not been read for over five minutes, so a lost instance would go unnoticed"
+                                + coverage.obstacle(account)
+                                        .map(why -> ": " + why)
+                                        .orElse("")))
+                : Optional.empty();
     }
 
     private static Plan retag(Snapshot seen, Rest rest, Instant now) {

@@ -50,18 +50,25 @@ final class RebootPlanner {
     }
 
     /** @param drain null when {@link #needsDrain} says no */
-    static Plan next(Machine machine, LaunchRecord launch, DrainPlanner.@Nullable Snapshot drain, Instant now) {
+    static Plan next(Machine machine, Sighting sighting, DrainPlanner.@Nullable Snapshot drain, Instant now) {
+        LaunchRecord launch = sighting.launch();
         String request = requireNonNull(Names.annotation(machine, Names.REBOOT));
         String instanceId = requireNonNull(launch.instance()).id();
         if (drain == null) {
-            return new Step.Reboot(launch, instanceId, request, null, null);
+            String warning = Optional.ofNullable(sighting.node())
+                    .flatMap(NodeHealth::unreachableSince)
+                    .map(since -> "it was not drained: its kubelet has stopped reporting")
+                    .orElse(null);
+            return new Step.Reboot(launch, instanceId, request, null, warning);
         }
         DrainPlanner.Next next = DrainPlanner.next(drain, now);
         if (next instanceof DrainPlanner.Wait wait) {
             Verdict verdict = wait.verdict();
+            // The metric and the alert for blocked drains go by that reason.
+            String reason = verdict.reason().equals(DrainPlanner.BLOCKED) ? DrainPlanner.BLOCKED : Machine.REBOOTING;
             return new Rest(
                     phase(machine),
-                    new Verdict(verdict.state(), Machine.REBOOTING, "it is drained first: " + verdict.message()),
+                    new Verdict(verdict.state(), reason, "it is drained before its reboot: " + verdict.message()),
                     wait.recheck());
         }
         if (!(next instanceof DrainPlanner.Done done)) {

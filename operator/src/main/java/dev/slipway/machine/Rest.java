@@ -40,6 +40,6 @@ record Rest(MachinePhase phase, Verdict verdict, Duration recheck) implements Pl
     }
 
     static Verdict noting(Verdict verdict, String note) {
-        return new Verdict(verdict.state(), verdict.reason(), verdict.message() + "; " + note);
+        return new Verdict(verdict.state(), verdict.reason(), verdict.message() + "; " + note, verdict.risks());
     }
 }

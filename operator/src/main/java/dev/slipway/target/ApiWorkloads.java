@@ -105,7 +105,7 @@ final class ApiWorkloads implements Workloads {
                     .list()
                     .getItems());
         } catch (KubernetesClientException e) {
-            return LoadBalancers.CLUSTER;
+            return LoadBalancers.LOCAL;
         }
     }
 

@@ -22,9 +22,12 @@ public interface Workloads {
     /** What the cluster's Services of the type LoadBalancer ask of a drain. */
     enum LoadBalancers {
         NONE,
-        /** Any Node may pass on their traffic. This is also the answer when the Services cannot be read. */
+        /** Any Node may pass on their traffic. */
         CLUSTER,
-        /** At least one has externalTrafficPolicy Local, so that its pods are reached only through their own Nodes. */
+        /**
+         * At least one has externalTrafficPolicy Local, so that its pods are reached only through their own Nodes. This is
+         * also the answer when the Services cannot be read.
+         */
         LOCAL;
 
         public static LoadBalancers of(List<Service> services) {

@@ -189,7 +189,7 @@ class DrainTest {
         world.machines.edit("m", REBOOT);
         world.run(Duration.ofMinutes(10));
         assertThat(vm.reboots).isZero();
-        assertStalled("Rebooting", "pod default/web");
+        assertStalled("DrainBlocked", "pod default/web");
 
         cluster.evictionRefusal = null;
         world.runUntil(() -> vm.reboots == 1);
@@ -224,6 +224,7 @@ class DrainTest {
         world.run(Duration.ofSeconds(5));
 
         assertThat(vm.reboots).isOne();
+        assertThat(world.warnings).anyMatch(warning -> warning.startsWith("ForcedReboot: it was not drained"));
     }
 
     /** Stands in for a ReplicaSet, its budget and the scheduler, which heeds only the room on the Node. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.cloud.Instance;
 import dev.slipway.kube.Json;
 import dev.slipway.sim.MemoryCloud;
@@ -87,6 +88,24 @@ class LifeTest {
         world.cloud.account = "111111111111";
         world.runUntil(() -> world.machines.all().isEmpty());
         assertThat(world.cloud.running()).isEmpty();
+    }
+
+    @Test
+    void anEtcdMachineWhoseInstanceCannotBeCheckedSaysSoAndKeepsItsPhase() {
+        world.machines.create(Yaml.machine("etcd", "role: Etcd"));
+        world.runUntil("etcd", MachinePhase.READY);
+        world.cloud.readsFail = true;
+        world.run(Duration.ofMinutes(16));
+        world.restart();
+        world.run(Duration.ofSeconds(20));
+        assertThat(Risk.of(world.machines.get("etcd").getStatus().conditions()))
+                .extracting(Risk::type)
+                .containsExactly("InstanceNotChecked");
+        assertThat(world.machines.get("etcd").getStatus().phase()).isEqualTo(MachinePhase.READY);
+
+        world.cloud.readsFail = false;
+        world.runUntil(() ->
+                Risk.of(world.machines.get("etcd").getStatus().conditions()).isEmpty());
     }
 
     @Test

@@ -256,7 +256,7 @@ public final class MemoryCluster implements Discovery, Nodes, Admissions, Worklo
                 "create Secret", () -> secrets.find(Key.of(secret)).isEmpty() && secrets.create(secret) != null);
     }
 
-    @SuppressWarnings("MissingOverride")
+    @Override
     public void patchSecret(Secret seen, MergePatch patch) {
         ifAllowed("patch Secret", () -> secrets.merge(Key.of(seen), patch.lockedTo(seen)));
     }

@@ -83,7 +83,7 @@ class RealDrainIT extends EndToEnd {
         String first = workloads.pod("spec: {tolerations: [{operator: Exists}]}");
         String budget = workloads.budgetFor(first);
         machine.annotate("slipway.dev/reboot", "once");
-        machine.awaitReason("Rebooting", first, budget);
+        machine.awaitReason("DrainBlocked", first, budget);
         assertThat(machine.node().getMetadata().getLabels()).containsKey(EXCLUDED);
         assertThat(machine.onlyInstance().reboots()).isZero();
 
