@@ -38,7 +38,7 @@ spec:
     controllerManager:
       args: {cloud-provider: external}
   etcd:
-    version: 3.5.16
+    version: 3.5.33
     backup:
       schedule: 0 * * * *
       s3: {bucket: backups, prefix: single/}

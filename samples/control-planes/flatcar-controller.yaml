@@ -38,7 +38,7 @@ spec:
         nodeLabels: {node.kubernetes.io/controller: "true"}
     endpoint: {host: api.flatcar.example}
   etcd:
-    version: 3.5.16
+    version: 3.5.33
   network:
     podCIDRs: [10.244.0.0/16]
   initialManifests:

@@ -53,7 +53,7 @@ spec:
     scheduler:
       args: {v: "2"}
   etcd:
-    version: 3.5.16
+    version: 3.5.33
   network:
     podCIDRs: [10.200.0.0/16]
     serviceCIDRs: [10.32.0.0/24]

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @ValidationRule(
         value = "self.version.matches('^v?3[.][5-6][.](0|[1-9][0-9]{0,2})$')",
-        message = "must be a full release number of etcd 3.5 or 3.6, such as 3.5.16",
+        message = "must be a full release number of etcd 3.5 or 3.6, such as 3.5.33",
         fieldPath = ".version")
 @ValidationRule(
         value = "!has(self.quota) || self.quota" + Formats.IS_SIZE,
@@ -22,7 +22,7 @@ public record ClusterEtcd(
         @Required
         @Size(max = 16)
         @JsonPropertyDescription(
-                "The etcd release, such as 3.5.16. It may rise by one minor release at a time, and never fall.")
+                "The etcd release, such as 3.5.33. It may rise by one minor release at a time, and never fall.")
         String version,
 
         @Size(max = 16)

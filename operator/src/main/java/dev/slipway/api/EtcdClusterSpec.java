@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".replicas")
 @ValidationRule(
         value = "self.membership == 'External' || has(self.version)",
-        message = "is required: name an etcd release, such as 3.5.16",
+        message = "is required: name an etcd release, such as 3.5.33",
         fieldPath = ".version")
 @ValidationRule(
         value = "self.membership == 'External' || has(self.template)",
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".membership")
 @ValidationRule(
         value = "!has(self.version) || self.version.matches('^v?3[.][4-6][.](0|[1-9][0-9]{0,2})$')",
-        message = "must be a full release number of etcd 3.4, 3.5 or 3.6, such as 3.5.16",
+        message = "must be a full release number of etcd 3.4, 3.5 or 3.6, such as 3.5.33",
         fieldPath = ".version")
 @ValidationRule(
         value = "!has(self.quota) || self.quota" + Formats.IS_SIZE,
@@ -70,7 +70,7 @@ public record EtcdClusterSpec(
 
         @Size(max = 16)
         @JsonPropertyDescription(
-                "The etcd release, such as 3.5.16. It may rise by one minor release at a time, and never fall.")
+                "The etcd release, such as 3.5.33. It may rise by one minor release at a time, and never fall.")
         @Nullable
         String version,
 

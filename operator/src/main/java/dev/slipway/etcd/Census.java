@@ -76,16 +76,21 @@ record Census(List<Instance> unclaimed, @Nullable Verdict gap, boolean hasSeats)
 
     /**
      * An instance that was orphaned on purpose holds up no cluster whose ID and CA are on record, since that one is
-     * never bootstrapped and gets no new CA. Without a quorum, though, that instance may hold the only data.
+     * never bootstrapped and gets no new CA; nor one that a restore is starting. Without a quorum, though, that instance may hold the only data.
      */
-    Optional<Verdict> stall(EtcdCluster cluster) {
-        boolean established = hasSeats
+    boolean mayIgnoreOrphans(EtcdCluster cluster) {
+        boolean hasQuorum = requireNonNullElse(cluster.getStatus().failureTolerance(), 0) >= 0;
+        return hasSeats
                 && Ledger.of(cluster)
-                        .filter(ledger -> ledger.clusterID() != null && ledger.authority() != null)
-                        .isPresent()
-                && requireNonNullElse(cluster.getStatus().failureTolerance(), 0) >= 0;
+                        .filter(ledger -> ledger.clusterID() == null
+                                ? ledger.origin() == Ledger.Origin.RESTORED
+                                : ledger.authority() != null && hasQuorum)
+                        .isPresent();
+    }
+
+    Optional<Verdict> stall(EtcdCluster cluster) {
         List<Instance> blocking = unclaimed.stream()
-                .filter(instance -> !(established && instance.kept()))
+                .filter(instance -> !(instance.kept() && mayIgnoreOrphans(cluster)))
                 .toList();
         if (blocking.isEmpty()) {
             return Optional.empty();

@@ -7,26 +7,42 @@ import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Instance;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.kube.Recent;
 import dev.slipway.pki.Digests;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** What comes before any planning: the ledger, Machines for adopted instances, and the CA. Each method makes one write at most. */
 final class Groundwork {
     private final EtcdSurroundings world;
     private final Keyring keyring;
 
+    /** By Machine. The tag that says so takes a while to show in the inventory. */
+    private final Recent<Key, Boolean> orphaned = new Recent<>(256);
+
     Groundwork(EtcdSurroundings world, Keyring keyring) {
         this.world = world;
         this.keyring = keyring;
+        world.machines()
+                .onChange(machine -> Family.clusterOf(machine)
+                        .ifPresent(unused -> orphaned.put(Key.of(machine), Names.isSet(machine, Names.ORPHAN))));
     }
 
     /** @return whether it made a Machine */
     boolean adopt(EtcdCluster cluster, Census census) {
-        if (census.unclaimed().isEmpty() || !Names.isSet(cluster, Names.ADOPT) || keyring.lacksASecret(cluster)) {
+        // The annotation may be left from long ago, and an instance that was adopted would be replaced and terminated.
+        Predicate<Instance> isKept = found -> found.kept()
+                || orphaned.get(Key.of(cluster).sibling(Census.machineOf(found)))
+                        .orElse(false);
+        Instance instance = census.unclaimed().stream()
+                .filter(found ->
+                        Names.isSet(cluster, Names.ADOPT) && !(isKept.test(found) && census.mayIgnoreOrphans(cluster)))
+                .findFirst()
+                .orElse(null);
+        if (instance == null || keyring.lacksASecret(cluster)) {
             return false;
         }
-        Instance instance = census.unclaimed().get(0);
         world.machines().create(Children.adopting(cluster, instance));
         world.events()
                 .normal(
@@ -69,7 +85,11 @@ final class Groundwork {
     /** @return whether it wrote anything */
     boolean settleAuthority(Family family, Ledger ledger, ClusterMemory memory) {
         EtcdCluster cluster = family.cluster();
-        if (ledger.authority() != null) {
+        // The CA that was made for a first snapshot may turn out not to decrypt it, and nothing trusts it yet.
+        boolean replaceable = cluster.getSpec().initialSnapshot() != null
+                && !ledger.mayHoldData()
+                && family.everyMachine().isEmpty();
+        if (ledger.authority() != null && !replaceable) {
             return false;
         }
         Optional<Key> made = ledger.mayMakeAuthority() && family.everyMachine().isEmpty()
@@ -87,7 +107,11 @@ final class Groundwork {
         if (ledger.origin() == Ledger.Origin.FOUND && ledger.members().isEmpty()) {
             return false;
         }
-        String digest = keyring.keys(cluster, ledger, memory).identity();
+        String digest =
+                keyring.keys(cluster, ledger.withAuthority(null), memory).identity();
+        if (digest.equals(ledger.authority())) {
+            return false;
+        }
         world.clusters().patch(cluster, ledger.withAuthority(digest).writeTo(new MergePatch()));
         return true;
     }

@@ -3,6 +3,7 @@ package dev.slipway.kube;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.Condition;
+import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.api.Verdict;
@@ -157,7 +158,9 @@ public final class Controllers {
 
     /** Workers are left out: when their queue is behind, a write for each of thousands would only put it further behind. */
     private void reportOverdue(HasMetadata object) {
+        // A restore is Ready once and for all, and nothing would say so again.
         if (!WorkQueues.isForWorkers(object)
+                && !(object instanceof EtcdRestore)
                 && Condition.isTrue(ConditionsPatch.conditionsOf(object), Condition.READY)) {
             report(
                     object,

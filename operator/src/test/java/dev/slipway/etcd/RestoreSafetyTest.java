@@ -7,13 +7,19 @@ import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Names;
 import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
+import dev.slipway.etcd.client.EtcdClient;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.SecretTexts;
+import dev.slipway.pki.Authority;
 import dev.slipway.sim.BackupWorld;
 import dev.slipway.sim.MemoryEtcd;
 import dev.slipway.sim.Snapshots;
 import dev.slipway.sim.Yaml;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -164,6 +170,69 @@ class RestoreSafetyTest {
         scene.api.restores.delete("r");
         apply("skipping", "skipBackup: true, snapshot: {backupName: " + backup + "}");
         await("skipping", "Restored");
+    }
+
+    @Test
+    void membersThatAreSilentForAMomentAreStillBackedUp() {
+        haveABackup("");
+        scene.etcd.unseen.add(scene.leader());
+        restore(backup);
+        scene.world.run(Duration.ofSeconds(12));
+        assertThat(Names.annotation(scene.cluster(), Names.RESTORE)).isNull();
+
+        scene.etcd.unseen.clear();
+
+        await("r", "Restored");
+        assertThat(backupsOfTheOldCluster()).hasSize(2);
+    }
+
+    @Test
+    void corruptMembersAreReplacedWithoutABackupOnlyOnRequest() {
+        haveABackup("");
+        old.alarms.add(new EtcdClient.Alarm("0", EtcdClient.Alarm.Kind.CORRUPT));
+        scene.edit("metadata: {annotations: {slipway.dev/backup-request: again}}");
+        old.servers.get(0).fingerprint = null;
+        scene.await("Corrupt");
+
+        restore(backup);
+
+        assertThat(await("r", "BackupFailed").message()).contains("spec.skipBackup");
+        assertUntouched();
+    }
+
+    @Test
+    void anInstanceThatWasOrphanedEarlierHoldsUpNoRestore() {
+        haveABackup("");
+        scene.edit("{spec: {replicas: 3}, metadata: {annotations: {slipway.dev/adopt: 'true'}}}")
+                .settle();
+        String orphan = scene.followers().get(0);
+        scene.world.machines.edit(orphan, "metadata: {annotations: {slipway.dev/orphan: 'true'}}");
+        scene.world.machines.delete(orphan);
+        scene.until(() -> scene.verbs().contains("remove")).await("Healthy");
+
+        restore(backup);
+
+        await("r", "Restored");
+        assertThat(scene.vm(orphan).state.isAlive())
+                .as("the instance that a leftover adopt must not take back")
+                .isTrue();
+    }
+
+    @Test
+    void theCaThatWasMadeForAnInitialSnapshotCanBeReplacedUntilAMachineExists() {
+        scene = new Scene().apply("replicas: 1, initialSnapshot: {file: old.db, s3: {bucket: backups}}");
+        scene.await("SnapshotUnusable");
+        Instant now = scene.world.clock.instant();
+        Authority.Pair own = Authority.create("own", now, now.plus(Duration.ofDays(900)));
+
+        scene.world.cluster.secrets.edit(
+                "main-etcd-ca",
+                "data: " + Json.write(SecretTexts.encode(Map.of("tls.crt", own.certificate(), "tls.key", own.key()))));
+        scene.api.bucket.objects.put("old.db", Snapshots.of("data", 5));
+
+        scene.settle();
+        assertThat(Keyring.text(scene.world.cluster.secrets.get("main-etcd-client"), "ca.crt"))
+                .isEqualTo(own.certificate());
     }
 
     @Test

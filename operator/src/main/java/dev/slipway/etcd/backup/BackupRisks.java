@@ -21,6 +21,7 @@ public final class BackupRisks {
 
     static final Risk NO_SOURCE = new Risk(FAILING, NO_MEMBER, "a backup is due, but no member can give a snapshot");
 
+    private static final String UNENCRYPTED = "BackupUnencrypted";
     private static final String MISSING = "BackupMissing";
     private static final String KEYS_MISSING = "BackupKeysMissing";
 
@@ -52,7 +53,7 @@ public final class BackupRisks {
                 && endpoint.startsWith("http://")
                 && spec.keyRecipients().isEmpty()) {
             risks.add(new Risk(
-                    "BackupUnencrypted",
+                    UNENCRYPTED,
                     "PlainHTTP",
                     "snapshots cross the network in the clear; use https in spec.backup.s3.endpoint,"
                             + " or set spec.backup.keyRecipients"));
@@ -74,6 +75,14 @@ public final class BackupRisks {
                         "BackupOverdue",
                         "the backup that was due at " + due + " has not been taken; the newest is from "
                                 + status.lastBackupTime())));
+        if (cluster.getSpec().mode() == EtcdClusterSpec.Membership.EXTERNAL
+                && spec.keyRecipients().isEmpty()) {
+            risks.add(
+                    new Risk(
+                            UNENCRYPTED,
+                            "NoKeyRecipients",
+                            "snapshots are stored in the clear, and this etcd may hold a Kubernetes cluster's Secrets; set spec.backup.keyRecipients"));
+        }
         if (!Boolean.TRUE.equals(status.keysIncluded())
                 && cluster.getSpec().mode() != EtcdClusterSpec.Membership.EXTERNAL) {
             String danger = "the newest backup holds no keys, so it cannot be restored if the Secrets of the"

@@ -55,6 +55,9 @@ public final class ExternalController implements Controller {
 
         Instant lookedAt = Instant.EPOCH;
 
+        /** Left true by an exception, so that the next pass judges again and its failure counts as a second. */
+        boolean judging;
+
         Memory(Prober prober) {
             this.prober = prober;
         }
@@ -100,18 +103,24 @@ public final class ExternalController implements Controller {
         }
         Memory memory = memories.computeIfAbsent(key, this::remember);
         Optional<Sighting> round = memory.prober.take();
-        if (round.isPresent()
-                && world.clock().instant().isBefore(round.get().endedAt().plus(FRESH))) {
-            return judge(cluster, machines, round.get(), memory);
+        if (round.filter(found ->
+                        world.clock().instant().isBefore(found.endedAt().plus(FRESH)))
+                .isEmpty()) {
+            boolean await = round.isPresent() || memory.judging;
+            try {
+                Duration wait = look(cluster, machines, memory, await);
+                round = await ? memory.prober.take() : Optional.empty();
+                if (round.isEmpty()) {
+                    return wait;
+                }
+            } catch (InvalidInputException e) {
+                return reportBlind(cluster, machines, Verdict.invalid(e.problems()));
+            }
         }
-        try {
-            Duration wait = look(cluster, machines, memory, round.isPresent());
-            return round.flatMap(stale -> memory.prober.take())
-                    .map(fresh -> judge(cluster, machines, fresh, memory))
-                    .orElse(wait);
-        } catch (InvalidInputException e) {
-            return reportBlind(cluster, machines, Verdict.invalid(e.problems()));
-        }
+        memory.judging = true;
+        Duration wait = judge(cluster, machines, round.orElseThrow(), memory);
+        memory.judging = false;
+        return wait;
     }
 
     private void release(EtcdCluster cluster, GuardPlanner guard, List<Machine> machines) {
@@ -124,10 +133,10 @@ public final class ExternalController implements Controller {
         world.clusters().patch(cluster, new MergePatch().removeFinalizer(cluster, Names.ETCD_FINALIZER));
     }
 
-    private Duration look(EtcdCluster cluster, List<Machine> machines, Memory memory, boolean late) {
+    private Duration look(EtcdCluster cluster, List<Machine> machines, Memory memory, boolean await) {
         // Its own status writes wake a cluster, and each round could cause another.
         Duration early = Duration.between(world.clock().instant(), memory.lookedAt.plusSeconds(1));
-        if (!early.isNegative() && !early.isZero()) {
+        if (!await && !early.isNegative() && !early.isZero()) {
             return early;
         }
         if (!memory.prober.isBusy()) {
@@ -142,7 +151,7 @@ public final class ExternalController implements Controller {
                     machines.stream()
                             .filter(new GuardPlanner(cluster)::isLeaving)
                             .toList(),
-                    late);
+                    await);
         }
         return LOOK_EVERY;
     }

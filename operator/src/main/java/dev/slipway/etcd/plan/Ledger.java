@@ -190,7 +190,7 @@ public record Ledger(
         return new Ledger(cluster, Origin.FOUND, token, authority, clusterID, List.of(), null, null);
     }
 
-    public Ledger withAuthority(String digest) {
+    public Ledger withAuthority(@Nullable String digest) {
         return new Ledger(cluster, origin, token, digest, clusterID, members, change, setback);
     }
 

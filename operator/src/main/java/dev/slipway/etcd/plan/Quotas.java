@@ -57,7 +57,10 @@ public final class Quotas {
                         : Verdict.stalled(
                                 "QuotaRefused",
                                 "spec.quota: the database takes " + Statuses.size(largest) + ", which is over 80% of "
-                                        + describe(wanted) + ", so the members keep " + describe(running)
+                                        + describe(wanted) + ", so the members keep "
+                                        + (voters.stream().anyMatch(host -> host.facts() == null)
+                                                ? "the quota that they have"
+                                                : describe(running))
                                         + "; set a larger quota, or delete keys")));
     }
 

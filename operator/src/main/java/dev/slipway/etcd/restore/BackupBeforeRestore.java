@@ -13,7 +13,6 @@ import dev.slipway.api.Verdict;
 import dev.slipway.etcd.backup.BackupRisks;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.pki.Digests;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
@@ -26,9 +25,6 @@ final class BackupBeforeRestore {
     private static final String WAITING = "BackingUp";
     private static final String FAILED = "BackupFailed";
     private static final String SKIP = "; to restore without it, apply an EtcdRestore with spec.skipBackup";
-
-    /** A member gives no snapshot while it is defragmented, but it is not lost. */
-    private static final Duration DEFRAGMENTATION_TAKES = Duration.ofMinutes(10);
 
     private BackupBeforeRestore() {}
 
@@ -62,34 +58,29 @@ final class BackupBeforeRestore {
             return Optional.empty();
         }
         String subject = "the backup of the data that this replaces";
-        Verdict waiting = Verdict.waiting(WAITING, "waiting for " + subject + SKIP);
         EtcdClusterStatus status = cluster.getStatus();
-        if (status.voters() == null) {
-            // The members could not be asked, so they may well hold data.
-            return Optional.of(Verdict.of(status.conditions())
-                    .filter(verdict -> verdict.state() == Verdict.State.STALLED)
-                    .map(verdict -> Verdict.stalled(
-                            FAILED,
-                            "EtcdCluster " + Names.of(cluster) + " cannot take " + subject + ": " + verdict.message()
-                                    + SKIP))
-                    .orElse(waiting));
+        Optional<Condition> failing =
+                Condition.find(status.conditions(), BackupRisks.FAILING).filter(unused -> status.voters() != null);
+        boolean noMember = failing.filter(found -> found.reason().equals(BackupRisks.NO_MEMBER))
+                .isPresent();
+        Verdict waiting = Verdict.waiting(WAITING, "waiting for " + subject + SKIP);
+        if (failing.isPresent() && !noMember) {
+            return Optional.of(
+                    Verdict.stalled(FAILED, subject + " fails: " + failing.get().message() + SKIP));
         }
-        Condition failing =
-                Condition.find(status.conditions(), BackupRisks.FAILING).orElse(null);
-        if (failing == null) {
+        // Members that were silent for one round, or are corrupt or being defragmented, still hold data.
+        Verdict stall = Verdict.of(status.conditions())
+                .filter(verdict -> verdict.state() == Verdict.State.STALLED && (noMember || status.voters() == null))
+                .orElse(null);
+        if (stall == null || ledger.defragmenting(now).isPresent()) {
             return Optional.of(waiting);
         }
-        if (failing.reason().equals(BackupRisks.NO_MEMBER)) {
-            return isDefragmenting(ledger, now) ? Optional.of(waiting) : Optional.empty();
-        }
-        return Optional.of(Verdict.stalled(FAILED, subject + " fails: " + failing.message() + SKIP));
-    }
-
-    private static boolean isDefragmenting(Ledger ledger, Instant now) {
-        Ledger.Change change = ledger.change();
-        return change != null
-                && change.kind() == Ledger.Change.Kind.DEFRAGMENT
-                && now.isBefore(change.since().plus(DEFRAGMENTATION_TAKES));
+        return noMember && stall.reason().equals("QuorumLost")
+                ? Optional.empty()
+                : Optional.of(Verdict.stalled(
+                        FAILED,
+                        "EtcdCluster " + Names.of(cluster) + " cannot take " + subject + ": " + stall.message()
+                                + SKIP));
     }
 
     /** An EtcdRestore that is applied again under the same name gets a backup of its own. */

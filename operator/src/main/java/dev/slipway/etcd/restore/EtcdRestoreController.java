@@ -139,6 +139,12 @@ public final class EtcdRestoreController implements Controller {
                     "the Secret " + missing.get().name() + " is gone, and a restore makes no new keys;"
                             + " apply the keys.json that slipway backup fetch --identity writes"));
         }
+        // Such an instance may run an old member, which the restore could not stop.
+        Optional<Verdict> unclaimed = Verdict.of(cluster.getStatus().conditions())
+                .filter(verdict -> verdict.reason().equals("UnclaimedInstances"));
+        if (unclaimed.isPresent()) {
+            return Optional.of(new RestorePlanner.Rest(Phase.PENDING, unclaimed.get(), null));
+        }
         Optional<Verdict> waiting = Optional.ofNullable(seeds.prepare(
                                 cluster,
                                 record.spec().snapshot(),
