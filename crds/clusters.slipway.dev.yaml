@@ -267,11 +267,11 @@ spec:
                             description: "The deadlines of deletion."
                             properties:
                               drainTimeout:
-                                description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. Left out, a reachable node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
+                                description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. It also counts while the cluster cannot be reached or refuses the cordon. Left out, a node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
                                 maxLength: 24
                                 type: "string"
                               unreachableTimeout:
-                                description: "How long to drain a node whose kubelet has stopped reporting. Defaults to 5m."
+                                description: "Terminate after this long, even if a PodDisruptionBudget still blocks, when the kubelet has stopped reporting or the cluster does not answer. Left out, no budget is overridden, and a silent kubelet's evicted pods are awaited for 5m at most."
                                 maxLength: 24
                                 type: "string"
                               volumeDetachTimeout:
@@ -625,7 +625,7 @@ spec:
                     maxLength: 16
                     type: "string"
                   version:
-                    description: "The etcd release, such as 3.5.16. It may rise by one minor release at a time, and never fall."
+                    description: "The etcd release, such as 3.5.33. It may rise by one minor release at a time, and never fall."
                     maxLength: 16
                     type: "string"
                 required:
@@ -633,7 +633,7 @@ spec:
                 type: "object"
                 x-kubernetes-validations:
                 - fieldPath: ".version"
-                  message: "must be a full release number of etcd 3.5 or 3.6, such as 3.5.16"
+                  message: "must be a full release number of etcd 3.5 or 3.6, such as 3.5.33"
                   rule: "self.version.matches('^v?3[.][5-6][.](0|[1-9][0-9]{0,2})$')"
                 - fieldPath: ".quota"
                   message: "must be a whole size with a unit, such as 8Gi"

@@ -471,11 +471,11 @@ spec:
                         description: "The deadlines of deletion."
                         properties:
                           drainTimeout:
-                            description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. Left out, a reachable node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
+                            description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. It also counts while the cluster cannot be reached or refuses the cordon. Left out, a node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
                             maxLength: 24
                             type: "string"
                           unreachableTimeout:
-                            description: "How long to drain a node whose kubelet has stopped reporting. Defaults to 5m."
+                            description: "Terminate after this long, even if a PodDisruptionBudget still blocks, when the kubelet has stopped reporting or the cluster does not answer. Left out, no budget is overridden, and a silent kubelet's evicted pods are awaited for 5m at most."
                             maxLength: 24
                             type: "string"
                           volumeDetachTimeout:
@@ -612,7 +612,7 @@ spec:
                 - "spec"
                 type: "object"
               version:
-                description: "The etcd release, such as 3.5.16. It may rise by one minor release at a time, and never fall."
+                description: "The etcd release, such as 3.5.33. It may rise by one minor release at a time, and never fall."
                 maxLength: 16
                 type: "string"
               zones:
@@ -627,7 +627,7 @@ spec:
               message: "must be 1, 3, 5 or 7: an even number survives no more failures than the odd one below it"
               rule: "!has(self.replicas) || self.replicas in [1, 3, 5, 7]"
             - fieldPath: ".version"
-              message: "is required: name an etcd release, such as 3.5.16"
+              message: "is required: name an etcd release, such as 3.5.33"
               rule: "self.membership == 'External' || has(self.version)"
             - fieldPath: ".template"
               message: "is required: name a NodeClass in template.spec.nodeClassName"
@@ -636,7 +636,7 @@ spec:
               message: "cannot change to or from External; make another EtcdCluster"
               rule: "(self.membership == 'External') == (oldSelf.membership == 'External')"
             - fieldPath: ".version"
-              message: "must be a full release number of etcd 3.4, 3.5 or 3.6, such as 3.5.16"
+              message: "must be a full release number of etcd 3.4, 3.5 or 3.6, such as 3.5.33"
               rule: "!has(self.version) || self.version.matches('^v?3[.][4-6][.](0|[1-9][0-9]{0,2})$')"
             - fieldPath: ".quota"
               message: "must be a whole size with a unit, such as 8Gi"

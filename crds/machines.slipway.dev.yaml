@@ -76,11 +76,11 @@ spec:
                 description: "The deadlines of deletion."
                 properties:
                   drainTimeout:
-                    description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. Left out, a reachable node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
+                    description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. It also counts while the cluster cannot be reached or refuses the cordon. Left out, a node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
                     maxLength: 24
                     type: "string"
                   unreachableTimeout:
-                    description: "How long to drain a node whose kubelet has stopped reporting. Defaults to 5m."
+                    description: "Terminate after this long, even if a PodDisruptionBudget still blocks, when the kubelet has stopped reporting or the cluster does not answer. Left out, no budget is overridden, and a silent kubelet's evicted pods are awaited for 5m at most."
                     maxLength: 24
                     type: "string"
                   volumeDetachTimeout:

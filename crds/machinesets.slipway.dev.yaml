@@ -213,7 +213,7 @@ spec:
                     description: "While true, no healthy machine is replaced. Scaling and repair go on."
                     type: "boolean"
                   progressTimeout:
-                    description: "How long the canary may take to become ready and pass the gates before the rollout halts. Defaults to 20m."
+                    description: "How long the canary may take to become ready and pass the gates before the rollout halts. Time spent waiting for the cloud to launch it does not count. Defaults to 20m."
                     maxLength: 24
                     type: "string"
                   readinessGates:
@@ -252,7 +252,7 @@ spec:
                     maxLength: 128
                     type: "string"
                   updatePolicy:
-                    description: "What follows when a floating image, the cluster's version or ConfigMap or Secret content changes. Manual, the default, only reports it; Automatic rolls."
+                    description: "What follows when a floating image, the cluster's version or ConfigMap or Secret content changes. Manual, the default, only reports it, and keeps it out of edits that do not name it; Automatic rolls."
                     enum:
                     - "Automatic"
                     - "Manual"
@@ -322,11 +322,11 @@ spec:
                         description: "The deadlines of deletion."
                         properties:
                           drainTimeout:
-                            description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. Left out, a reachable node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
+                            description: "Terminate after draining this long, even if a PodDisruptionBudget still blocks. It also counts while the cluster cannot be reached or refuses the cordon. Left out, a node is drained for as long as it takes. It can be added to a Machine that is already being deleted."
                             maxLength: 24
                             type: "string"
                           unreachableTimeout:
-                            description: "How long to drain a node whose kubelet has stopped reporting. Defaults to 5m."
+                            description: "Terminate after this long, even if a PodDisruptionBudget still blocks, when the kubelet has stopped reporting or the cluster does not answer. Left out, no budget is overridden, and a silent kubelet's evicted pods are awaited for 5m at most."
                             maxLength: 24
                             type: "string"
                           volumeDetachTimeout:

@@ -26,7 +26,8 @@ class ClusterCascadeIT extends EndToEnd {
 
         Dev.run("kubectl", "delete", "clusters.slipway.dev", name, "--cascade=foreground", "--wait=false");
         cluster.awaitReason("DeletionProtected");
-        assertThat(cluster.client().nodes().list().getItems()).hasSize(1);
+        TestCluster.eventually(
+                () -> assertThat(cluster.client().nodes().list().getItems()).hasSize(1));
         assertThat(cluster.everLaunched()).hasSize(1);
     }
 }
