@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Observes, plans and acts for one MachineSet. A plan made from the cache only shows that something is due: what is done
@@ -45,7 +46,7 @@ public final class MachineSetController implements Controller {
 
     private record Work(Decision decision, List<Edit> upkeep) {
         static Work of(SetObserver.Seen seen) {
-            return new Work(PoolPlanner.next(seen.pool()), upkeepOf(seen));
+            return new Work(PoolPlanner.next(seen.pool()), upkeepOf(seen, machine -> true));
         }
 
         boolean isDue(SetObserver.Seen seen) {
@@ -105,8 +106,7 @@ public final class MachineSetController implements Controller {
         MachineSet set = seen.set();
         Key key = Key.of(set);
         if (Names.isSet(set, Names.PAUSED)) {
-            return rest(
-                    seen, Verdict.waiting("Paused", "waiting for the annotation " + Names.PAUSED + " to be removed"));
+            return rest(seen, Verdict.paused());
         }
         revisions.check(seen);
         if (set.isMarkedForDeletion()) {
@@ -124,7 +124,7 @@ public final class MachineSetController implements Controller {
             return SOON;
         }
         if (reach.isPresent() && !reach.get().isConnected()) {
-            return rest(seen, reach.get().verdict());
+            return restButTendDeletions(seen, reach.get().verdict());
         }
         Work work = Work.of(seen);
         SetObserver.Seen latest = seen;
@@ -167,7 +167,7 @@ public final class MachineSetController implements Controller {
         }
         Optional<Verdict> stall = holdings.stall();
         if (stall.isPresent()) {
-            return rest(seen, stall.get());
+            return restButTendDeletions(seen, stall.get());
         }
         Verdict unlisted =
                 holdings.unlisted() == null ? null : requireNonNullElse(seen.unusable(), holdings.unlisted());
@@ -177,7 +177,7 @@ public final class MachineSetController implements Controller {
 
         Decision decision = work.decision();
         if (unlisted != null && !decision.additions().isEmpty()) {
-            return rest(seen, unlisted);
+            return restButTendDeletions(seen, unlisted);
         }
         List<Edit> upkeep = work.upkeep();
         Removals.Outcome outcome = actor.carryOut(seen, decision);
@@ -211,10 +211,10 @@ public final class MachineSetController implements Controller {
         return verdict.state() == Verdict.State.READY ? WHILE_SETTLED : WHILE_STUCK;
     }
 
-    private static List<Edit> upkeepOf(SetObserver.Seen seen) {
+    private static List<Edit> upkeepOf(SetObserver.Seen seen, Predicate<Machine> among) {
         Upkeep upkeep = new Upkeep(seen.set());
         return seen.machines().values().stream()
-                .filter(machine -> !Names.isSet(machine, Names.PAUSED))
+                .filter(among.and(machine -> !Names.isSet(machine, Names.PAUSED)))
                 .map(machine -> {
                     MergePatch patch = upkeep.patch(machine, seen.pool().now());
                     Optional.ofNullable(seen.ca()).ifPresent(ca -> ca.markIfKnown(machine, patch));
@@ -237,6 +237,18 @@ public final class MachineSetController implements Controller {
             return Optional.of(Verdict.stalled("KubernetesRefused", ApiErrors.describe(e)));
         }
         return Optional.empty();
+    }
+
+    /** A deletion's deadlines and hooks are still kept up while the pool can do nothing else. */
+    private Duration restButTendDeletions(SetObserver.Seen seen, Verdict verdict) {
+        List<Edit> edits = upkeepOf(seen, Machine::isMarkedForDeletion);
+        if (!edits.isEmpty()) {
+            // The guard hook must stay if the set has been deleted too.
+            world.sets().requireCurrent(seen.set());
+        }
+        List<Verdict> refusals =
+                edits.stream().flatMap(edit -> apply(edit).stream()).toList();
+        return rest(seen, refusals.isEmpty() ? verdict : refusals.get(0));
     }
 
     private Duration rest(SetObserver.Seen seen, Verdict verdict) {

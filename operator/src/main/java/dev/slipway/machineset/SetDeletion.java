@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -45,8 +46,7 @@ final class SetDeletion {
         List<Machine> machines =
                 orphaning || cached.isEmpty() || cached.stream().anyMatch(needsAct) ? live.get() : cached;
         if (orphaning) {
-            machines.forEach(machine -> letGo(machine, set));
-            return release(set);
+            return release(set, machines);
         }
         if (isProtected(set, machines, upkeep)) {
             return Optional.of(PROTECTED);
@@ -55,11 +55,7 @@ final class SetDeletion {
         // it.
         List<Machine> owned = machines.stream().filter(upkeep::isOwned).toList();
         if (owned.isEmpty()) {
-            if (machines.isEmpty()) {
-                SetState.of(set).secrets().forEach(id -> revisions.delete(set, id));
-            }
-            machines.forEach(machine -> letGo(machine, set));
-            return release(set);
+            return release(set, machines);
         }
         owned.stream()
                 .filter(needsAct.and(machine -> owned.size() == 1 || !hostsOperator(machine)))
@@ -131,7 +127,16 @@ final class SetDeletion {
         return Instant.parse(object.getMetadata().getDeletionTimestamp());
     }
 
-    private Optional<Verdict> release(MachineSet set) {
+    /** Deletes the revisions that no later set would know of. Orphaned instances keep the last good one. */
+    private Optional<Verdict> release(MachineSet set, List<Machine> staying) {
+        SetState state = SetState.of(set);
+        Set<String> unused = state.secrets();
+        if (state.good() != null && (!staying.isEmpty() || Names.isSet(set, Names.ORPHAN))) {
+            unused.remove(state.good());
+        }
+        staying.stream().map(Members::revisionOf).forEach(unused::remove);
+        unused.forEach(id -> revisions.delete(set, id));
+        staying.forEach(machine -> letGo(machine, set));
         world.sets().patch(set, new MergePatch().removeFinalizer(set, Names.MACHINE_SET));
         return Optional.empty();
     }

@@ -1,5 +1,6 @@
 package dev.slipway.machineset;
 
+import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.MachineSetStatus;
@@ -72,6 +73,7 @@ final class SetReporter {
         long generation = seen.set().getMetadata().getGeneration();
         List<Risk> risks = Stream.of(
                         revisions.risk(seen),
+                        spotRisk(seen),
                         Optional.ofNullable(seen.ca()).flatMap(ca -> ca.risk(seen.liveMachines(), pool.now())))
                 .flatMap(Optional::stream)
                 .toList();
@@ -106,6 +108,18 @@ final class SetReporter {
             world.events()
                     .normal(set, "UpdateAvailable", status.availableUpdate() + "; change spec.rollout.trigger to roll");
         }
+    }
+
+    /** The class reports this itself unless it is the template that asks for spot instances. */
+    private Optional<Risk> spotRisk(SetObserver.Seen seen) {
+        MachineSet set = seen.set();
+        Revision wanted = seen.wanted();
+        if (wanted == null || set.getSpec().template().spec().capacityType() == null) {
+            return Optional.empty();
+        }
+        return wanted.connection(world.clouds(), Key.of(set).namespace(), world.classOf(set))
+                .map(world.clouds()::account)
+                .flatMap(account -> account.risks(wanted.spec()).stream().findFirst());
     }
 
     private static @Nullable String availableUpdate(SetObserver.Seen seen) {

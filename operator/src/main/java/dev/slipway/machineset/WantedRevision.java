@@ -57,8 +57,15 @@ final class WantedRevision {
                 .filter(sameInputs)
                 .flatMap(id -> revisions.get(set, id).stream())
                 .filter(revision -> canReturnTo(revision, fresh));
-        return Stream.concat(running, earlier)
-                .filter(revision -> offersAChosenZone(set, revision))
+        // The first release resolved every input again at an edit. Drafting that edit anew would end its halt, and
+        // roll.
+        Stream<Revision> halted = Stream.ofNullable(state.halt())
+                .map(SetState.Halt::revision)
+                .filter(sameInputs)
+                .flatMap(id -> revisions.get(set, id).stream())
+                .filter(revision -> revision.sources() == null);
+        return Stream.concat(Stream.concat(running, halted), earlier)
+                .filter(revision -> offersChosenZones(set, revision))
                 .findFirst()
                 .<Draft>map(Draft.Usable::new)
                 .or(() -> Optional.ofNullable(good)
@@ -71,7 +78,7 @@ final class WantedRevision {
     /** A stored revision can lack a zone that a draft of the same ID has, since a new zone replaces no machine. */
     private Draft asStored(MachineSet set, Revision wanted) {
         Revision stored = revisions.get(set, wanted.id()).orElse(wanted);
-        return offersAChosenZone(set, stored)
+        return offersChosenZones(set, stored)
                 ? new Draft.Usable(stored)
                 : new Draft.Blocked(Verdict.stalled(
                         "InvalidSpec",
@@ -99,8 +106,10 @@ final class WantedRevision {
                 .minor();
     }
 
-    private static boolean offersAChosenZone(MachineSet set, Revision revision) {
+    /** The first release made do with any one of them, and an upgrade must not roll its pools. */
+    private static boolean offersChosenZones(MachineSet set, Revision revision) {
         List<String> chosen = set.getSpec().chosenZones();
-        return chosen.isEmpty() || !Collections.disjoint(chosen, revision.zones());
+        return revision.zones().containsAll(chosen)
+                || (revision.sources() == null && !Collections.disjoint(chosen, revision.zones()));
     }
 }

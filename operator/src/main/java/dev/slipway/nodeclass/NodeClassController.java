@@ -1,5 +1,7 @@
 package dev.slipway.nodeclass;
 
+import dev.slipway.api.Condition;
+import dev.slipway.api.Formats;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
@@ -8,6 +10,7 @@ import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.NodeClassStatus;
 import dev.slipway.api.Problem;
 import dev.slipway.api.ResolvedClass;
+import dev.slipway.api.Risk;
 import dev.slipway.api.Verdict;
 import dev.slipway.cloud.Account;
 import dev.slipway.cloud.BackgroundCall;
@@ -16,15 +19,20 @@ import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Store;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Checks each class against its cloud, and keeps the answer in its status. */
 public final class NodeClassController implements Controller {
     private static final Duration RESOLVE_EVERY = Duration.ofMinutes(5);
     private static final Duration CONTENT_EVERY = Duration.ofSeconds(30);
+    private static final Duration STALE_AFTER = Duration.ofMinutes(20);
+    private static final String STALE = "ResolutionStale";
     private static final Duration WHILE_UNUSABLE = Duration.ofSeconds(5);
 
     private final Store<NodeClass> classes;
@@ -34,7 +42,8 @@ public final class NodeClassController implements Controller {
     private final InstantSource clock;
     private final Map<Key, Question> questions = new ConcurrentHashMap<>();
 
-    private record Question(NodeClassSpec about, BackgroundCall<ResolvedClass> call) {}
+    private record Question(
+            NodeClassSpec about, BackgroundCall<ResolvedClass> call, AtomicReference<Instant> answeredAt) {}
 
     public NodeClassController(
             Store<NodeClass> classes, Contents contents, Clouds clouds, Events events, InstantSource clock) {
@@ -75,18 +84,48 @@ public final class NodeClassController implements Controller {
     private BackgroundCall.State<ResolvedClass> ask(NodeClass nodeClass) {
         Key key = Key.of(nodeClass);
         NodeClassSpec spec = nodeClass.getSpec();
-        BackgroundCall<ResolvedClass> call = questions
-                .compute(
-                        key,
-                        (unused, asked) -> asked != null && asked.about().equals(spec)
-                                ? asked
-                                : new Question(spec, new BackgroundCall<>(clock)))
-                .call();
+        Question question = questions.compute(
+                key,
+                (unused, asked) -> asked != null && asked.about().equals(spec)
+                        ? asked
+                        : new Question(
+                                spec, new BackgroundCall<>(clock), new AtomicReference<>(lastAnswer(nodeClass))));
+        BackgroundCall<ResolvedClass> call = question.call();
         if (call.state().isDue(clock.instant(), RESOLVE_EVERY)) {
             Account account = account(nodeClass);
-            call.start(account.reads(), () -> account.resolve(spec), () -> classes.wake(key));
+            call.start(
+                    account.reads(),
+                    () -> {
+                        ResolvedClass resolved = account.resolve(spec);
+                        question.answeredAt().set(clock.instant());
+                        return resolved;
+                    },
+                    () -> classes.wake(key));
         }
         return call.state();
+    }
+
+    /** A restart does not make a stale resolution fresh. */
+    private Instant lastAnswer(NodeClass nodeClass) {
+        return Condition.isTrue(nodeClass.getStatus().conditions(), STALE) ? Instant.EPOCH : clock.instant();
+    }
+
+    /** Of a class that is usable. */
+    private List<Risk> risks(NodeClass nodeClass) {
+        List<Risk> risks = new ArrayList<>(account(nodeClass).risks(nodeClass.getSpec()));
+        Question question = questions.get(Key.of(nodeClass));
+        if (question != null
+                && clock.instant()
+                        .minus(STALE_AFTER)
+                        .isAfter(question.answeredAt().get())) {
+            risks.add(new Risk(
+                    STALE,
+                    "CloudUnavailable",
+                    "the cloud has not answered about the image, subnets and instance types for "
+                            + Formats.describe(STALE_AFTER)
+                            + " or more, so its last answer is used; check that the operator can reach the cloud"));
+        }
+        return risks;
     }
 
     private Account account(NodeClass nodeClass) {
@@ -98,7 +137,7 @@ public final class NodeClassController implements Controller {
         long generation = nodeClass.getMetadata().getGeneration();
         Verdict verdict = outcome.resolved() == null
                 ? outcome.verdict()
-                : outcome.verdict().withRisks(account(nodeClass).risks(nodeClass.getSpec()));
+                : outcome.verdict().withRisks(risks(nodeClass));
         NodeClassStatus status = new NodeClassStatus(
                 generation,
                 verdict.toConditions(nodeClass.getStatus().conditions(), generation, clock.instant()),

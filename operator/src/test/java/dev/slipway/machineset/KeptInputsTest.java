@@ -121,16 +121,7 @@ class KeptInputsTest {
 
     @Test
     void aRevisionOfTheFirstReleaseKeepsItsInputsToo() {
-        Secret stored = fleet.world.cluster.secrets.all().get(0);
-        ObjectNode revision = Json.read(decoded(stored.getData().get("revision.json")), ObjectNode.class)
-                .orElseThrow()
-                .without("sources");
-        fleet.world.cluster.secrets.edit(
-                Names.of(stored),
-                "data: {revision.json: %s}"
-                        .formatted(Base64.getEncoder()
-                                .encodeToString(Json.write(revision).getBytes(UTF_8))));
-        fleet.world.restart();
+        asTheFirstReleaseStoredThem();
         everythingFloats();
 
         editClass("sysctls: {net.core.somaxconn: '4096'}");
@@ -164,6 +155,38 @@ class KeptInputsTest {
 
         assertThat(fleet.status().revision()).isEqualTo(first);
         assertThat(fleet.status().availableUpdate()).isEqualTo("account 222222222222");
+    }
+
+    @Test
+    void anUpgradeDoesNotRestartARolloutThatHaltedOnInputsThatWouldNowBeKept() {
+        List<String> old = fleet.names();
+        fleet.world.cloud.image = Fleet.BAD_IMAGE;
+        fleet.minutes(7);
+        editClass("sysctls: {net.core.somaxconn: '4096'}");
+        fleet.edit("rollout: {updatePolicy: Automatic}");
+        fleet.awaitReason("RolloutHalted");
+        fleet.minutes(1);
+
+        fleet.edit("rollout: {updatePolicy: Manual}");
+        asTheFirstReleaseStoredThem();
+        fleet.minutes(10);
+
+        assertThat(fleet.verdict().reason()).isEqualTo("RolloutHalted");
+        assertThat(fleet.names()).isEqualTo(old);
+    }
+
+    private void asTheFirstReleaseStoredThem() {
+        for (Secret stored : fleet.world.cluster.secrets.all()) {
+            ObjectNode revision = Json.read(decoded(stored.getData().get("revision.json")), ObjectNode.class)
+                    .orElseThrow()
+                    .without("sources");
+            fleet.world.cluster.secrets.edit(
+                    Names.of(stored),
+                    "data: {revision.json: %s}"
+                            .formatted(Base64.getEncoder()
+                                    .encodeToString(Json.write(revision).getBytes(UTF_8))));
+        }
+        fleet.world.restart();
     }
 
     private void everythingFloats() {

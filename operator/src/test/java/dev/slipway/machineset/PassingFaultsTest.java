@@ -2,14 +2,22 @@ package dev.slipway.machineset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.Instance;
 import dev.slipway.sim.MemoryCloud;
+import dev.slipway.sim.MemoryCluster;
+import dev.slipway.sim.Remotes;
+import dev.slipway.sim.Yaml;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -79,17 +87,18 @@ class PassingFaultsTest {
         assertThat(fleet.zones()).containsExactly("a", "a", "a");
     }
 
-    @Test
-    void choosingOnlyAZoneThatIsNewToTheClassTakesItsSubnet() {
+    @ParameterizedTest
+    @CsvSource({"eu-west-1b, b", "'eu-west-1a, eu-west-1b', a"})
+    void choosingAZoneThatIsNewToTheClassTakesItsSubnet(String zones, String first) {
         Fleet fleet = inZoneA();
         fleet.world.cloud.zones = MemoryCloud.ZONES;
         fleet.world.cloud.image = NEW_IMAGE;
         fleet.minutes(7);
 
-        fleet.edit("zones: [eu-west-1b]");
+        fleet.edit("zones: [" + zones + "]");
         fleet.settle();
 
-        assertThat(fleet.zones()).containsExactly("b", "b");
+        assertThat(fleet.zones()).containsExactly(first, "b");
         assertThat(fleet.images()).containsOnly("ami-1");
     }
 
@@ -131,6 +140,47 @@ class PassingFaultsTest {
 
         assertThat(fleet.verdict().reason()).isEqualTo("UnclaimedInstances");
         assertThat(fleet.world.cloud.running()).hasSize(2);
+    }
+
+    @Test
+    void theTemplatesDrainTimeoutReachesADeletedMachineWhileItsClusterIsUnreachable() {
+        Fleet fleet = new Fleet();
+        MemoryCluster edge = fleet.world.remotes.at("https://edge.example");
+        fleet.world.cluster.secrets.create(Remotes.secret("edge", "https://edge.example", "token: t"));
+        fleet.world.clusters.create(Yaml.read(
+                Cluster.class, "{metadata: {name: edge, namespace: default}, spec: {kubeconfigSecretName: edge}}"));
+        fleet.apply("w", "replicas: 1, template: {spec: {nodeClassName: general, clusterName: edge}}");
+        fleet.settle();
+        edge.reachable = false;
+        fleet.minutes(1);
+        fleet.world.machines.delete(fleet.names().get(0));
+
+        fleet.edit("template: {spec: {deletion: {drainTimeout: 1m}}}");
+        fleet.minutes(5);
+
+        assertThat(fleet.world.cloud.running()).isEmpty();
+    }
+
+    @Test
+    void aClassThatTheCloudHasNotAnsweredForStaysUsableButIsAtRisk() {
+        Fleet fleet = Fleet.settled("replicas: 1");
+        Supplier<List<Risk>> risks =
+                () -> Risk.of(fleet.world.classes.get("general").getStatus().conditions());
+        fleet.world.cloud.zones = Lists.transform(MemoryCloud.ZONES, zone -> {
+            throw new CloudException(CloudException.Kind.THROTTLED, "Throttled", "too many requests", null);
+        });
+        fleet.minutes(10);
+        assertThat(risks.get()).isEmpty();
+
+        fleet.minutes(15);
+        fleet.world.restart();
+        fleet.minutes(1);
+        assertThat(risks.get()).extracting(Risk::type).containsExactly("ResolutionStale");
+        assertThat(fleet.verdict().reason()).isEqualTo("MachinesReady");
+
+        fleet.world.cloud.zones = MemoryCloud.ZONES;
+        fleet.minutes(10);
+        assertThat(risks.get()).isEmpty();
     }
 
     private static Fleet inZoneA() {

@@ -71,6 +71,22 @@ class RevisionSecretsTest {
     }
 
     @Test
+    void anOrphanedSetLeavesOnlyTheRevisionsThatItsMachinesHave() {
+        fleet.edit("rollout: {trigger: now}");
+        fleet.settle();
+        String revision = fleet.status().revision();
+        fleet.annotate(Names.ORPHAN, "'true'");
+        fleet.world.sets.delete("w");
+        fleet.world.runUntil(() -> fleet.world.sets.all().isEmpty());
+
+        assertThat(fleet.world.cluster.secrets.all())
+                .map(Names::of)
+                .singleElement()
+                .asString()
+                .endsWith(revision);
+    }
+
+    @Test
     void aSettledPoolWritesNothing() {
         fleet.minutes(30);
 

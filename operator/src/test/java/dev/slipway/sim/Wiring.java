@@ -66,7 +66,8 @@ final class Wiring {
         sets = store(world.sets);
         var orphans = new Orphans(
                 surroundings, sets, new Orphans.Policy(Set.of("default"), world.deleteOrphansAfter), world.meters);
-        Controller machineController = new MachineController(surroundings, new Parents().add(MachineSet.class, sets));
+        Controller machineController =
+                new MachineController(surroundings, new Parents().add(MachineSet.class, sets), false);
         Controller setController = setController();
         Controller clusterController = clusterController();
         var staleNodes = new StaleNodes(surroundings);

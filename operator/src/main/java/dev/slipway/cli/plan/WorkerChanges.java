@@ -64,7 +64,7 @@ final class WorkerChanges {
         List<String> notes = new ArrayList<>(forecast.waits());
         if (classes.changesCredentials(Key.of(set), template)) {
             notes.add("if the new spec.credentials of NodeClass/" + template.nodeClassName()
-                    + " open another account, every machine is replaced");
+                    + " open another account, every machine is replaced, or status.availableUpdate says so");
         }
         return new Change(
                 Change.nameOf(set),
