@@ -36,10 +36,6 @@ public final class MachineController implements Controller {
     private final Bulkheads bulkheads = new Bulkheads();
     private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
 
-    public MachineController(Surroundings world, Parents parents) {
-        this(world, parents, false);
-    }
-
     /** @param allowAutoApprovedTokens whether to launch even where a stolen token could pose as any node */
     public MachineController(Surroundings world, Parents parents, boolean allowAutoApprovedTokens) {
         this.cascadeOrphan = new CascadeOrphan(world.machines());
