@@ -48,7 +48,7 @@ public final class Bootstrap {
     public static Delivery deliver(NodeInputs inputs) {
         NodeConfig config = compose(inputs);
         Function<NodeConfig, byte[]> format = switch (formatOf(inputs.spec())) {
-            case CLOUD_INIT -> CloudInit::render;
+            case CLOUD_INIT -> part -> CloudInit.render(part, inputs);
             case IGNITION -> Ignition::render;
             case SHELL -> Shell::render;
         };
@@ -93,7 +93,7 @@ public final class Bootstrap {
     public static String readable(NodeInputs inputs, BootstrapFormat format) {
         NodeConfig config = compose(inputs);
         return switch (format) {
-            case CLOUD_INIT -> CloudInit.readable(config);
+            case CLOUD_INIT -> CloudInit.readable(config, inputs);
             case IGNITION -> Ignition.readable(config);
             case SHELL -> Shell.readable(config);
         };

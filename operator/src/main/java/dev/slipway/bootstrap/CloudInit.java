@@ -2,24 +2,43 @@ package dev.slipway.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.api.FileSpec;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 
 /** Renders one gzipped {@code #cloud-config} document. */
 final class CloudInit {
+    /** cloud-init would write through a symbolic link, and so overwrite its target. bootcmd runs first, and at every boot. */
+    private static final String REMOVE_LINKS =
+            "[ -e " + NodeConfig.SETTINGS + " ] || for path; do [ ! -L \"$path\" ] || rm \"$path\"; done";
+
     private CloudInit() {}
 
-    static byte[] render(NodeConfig config) {
-        return Gzip.compress(readable(config).getBytes(UTF_8));
+    static byte[] render(NodeConfig config, NodeInputs inputs) {
+        return Gzip.compress(readable(config, inputs).getBytes(UTF_8));
     }
 
-    static String readable(NodeConfig config) {
+    static String readable(NodeConfig config, NodeInputs inputs) {
         Map<String, Object> document = new LinkedHashMap<>();
+        Set<String> ofClass = inputs.spec().files().stream().map(FileSpec::path).collect(Collectors.toSet());
+        List<String> paths = config.files().stream()
+                .map(NodeFile::path)
+                .filter(ofClass::contains)
+                .toList();
+        if (!paths.isEmpty() && inputs.defaults() != Defaults.ORIGINAL) {
+            document.put(
+                    "bootcmd",
+                    List.of(Stream.concat(Stream.of("sh", "-c", REMOVE_LINKS, "sh"), paths.stream())
+                            .toList()));
+        }
         document.put(
                 "write_files", config.files().stream().map(CloudInit::entry).toList());
         // Enabling reloads systemd. Waiting for the unit would hold up the rest of cloud-init.

@@ -65,7 +65,8 @@ class EtcdRecoveryIT extends EndToEnd {
         String survivor = roles.leader();
         roles.followers().forEach(lab.cloud()::kill);
         etcd.awaitReason("QuorumLost");
-        // An instance can answer for a moment after the cloud calls it terminated, and a quorum then still allows a launch.
+        // An instance can answer for a moment after the cloud calls it terminated, and a quorum then still allows a
+        // launch.
         String[] atTheLoss = etcd.machineNames();
         assertThat(atTheLoss).contains(old);
         throughout(Duration.ofSeconds(3), () -> {
@@ -83,7 +84,7 @@ class EtcdRecoveryIT extends EndToEnd {
         assertThat(runbook.follow("Restore in place")).contains("(without quorum)");
 
         etcd.awaitReady(3, atTheLoss);
- assertThat(contents()).isEqualTo(data).contains("writer/");
+        assertThat(contents()).isEqualTo(data).contains("writer/");
         assertThat(etcd.status().clusterID()).isNotEqualTo(id);
         assertThat(revision()).isGreaterThan(revision + 1_000_000_000);
         assertThat(etcd.secret("ca").getData()).hasToString(authority);
