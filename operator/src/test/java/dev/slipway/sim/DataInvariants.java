@@ -32,7 +32,7 @@ final class DataInvariants {
     /** Whatever has ended by now without an effect of the operator's was the workflow's own doing. */
     void beforeSecond() {
         world.cloud.vms.stream().filter(vm -> vm.state.isEnding()).forEach(vm -> endedInstances.add(vm.id));
-        world.etcd.servers.groups.stream().filter(MemoryEtcd.Group::hasQuorum).forEach(served::add);
+
         for (EtcdCluster cluster : world.etcd.clusters.all()) {
             for (Key key : cluster.keySecrets()) {
                 world.cluster.secrets.find(key).ifPresent(secret -> keys.putIfAbsent(key.name(), secret.getData()));
@@ -42,6 +42,8 @@ final class DataInvariants {
     }
 
     void after(String effect) {
+        // Here, because whole minutes can pass inside one second of a schedule while a leader is frozen.
+        world.etcd.servers.groups.stream().filter(MemoryEtcd.Group::hasQuorum).forEach(served::add);
         if (effect.equals("terminate")) {
             checkDisks();
         } else if (effect.equals("delete object")) {
