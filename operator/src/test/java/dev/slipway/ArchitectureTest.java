@@ -41,6 +41,7 @@ class ArchitectureTest {
             List.of("nodeclass", "node", "handoff", "host"),
             List.of("target"),
             List.of("cloud", "bootstrap", "pki", "kube", "telemetry"),
+            List.of("route"),
             List.of("api"));
     /** It lies just above api, so that every other package may use it. */
     private static final String ASYNC = "dev.slipway.kube.async";

@@ -11,6 +11,7 @@ import dev.slipway.cloud.hosts.HostsProvider;
 import dev.slipway.cloud.hosts.Logins;
 import dev.slipway.cloud.hosts.ssh.SshShell;
 import dev.slipway.cloud.incus.IncusProvider;
+import dev.slipway.route.Route;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.net.URI;
@@ -54,9 +55,13 @@ public final class Providers {
         private @Nullable URI gce;
 
         public List<CloudProvider> providers(List<Host> hosts) {
+            return providers(hosts, Route.DIRECT);
+        }
+
+        public List<CloudProvider> providers(List<Host> hosts, Route route) {
             Providers providers = new Providers();
             providers.endpoints = this;
-            return providers.create(1, new CompositeMeterRegistry(), HostObjects.of(hosts));
+            return providers.create(1, new CompositeMeterRegistry(), HostObjects.of(hosts), route);
         }
     }
 
@@ -69,18 +74,26 @@ public final class Providers {
         return new Endpoints().providers(hosts);
     }
 
-    /** A method reference would load the SSH library before it is needed. */
     public static Logins logins() {
-        return secret -> SshShell.with(secret);
+        return logins(Route.DIRECT);
+    }
+
+    /** The SSH library is loaded only when this is first used. */
+    public static Logins logins(Route route) {
+        return secret -> SshShell.with(secret, route);
     }
 
     public List<CloudProvider> create(double rateScale, MeterRegistry meters, HostObjects hosts) {
+        return create(rateScale, meters, hosts, Route.DIRECT);
+    }
+
+    public List<CloudProvider> create(double rateScale, MeterRegistry meters, HostObjects hosts, Route route) {
         return List.of(
                 new AwsProvider(awsMetadataUrl, rateScale, meters),
                 new GceProvider(gceMetadataUrl, endpoints.gce, rateScale, meters),
                 new AzureProvider(azureMetadataUrl, System.getenv(), rateScale, meters),
-                new IncusProvider(rateScale, meters),
-                new HostsProvider(hosts, logins(), InstantSource.system()));
+                new IncusProvider(rateScale, meters, route),
+                new HostsProvider(hosts, logins(route), InstantSource.system()));
     }
 
     /** Returns each URL by the name of its flag. */

@@ -14,6 +14,7 @@ import dev.slipway.cloud.call.CloudCalls;
 import dev.slipway.cloud.call.RateLimits;
 import dev.slipway.cloud.incus.rest.IncusClient;
 import dev.slipway.cloud.incus.rest.IncusErrors;
+import dev.slipway.route.Route;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -38,11 +39,17 @@ public final class IncusProvider extends AbstractProvider {
 
     private final RateLimits limits;
     private final MeterRegistry meters;
+    private final Route route;
 
     public IncusProvider(double rateScale, MeterRegistry meters) {
+        this(rateScale, meters, Route.DIRECT);
+    }
+
+    public IncusProvider(double rateScale, MeterRegistry meters, Route route) {
         super(NAME, CAPABILITIES, PROVIDER_ID, USER_DATA_LIMIT, SOCKET_URL, InstanceName.DATA_DEVICES);
         this.limits = new RateLimits(rateScale);
         this.meters = meters;
+        this.route = route;
     }
 
     @Override
@@ -73,6 +80,6 @@ public final class IncusProvider extends AbstractProvider {
             throw new CloudException(Kind.CONFIGURATION, "NoProject", "the stored connection names no project");
         }
         var calls = new CloudCalls(NAME, new IncusErrors(), limits, meters, secret);
-        return new IncusApi(new IncusClient(secret, project, calls));
+        return new IncusApi(new IncusClient(secret, project, calls, route));
     }
 }

@@ -12,9 +12,9 @@ import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.kube.Json;
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.TlsContexts;
+import dev.slipway.route.Route;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.Proxy;
 import java.net.URI;
 import java.util.stream.Collectors;
 import javax.net.ssl.HttpsURLConnection;
@@ -30,7 +30,17 @@ public final class HttpsApiServers implements ApiServers {
     private final Cache<ClientTls, SSLSocketFactory> sockets =
             CacheBuilder.newBuilder().maximumSize(256).build();
 
+    private final Route route;
+
     private record Reply(int status, String body) {}
+
+    public HttpsApiServers() {
+        this(Route.DIRECT);
+    }
+
+    public HttpsApiServers(Route route) {
+        this.route = route;
+    }
 
     @Override
     public Answer ask(String address, ClientTls credentials) {
@@ -61,7 +71,7 @@ public final class HttpsApiServers implements ApiServers {
 
     private Reply get(String address, String path, ClientTls credentials) throws IOException {
         String server = new EndpointSpec(address, null).url();
-        var connection = (HttpsURLConnection) URI.create(server + path).toURL().openConnection(Proxy.NO_PROXY);
+        var connection = (HttpsURLConnection) URI.create(server + path).toURL().openConnection(route.proxy());
         connection.setSSLSocketFactory(sockets.asMap().computeIfAbsent(credentials, HttpsApiServers::newSockets));
         connection.setInstanceFollowRedirects(false);
         connection.setRequestProperty("Accept", "*/*");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
 import dev.slipway.api.ExceptionMessages;
+import dev.slipway.route.Route;
 import io.etcd.jetcd.api.AlarmRequest;
 import io.etcd.jetcd.api.ClusterGrpc;
 import io.etcd.jetcd.api.CompactionRequest;
@@ -26,6 +27,7 @@ import io.etcd.jetcd.api.StatusResponse;
 import io.fabric8.kubernetes.api.model.Status;
 import io.grpc.ChannelCredentials;
 import io.grpc.Context;
+import io.grpc.HttpConnectProxiedSocketAddress;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
@@ -37,6 +39,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,10 +76,19 @@ public final class GrpcEtcd implements EtcdClient {
     private final MaintenanceGrpc.MaintenanceBlockingStub maintenance;
 
     public GrpcEtcd(String url, @Nullable ClientTls tls) {
+        this(url, tls, Route.DIRECT);
+    }
+
+    public GrpcEtcd(String url, @Nullable ClientTls tls, Route route) {
         URI address = URI.create(url);
         channel = NettyChannelBuilder.forAddress(address.getHost(), address.getPort(), credentials(tls))
-                // Members are reached directly, even when the cloud is reached through a proxy.
-                .proxyDetector(target -> null)
+                // Members are never reached through the proxy that the cloud is reached through.
+                .proxyDetector(target -> route.proxyAddress()
+                        .map(proxy -> HttpConnectProxiedSocketAddress.newBuilder()
+                                .setProxyAddress(proxy)
+                                .setTargetAddress((InetSocketAddress) target)
+                                .build())
+                        .orElse(null))
                 .disableRetry()
                 .keepAliveTime(30, TimeUnit.SECONDS)
                 .build();

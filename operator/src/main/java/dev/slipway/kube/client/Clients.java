@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.util.StdConverter;
 import dev.slipway.api.Machine;
 import dev.slipway.api.NodeClass;
+import dev.slipway.route.Route;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -21,7 +22,9 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.net.URI;
 import java.util.List;
+import java.util.Set;
 
 /** Builds API clients with the settings that the controllers rely on. */
 public final class Clients {
@@ -34,7 +37,23 @@ public final class Clients {
     /** How many objects a listing asks for at once. A page is held whole, and several kinds are listed side by side. */
     public static final long PAGE = 150;
 
+    private static final Set<String> THIS_COMPUTER = Set.of("localhost", "127.0.0.1", "[::1]", "0.0.0.0");
+
     private Clients() {}
+
+    /** A jump host replaces the proxy settings of the kubeconfig and the environment, except for a cluster on this computer. */
+    public static KubernetesClient create(Config base, ServerClock clock, Route route) {
+        return create(
+                route.proxyAddress()
+                        .filter(proxy -> !THIS_COMPUTER.contains(
+                                String.valueOf(URI.create(base.getMasterUrl()).getHost())))
+                        .<Config>map(proxy -> new ConfigBuilder(base)
+                                .withHttpsProxy("http://" + proxy.getHostString() + ":" + proxy.getPort())
+                                .withNoProxy(new String[0])
+                                .build())
+                        .orElse(base),
+                clock);
+    }
 
     public static KubernetesClient create(Config base, ServerClock clock) {
         // The client's own retries would sleep through a disruption budget's Retry-After on a reconciler's thread.

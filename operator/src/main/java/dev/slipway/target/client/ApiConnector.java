@@ -6,6 +6,7 @@ import dev.slipway.kube.StaleException;
 import dev.slipway.kube.cache.WatchProbe;
 import dev.slipway.kube.client.Clients;
 import dev.slipway.kube.client.ServerClock;
+import dev.slipway.route.Route;
 import dev.slipway.target.ClusterInfo;
 import dev.slipway.target.Discovery;
 import dev.slipway.target.DiscoveryOverrides;
@@ -32,15 +33,21 @@ public final class ApiConnector implements Connector {
     private static final Duration PROBE_EVERY = Duration.ofSeconds(20);
 
     private final InstantSource clock;
+    private final Route route;
 
     public ApiConnector(InstantSource clock) {
+        this(clock, Route.DIRECT);
+    }
+
+    public ApiConnector(InstantSource clock, Route route) {
         this.clock = clock;
+        this.route = route;
     }
 
     @Override
     public Session open(Kubeconfig kubeconfig, DiscoveryOverrides overrides, Executor executor) {
         // The client has a clock of its own, because another cluster's time must not move this operator's deadlines.
-        KubernetesClient client = Clients.create(configOf(kubeconfig), new ServerClock(InstantSource.system()));
+        KubernetesClient client = Clients.create(configOf(kubeconfig), new ServerClock(InstantSource.system()), route);
         try {
             long listed = revision(client);
             // The probe can share the client, because the listing before each probe finds any silent connection.

@@ -7,6 +7,9 @@ import dev.slipway.api.HostSpec;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.hosts.Shell;
 import dev.slipway.cloud.hosts.ShellException;
+import dev.slipway.route.JumpHost;
+import dev.slipway.route.Route;
+import dev.slipway.route.Tunnel;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,7 +25,7 @@ import org.apache.sshd.common.channel.exception.SshChannelOpenException;
 import org.apache.sshd.common.util.net.SshdSocketAddress;
 
 /** Logs in afresh for each script, so no connection is kept, and an edited Host or Secret applies at once. */
-public record SshShell(HostSpec host, ClientKeys keys) implements Shell {
+public record SshShell(HostSpec host, ClientKeys keys, Route route) implements Shell {
     private static final String END = "#slipway-script-ends";
     private static final String USING_SUDO = "slipway-uses-sudo";
 
@@ -37,15 +40,23 @@ public record SshShell(HostSpec host, ClientKeys keys) implements Shell {
             + " set -- bash -c \"$1\" slipway \"$SSH_CONNECTION\"; [ \"$(id -u)\" = 0 ] && exec \"$@\";"
             + " echo " + USING_SUDO + " >&2; exec sudo -n \"$@\"' sh '" + READ_AND_RUN + "'";
 
-    public static Function<HostSpec, Shell> with(CloudSecret secret) {
+    public static Function<HostSpec, Shell> with(CloudSecret secret, Route route) {
         ClientKeys keys = new ClientKeys(secret);
-        return host -> new SshShell(host, keys);
+        return host -> new SshShell(host, keys, route);
     }
 
     @Override
     public Result run(String script, Duration limit) {
         Hop server = Hop.toServer(host);
         HostSpec.JumpHost jump = host.ssh().jumpHost();
+        if (jump == null && route.proxyAddress().isPresent()) {
+            try (var tunnel =
+                    new Tunnel(route.connect(host.address(), host.ssh().portOrDefault(), Hop.TIMEOUT))) {
+                return run(server, tunnel.address(), script, limit);
+            } catch (IOException e) {
+                throw server.unreachable("accepts no connection (" + e.getMessage() + ")");
+            }
+        }
         if (jump == null) {
             return run(server, new InetSocketAddress(host.address(), host.ssh().portOrDefault()), script, limit);
         }
@@ -60,8 +71,7 @@ public record SshShell(HostSpec host, ClientKeys keys) implements Shell {
             throw e.isUnreachable() && forbidsForwarding(through, target)
                     ? new ShellException(
                             "JumpHostRefused",
-                            first + " may not forward to " + server + "; allow that with AllowTcpForwarding and"
-                                    + " PermitOpen in its sshd_config, and in the key's options in authorized_keys")
+                            first + " may not forward to " + server + "; " + JumpHost.ALLOW_FORWARDING)
                     : e;
         } catch (IOException | IllegalStateException e) {
             throw first.unreachable("dropped the connection");

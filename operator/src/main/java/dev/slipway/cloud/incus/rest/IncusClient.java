@@ -14,6 +14,8 @@ import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.call.CallFailures;
 import dev.slipway.cloud.call.CloudCalls;
+import dev.slipway.route.Route;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -40,15 +42,16 @@ public final class IncusClient {
     private final CloudCalls calls;
     private final HttpClient http;
 
-    public IncusClient(CloudSecret secret, String project, CloudCalls calls) {
+    public IncusClient(CloudSecret secret, String project, CloudCalls calls, Route route) {
         this.credentials = IncusCredentials.of(secret);
         this.project = project;
         this.calls = calls;
-        this.http = HttpClient.newBuilder()
+        HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .sslContext(credentials.tls())
-                .connectTimeout(CONNECT_TIMEOUT)
-                .build();
+                .connectTimeout(CONNECT_TIMEOUT);
+        route.proxyAddress().map(ProxySelector::of).ifPresent(builder::proxy);
+        this.http = builder.build();
     }
 
     public String project() {
