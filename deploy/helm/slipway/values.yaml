@@ -15,6 +15,18 @@ image:
   # Names of Secrets in the release's namespace.
   pullSecrets: []
 
+# For a cluster that Slipway built and that manages itself; see docs/tasks/self-managed.md. The operator then runs on the
+# host network of every control-plane machine, and replicas, nodeSelector, tolerations and affinity are not used.
+selfManaged: false
+
+# Only with selfManaged.
+host:
+  # For /healthz, /readyz and /metrics.
+  port: 10280
+  # Serves that port on every address of the machine, without authentication, and not only on loopback.
+  # serviceMonitor.enabled does so too.
+  exposeMetrics: false
+
 # One leads and the others stand by.
 replicas: 2
 

@@ -55,10 +55,23 @@ copy_product() {
 
 copy_is_current() { diff -rq "$1" "$LAB/dist/${1##*/}" &>/dev/null; }
 
+# What `slipway create` installs.
+generate_bundled_manifests() {
+  local manifests
+  need_helm
+  manifests=$(helm template slipway "$ROOT/deploy/helm/slipway" --namespace slipway-system --skip-schema-validation \
+    --set 'installation=CHANGE_ME,namespaces={default},image.repository=registry.example/slipway,selfManaged=true')
+  {
+    echo '# Written from the Helm chart by ./dev generate.'
+    sed '1d; /^# Source:/d; /^$/d' <<<"$manifests"
+  } >"$ROOT/operator/src/main/resources/dev/slipway/cli/install/operator.yaml"
+}
+
 generate_command() {
   [[ $* == '' || $* == --baseline ]] || die "usage: ./dev generate [--baseline]"
   rm -rf "$ROOT/operator/target/classes/META-INF/fabric8"
   maven --quiet -Dquick --projects operator test -Dtest=CrdFilesTest -Dgenerate
   generate_manifests
+  generate_bundled_manifests
   [[ $* == '' ]] || maven --quiet -Dquick --projects operator surefire:test -Dtest=CrdCompatibilityTest -Dbaseline=true
 }

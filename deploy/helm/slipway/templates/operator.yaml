@@ -1,9 +1,16 @@
+{{- $self := .Values.selfManaged }}
+{{- $exposed := or (not $self) .Values.host.exposeMetrics .Values.serviceMonitor.enabled }}
+{{- $probed := ternary "" ", host: 127.0.0.1" (not $self) -}}
 apiVersion: apps/v1
-kind: Deployment
+kind: {{ ternary "DaemonSet" "Deployment" $self }}
 metadata:
   {{- include "slipway.metadata" . | nindent 2 }}
 spec:
+  {{- if $self }}
+  minReadySeconds: 10
+  {{- else }}
   replicas: {{ .Values.replicas }}
+  {{- end }}
   selector:
     matchLabels:
       {{- include "slipway.labels" . | nindent 6 }}
@@ -18,6 +25,10 @@ spec:
     spec:
       serviceAccountName: {{ include "slipway.name" . }}
       enableServiceLinks: false
+      {{- if $self }}
+      hostNetwork: true
+      dnsPolicy: Default
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -34,6 +45,9 @@ spec:
             - --namespaces=$(NAMESPACES)
             - --leader-election-namespace=$(POD_NAMESPACE)
             - --node-name=$(NODE_NAME)
+            {{- if $self }}
+            - --listen={{ ternary "0.0.0.0" "127.0.0.1" $exposed }}:{{ .Values.host.port }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -46,26 +60,34 @@ spec:
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
             - name: NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            {{- if $self }}
+            - {name: KUBERNETES_SERVICE_HOST, value: 127.0.0.1}
+            - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
-          {{- range $field, $value := pick .Values "envFrom" "resources" }}
+          {{- $envFrom := .Values.envFrom | default list }}
+          {{- if $self }}
+          {{- $envFrom = prepend $envFrom (dict "secretRef" (dict "name" "slipway-env" "optional" true)) }}
+          {{- end }}
+          {{- range $field, $value := dict "envFrom" $envFrom "resources" .Values.resources }}
           {{- if $value }}
           {{- dict $field $value | toYaml | nindent 10 }}
           {{- end }}
           {{- end }}
           ports:
-            - {name: http, containerPort: 8080}
+            - {name: http, containerPort: {{ ternary .Values.host.port 8080 $self }}}
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http{{ $probed }}}
             periodSeconds: 2
             timeoutSeconds: 5
             failureThreshold: 90
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http{{ $probed }}}
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: http{{ $probed }}}
             periodSeconds: 5
             timeoutSeconds: 5
           securityContext:
@@ -88,11 +110,19 @@ spec:
         - name: {{ quote . }}
         {{- end }}
       {{- end }}
-      {{- range $field, $value := pick .Values "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- $placement := pick .Values "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- if $self }}
+      {{- /* Every control-plane machine needs one, whatever its taints: Slipway retires no machine that has the last. */}}
+      {{- $placement = pick .Values "priorityClassName" }}
+      nodeSelector: {node-role.kubernetes.io/control-plane: ""}
+      tolerations: [{operator: Exists}]
+      {{- end }}
+      {{- range $field, $value := $placement }}
       {{- if $value }}
       {{- dict $field $value | toYaml | nindent 6 }}
       {{- end }}
       {{- end }}
+      {{- if not $self }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -112,6 +142,8 @@ spec:
   selector:
     matchLabels:
       {{- include "slipway.labels" . | nindent 6 }}
+{{- end }}
+{{- if $exposed }}
 ---
 apiVersion: v1
 kind: Service
@@ -122,3 +154,4 @@ spec:
     {{- include "slipway.labels" . | nindent 4 }}
   ports:
     - {name: metrics, port: 8080, targetPort: http}
+{{- end }}

@@ -18,8 +18,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-record ApiManifestApplier(KubernetesClient client) implements ManifestApplier {
+public record ApiManifestApplier(KubernetesClient client, String fieldManager) implements ManifestApplier {
     private static final ObjectMapper YAML = new YAMLMapper();
+
+    public ApiManifestApplier(KubernetesClient client) {
+        this(client, "slipway");
+    }
 
     /** The objects stay untyped, so that no field is lost to a model that is older than the cluster. */
     @Override
@@ -28,7 +32,7 @@ record ApiManifestApplier(KubernetesClient client) implements ManifestApplier {
             client.genericKubernetesResources(typeOf(object))
                     .inNamespace(object.at("/metadata/namespace").asText("default"))
                     .resource(YAML.convertValue(object, GenericKubernetesResource.class))
-                    .fieldManager("slipway")
+                    .fieldManager(fieldManager)
                     .forceConflicts()
                     .serverSideApply();
         }
