@@ -9,6 +9,7 @@ import dev.slipway.cloud.hosts.HostsProvider;
 import dev.slipway.kube.client.ApiConfigObjects;
 import dev.slipway.machine.act.ConsoleReader;
 import dev.slipway.machine.record.LaunchRecord;
+import dev.slipway.route.Route;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.InstantSource;
 import java.util.List;
@@ -36,21 +37,24 @@ final class ConsoleCommand implements Callable<Integer> {
     private KubeconfigFlags cluster = new KubeconfigFlags();
 
     @Mixin
+    private JumpFlags jump = new JumpFlags();
+
+    @Mixin
     private Providers.Endpoints endpoints = new Providers.Endpoints();
 
     @Override
     public Integer call() {
-        return cluster.run(command, this::print);
+        return cluster.run(command, jump, this::print);
     }
 
-    private int print(KubernetesClient client) {
+    private int print(KubernetesClient client, Route route) {
         Machine machine = KubeconfigFlags.get(client, Machine.class, name);
         boolean isOnHost = LaunchRecord.readable(machine)
                 .filter(launch -> launch.connection().cloud().equals(HostsProvider.NAME))
                 .isPresent();
         Clouds clouds = new Clouds(
                 endpoints.providers(
-                        isOnHost ? client.resources(Host.class).list().getItems() : List.of()),
+                        isOnHost ? client.resources(Host.class).list().getItems() : List.of(), route),
                 "console",
                 InstantSource.system(),
                 (executor, threads) -> Runnable::run,

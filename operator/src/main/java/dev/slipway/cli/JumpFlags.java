@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** The flags that say how a command reaches machines. */
@@ -23,6 +25,17 @@ public final class JumpFlags {
             paramLabel = "FILE",
             description = "ssh's configuration for --jump-host (default: ~/.ssh/config).")
     private @Nullable Path config;
+
+    /** Runs a command over the route. Bad input is printed as one line, and gives the exit code 1. */
+    public int run(CommandSpec command, ToIntFunction<Route> work) {
+        PrintWriter errors = command.commandLine().getErr();
+        try (Route route = open(errors)) {
+            return work.applyAsInt(route);
+        } catch (InvalidInputException e) {
+            errors.println("error: " + e.getMessage());
+            return 1;
+        }
+    }
 
     /**
      * Logs in to the jump host, if there is one. ssh may ask its usual questions on the terminal. Close the result.

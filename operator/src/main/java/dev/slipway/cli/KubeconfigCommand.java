@@ -31,9 +31,12 @@ final class KubeconfigCommand implements Callable<Integer> {
     @Mixin
     private KubeconfigFlags flags = new KubeconfigFlags();
 
+    @Mixin
+    private JumpFlags jump = new JumpFlags();
+
     @Override
     public Integer call() {
-        return flags.run(command, this::print);
+        return flags.run(command, jump, (client, route) -> print(client));
     }
 
     private int print(KubernetesClient client) {

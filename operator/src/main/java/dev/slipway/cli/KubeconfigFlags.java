@@ -8,6 +8,7 @@ import dev.slipway.cloud.CloudException;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.client.Clients;
 import dev.slipway.kube.client.ServerClock;
+import dev.slipway.route.Route;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -16,7 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Locale;
-import java.util.function.ToIntFunction;
+import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -42,9 +43,10 @@ public final class KubeconfigFlags {
     private @Nullable Path kubeconfig;
 
     /** Runs a command against the cluster. An expected failure is printed as one line, and gives the exit code 1. */
-    public int run(CommandSpec command, ToIntFunction<KubernetesClient> work) {
-        try (KubernetesClient client = connect()) {
-            return work.applyAsInt(client);
+    public int run(CommandSpec command, JumpFlags jump, ToIntBiFunction<KubernetesClient, Route> work) {
+        try (Route route = jump.open(command.commandLine().getErr());
+                KubernetesClient client = connect(route)) {
+            return work.applyAsInt(client, route);
         } catch (KubernetesClientException e) {
             return refuse(
                     command,
@@ -80,7 +82,7 @@ public final class KubeconfigFlags {
         return 1;
     }
 
-    private KubernetesClient connect() {
+    public KubernetesClient connect(Route route) {
         Config config = load();
         // fabric8 would silently use its default cluster.
         if (context != null
@@ -89,7 +91,7 @@ public final class KubeconfigFlags {
             throw new InvalidInputException("--context", "the kubeconfig has no context " + context);
         }
         config.setNamespace(requireNonNullElse(namespace, requireNonNullElse(config.getNamespace(), "default")));
-        return Clients.create(config, new ServerClock(InstantSource.system()));
+        return Clients.create(config, new ServerClock(InstantSource.system()), route);
     }
 
     private Config load() {

@@ -13,6 +13,7 @@ import dev.slipway.cloud.CloudSecret;
 import dev.slipway.cloud.doctor.Check;
 import dev.slipway.kube.client.Clients;
 import dev.slipway.kube.client.ServerClock;
+import dev.slipway.route.Route;
 import dev.slipway.target.Discovery;
 import dev.slipway.target.DiscoveryOverrides;
 import dev.slipway.target.client.ApiConnector;
@@ -160,7 +161,7 @@ record ClusterChecks(Sources sources, KubernetesClient client, Key serviceAccoun
         String name = Report.nameOf(cluster);
         try {
             ConnectionSettings settings = settings(sources, cluster);
-            try (KubernetesClient target = connect(settings)) {
+            try (KubernetesClient target = connect(settings, sources.route())) {
                 report.add(
                         name,
                         Check.passed(
@@ -198,8 +199,9 @@ record ClusterChecks(Sources sources, KubernetesClient client, Key serviceAccoun
         return settings;
     }
 
-    static KubernetesClient connect(ConnectionSettings settings) {
-        return Clients.create(ApiConnector.configOf(settings.kubeconfig()), new ServerClock(InstantSource.system()));
+    static KubernetesClient connect(ConnectionSettings settings, Route route) {
+        return Clients.create(
+                ApiConnector.configOf(settings.kubeconfig()), new ServerClock(InstantSource.system()), route);
     }
 
     private static boolean isHeld(Lease lease) {

@@ -6,27 +6,24 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClass;
+import dev.slipway.cli.JumpFlags;
 import dev.slipway.cli.KubeconfigFlags;
 import dev.slipway.cli.Providers;
 import dev.slipway.cli.manifest.Manifest;
 import dev.slipway.cli.offline.FileFlags;
 import dev.slipway.cli.plan.ManifestOverlay;
-import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.cloud.doctor.Check;
 import dev.slipway.cloud.doctor.Peer;
 import dev.slipway.kube.client.ApiConfigObjects;
+import dev.slipway.route.Route;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.PrintWriter;
-import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -99,6 +96,9 @@ public final class DoctorCommand implements Callable<Integer> {
     private KubeconfigFlags cluster = new KubeconfigFlags();
 
     @Mixin
+    private JumpFlags jump = new JumpFlags();
+
+    @Mixin
     private Providers.Endpoints endpoints = new Providers.Endpoints();
 
     private final CountDownLatch interrupted = new CountDownLatch(1);
@@ -118,17 +118,27 @@ public final class DoctorCommand implements Callable<Integer> {
         }
         try {
             return cloudOnly
-                    ? run(ManifestOverlay.of(manifests.get(), cluster.namespaceOrDefault()), null, operator)
+                    ? jump.run(
+                            command,
+                            route -> run(
+                                    ManifestOverlay.of(manifests.get(), cluster.namespaceOrDefault()),
+                                    null,
+                                    route,
+                                    operator))
                     : cluster.run(
                             command,
-                            client ->
-                                    run(ManifestOverlay.of(manifests.get(), client.getNamespace()), client, operator));
+                            jump,
+                            (client, route) -> run(
+                                    ManifestOverlay.of(manifests.get(), client.getNamespace()),
+                                    client,
+                                    route,
+                                    operator));
         } finally {
             printed.countDown();
         }
     }
 
-    private int run(ManifestOverlay manifests, @Nullable KubernetesClient given, Peer operator) {
+    private int run(ManifestOverlay manifests, @Nullable KubernetesClient given, Route route, Peer operator) {
         PrintWriter out = command.commandLine().getOut();
         Report report = new Report(format == Format.TEXT ? out::println : line -> {});
         List<MachineGroup> groups = MachineGroup.in(manifests);
@@ -143,7 +153,7 @@ public final class DoctorCommand implements Callable<Integer> {
                             "name a file with a NodeClass, MachineSet or Cluster"));
         }
         KubernetesClient client = given != null && ClusterChecks.answers(given, report) ? given : null;
-        Sources sources = new Sources(manifests, client, report);
+        Sources sources = new Sources(manifests, client, route, report);
         List<String> running = List.of();
         Map<Optional<Key>, String> servers = Map.of();
         if (client != null) {
@@ -154,7 +164,7 @@ public final class DoctorCommand implements Callable<Integer> {
         }
         String name = installation != null || running.size() != 1 ? installation : running.get(0);
         if (name != null) {
-            checkClouds(sources, groups, name, operator, servers);
+            DoctorChecks.clouds(sources, endpoints, name, operator, servers);
         } else {
             // A guess would fail the policies that are limited to the real name, and the fixes would then break them.
             report.add(
@@ -170,26 +180,6 @@ public final class DoctorCommand implements Callable<Integer> {
         }
         out.println(format == Format.TEXT ? "\n" + report.summary() : report.json());
         return report.hasFailed() ? 1 : 0;
-    }
-
-    private void checkClouds(
-            Sources sources,
-            List<MachineGroup> groups,
-            String name,
-            Peer operator,
-            Map<Optional<Key>, String> servers) {
-        Clouds clouds = new Clouds(
-                endpoints.providers(List.of()),
-                name,
-                InstantSource.system(),
-                (executor, threads) -> Runnable::run,
-                sources.credentials()::secret);
-        ClassChecks checks = new ClassChecks(sources, clouds, sources.report());
-        Map<Key, InspectedClass> classes = new HashMap<>();
-        groups.stream()
-                .collect(Collectors.groupingBy(MachineGroup::nodeClass, LinkedHashMap::new, Collectors.toList()))
-                .forEach((key, users) -> checks.check(key, users).ifPresent(found -> classes.put(key, found)));
-        new GroupChecks(sources.report(), name, operator, classes).check(groups, servers);
     }
 
     private void launch(Sources sources, KubernetesClient client, List<MachineGroup> groups) {

@@ -35,7 +35,7 @@ record ServerChecks(Sources sources, Report report, String installation) {
 
     /** @param secret the class's credentials */
     void check(NodeClass nodeClass, CloudSecret secret, List<MachineGroup> users) {
-        Function<HostSpec, Shell> shells = Providers.logins().with(secret);
+        Function<HostSpec, Shell> shells = Providers.logins(sources.route()).with(secret);
         String namespace = Key.of(nodeClass).namespace();
         Map<String, Host> live = live(namespace);
         Map<String, Host> all = new TreeMap<>(live);

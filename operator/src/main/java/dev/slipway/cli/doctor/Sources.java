@@ -6,6 +6,7 @@ import dev.slipway.cli.plan.ManifestOverlay;
 import dev.slipway.cloud.CloudSecret;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.client.ApiConfigObjects;
+import dev.slipway.route.Route;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param client null when there is no cluster to ask
  */
-record Sources(ManifestOverlay files, @Nullable KubernetesClient client, Report report) {
+record Sources(ManifestOverlay files, @Nullable KubernetesClient client, Route route, Report report) {
     <T extends HasMetadata> Optional<T> find(Class<T> type, Key key) {
         return files.objects(type).stream()
                 .filter(object -> Key.of(object).equals(key))

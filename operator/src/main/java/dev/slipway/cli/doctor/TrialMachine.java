@@ -170,7 +170,8 @@ record TrialMachine(
         if (cluster.isEmpty()) {
             return List.of(run(client, pod, image));
         }
-        try (KubernetesClient target = ClusterChecks.connect(ClusterChecks.settings(sources, cluster.get()))) {
+        try (KubernetesClient target =
+                ClusterChecks.connect(ClusterChecks.settings(sources, cluster.get()), sources.route())) {
             return List.of(run(target, pod, image));
         }
     }

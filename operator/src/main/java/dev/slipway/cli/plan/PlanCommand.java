@@ -8,6 +8,7 @@ import dev.slipway.api.KubernetesVersion;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.NodeClass;
+import dev.slipway.cli.JumpFlags;
 import dev.slipway.cli.KubeconfigFlags;
 import dev.slipway.cli.Providers;
 import dev.slipway.cli.manifest.Manifest;
@@ -82,10 +83,15 @@ public final class PlanCommand implements Callable<Integer> {
     @Mixin
     private KubeconfigFlags cluster = new KubeconfigFlags();
 
+    @Mixin
+    private JumpFlags jump = new JumpFlags();
+
     @Override
     public Integer call() {
         Optional<List<Manifest>> manifests = files.valid(command.commandLine().getErr());
-        return manifests.isEmpty() ? 1 : cluster.run(command, client -> print(plan(manifests.get(), client)));
+        return manifests.isEmpty()
+                ? 1
+                : cluster.run(command, jump, (client, route) -> print(plan(manifests.get(), client)));
     }
 
     private List<PlannedChange> plan(List<Manifest> manifests, KubernetesClient client) {

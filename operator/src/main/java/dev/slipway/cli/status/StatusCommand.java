@@ -8,6 +8,7 @@ import dev.slipway.api.Host;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.NodeClass;
+import dev.slipway.cli.JumpFlags;
 import dev.slipway.cli.KubeconfigFlags;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -74,9 +75,12 @@ public final class StatusCommand implements Callable<Integer> {
     @Mixin
     private KubeconfigFlags cluster = new KubeconfigFlags();
 
+    @Mixin
+    private JumpFlags jump = new JumpFlags();
+
     @Override
     public Integer call() {
-        return cluster.run(command, client -> {
+        return cluster.run(command, jump, (client, route) -> {
             // A watch lists first too, because an informer would silently retry a refused request.
             String shown = draw(KINDS.stream()
                     .<CustomResource<?, ?>>flatMap(kind -> scope(client, kind).list().getItems().stream())
