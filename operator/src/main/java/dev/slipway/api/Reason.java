@@ -23,7 +23,9 @@ public enum Reason {
     LAUNCH_REFUSED("LaunchRefused"),
     MEMBER_DOWN("MemberDown"),
     NO_CAPACITY("NoCapacity"),
+    NO_CLOUD_CONTROLLER("NoCloudController"),
     NO_MEMBER_AVAILABLE("NoMemberAvailable"),
+    NO_POD_NETWORK("NoPodNetwork"),
     /** No Host is free for a successor, and no machine may go first to free one. */
     NO_SPARE_HOST("NoSpareHost"),
     NODE_CLASS_NOT_FOUND("NodeClassNotFound"),

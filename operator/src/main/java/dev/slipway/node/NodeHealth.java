@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.Names;
 import dev.slipway.api.ReadyState;
+import dev.slipway.api.Reason;
 import dev.slipway.api.Taint;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
@@ -11,10 +12,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 public final class NodeHealth {
     static final String CLOUD_TAINT = "node.cloudprovider.kubernetes.io/uninitialized";
+    private static final String CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
+
+    /** The kubelet's Ready condition has no reason of its own for this. */
+    private static final String NETWORK_NOT_READY = "container runtime network not ready";
 
     private NodeHealth() {}
 
@@ -57,6 +63,37 @@ public final class NodeHealth {
                                 "AfterJoinFailed",
                                 script + " failed with " + state.replace('-', ' ')
                                         + "; waiting for a retry to succeed. Its output is on the instance's console"));
+    }
+
+    /**
+     * Names the add-on that this Node waits for, if no Node shows that the cluster has it. Another machine would then wait
+     * for it too.
+     */
+    public static Optional<ReadyState> missingAddOn(Node node, Supplier<List<Node>> all) {
+        if (lacksNetwork(node)
+                && all.get().stream().allMatch(other -> whyNotReady(other).isPresent())) {
+            return Optional.of(ReadyState.stalled(
+                    Reason.NO_POD_NETWORK, "no Node has a pod network; install a network add-on (a CNI plugin)"));
+        }
+        // A control plane's class need not use the cloud controller manager.
+        if (isUninitialized(node)
+                && all.get().stream()
+                        .filter(other -> !other.getMetadata().getLabels().containsKey(CONTROL_PLANE))
+                        .allMatch(NodeHealth::isUninitialized)) {
+            return Optional.of(ReadyState.stalled(
+                    Reason.NO_CLOUD_CONTROLLER,
+                    "every worker still has the taint " + CLOUD_TAINT + "; install the cloud controller manager"));
+        }
+        return Optional.empty();
+    }
+
+    private static boolean lacksNetwork(Node node) {
+        return whyNotReady(node).filter(why -> why.contains(NETWORK_NOT_READY)).isPresent();
+    }
+
+    private static boolean isUninitialized(Node node) {
+        return node.getSpec().getTaints().stream()
+                .anyMatch(taint -> taint.getKey().equals(CLOUD_TAINT));
     }
 
     /** Returns the taints that another controller has yet to remove from a new Node. */

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -25,6 +26,9 @@ public final class Kubelets {
 
     /** Whether an instance that was rebooted reports its new boot ID yet. */
     public Predicate<MemoryCloud.Vm> comesBack = vm -> true;
+
+    /** Gets the name of each Node as it registers. */
+    public Consumer<String> registered = name -> {};
 
     private final MemoryCloud cloud;
     private final MemoryCluster home;
@@ -111,6 +115,7 @@ public final class Kubelets {
                     spec: {providerID: '%s', taints: [{key: slipway.dev/unlinked, effect: NoSchedule}]}
                     """.formatted(name, vm.view().providerId())));
             report(cluster, name, "True");
+            registered.accept(name);
         }
     }
 }

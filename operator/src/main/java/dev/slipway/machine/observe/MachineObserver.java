@@ -9,6 +9,7 @@ import dev.slipway.api.HandoffStatus;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
+import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
@@ -37,6 +38,7 @@ import dev.slipway.machine.register.HandoffPlanner;
 import dev.slipway.machine.run.RebootPlanner;
 import dev.slipway.machine.run.RunningPlanner;
 import dev.slipway.machine.run.StopPlanner;
+import dev.slipway.node.NodeHealth;
 import dev.slipway.node.drain.Cordon;
 import dev.slipway.node.drain.DrainPlanner;
 import dev.slipway.node.drain.DrainedPods;
@@ -210,7 +212,18 @@ public final class MachineObserver {
                 launch.hasOpenHandoff() ? handoff(launch) : null,
                 inFlight.attempt(launch).tokensRenewedAt,
                 inFlight.attendedSince,
-                RebootPlanner.needsDrain(machine, observed) ? drain(machine, observed, null, inFlight) : null);
+                RebootPlanner.needsDrain(machine, observed) ? drain(machine, observed, null, inFlight) : null,
+                missingAddOn(machine, observed));
+    }
+
+    private static @Nullable ReadyState missingAddOn(Machine machine, LaunchObservation observed) {
+        Node node = observed.node();
+        return node == null
+                        || !machine.getSpec().isWorker()
+                        || machine.getStatus().phase() == MachinePhase.READY
+                ? null
+                : NodeHealth.missingAddOn(node, observed.cluster().require().nodes()::all)
+                        .orElse(null);
     }
 
     private HandoffPlanner.Input handoff(LaunchRecord launch) {

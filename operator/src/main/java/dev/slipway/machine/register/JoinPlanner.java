@@ -88,7 +88,7 @@ public final class JoinPlanner {
         return input.machine().getSpec().isWorker() ? input.observed().cluster().since() : Instant.EPOCH;
     }
 
-    private static Duration timeout(RunningPlanner.Input input) {
+    public static Duration timeout(RunningPlanner.Input input) {
         return input.machine().getSpec().joinTimeoutOrDefault();
     }
 

@@ -1,5 +1,9 @@
 package dev.slipway.machine.run;
 
+import static com.google.common.collect.Comparators.max;
+
+import dev.slipway.api.Condition;
+import dev.slipway.api.Formats;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachinePhase;
 import dev.slipway.api.Names;
@@ -100,8 +104,28 @@ final class NodePlanner {
         String message = notReady.map(why -> "waiting for " + name + " to be Ready: " + why)
                 .orElse("waiting for the taint " + String.join(" and ", taints) + " to be removed from " + name);
 
-        return hasBooted(before) || !now.isBefore(deadline)
-                ? Wait.waiting(MachinePhase.UNHEALTHY, reason, message, Wait.SETTLED)
-                : Wait.waiting(MachinePhase.BOOTING, reason, message, Wait.until(deadline, now));
+        if (hasBooted(before)) {
+            return Wait.waiting(MachinePhase.UNHEALTHY, reason, message, Wait.SETTLED);
+        }
+        ReadyState missing = input.missingAddOn();
+        if (missing != null && !now.isBefore(deadline)) {
+            return new Wait(MachinePhase.BOOTING, missing, Wait.RECHECK_SLOW);
+        }
+        Instant late = max(deadline, lastStalled(input.machine(), now).plus(JoinPlanner.timeout(input)));
+        return now.isBefore(late)
+                ? Wait.waiting(
+                        MachinePhase.BOOTING,
+                        reason,
+                        message,
+                        Wait.until(now.isBefore(deadline) ? deadline : late, now))
+                : Wait.waiting(MachinePhase.UNHEALTHY, reason, message, Wait.SETTLED);
+    }
+
+    /** The timeout starts again when a stall ends, so that an add-on which came late has time to reach every Node. */
+    private static Instant lastStalled(Machine machine, Instant now) {
+        return Condition.find(machine.getStatus().conditions(), Condition.STALLED)
+                .flatMap(stalled ->
+                        stalled.statusIsTrue() ? Optional.of(now) : Formats.time(stalled.lastTransitionTime()))
+                .orElse(Instant.EPOCH);
     }
 }

@@ -48,6 +48,7 @@ public final class RunningPlanner {
      * @param handoff null unless one is open
      * @param attendedSince when this process first saw the Machine, or its last pause ended
      * @param drain null unless a reboot needs one
+     * @param missingAddOn what the whole cluster lacks, if a worker that has not been Ready yet waits for it
      */
     public record Input(
             Machine machine,
@@ -60,7 +61,8 @@ public final class RunningPlanner {
             HandoffPlanner.@Nullable Input handoff,
             Instant tokensRenewedAt,
             Instant attendedSince,
-            DrainPlanner.@Nullable Input drain) {
+            DrainPlanner.@Nullable Input drain,
+            @Nullable ReadyState missingAddOn) {
 
         public LaunchRecord launch() {
             return observed.launch();

@@ -80,6 +80,7 @@ public final class SetConditions {
         Instant oldest = pool.now().minus(pool.spec().rolloutOrDefault().progressTimeoutOrDefault());
         return pool.live().stream()
                 .filter(machine -> machine.stage() == Stage.JOINED && !machine.isReady() && machine.unhealthy() == null)
+                .filter(machine -> !machine.readyState().is(Reason.NO_POD_NETWORK, Reason.NO_CLOUD_CONTROLLER))
                 .filter(upToDate.and(machine -> pool.progressFrom(machine).isBefore(oldest)))
                 .findFirst()
                 .map(machine -> ReadyState.stalled(
