@@ -53,8 +53,7 @@ public final class ManifestReader {
                 return;
             }
             try (Stream<Path> entries = Files.walk(path.resolve("."), recursive ? InputLimits.DEPTH : 1)) {
-                entries.filter(entry ->
-                                entry.toString().matches("(?s).*\\.(yaml|yml|json)") && !Files.isDirectory(entry))
+                entries.filter(entry -> hasManifestName(entry) && !Files.isDirectory(entry))
                         .sorted()
                         .forEach(entry -> read(path.resolve(path.resolve(".").relativize(entry)), false));
             }
@@ -63,6 +62,10 @@ public final class ManifestReader {
         } catch (UncheckedIOException e) {
             cannotRead(path.toString(), requireNonNull(e.getCause()));
         }
+    }
+
+    public static boolean hasManifestName(Path file) {
+        return file.toString().matches("(?s).*\\.(yaml|yml|json)");
     }
 
     public void read(String file, InputStream in) {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
@@ -31,10 +32,30 @@ public final class FileFlags {
         return validation.report(err, this) ? Optional.of(validation.manifests()) : Optional.empty();
     }
 
+    /** Like {@link #valid}, but it also returns the objects of other kinds, which are not checked. */
+    public Optional<List<Manifest>> validWithOtherKinds(PrintWriter err) {
+        ManifestReader manifests = read(manifest -> true);
+        return new Validation(manifests, new CrdSchemas()).report(err, this)
+                ? Optional.of(manifests.kept())
+                : Optional.empty();
+    }
+
+    /** Returns whether the file, once it exists, would be read as a manifest. */
+    public boolean wouldRead(Path file) {
+        Path absolute = file.toAbsolutePath().normalize();
+        return ManifestReader.hasManifestName(file)
+                && paths.stream()
+                        .map(path -> path.toAbsolutePath().normalize())
+                        .anyMatch(path -> recursive ? absolute.startsWith(path) : path.equals(absolute.getParent()));
+    }
+
     Validation validate() {
         CrdSchemas schemas = new CrdSchemas();
-        ManifestReader manifests = new ManifestReader(
-                manifest -> schemas.covers(manifest.apiVersion(), manifest.kind()) || ConfigManifests.covers(manifest));
+        return new Validation(read(manifest -> Validation.covers(manifest, schemas)), schemas);
+    }
+
+    private ManifestReader read(Predicate<Manifest> wanted) {
+        ManifestReader manifests = new ManifestReader(wanted);
         for (Path path : paths) {
             if (path.toString().equals("-")) {
                 manifests.read("<stdin>", System.in);
@@ -42,7 +63,7 @@ public final class FileFlags {
                 manifests.read(path, recursive);
             }
         }
-        return new Validation(manifests, schemas);
+        return manifests;
     }
 
     @Override

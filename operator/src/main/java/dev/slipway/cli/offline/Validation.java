@@ -71,9 +71,11 @@ final class Validation {
     Validation(ManifestReader manifests, CrdSchemas schemas) {
         this.diagnostics = new ArrayList<>(manifests.diagnostics());
         this.objects = new ConfigManifests(manifests.kept());
-        this.kept = manifests.kept();
+        this.kept = manifests.kept().stream()
+                .filter(manifest -> covers(manifest, schemas))
+                .toList();
         this.total = manifests.count();
-        for (Manifest manifest : manifests.kept()) {
+        for (Manifest manifest : kept) {
             List<Problem> problems =
                     ConfigManifests.covers(manifest) ? ConfigManifests.check(manifest) : check(manifest, schemas);
             problems.stream()
@@ -86,6 +88,10 @@ final class Validation {
                 .flatMap(nodeClass -> VirtualIp.checkClass(nodeClass).stream())
                 .map(cluster::error)
                 .forEach(diagnostics::add));
+    }
+
+    static boolean covers(Manifest manifest, CrdSchemas schemas) {
+        return schemas.covers(manifest.apiVersion(), manifest.kind()) || ConfigManifests.covers(manifest);
     }
 
     private void checkAgainstItsClass(MachineOf machine) {
