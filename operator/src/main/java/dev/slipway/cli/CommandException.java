@@ -1,10 +1,10 @@
 package dev.slipway.cli;
 
 /** Why a command cannot do what it was asked, in one line for its user. */
-final class CommandException extends RuntimeException {
+public final class CommandException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    CommandException(String message) {
+    public CommandException(String message) {
         super(message);
     }
 }

@@ -93,6 +93,22 @@ public final class MergePatch {
         return locked;
     }
 
+    /** Applies a patch as an API server does. This may change {@code target}. */
+    public static JsonNode apply(JsonNode target, JsonNode patch) {
+        if (!patch.isObject()) {
+            return patch;
+        }
+        ObjectNode result = target instanceof ObjectNode object ? object : Json.object();
+        patch.forEachEntry((name, value) -> {
+            if (value.isNull()) {
+                result.remove(name);
+            } else {
+                result.set(name, apply(result.path(name), value));
+            }
+        });
+        return result;
+    }
+
     private MergePatch finalizers(Stream<String> finalizers) {
         metadata().set("finalizers", Json.tree(finalizers.toList()));
         return this;

@@ -3,7 +3,7 @@ package dev.slipway.sim;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Key;
-import dev.slipway.kube.Json;
+import dev.slipway.kube.MergePatch;
 import dev.slipway.kube.StaleException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -84,7 +84,7 @@ public final class Table<T extends HasMetadata> {
             if (locked.isTextual() && !locked.equals(tree.at("/metadata/resourceVersion"))) {
                 throw new StaleException(key + " has changed");
             }
-            return merged(tree, patch);
+            return MergePatch.apply(tree, patch);
         });
     }
 
@@ -126,21 +126,6 @@ public final class Table<T extends HasMetadata> {
 
     private static ObjectNode tree(Object object) {
         return Yaml.SERIALIZATION.convertValue(object, ObjectNode.class);
-    }
-
-    private static JsonNode merged(JsonNode target, JsonNode patch) {
-        if (!patch.isObject()) {
-            return patch;
-        }
-        ObjectNode result = target.isObject() ? (ObjectNode) target : Json.object();
-        patch.properties().forEach(field -> {
-            if (field.getValue().isNull()) {
-                result.remove(field.getKey());
-            } else {
-                result.set(field.getKey(), merged(result.path(field.getKey()), field.getValue()));
-            }
-        });
-        return result;
     }
 
     /** The processes that are running hear of no more changes. */

@@ -48,7 +48,7 @@ final class OperatorProcess {
                 probe::problem,
                 () -> ready ? Optional.empty() : Optional.of("filling the caches"),
                 meters::scrape)) {
-            ControllerManager controllers = new Wiring(settings, client, probe, meters, clock).start();
+            ControllerManager controllers = new ApiPlatform(settings, client, probe, meters, clock).start();
             CountDownLatch stopped = new CountDownLatch(1);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 controllers.stop();

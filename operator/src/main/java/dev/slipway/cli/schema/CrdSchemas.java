@@ -76,6 +76,24 @@ public final class CrdSchemas {
         return problems;
     }
 
+    /** Adds the defaults that an API server would, in the status too. An object of another group stays as it is. */
+    public void applyDefaults(ObjectNode object) {
+        JsonNode definition = byKind.get(object.path("kind").asText());
+        if (definition != null && object.path("apiVersion").asText().startsWith(Names.GROUP + "/")) {
+            applyDefaults(object, definition.at("/versions/0/schema/openAPIV3Schema"));
+        }
+    }
+
+    private static void applyDefaults(JsonNode value, JsonNode schema) {
+        if (value instanceof ObjectNode object) {
+            SchemaValidator.addDefaults(object, schema);
+            object.forEachEntry((name, field) ->
+                    applyDefaults(field, schema.path("properties").path(name)));
+        } else {
+            value.forEach(item -> applyDefaults(item, schema.path("items")));
+        }
+    }
+
     Collection<JsonNode> all() {
         return byKind.values();
     }

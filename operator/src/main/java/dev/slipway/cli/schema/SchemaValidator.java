@@ -58,14 +58,18 @@ final class SchemaValidator {
         }
     }
 
+    static void addDefaults(ObjectNode object, JsonNode schema) {
+        schema.path("properties").forEachEntry((name, field) -> {
+            if (field.has("default")) {
+                object.putIfAbsent(name, field.path("default").deepCopy());
+            }
+        });
+    }
+
     private void checkFields(ObjectNode object, JsonNode schema, String path) {
         JsonNode declared = schema.path("properties");
         List<String> names = declared.propertyStream().map(Map.Entry::getKey).toList();
-        for (String name : names) {
-            if (declared.path(name).has("default")) {
-                object.putIfAbsent(name, declared.path(name).path("default").deepCopy());
-            }
-        }
+        addDefaults(object, schema);
         Set<String> misspelt = new HashSet<>();
         for (Map.Entry<String, JsonNode> field : object.properties()) {
             String name = field.getKey();

@@ -20,7 +20,7 @@ public final class ConditionsPatch {
     private record Status(
             @Nullable Long observedGeneration, @Nullable List<Condition> conditions) {}
 
-    static List<Condition> conditionsOf(HasMetadata object) {
+    public static List<Condition> conditionsOf(HasMetadata object) {
         return requireNonNullElse(statusOf(object).conditions(), List.of());
     }
 

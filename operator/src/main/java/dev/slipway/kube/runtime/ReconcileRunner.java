@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one kind's reconciles. It backs off and reports those that keep failing, and notices when reconciles stop. */
-final class ReconcileRunner {
+public final class ReconcileRunner {
     static final Duration SOON = Duration.ofMillis(250);
 
     private static final Logger log = LoggerFactory.getLogger(ReconcileRunner.class);
@@ -54,14 +54,15 @@ final class ReconcileRunner {
      * @param isWatched whether the work queue is still due to reconcile this object
      * @param report writes a Ready state into the object's status
      */
-    ReconcileRunner(String kind, InstantSource clock, Predicate<Key> isWatched, BiConsumer<Key, ReadyState> report) {
+    public ReconcileRunner(
+            String kind, InstantSource clock, Predicate<Key> isWatched, BiConsumer<Key, ReadyState> report) {
         this.kind = kind;
         this.clock = clock;
         this.isWatched = isWatched;
         this.report = report;
     }
 
-    Duration run(Key key, Controller controller) {
+    public Duration run(Key key, Controller controller) {
         Instant now = clock.instant();
         Instant heldUntil = failuresOf(key, now).heldUntil();
         if (now.isBefore(heldUntil)) {

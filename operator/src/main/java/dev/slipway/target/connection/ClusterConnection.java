@@ -231,7 +231,7 @@ final class ClusterConnection {
         registry.changed(key);
     }
 
-    private void drop() {
+    void drop() {
         OpenSession last = open;
         open = null;
         if (last != null) {

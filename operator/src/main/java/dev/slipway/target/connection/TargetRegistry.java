@@ -59,6 +59,11 @@ public final class TargetRegistry implements Targets {
         });
     }
 
+    /** Ends every connection's watches. Call this only once the executors run nothing more. */
+    public void disconnect() {
+        connections.values().forEach(ClusterConnection::drop);
+    }
+
     @Override
     public ConnectionState connectionState(Key key) {
         Cluster cluster = cluster(key).orElse(null);
