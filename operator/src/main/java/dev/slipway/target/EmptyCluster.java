@@ -2,6 +2,7 @@ package dev.slipway.target;
 
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.certificates.v1.CertificateSigningRequest;
 import java.time.Instant;
@@ -91,8 +92,8 @@ public final class EmptyCluster implements Discovery, BootstrapApi, Workloads, M
     }
 
     @Override
-    public boolean hasConfigMap(Key key) {
-        return false;
+    public Optional<ConfigMap> configMap(Key key) {
+        return Optional.empty();
     }
 
     private static InvalidInputException absent() {

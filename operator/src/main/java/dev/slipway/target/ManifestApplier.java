@@ -1,6 +1,8 @@
 package dev.slipway.target;
 
 import dev.slipway.api.Key;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import java.util.Optional;
 
 /** Puts objects of any kind into a cluster. */
 public interface ManifestApplier {
@@ -13,5 +15,5 @@ public interface ManifestApplier {
     void apply(String yamlOrJson);
 
     /** Blocks while it asks the API server. */
-    boolean hasConfigMap(Key key);
+    Optional<ConfigMap> configMap(Key key);
 }

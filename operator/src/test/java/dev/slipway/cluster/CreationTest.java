@@ -13,6 +13,7 @@ import dev.slipway.sim.ControlPlanes;
 import dev.slipway.sim.HandoffClients;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.Yaml;
+import dev.slipway.target.ClusterInfo;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.Config;
@@ -102,6 +103,46 @@ class CreationTest {
 
         assertThat(applied).containsSubsequence("first", "second");
         assertThat(fixture.planes.api().applied).isEqualTo(applied);
+    }
+
+    @Test
+    void clusterInfoIsPublishedAndPutBack() {
+        ClusterFixture fixture = ClusterFixture.ready("controlPlane: {replicas: 1}");
+        var api = fixture.planes.api();
+        Map<String, String> published =
+                api.configMaps.find(ClusterInfo.CONFIG_MAP).orElseThrow().getData();
+        assertThat(published).containsEntry("clusterDNS", "10.96.0.10").containsEntry("clusterDomain", "cluster.local");
+        assertThat(published.get("kubeconfig")).contains(api.server).doesNotContain("client-key");
+
+        api.delete(api.configMap(ClusterInfo.CONFIG_MAP).orElseThrow());
+        fixture.sim.run(Duration.ofMinutes(2));
+        assertThat(api.configMaps.find(ClusterInfo.CONFIG_MAP).orElseThrow().getData())
+                .isEqualTo(published);
+
+        // As after a restore of another cluster's snapshot.
+        api.apply("{kind: ConfigMap, metadata: {namespace: kube-public, name: cluster-info}, data: {kubeconfig: old}}");
+        fixture.sim.run(Duration.ofMinutes(2));
+        assertThat(api.configMap(ClusterInfo.CONFIG_MAP).orElseThrow().getData())
+                .isEqualTo(published);
+    }
+
+    @Test
+    void aClusterOfAnEarlierReleaseGetsSlipwaysOwnObjectsButNotTheUsersAgain() {
+        ClusterFixture fixture = new ClusterFixture();
+        fixture.sim.cluster.configMaps.create(
+                Yaml.read(ConfigMap.class, "{metadata: {name: addons, namespace: default}, data: {a: first}}"));
+        fixture.apply("controlPlane: {replicas: 1}, initialManifests: [{configMapName: addons}]")
+                .settle();
+        var api = fixture.planes.api();
+        api.delete(api.configMap(ClusterInfo.CONFIG_MAP).orElseThrow());
+        api.applied.clear();
+
+        fixture.sim.restart();
+        fixture.sim.run(Duration.ofSeconds(20));
+
+        assertThat(api.applied).hasSize(2).doesNotContain("first");
+        assertThat(api.applied.get(0)).contains("slipway:node-bootstrapper");
+        assertThat(api.configMaps.find(ClusterInfo.CONFIG_MAP)).isPresent();
     }
 
     @Test

@@ -238,14 +238,16 @@ public final class MemoryCluster implements Discovery, Nodes, BootstrapApi, Work
                     .filter(object ->
                             object != null && object.path("kind").asText().equals("ConfigMap"))
                     .map(object -> Yaml.SERIALIZATION.convertValue(object, ConfigMap.class))
-                    .filter(map -> !hasConfigMap(Key.of(map)))
-                    .forEach(configMaps::create);
+                    .forEach(map -> {
+                        configMaps.find(Key.of(map)).ifPresent(old -> configMaps.delete(Key.of(old)));
+                        configMaps.create(map);
+                    });
         });
     }
 
     @Override
-    public boolean hasConfigMap(Key key) {
-        return configMaps.find(key).isPresent();
+    public Optional<ConfigMap> configMap(Key key) {
+        return get(ConfigMap.class, key);
     }
 
     @Override

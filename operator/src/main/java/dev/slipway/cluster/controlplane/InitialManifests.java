@@ -20,11 +20,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies Slipway's RBAC bindings and {@code spec.initialManifests} once. A ConfigMap in the new cluster records that,
+ * Keeps {@link OwnManifests} current, and applies {@code spec.initialManifests} once. A ConfigMap in the new cluster records that,
  * so the record outlives the operator's own data and is rolled back by a restore.
  */
 public final class InitialManifests {
     private static final Key RECORD = new Key("kube-system", "slipway-initialized");
+    private static final Duration RECHECK = Duration.ofMinutes(1);
 
     private final ClusterContext context;
     private BackgroundCall<Boolean> call;
@@ -41,16 +42,13 @@ public final class InitialManifests {
             call = new BackgroundCall<>(context.clock());
         }
         BackgroundCall.State<Boolean> state = call.state();
-        if (state.result() != null) {
-            return Optional.empty();
-        }
-        if (state.isDue(context.clock().instant(), Duration.ZERO)) {
+        if (state.isDue(context.clock().instant(), RECHECK)) {
             call.start(
                     target.executor(),
-                    () -> apply(cluster, target.manifests()),
+                    () -> apply(cluster, target, state.result() != null),
                     () -> context.clusters().wake(Key.of(cluster)));
         }
-        return Optional.of(explain(state.error()));
+        return state.result() == null ? Optional.of(explain(state.error())) : Optional.empty();
     }
 
     private static ReadyState explain(@Nullable RuntimeException error) {
@@ -65,11 +63,12 @@ public final class InitialManifests {
                                 : error == null ? "" : ": " + error));
     }
 
-    private boolean apply(Cluster cluster, ManifestApplier manifests) {
-        if (manifests.hasConfigMap(RECORD)) {
+    private boolean apply(Cluster cluster, Target target, boolean initialized) {
+        ManifestApplier manifests = target.manifests();
+        OwnManifests.keep(target.discovery().info(), manifests);
+        if (initialized || manifests.configMap(RECORD).isPresent()) {
             return true;
         }
-        manifests.apply(ControlPlaneBoot.shipped("bindings.yaml"));
         List<ClusterSpec.ManifestSource> sources = cluster.getSpec().initialManifests();
         for (int index = 0; index < sources.size(); index++) {
             String field = "spec.initialManifests[" + index + "]";

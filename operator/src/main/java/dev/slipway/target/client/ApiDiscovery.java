@@ -10,6 +10,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.KubernetesVersion;
+import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.client.ApiConfigObjects;
 import dev.slipway.target.ClusterInfo;
 import dev.slipway.target.Discovery;
@@ -23,7 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what kubeadm publishes about a cluster, and falls back on what every cluster has. */
+/** Reads what kubeadm or Slipway publishes about a cluster, and falls back on what every cluster has. */
 public final class ApiDiscovery implements Discovery {
     private static final ObjectMapper YAML = new YAMLMapper();
 
@@ -77,6 +78,7 @@ public final class ApiDiscovery implements Discovery {
                                 "the cluster does not publish its CA; start the operator with a file that holds it"));
         String domain = Optional.ofNullable(overrides.clusterDomain())
                 .or(() -> text(kubelet.path("clusterDomain")))
+                .or(() -> published(ClusterInfo.DOMAIN_KEY))
                 .orElse("cluster.local");
         List<String> dns = dns(kubelet);
         String version = objects.client().getKubernetesVersion().getGitVersion();
@@ -93,10 +95,21 @@ public final class ApiDiscovery implements Discovery {
                     .map(JsonNode::asText)
                     .toList();
         }
+        Optional<String> published = published(ClusterInfo.DNS_KEY);
+        if (published.isPresent()) {
+            return List.of(published.get().split(","));
+        }
         return objects.get(Service.class, new Key("kube-system", "kube-dns")).stream()
                 .flatMap(service -> service.getSpec().getClusterIPs().stream())
                 .filter(ip -> !ip.equals("None"))
                 .toList();
+    }
+
+    /** Whoever gives the server and the CA by hand need not be allowed to read this ConfigMap. */
+    private Optional<String> published(String key) {
+        return ApiErrors.unlessRefused(
+                        () -> entry(ClusterInfo.CONFIG_MAP.namespace(), ClusterInfo.CONFIG_MAP.name(), key))
+                .filter(text -> !text.isBlank());
     }
 
     private JsonNode yaml(String namespace, String name, String key) {

@@ -8,6 +8,7 @@ import dev.slipway.api.Key;
 import dev.slipway.kube.client.ApiConfigObjects;
 import dev.slipway.target.ManifestApplier;
 import dev.slipway.target.connection.Kubeconfig;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -16,6 +17,7 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 public record ApiManifestApplier(KubernetesClient client, String fieldManager) implements ManifestApplier {
@@ -39,8 +41,8 @@ public record ApiManifestApplier(KubernetesClient client, String fieldManager) i
     }
 
     @Override
-    public boolean hasConfigMap(Key key) {
-        return new ApiConfigObjects(client).configMap(key).isPresent();
+    public Optional<ConfigMap> configMap(Key key) {
+        return new ApiConfigObjects(client).configMap(key);
     }
 
     /** fabric8's own look-up skips the core group, and quotes the whole object when it finds nothing. */
