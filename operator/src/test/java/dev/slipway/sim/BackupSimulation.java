@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.api.BackupStatus;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdClusterStatus;
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
 import dev.slipway.etcd.backup.BackupContext;
 import dev.slipway.etcd.backup.BackupSource;
 import dev.slipway.etcd.backup.Backups;
+import dev.slipway.etcd.backup.ObjectBackups;
+import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.kube.Events;
 import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -18,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +43,12 @@ public final class BackupSimulation implements Events {
     public BackupSource source = source("c1", true);
     public String roll;
     public Backups.Report report;
+    public ObjectBackups objectBackups;
+    /** These are backed up with the EtcdCluster and its CA, once it has a ledger. */
+    public final List<HasMetadata> otherObjects = new ArrayList<>();
+
+    public boolean held;
+    public boolean selfManaged;
 
     private final String installation;
     private final Deque<Runnable> jobs = new ArrayDeque<>();
@@ -78,10 +89,10 @@ public final class BackupSimulation implements Events {
         effects.process = new SimulatedOperator(effects);
         meters = new SimpleMeterRegistry();
         var store = new MemoryStore<>(clusters, effects, clock);
-        var backups = new Backups(
-                new BackupContext(installation, bucket, cluster, jobs::add, this, meters, clock),
-                store,
-                name -> inUse.contains(name.toString()));
+        var context = new BackupContext(installation, bucket, cluster, jobs::add, this, meters, clock);
+        var backups = new Backups(context, store, name -> inUse.contains(name.toString()));
+        objectBackups = new ObjectBackups(context, store, new Source());
+        store.onChange(objectBackups::changed);
         worker = () -> store.work(key -> {
             EtcdCluster seen = store.get(key).orElseThrow();
             report = backups.reconcile(seen, source, roll, null);
@@ -96,6 +107,16 @@ public final class BackupSimulation implements Events {
             }
             return report.recheckAfter();
         });
+    }
+
+    /** Gives the EtcdCluster the ledger of a cluster that has served, so that its objects are backed up. */
+    public void setClusterID(String id) {
+        Ledger ledger = Ledger.ofOneThatRan(Key.of(clusters.get("main"))).withClusterId(id);
+        annotate(Names.ETCD_LEDGER, Json.write(ledger));
+    }
+
+    public void annotate(String name, String value) {
+        clusters.edit("main", "metadata: {annotations: {%s: %s}}".formatted(name, Json.tree(value)));
     }
 
     public void request(String value) {
@@ -116,6 +137,7 @@ public final class BackupSimulation implements Events {
         clusters.edit("main", "{}");
         for (Instant end = now.plus(time); now.isBefore(end); now = now.plusSeconds(1)) {
             try {
+                objectBackups.tick();
                 for (int reconciles = 0; worker.getAsBoolean() || !jobs.isEmpty(); reconciles++) {
                     assertThat(reconciles).as("the pass spins").isLessThan(20);
                     Optional.ofNullable(jobs.poll()).ifPresent(Runnable::run);
@@ -131,4 +153,26 @@ public final class BackupSimulation implements Events {
 
     @Override
     public void warning(HasMetadata object, String reason, String message) {}
+
+    private final class Source implements ObjectBackups.Source {
+        @Override
+        public void unlessHeld(String namespace, Runnable task) {
+            if (!held) {
+                task.run();
+            }
+        }
+
+        @Override
+        public Optional<List<HasMetadata>> objectsOf(EtcdCluster etcd) {
+            List<HasMetadata> objects = new ArrayList<>(List.of(etcd));
+            objects.addAll(cluster.secrets.all());
+            objects.addAll(otherObjects);
+            return Optional.of(objects);
+        }
+
+        @Override
+        public boolean isSelfManaged(EtcdCluster etcd) {
+            return selfManaged;
+        }
+    }
 }

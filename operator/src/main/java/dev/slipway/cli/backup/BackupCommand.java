@@ -13,6 +13,8 @@ import dev.slipway.etcd.backup.BackupDownload;
 import dev.slipway.etcd.backup.BackupException;
 import dev.slipway.etcd.backup.BackupName;
 import dev.slipway.etcd.backup.Manifest;
+import dev.slipway.etcd.backup.ObjectArchive;
+import dev.slipway.etcd.backup.ObjectManifest;
 import dev.slipway.etcd.backup.SealedKeys;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,7 +26,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -66,16 +70,22 @@ public final class BackupCommand {
         int on(Archive archive, PrintWriter out) throws IOException;
     }
 
-    @Command(description = "Lists the backups, oldest first.")
+    @Command(description = "Lists the backups of etcd and then those of Slipway's objects, oldest first.")
     int list(
             @Mixin BackupLocationFlags where,
-            @Option(names = "--names", description = "Print only their names.") boolean namesOnly) {
+            @Option(names = "--names", description = "Print only the names of the backups of etcd.")
+                    boolean namesOnly) {
         return run(where, (archive, out) -> {
             List<BackupName> names = allIn(archive);
             if (namesOnly) {
                 names.forEach(out::println);
             } else {
                 BackupTable.print(archive, names, out);
+                List<BackupName> objects = archive.objects().names();
+                if (!objects.isEmpty()) {
+                    out.println();
+                    BackupTable.print(archive.objects(), objects, out);
+                }
             }
             return 0;
         });
@@ -94,9 +104,12 @@ public final class BackupCommand {
         String key = readIdentity(identity);
         return run(where, (archive, out) -> {
             int status = 0;
-            for (BackupName each : all ? allIn(archive) : List.of(choose(archive, name))) {
+            for (String each : toVerify(archive, name, all)) {
                 try {
-                    out.println(each + ": " + check(archive, archive.manifest(each), key));
+                    String verdict = ObjectArchive.parse(each)
+                            .map(objects -> check(archive.objects(), objects, key))
+                            .orElseGet(() -> check(archive, archive.manifest(choose(archive, each)), key));
+                    out.println(each + ": " + verdict);
                 } catch (BackupException e) {
                     out.println(each + ": FAILED: " + e.getMessage());
                     status = 1;
@@ -121,6 +134,13 @@ public final class BackupCommand {
             @Option(names = "--identity", paramLabel = "FILE", description = IDENTITY_HELP) @Nullable Path identity) {
         String key = readIdentity(identity);
         return run(where, (archive, out) -> {
+            Optional<BackupName> objects = Optional.ofNullable(name).flatMap(ObjectArchive::parse);
+            if (objects.isPresent()) {
+                ObjectManifest manifest = archive.objects().manifest(objects.get());
+                Path directory = requireNonNullElse(output, Path.of(manifest.path()));
+                BackupDownload.into(directory, archive.objects(), manifest, key).forEach(out::println);
+                return 0;
+            }
             Manifest manifest = archive.manifest(choose(archive, name));
             Path directory = requireNonNullElse(output, Path.of(manifest.name().toString()));
             BackupDownload.into(directory, archive, manifest, key).forEach(out::println);
@@ -129,6 +149,30 @@ public final class BackupCommand {
             }
             return 0;
         });
+    }
+
+    /** Without a name, the newest backup of the objects is checked too, because a recovery needs both. */
+    private static List<String> toVerify(Archive archive, @Nullable String name, boolean all) {
+        if (name != null) {
+            return List.of(
+                    ObjectArchive.parse(name).isPresent()
+                            ? name
+                            : choose(archive, name).toString());
+        }
+        List<BackupName> snapshots = all ? allIn(archive) : List.of(choose(archive, null));
+        List<BackupName> objects = archive.objects().names();
+        return Stream.concat(
+                        snapshots.stream().map(BackupName::toString),
+                        objects.stream()
+                                .skip(all ? 0 : Math.max(0, objects.size() - 1))
+                                .map(each -> ObjectArchive.FOLDER + each))
+                .toList();
+    }
+
+    private static String check(ObjectArchive archive, BackupName name, @Nullable String identity) {
+        ObjectManifest manifest = archive.manifest(name);
+        var unused = identity == null ? archive.read(manifest) : archive.open(manifest, identity);
+        return "ok; its " + manifest.objects() + " objects " + (identity == null ? "are encrypted" : "open");
     }
 
     private static String check(Archive archive, Manifest manifest, @Nullable String identity) {
@@ -207,11 +251,16 @@ public final class BackupCommand {
     }
 
     private @Nullable String readIdentity(@Nullable Path file) {
+        return file == null ? null : readIdentity(file, command.commandLine());
+    }
+
+    /** Returns the text of the file that {@code --identity} names. */
+    public static String readIdentity(Path file, CommandLine command) {
         try {
-            return file == null ? null : new String(Files.readAllBytes(file), UTF_8);
+            return new String(Files.readAllBytes(file), UTF_8);
         } catch (IOException e) {
             // The argument is not printed, because the user may have passed the key itself.
-            throw new ParameterException(command.commandLine(), "--identity must name a file that can be read");
+            throw new ParameterException(command, "--identity must name a file that can be read");
         }
     }
 }

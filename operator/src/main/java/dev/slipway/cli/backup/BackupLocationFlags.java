@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
-final class BackupLocationFlags {
+public final class BackupLocationFlags {
     private static final Pattern S3 = Pattern.compile("s3://([^/]+)/?(.*)");
     private static final Pattern GCS = Pattern.compile("gs://([^/]+)/?(.*)");
     private static final String FORMS = "s3://BUCKET/PREFIX, gs://BUCKET/PREFIX or az://ACCOUNT/CONTAINER/PREFIX";
@@ -29,7 +29,7 @@ final class BackupLocationFlags {
     @Option(names = "--endpoint", paramLabel = "URL", description = "An S3-compatible server.")
     private @Nullable String endpoint;
 
-    StorageLocation locate(CommandLine command) {
+    public StorageLocation locate(CommandLine command) {
         Matcher s3 = S3.matcher(url);
         if (s3.matches()) {
             return new S3Location(s3.group(1), s3.group(2), region, endpoint, null);
@@ -48,7 +48,7 @@ final class BackupLocationFlags {
     }
 
     /** An object store's errors name the fields of a spec, but this command has arguments instead. */
-    static String inTermsOfArguments(InvalidInputException refusal) {
+    public static String inTermsOfArguments(InvalidInputException refusal) {
         return Problem.describe(refusal.problems())
                 .replace("azureBlob.credentialsSecretName: ", "")
                 .replace("azureBlob.", "")

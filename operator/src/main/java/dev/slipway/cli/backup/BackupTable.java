@@ -5,6 +5,8 @@ import dev.slipway.etcd.backup.BackupException;
 import dev.slipway.etcd.backup.BackupName;
 import dev.slipway.etcd.backup.Lineage;
 import dev.slipway.etcd.backup.Manifest;
+import dev.slipway.etcd.backup.ObjectArchive;
+import dev.slipway.etcd.backup.ObjectManifest;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -33,6 +35,27 @@ final class BackupTable {
                         lineage.namespace() + "/" + lineage.name() + (manifest.quorum() ? "" : " (without quorum)")));
             } catch (BackupException e) {
                 out.println(name + "  UNREADABLE: " + e.getMessage());
+            }
+        }
+    }
+
+    /** These rows have no cluster ID, so that a script that looks for one finds only snapshots. */
+    static void print(ObjectArchive archive, List<BackupName> names, PrintWriter out) {
+        int width =
+                names.stream().mapToInt(name -> name.toString().length()).max().orElse(0);
+        String row = "%-" + (ObjectArchive.FOLDER.length() + width) + "s  %-20s  %7s  %-10s  %s";
+        out.println(row.formatted("NAME", "TAKEN", "OBJECTS", "MANAGED BY", "ETCDCLUSTER"));
+        for (BackupName name : names) {
+            try {
+                ObjectManifest manifest = archive.manifest(name);
+                out.println(row.formatted(
+                        manifest.path(),
+                        name.time(),
+                        manifest.objects(),
+                        manifest.selfManaged() ? "itself" : "another",
+                        manifest.lineage().namespace() + "/" + name.cluster()));
+            } catch (BackupException e) {
+                out.println(ObjectArchive.FOLDER + name + "  UNREADABLE: " + e.getMessage());
             }
         }
     }

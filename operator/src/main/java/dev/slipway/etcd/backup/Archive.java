@@ -35,6 +35,10 @@ public record Archive(ObjectStore store) implements AutoCloseable {
     /** Anybody who can write to the bucket could otherwise fill the operator's memory. */
     private static final int SMALL_FILE_LIMIT = 8 << 20;
 
+    public ObjectArchive objects() {
+        return new ObjectArchive(store);
+    }
+
     public List<BackupName> names() {
         return complete(store.list(""));
     }
@@ -188,7 +192,7 @@ public record Archive(ObjectStore store) implements AutoCloseable {
         return content;
     }
 
-    private Optional<Manifest> readable(BackupName name) {
+    public Optional<Manifest> readable(BackupName name) {
         try {
             return Optional.of(manifest(name));
         } catch (BackupException e) {
@@ -205,17 +209,21 @@ public record Archive(ObjectStore store) implements AutoCloseable {
     }
 
     private byte[] smallFile(BackupName name, String file) {
-        String url = store.url() + name.path(file);
+        return readWhole(store, name.path(file), SMALL_FILE_LIMIT);
+    }
+
+    static byte[] readWhole(ObjectStore store, String path, int limit) {
+        String url = store.url() + path;
         var content = new ByteArrayOutputStream() {
             @Override
             public synchronized void write(byte[] bytes, int offset, int length) {
-                if (count + length > SMALL_FILE_LIMIT) {
+                if (count + length > limit) {
                     throw new BackupException(url + " is too large to be part of a backup");
                 }
                 super.write(bytes, offset, length);
             }
         };
-        if (!store.read(name.path(file), content)) {
+        if (!store.read(path, content)) {
             throw new BackupException(url + " does not exist; slipway backup list " + store.url() + " shows what does");
         }
         return content.toByteArray();

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Copies a backup to disk. Files have mode 0600, appear only once verified, and never replace another. */
 public final class BackupDownload {
     private static final String OPENED_KEYS = "keys.json";
+    private static final String OPENED_OBJECTS = "objects.json";
 
     private BackupDownload() {}
 
@@ -36,7 +37,21 @@ public final class BackupDownload {
         }
         keys.ifPresent(file -> files.put(Archive.KEYS, out -> out.write(file)));
         files.put(Archive.MANIFEST, out -> out.write(manifest.file()));
+        return write(directory, files);
+    }
 
+    /** @param identity the text of an age identity file; null leaves the objects encrypted */
+    public static List<Path> into(
+            Path directory, ObjectArchive archive, ObjectManifest manifest, @Nullable String identity)
+            throws IOException {
+        byte[] content = identity == null ? archive.read(manifest) : archive.open(manifest, identity);
+        Map<String, ObjectStore.ContentWriter> files = new LinkedHashMap<>();
+        files.put(identity == null ? ObjectArchive.FILE : OPENED_OBJECTS, out -> out.write(content));
+        files.put(ObjectArchive.MANIFEST, out -> out.write(manifest.text()));
+        return write(directory, files);
+    }
+
+    private static List<Path> write(Path directory, Map<String, ObjectStore.ContentWriter> files) throws IOException {
         List<Path> paths = files.keySet().stream().map(directory::resolve).toList();
         for (Path path : paths) {
             if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {

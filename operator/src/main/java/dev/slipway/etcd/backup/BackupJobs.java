@@ -4,8 +4,10 @@ import dev.slipway.api.BackupSpec;
 import dev.slipway.api.Key;
 import dev.slipway.cloud.storage.StorageException;
 import dev.slipway.etcd.backup.plan.Retention;
+import dev.slipway.kube.ConfigObjects;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +59,7 @@ record BackupJobs(BackupContext context) {
                         .ifPresent(earlier -> warnings.add("the last backup is of a member that had fallen behind; "
                                 + earlier.name() + " has newer data"));
             }
-            Manifest manifest = add(archive, job, source, cause);
+            Manifest manifest = add(archive, job, source, cause, context.objects(), context.clock());
             try {
                 if (manifest.keysWarning() != null) {
                     // The older backups may be the only ones that somebody can open.
@@ -73,13 +75,14 @@ record BackupJobs(BackupContext context) {
         }
     }
 
-    private Manifest add(Archive archive, Job job, BackupSource source, Cause cause) {
-        Instant now = context.clock().instant().truncatedTo(ChronoUnit.SECONDS);
+    static Manifest add(
+            Archive archive, Job job, BackupSource source, Cause cause, ConfigObjects objects, InstantSource clock) {
+        Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
         BackupName name = job.lineage().backupAt(now);
         List<Key> keySecrets = source.keySecretNames().stream()
                 .map(secret -> new Key(job.lineage().namespace(), secret))
                 .toList();
-        var keys = new BackupKeys(name, job.spec(), keySecrets, context.objects());
+        var keys = new BackupKeys(name, job.spec(), keySecrets, objects);
         try {
             return archive.add(
                     name,

@@ -18,6 +18,7 @@ import dev.slipway.etcd.backup.plan.BackupPlanner;
 import dev.slipway.etcd.backup.plan.BackupRisks;
 import dev.slipway.etcd.backup.plan.BackupValidation;
 import dev.slipway.etcd.client.EtcdException;
+import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Json;
 import dev.slipway.kube.Store;
 import dev.slipway.kube.async.BackgroundCall;
@@ -169,6 +170,18 @@ public final class Backups {
                 .withRisks(BackupRisks.ofSpec(spec));
     }
 
+    /** Takes one backup on the caller's thread, for a command that runs no etcd controller. It prunes nothing. */
+    public static Manifest takeNow(
+            Archive archive,
+            Lineage lineage,
+            BackupSpec spec,
+            BackupSource source,
+            ConfigObjects objects,
+            InstantSource clock) {
+        return BackupJobs.add(
+                archive, new Job(lineage, spec, null), source, new Cause(null, false, true), objects, clock);
+    }
+
     /** Nothing is known to be due until the bucket has been read. */
     private Report findLatest(JobView view, @Nullable BackupSource source, @Nullable String roll) {
         Duration wait = start(view, null, () -> jobs.findLatest(view.job));
@@ -296,7 +309,7 @@ public final class Backups {
     }
 
     /** The time in a backup's name is masked, because it differs at each try and would rewrite the status. */
-    private static String describe(RuntimeException failure) {
+    static String describe(RuntimeException failure) {
         String words = ExceptionMessages.describe(failure);
         return (failure instanceof EtcdException ? "etcd gave no snapshot: " : "")
                 + words.replaceAll("-\\d{8}T\\d{6}Z-", "-TIME-");

@@ -24,6 +24,11 @@ public record Lineage(String installation, String namespace, String name, String
         return new BackupName(name, time.truncatedTo(ChronoUnit.SECONDS), tag());
     }
 
+    /** Whether the other is of this cluster, before or after any restore. */
+    public boolean isSameCluster(Lineage other) {
+        return installation.equals(other.installation) && namespace.equals(other.namespace) && name.equals(other.name);
+    }
+
     boolean owns(BackupName backup) {
         return backup.cluster().equals(name) && backup.tag().equals(tag());
     }

@@ -19,6 +19,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.security.GeneralSecurityException;
 import java.util.List;
@@ -36,16 +37,25 @@ public final class SealedKeys {
     }
 
     static byte[] encrypt(byte[] content, List<String> recipients) {
-        List<RecipientStanzaWriter> writers =
-                recipients.stream().map(text -> writer(text).orElseThrow()).toList();
         var sealed = new ByteArrayOutputStream();
-        try (OutputStream out = Channels.newOutputStream(
-                new StandardEncryptingChannelFactory().newEncryptingChannel(Channels.newChannel(sealed), writers))) {
+        try (OutputStream out = encrypting(sealed, recipients)) {
             out.write(content);
-        } catch (GeneralSecurityException | IOException e) {
-            throw new BackupException("cannot encrypt to spec.backup.keyRecipients; make a key with age-keygen");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         return sealed.toByteArray();
+    }
+
+    /** The file is whole once the returned stream is closed. */
+    static OutputStream encrypting(OutputStream sealed, List<String> recipients) throws IOException {
+        List<RecipientStanzaWriter> writers =
+                recipients.stream().map(text -> writer(text).orElseThrow()).toList();
+        try {
+            return Channels.newOutputStream(
+                    new StandardEncryptingChannelFactory().newEncryptingChannel(Channels.newChannel(sealed), writers));
+        } catch (GeneralSecurityException e) {
+            throw new BackupException("cannot encrypt to spec.backup.keyRecipients; make a key with age-keygen");
+        }
     }
 
     public static boolean isRecipient(String text) {

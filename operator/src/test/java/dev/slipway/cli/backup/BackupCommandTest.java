@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,6 +75,29 @@ class BackupCommandTest {
         assertThat(run(0, "list", URL, "--names").lines()).containsExactly(oldest, newest);
         assertThat(run(0, "list", "gs://backups/main", "--names").lines()).containsExactly(oldest, newest);
         assertThat(run(0, "list", "az://acme/backups/main", "--names").lines()).containsExactly(oldest, newest);
+    }
+
+    @Test
+    void theBackupsOfObjectsAreListedVerifiedAndFetched() throws IOException {
+        sim.setClusterID("c1");
+        sim.run(Duration.ofSeconds(12));
+        List<String> rows = run(0, "list", URL).lines().toList();
+        String objects = rows.get(rows.size() - 1).split(" ", -1)[0];
+        assertThat(rows.get(rows.size() - 1)).startsWith("objects/main-").contains("another", "default/main");
+        assertThat(rows).filteredOn(row -> row.contains(" c1 ")).hasSize(2);
+        assertThat(run(0, "list", URL, "--names").lines()).hasSize(2);
+        assertThat(run(0, "verify", URL, "--identity", identity)).contains(objects + ": ok; its 2 objects open");
+
+        Path output = directory.resolve("out");
+        run(0, "fetch", URL, objects, "-o", output.toString(), "--identity", identity);
+        assertThat(output.resolve("objects.json")).content().contains("dGhlIGtleQ==");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(output.resolve("objects.json"))))
+                .isEqualTo("rw-------");
+
+        sim.bucket.objects.get("main/" + objects + "/objects.json.gz.age")[99] ^= 1;
+        assertThat(run(1, "verify", URL)).contains(newest + ": ok", objects + ": FAILED");
+        assertThat(run(1, "verify", URL, objects)).hasLineCount(1);
+        assertThat(run(0, "verify", URL, newest)).hasLineCount(1);
     }
 
     @Test
