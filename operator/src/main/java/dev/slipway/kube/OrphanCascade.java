@@ -86,7 +86,7 @@ public final class OrphanCascade {
         objects.secret(markerOf(owner)).ifPresent(objects::delete);
     }
 
-    private static Key markerOf(HasMetadata owner) {
+    public static Key markerOf(HasMetadata owner) {
         return Key.of(owner).sibling("slipway-cascade-" + owner.getMetadata().getUid());
     }
 }
