@@ -77,9 +77,10 @@ final class HandoffSplit {
                 .map(key -> key.name() + " " + key.path() + "\n")
                 .collect(Collectors.joining());
         String script = inputs.defaults()
-                .script(script(config.preamble()
-                        + HostFragment.beforeHandoff(inputs.guest())
-                        + earlyDownloads(config, inputs, largest)));
+                .script(script(
+                        config.preamble() + HostFragment.beforeHandoff(inputs.guest()),
+                        earlyDownloads(config, inputs, largest),
+                        access));
         String bootUnit = Unit.DIRECTORY + config.bootUnit();
         List<NodeFile> files = new ArrayList<>(List.of(
                 new NodeFile(NodeConfig.SCRIPT, NodeFile.PROGRAM, script),
@@ -109,18 +110,34 @@ final class HandoffSplit {
         return possible ? DownloadsFragment.early(inputs) : "";
     }
 
-    private static String script(String beforeHandoff) {
+    private static String script(String first, String downloads, HandoffAccess access) {
+        String handoff = BundledFiles.text("handoff.sh");
         return BundledFiles.text("runner.sh")
                 + BundledFiles.text("library.sh")
                 + BundledFiles.text("place.sh")
-                + beforeHandoff
-                + BundledFiles.text("handoff.sh");
+                + first
+                + (access.server() == null
+                        ? function(handoff, "make_key")
+                                + function(handoff, "unpack")
+                                + BundledFiles.text("direct-handoff.sh")
+                                + downloads
+                        : downloads + handoff)
+                + BundledFiles.text("handoff-end.sh");
+    }
+
+    /** Shared functions cannot move to a file of their own, because that would change the user data of every launch. */
+    private static String function(String script, String name) {
+        int start = script.indexOf("\n" + name + "() {\n") + 1;
+        return script.substring(start, script.indexOf("\n}\n", start) + 3);
     }
 
     private static String settings(HandoffAccess access) {
-        return "HANDOFF_SERVER=" + access.server().replaceFirst("/+$", "") + "\nHANDOFF_NAMESPACE="
-                + access.object().namespace() + "\nHANDOFF_NAME="
-                + access.object().name() + "\nHANDOFF_TOKEN="
-                + access.token() + "\n";
+        String server = access.server();
+        return (server == null
+                        ? "HANDOFF_LISTEN=" + HandoffAccess.DIRECT_PORT
+                        : "HANDOFF_SERVER=" + server.replaceFirst("/+$", ""))
+                + "\nHANDOFF_NAMESPACE=" + access.object().namespace()
+                + "\nHANDOFF_NAME=" + access.object().name()
+                + "\nHANDOFF_TOKEN=" + access.token() + "\n";
     }
 }

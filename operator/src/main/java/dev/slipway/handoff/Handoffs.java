@@ -1,19 +1,15 @@
 package dev.slipway.handoff;
 
-import com.google.common.base.Strings;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
-import dev.slipway.api.Names;
 import dev.slipway.bootstrap.HandoffAccess;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.HandoffLeases;
 import dev.slipway.kube.OwnerReferences;
 import dev.slipway.target.BootstrapToken;
-import dev.slipway.target.ClusterInfo;
 import dev.slipway.target.Target;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
@@ -22,25 +18,40 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operator's side of handoffs. Each belongs to one launch, and has a token, a Lease that only that token may write,
- * and a reply that only that token may read and only the claimant can decrypt. Every method is safe to repeat.
+ * The operator's side of handoffs. Each belongs to one launch, and has a reply that only the claimant can decrypt. Every
+ * method is safe to repeat.
  */
 public final class Handoffs {
-    private static final String RECEIPT = "slipway.dev/received";
+    private static final String REPLY = "reply";
 
-    private final Target home;
-    private final HandoffLeases leases;
+    private final HandoffChannel channel;
     private final ConfigObjects objects;
 
-    /** What the token's holder has written. It can write again, so a claim counts only once it has been recorded. */
-    public record Written(@Nullable String claim, boolean receipt) {
+    /**
+     * What the machine has written. It can write again, so a claim counts only once it has been recorded.
+     *
+     * @param obstacle why the channel hears no more from the machine, if it knows
+     * @param attendedSince time before this does not count against the machine, because the channel was not there
+     */
+    public record Written(
+            @Nullable String claim,
+            boolean receipt,
+            @Nullable String obstacle,
+            Instant attendedSince) {
         public static final Written NOTHING = new Written(null, false);
+
+        Written(@Nullable String claim, boolean receipt) {
+            this(claim, receipt, null, Instant.EPOCH);
+        }
     }
 
     /** @param home the cluster that the operator runs against */
     public Handoffs(Target home, HandoffLeases leases, ConfigObjects objects) {
-        this.home = home;
-        this.leases = leases;
+        this(new LeaseChannel(home, leases), objects);
+    }
+
+    public Handoffs(HandoffChannel channel, ConfigObjects objects) {
+        this.channel = channel;
         this.objects = objects;
     }
 
@@ -52,24 +63,22 @@ public final class Handoffs {
         return BootstrapToken.idFor(handoff.name());
     }
 
+    /** Returns the encrypted reply, in base64, from the answer until the handoff is closed. */
+    public static Optional<String> reply(ConfigObjects objects, Key handoff) {
+        return objects.secret(handoff).map(secret -> secret.getData().get(REPLY));
+    }
+
     /** @param key the secret of the revision that is launched */
     public HandoffAccess access(Key handoff, byte[] key) {
-        ClusterInfo cluster = home.discovery().info();
-        String token = BootstrapToken.derive(key, handoff.name()).bearer();
-        return new HandoffAccess(cluster.server(), cluster.caPem(), token, handoff);
+        return channel.access(handoff, key);
     }
 
     public void open(Key handoff, Machine machine, byte[] key, Instant expiry) {
-        leases.open(handoff, BootstrapToken.username(tokenId(handoff)), machine);
-        home.bootstrapApi().putHandoffToken(BootstrapToken.derive(key, handoff.name()), expiry, Key.of(machine));
+        channel.open(handoff, machine, key, expiry);
     }
 
-    /** Returns empty when there is no such handoff, or the cache does not show it yet. */
     public Optional<Written> written(Key handoff) {
-        return leases.find(handoff).map(lease -> {
-            String holder = lease.getSpec() == null ? null : lease.getSpec().getHolderIdentity();
-            return new Written(Strings.emptyToNull(holder), Names.isSet(lease, RECEIPT));
-        });
+        return channel.written(handoff);
     }
 
     public Map<String, byte[]> supplied(Key handoff) {
@@ -79,26 +88,18 @@ public final class Handoffs {
     /** A second answer changes nothing. */
     public void answer(Key handoff, Machine machine, HandoffClaim claim, byte[] parcel) {
         objects.createIfAbsent(
-                secret(handoff, machine, Map.of("reply", claim.envelope().seal(parcel))));
+                secret(handoff, machine, Map.of(REPLY, claim.envelope().seal(parcel))));
     }
 
     public void close(Key handoff) {
-        home.bootstrapApi().revokeToken(tokenId(handoff));
-        try {
+        channel.close(handoff, () -> {
             objects.deleteSecret(handoff);
             objects.deleteSecret(HandoffSupplies.name(handoff));
-            leases.close(handoff);
-        } catch (KubernetesClientException e) {
-            // Deleting a namespace removes the operator's RoleBinding. These objects are deleted with their Machine
-            // anyway.
-            if (e.getCode() != 403) {
-                throw e;
-            }
-        }
+        });
     }
 
     public void onChange(Consumer<Key> listener) {
-        leases.onChange(listener);
+        channel.onChange(listener);
     }
 
     static Secret secret(Key name, Machine owner, Map<String, byte[]> data) {

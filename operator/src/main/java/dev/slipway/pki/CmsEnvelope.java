@@ -46,6 +46,11 @@ public final class CmsEnvelope {
         }
     }
 
+    /** Returns the SHA-256 of the recipient's SubjectPublicKeyInfo, in hexadecimal. */
+    public String fingerprint() {
+        return Digests.sha256Hex(recipient.getEncoded());
+    }
+
     public byte[] seal(byte[] content) {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("EC", CRYPTO);

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The end of the boot script of a machine that has a handoff. It fetches the real script and its files, and runs that.
+# Fetches the real boot script and its files from the operator's API server. direct-handoff.sh borrows make_key and unpack.
 HANDOFF=$STATE/handoff
 
 # call PATH [CURL_ARGUMENT...] prints the HTTP status. The token stays off the command line, which anyone can read.
@@ -95,6 +95,3 @@ step_handoff() {
   retry acknowledge
   : >"$HANDOFF/closed"
 }
-run_step handoff
-# shellcheck source=/dev/null
-source "$ROOT/opt/slipway/handoff.sh"

@@ -99,6 +99,10 @@ final class ScratchMachine {
 
     /** Runs the boot script and returns its exit status. */
     int boot() throws IOException, InterruptedException {
+        return start().waitFor();
+    }
+
+    Process start() throws IOException {
         write("/dev/console", "");
         write("/dev/calls", "");
         ProcessBuilder bash = new ProcessBuilder(
@@ -108,7 +112,7 @@ final class ScratchMachine {
                 .redirectOutput(path("/dev/journal").toFile());
         bash.environment().clear();
         bash.environment().putAll(Map.of("PATH", path("/bin").toString(), "HOME", root.toString()));
-        return bash.start().waitFor();
+        return bash.start();
     }
 
     List<String> console() throws IOException {

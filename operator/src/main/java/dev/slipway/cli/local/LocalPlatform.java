@@ -8,21 +8,19 @@ import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
-import dev.slipway.kube.HandoffLeases;
 import dev.slipway.kube.Store;
 import dev.slipway.kube.local.LocalControllers;
 import dev.slipway.kube.local.LocalObjects;
+import dev.slipway.machine.direct.DirectHandoffs;
 import dev.slipway.nodeclass.RevisionStore;
 import dev.slipway.route.Route;
 import dev.slipway.target.EmptyCluster;
 import dev.slipway.target.Target;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,22 +47,9 @@ record LocalPlatform(LocalObjects objects, LocalControllers controllers, Threads
 
     @Override
     public Handoffs handoffs(Target home, Store<Machine> machines, RevisionStore revisions, Clouds clouds) {
-        HandoffLeases none = new HandoffLeases() {
-            @Override
-            public void open(Key name, String username, HasMetadata owner) {}
-
-            @Override
-            public Optional<Lease> find(Key name) {
-                return Optional.empty();
-            }
-
-            @Override
-            public void close(Key name) {}
-
-            @Override
-            public void onChange(Consumer<Key> listener) {}
-        };
-        return new Handoffs(home, none, objects);
+        var direct = new DirectHandoffs(machines, revisions, clouds, objects, route, threads::executor, clock());
+        threads.repeat("handoffs", Duration.ofMillis(250), direct::tick);
+        return new Handoffs(direct, objects);
     }
 
     @Override

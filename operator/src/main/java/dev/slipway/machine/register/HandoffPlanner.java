@@ -1,5 +1,6 @@
 package dev.slipway.machine.register;
 
+import static com.google.common.collect.Comparators.max;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -50,17 +51,16 @@ public final class HandoffPlanner {
         if (running.observed().node() != null) {
             return close;
         }
-        String instance = "instance " + running.binding().id();
         return switch (input.record().state()) {
             case OPEN ->
                 input.written().claim() == null
-                        ? await(running, "waiting for " + instance + " to claim its handoff", Wait.SETTLED, now)
+                        ? awaitMachine(running, input, "claim", now)
                         : recordClaim(running, input, input.written().claim());
             case CLAIMED -> answer(running, input, now);
             case ANSWERED ->
                 input.written().receipt()
                         ? Step.save(launch.with(HandoffRecord.RECEIVED))
-                        : await(running, "waiting for " + instance + " to receive its handoff", Wait.SETTLED, now);
+                        : awaitMachine(running, input, "receive", now);
             case RECEIVED -> close;
         };
     }
@@ -96,6 +96,7 @@ public final class HandoffPlanner {
             String owner = requireNonNullElse(running.launch().identity().parent(), "its owner");
             return await(
                     running,
+                    input,
                     "waiting for " + owner + " to supply " + String.join(", ", missing),
                     SUPPLY_POLL_INTERVAL,
                     now);
@@ -103,8 +104,17 @@ public final class HandoffPlanner {
         return new Step(act -> act.launch().answerHandoff(running.launch(), claim.get(), input.supplied()));
     }
 
-    private static Plan await(RunningPlanner.Input running, String awaited, Duration recheck, Instant now) {
-        Instant deadline = JoinPlanner.failsAt(running);
+    private static Plan awaitMachine(RunningPlanner.Input running, Input input, String verb, Instant now) {
+        String obstacle = input.written().obstacle();
+        String awaited = "waiting for instance " + running.binding().id() + " to " + verb + " its handoff";
+        return await(running, input, obstacle == null ? awaited : awaited + "; " + obstacle, Wait.SETTLED, now);
+    }
+
+    private static Plan await(
+            RunningPlanner.Input running, Input input, String awaited, Duration recheck, Instant now) {
+        Instant deadline = max(
+                JoinPlanner.failsAt(running),
+                input.written().attendedSince().plus(running.machine().getSpec().joinTimeoutOrDefault()));
         if (now.isBefore(deadline)) {
             return Wait.waiting(MachinePhase.BOOTING, "WaitingForHandoff", awaited, recheck)
                     .within(Wait.until(deadline, now));
