@@ -57,6 +57,9 @@ quietly() {
   die "failed: $*"
 }
 
+# A bare lab has no API server and no operator.
+is_bare() { [[ -e $LAB/bare ]]; }
+
 # Reads the settings of the lab that `./dev up` made.
 load_lab() {
   [[ -d $LAB && ! -r $LAB ]] && die "the lab belongs to $(stat -c %U "$LAB"). Run this command as that user."

@@ -13,13 +13,17 @@ lock_lab() {
 
 unlock_lab() { exec 8<&-; }
 
+remove_network_namespace() {
+  ip netns pids "$1" | xargs -r kill -KILL 2>/dev/null || true
+  ip netns delete "$1"
+}
+
 # These carry the lab's name, so they are found even when a crash left no record of them.
 remove_kernel_objects() {
   local namespace device file
   remove_cgroup <(find /sys/fs/cgroup -type d -name "$LAB_NAME*" -prune 2>/dev/null)
   for namespace in "/run/netns/$LAB_NAME"*; do
-    ip netns pids "${namespace##*/}" | xargs -r kill -KILL 2>/dev/null || true
-    ip netns delete "${namespace##*/}"
+    remove_network_namespace "${namespace##*/}"
   done
   for file in /sys/block/loop*/loop/backing_file; do
     device=${file#/sys/block/}

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What few tests need, and so a lab gets only on request. Each extra has a function add_NAME, which is safe to repeat.
 
-EXTRAS=(hosts incus kubeadm debian-13 qemu containerd-2 newer-etcd)
+EXTRAS=(laptop jump-host hosts incus kubeadm debian-13 qemu containerd-2 newer-etcd)
 
 check_extras() {
   local extra
@@ -14,6 +14,7 @@ add_extras() {
   local extra
   for extra; do
     [[ $LAB_MODE == real ]] || die "$extra needs real instances. $(<"$LAB/mode")"
+    if is_bare && [[ $extra == kubeadm ]]; then die "kubeadm needs the lab's API server, which a bare lab lacks."; fi
     (
       flock 6
       "add_${extra//-/_}" 6>&-

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Servers that exist already: containers with OpenSSH that are no instances of the cloud. host-N has the address 10.77.0.(50+N).
-# The extra "hosts" is the first four. Tests make their own.
+# The extra "hosts" is the first four. Tests make their own. The laptops' jump host is one more, named jump.
 
 LAB_HOSTS=(host-{1..4})
 SERVERS=$LAB/hosts
@@ -8,7 +8,7 @@ SERVERS=$LAB/hosts
 SERVER_PACKAGES=systemd,systemd-sysv,libpam-systemd,dbus,udev,openssh-server,sudo,iptables,nftables,iproute2,curl,ca-certificates
 SERVER_PACKAGES+=,procps,kmod,e2fsprogs,busybox-static
 
-server_address() { echo "10.77.0.$((50 + ${1#host-}))"; }
+server_address() { if [[ $1 == jump ]]; then echo 10.77.0.40; else echo "10.77.0.$((50 + ${1#host-}))"; fi; }
 
 server_program() { (exec_debian "$LAB/images/server" "$LAB/images/server/root/usr/bin/$1" "${@:2}"); }
 
@@ -76,6 +76,7 @@ exec_on_server() {
   local dir addresses
   [[ -d $SERVERS ]] || return 0
   [[ ! -f $SERVERS/$1/instance.env ]] || exec "$HOST_DIR/instance" exec "$SERVERS/$1" "${@:2}"
+  if is_bare; then return; fi
   need_kubectl
   addresses=$(kube get machines.slipway.dev,hosts.slipway.dev --output json | jq -r --arg name "$1" \
     '.items[] | select(.metadata.name == $name) | .spec.address // .status.addresses[]?.address')
@@ -104,9 +105,13 @@ add_hosts() {
   for name in "${LAB_HOSTS[@]}"; do
     if [[ -f $SERVERS/$name/instance.env ]]; then power_on_server "$name"; else reset_server "$name"; fi
   done
-  kube create secret generic lab-ssh --type kubernetes.io/ssh-auth --from-file="ssh-privatekey=$SERVERS/id_ed25519" \
-    --dry-run=client --output yaml | kube apply --server-side --filename - >/dev/null
+  secret_manifest lab-ssh --type kubernetes.io/ssh-auth --from-file="ssh-privatekey=$SERVERS/id_ed25519" >"$SERVERS/secret.yaml"
   for name in "${LAB_HOSTS[@]}"; do host_manifest "$name"; done >"$SERVERS/hosts.yaml"
+  if is_bare; then
+    cat "$SERVERS"/{secret,hosts}.yaml | write_manifests hosts "$HOST_DIR/hosts-class.yaml"
+    return
+  fi
+  kube apply --server-side --filename "$SERVERS/secret.yaml" >/dev/null
   kube apply --filename "$HOST_DIR/hosts-class.yaml" --filename "$SERVERS/hosts.yaml" >/dev/null
   await_ready "$HOST_DIR/hosts-class.yaml" "$SERVERS/hosts.yaml"
 }
@@ -114,9 +119,13 @@ add_hosts() {
 remove_hosts() {
   local name
   need_kubectl
-  kube delete --ignore-not-found --timeout 2m "${LAB_HOSTS[@]/#/hosts.slipway.dev/}" nodeclasses.slipway.dev/lab-hosts >/dev/null ||
-    die "the Hosts have not gone. Delete their Machines, and then run this again."
-  kube delete secret lab-ssh --ignore-not-found >/dev/null
+  if is_bare; then
+    rm -rf "$MANIFESTS/hosts"
+  else
+    kube delete --ignore-not-found --timeout 2m "${LAB_HOSTS[@]/#/hosts.slipway.dev/}" nodeclasses.slipway.dev/lab-hosts >/dev/null ||
+      die "the Hosts have not gone. Delete their Machines, and then run this again."
+    kube delete secret lab-ssh --ignore-not-found >/dev/null
+  fi
   for name in "${LAB_HOSTS[@]}"; do remove_server "$name"; done
 }
 

@@ -136,7 +136,12 @@ add_incus() {
   await_daemon forward-incus http_ok --cacert "$INCUS/credentials/server.crt" "$(<"$INCUS/host-url")"
   add_incus_image lab-node "$LAB/images/debian" bookworm
   if [[ -e $LAB/images/debian-13 ]]; then add_incus_image lab-debian-13 "$LAB/images/debian-13" trixie; fi
-  kube create secret generic lab-incus --from-file="$INCUS/credentials" --dry-run=client --output yaml |
-    kube apply --server-side --filename - >/dev/null
+  join_incus_network
+  secret_manifest lab-incus --from-file="$INCUS/credentials" >"$INCUS/secret.yaml"
+  if is_bare; then
+    write_manifests incus "$HOST_DIR/incus-nodeclass.yaml" <"$INCUS/secret.yaml"
+    return
+  fi
+  kube apply --server-side --filename "$INCUS/secret.yaml" >/dev/null
   apply_and_await "$HOST_DIR/incus-nodeclass.yaml"
 }

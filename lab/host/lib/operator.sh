@@ -68,6 +68,7 @@ ensure_operator() {
   if ! copy_is_current "$1/operator/target/slipway"; then
     stop_daemon operator
     copy_product "$1/operator/target/slipway"
+    [[ ! -d $REPOSITORY ]] || publish_image
   fi
   is_running "$LAB/operator" && return
   step "Starting the operator"
@@ -80,6 +81,7 @@ operator_command() {
     kill:--) load_lab && stop_daemon operator KILL ;;
     start:--)
       load_lab
+      if is_bare; then die "a bare lab has no API server for an operator. ./dev down and ./dev up give one."; fi
       if has_ended "$LAB/operator"; then
         need_java
         need_kubectl
@@ -104,7 +106,15 @@ slipway_inside() {
     sh "$ROOT/operator/target/slipway/bin/slipway" "${@/"$LAB_CLOUD_URL"/http://$LAB_CLOUD_ADDRESS}"
 }
 
+# These connect to machines, whose addresses must lead nowhere but into the lab.
+needs_laptop() { [[ $* != *--help* ]] && { [[ ${1:-} =~ ^(create|recover|destroy)$ ]] || names_lab_cluster "$@"; }; }
+
 slipway_command() {
+  if is_bare || needs_laptop "$@"; then
+    load_lab
+    has_laptop 1 || die "this command runs on the lab's laptop. ./dev add laptop makes it."
+    exec_on_laptop 1 slipway "$@"
+  fi
   need_java
   build
   # Commands that need no cluster work without a lab. The others must not fall back on the user's own cluster.

@@ -59,16 +59,20 @@ fill_java_image() {
   container_image "$DEBIAN/root/bin/busybox" lab.local/java:1 '["java"]' "$1/java.tar"
 }
 
+need_java_image() {
+  need_java
+  need_debian
+  JAVA_IMAGE=$CACHE/image-java-$(digest <<<"${DEBIAN##*/} $JAVA_MODULES $(jlink --version) $(declare -f fill_java_image container_image)")
+  cached "${JAVA_IMAGE##*/}" fill_java_image
+}
+
 image_command() {
-  local base
   is_root || die "the image's base comes from the real instances' Debian, which needs root. docs/getting-started/install.md builds on a public one."
   need_maven
-  need_debian
+  need_java_image
   build
-  base=image-java-$(digest <<<"${DEBIAN##*/} $JAVA_MODULES $(jlink --version) $(declare -f fill_java_image container_image)")
-  cached "$base" fill_java_image
   maven --quiet -Dquick --projects operator jib:buildTar -Dimage=lab.local/slipway:dev \
-    -Djib.from.image="tar://$CACHE/$base/java.tar" -Djib.from.platforms="linux/$ARCH" -Djib.disableUpdateChecks \
+    -Djib.from.image="tar://$JAVA_IMAGE/java.tar" -Djib.from.platforms="linux/$ARCH" -Djib.disableUpdateChecks \
     -Djib.baseImageCache="$CACHE/jib" -Djib.applicationCache="$CACHE/jib"
   step "The image lab.local/slipway:dev is in operator/target/jib-image.tar"
 }

@@ -38,13 +38,16 @@ lab_is_running() {
   done <"$LAB/complete"
 }
 
-# start_lab REASON: everything but the operator. With a REASON for it, instances are simulated.
+# start_lab REASON BARE: everything but the operator. With a REASON for it, instances are simulated.
 start_lab() {
-  local reason=$1 mode=simulated file
+  local reason=$1 bare=$2 mode=simulated file
   remove_lab
   mkdir -m 700 "$LAB"
   [[ $reason ]] || reason=$(obstacle_to_real_instances)
-  if [[ $reason ]]; then
+  if [[ $reason && $bare ]]; then
+    rm -r "$LAB"
+    die "a bare lab needs real instances, and $reason."
+  elif [[ $reason ]]; then
     echo "Instances are simulated: $reason." >"$LAB/mode"
   else
     mode=real
@@ -59,10 +62,10 @@ start_lab() {
   fi
   write_settings "$mode"
   load_lab
-  step "Starting the control plane and the cloud"
+  if [[ $bare ]]; then step "Starting the cloud"; else step "Starting the control plane and the cloud"; fi
   if [[ $mode == real ]]; then start_network; fi
   start_cloud
-  start_control_plane
+  if [[ $bare ]]; then mkdir -m 700 "$PKI" && touch "$LAB/bare"; else start_control_plane; fi
   await_cloud
   for file in "$LAB"/*.pid; do basename "$file" .pid; done >"$LAB/complete"
 }
@@ -97,8 +100,20 @@ apply_and_await() {
   await_ready "$@"
 }
 
+# finish_bare_lab EXTRA...
+finish_bare_lab() {
+  local dir
+  copy_is_current "$ROOT/operator/target/slipway" || copy_product "$ROOT/operator/target/slipway"
+  publish_image
+  add_extras laptop "$@"
+  step "The lab is up, with a cloud, a laptop and no cluster. ./dev down removes it. To make a cluster that manages itself:"
+  create_hint samples/self-managed demo
+  for dir in "$MANIFESTS"/*; do create_hint "${dir#"$ROOT"/}" "${dir##*/}"; done
+  say "Then look at it with ./dev kubectl --kubeconfig demo.kubeconfig get slipway,nodes"
+}
+
 up_command() {
-  local option reason='' empty='' release='' tree=$ROOT extras=() more
+  local option bare='' reason='' empty='' release='' tree=$ROOT extras=() more
   while (($#)); do
     option=$1
     shift
@@ -108,15 +123,17 @@ up_command() {
     fi
     case $option in
       --simulated) reason="you asked for --simulated" ;;
+      --bare) bare=yes ;;
       --empty) empty=yes ;;
       --release=?*) release=${option#*=} ;;
       --with=?*)
         IFS=, read -ra more <<<"${option#*=}"
         extras+=("${more[@]}")
         ;;
-      *) die "unknown option $option. Usage: ./dev up [--simulated] [--empty] [--release=COMMIT] [--with EXTRA,...]" ;;
+      *) die "unknown option $option. Usage: ./dev up [--bare] [--simulated] [--empty] [--release=COMMIT] [--with EXTRA,...]" ;;
     esac
   done
+  [[ $bare && $reason$empty$release ]] && die "--bare goes with no other option than --with."
   check_extras "${extras[@]}"
   lock_lab
   need_basics
@@ -130,10 +147,19 @@ up_command() {
   if lab_is_running; then
     load_lab
     [[ $reason && $LAB_MODE == real ]] && die "a lab with real instances is running. First run ./dev down."
+    if is_bare; then
+      [[ $bare ]] || die "a bare lab is running. Add --bare to keep it, or first run ./dev down."
+    else
+      [[ ! $bare ]] || die "a lab with an API server is running. First run ./dev down, or give it a laptop with ./dev add laptop."
+    fi
     step "The lab is running already. $(<"$LAB/mode")"
     copy_is_current "$ROOT/lab/target/lab" || step "Its cloud is an older build. To get the new one, first run ./dev down."
   else
-    start_lab "$reason"
+    start_lab "$reason" "$bare"
+  fi
+  if [[ $bare ]]; then
+    finish_bare_lab "${extras[@]}"
+    return
   fi
   if [[ $release ]]; then refuse_downgrade "$tree"; fi
   install_api "$tree"

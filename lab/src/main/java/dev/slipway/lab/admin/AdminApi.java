@@ -72,6 +72,7 @@ public final class AdminApi implements HttpHandler {
                         .toList();
             case "GET balancers" ->
                 cloud.balancers().stream().map(BalancerSummary::of).toList();
+            case "POST tag" -> tag(name, new String(exchange.getRequestBody().readAllBytes(), UTF_8));
             case "GET calls" -> gate.counts();
             case "GET console" ->
                 new String(
@@ -91,6 +92,15 @@ public final class AdminApi implements HttpHandler {
             case "POST images" -> publish(JSON.readValue(exchange.getRequestBody(), NewImage.class));
             default -> throw new NoSuchElementException("the admin API has no " + route);
         };
+    }
+
+    private String tag(String address, String installation) {
+        cloud.balancers().stream()
+                .filter(balancer -> balancer.address().equals(address))
+                .findFirst()
+                .orElseThrow(() -> new NoSuchElementException("no load balancer has the address " + address))
+                .tagFor(installation.isEmpty() ? null : installation);
+        return installation;
     }
 
     private FaultStatus inject(Fault fault) {

@@ -66,6 +66,11 @@ public final class LabCloud {
         return call("GET", "balancers", "", "", new TypeReference<List<BalancerSummary>>() {});
     }
 
+    /** Tags the load balancer at this address for an installation. An empty name gives it back to the lab's own. */
+    public void tagBalancer(String address, String installation) {
+        call("POST", "tag", address, installation, new TypeReference<String>() {});
+    }
+
     /** Calls so far by action, refused ones included. */
     public Map<String, Long> calls() {
         return call("GET", "calls", "", "", new TypeReference<Map<String, Long>>() {});

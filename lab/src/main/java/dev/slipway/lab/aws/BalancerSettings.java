@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Describes one target group, and the load balancer of the same name. */
-record BalancerSettings(Account account, String group) {
+record BalancerSettings(Account account, String group, Optional<String> installation) {
     static final List<String> ACTIONS = List.of(
             "DescribeTargetGroups",
             "DescribeTargetGroupAttributes",
@@ -55,7 +56,12 @@ record BalancerSettings(Account account, String group) {
                 xml.members(
                         "TagDescriptions",
                         List.of(group),
-                        arn -> pairs(xml.put("ResourceArn", arn), "Tags", settings.tags()));
+                        arn -> pairs(
+                                xml.put("ResourceArn", arn),
+                                "Tags",
+                                installation
+                                        .map(owner -> Map.of("slipway.dev/installation", owner))
+                                        .orElse(settings.tags())));
             case "DescribeLoadBalancers" ->
                 xml.members(
                         "LoadBalancers",

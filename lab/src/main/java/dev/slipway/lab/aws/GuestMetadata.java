@@ -12,6 +12,7 @@ import dev.slipway.lab.http.Reply;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Map;
 import java.util.UUID;
@@ -21,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class GuestMetadata implements HttpHandler {
     public static final String PREFIX = "/latest/";
     private static final String TTL_HEADER = "X-aws-ec2-metadata-token-ttl-seconds";
+    private static final String ROLES = "meta-data/iam/security-credentials/";
     private static final int MAX_TTL = 21_600;
     private final Cloud cloud;
     private final InstantSource clock;
@@ -60,6 +62,12 @@ public final class GuestMetadata implements HttpHandler {
             return Reply.text(401, "Unauthorized");
         }
         Launch launch = instance.launch();
+        String role = launch.parameters()
+                .getOrDefault("IamInstanceProfile.Name", launch.parameters().getOrDefault("IamInstanceProfile.Arn", ""))
+                .replaceFirst(".*/", "");
+        if (!role.isEmpty() && (path.equals(ROLES) || path.equals(ROLES + role))) {
+            return Reply.text(200, path.equals(ROLES) ? role : credentials());
+        }
         return switch (path) {
             case "meta-data/instance-id" -> Reply.text(200, instance.id());
             case "meta-data/ami-id" -> Reply.text(200, launch.image());
@@ -73,6 +81,14 @@ public final class GuestMetadata implements HttpHandler {
                 Reply.text(200, launch.placement().region());
             default -> Reply.text(404, "Not Found");
         };
+    }
+
+    private String credentials() {
+        Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
+        return """
+                {"Code": "Success", "LastUpdated": "%s", "Type": "AWS-HMAC", "AccessKeyId": "ASIALABINSTANCE",
+                 "SecretAccessKey": "secret", "Token": "session", "Expiration": "%s"}
+                """.formatted(now, now.plus(6, ChronoUnit.HOURS));
     }
 
     private Reply openSession(Instance instance, String ttl) {

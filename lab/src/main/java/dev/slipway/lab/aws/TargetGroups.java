@@ -44,7 +44,7 @@ record TargetGroups(Cloud cloud, Supplier<Account> account, InstantSource clock)
             case "DescribeTargetHealth" ->
                 () -> xml.group(
                         "TargetHealthDescriptions", () -> group.members().forEach(member -> describe(xml, member)));
-            default -> () -> new BalancerSettings(account.get(), arn).describe(action, xml);
+            default -> () -> new BalancerSettings(account.get(), arn, group.installation()).describe(action, xml);
         };
         return xml.result(action, NAMESPACE, requestId, result);
     }

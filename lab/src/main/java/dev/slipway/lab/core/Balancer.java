@@ -7,6 +7,7 @@ import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,8 @@ public final class Balancer {
     private final int number;
     private final InstantSource clock;
     private final Map<Target, Member> members = new LinkedHashMap<>();
+
+    private volatile @Nullable String installation;
 
     public record Target(Instance instance, int port) {
         public boolean isReachable() {
@@ -70,6 +73,15 @@ public final class Balancer {
 
     public String address() {
         return "10.77.0." + (CLOUDS.indexOf(cloud) + 1) + number;
+    }
+
+    /** The installation that its tag names, if that is not the account's usual one. */
+    public Optional<String> installation() {
+        return Optional.ofNullable(installation);
+    }
+
+    public void tagFor(@Nullable String installation) {
+        this.installation = installation;
     }
 
     /** Azure's internal balancers do. The others are set up as the manual says, so that a member can reach itself. */

@@ -25,11 +25,18 @@ public final class Mirror implements HttpHandler {
         }
         try (exchange) {
             boolean head = exchange.getRequestMethod().equals("HEAD");
-            exchange.getResponseHeaders().set("Content-Type", "application/octet-stream");
+            exchange.getResponseHeaders().set("Content-Type", contentType(file));
             exchange.sendResponseHeaders(200, head ? -1 : Files.size(file));
             if (!head) {
                 Files.copy(file, exchange.getResponseBody());
             }
         }
+    }
+
+    /** The files under v2 are a container registry, whose clients tell a manifest by its type. */
+    private String contentType(Path file) {
+        return root.relativize(file).toString().matches("v2/.+/manifests/[^/]+")
+                ? "application/vnd.oci.image.manifest.v1+json"
+                : "application/octet-stream";
     }
 }

@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The lab's Incus, as its restricted client sees it. The test fails if it leaves an instance or a volume of its classes. */
-final class TestIncus {
+public final class TestIncus {
     private static final String MACHINE = "user.slipway.machine";
     private static final String TEST = "user.test";
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -59,7 +59,11 @@ final class TestIncus {
     }
 
     /** The class lab-incus does not stay unless the lab had it, because the CRDs of an earlier release would refuse it. */
-    static synchronized void addTo(Lab lab) {
+    public static synchronized void addTo(Lab lab) {
+        if (RunningLab.isBare()) {
+            Dev.add("incus");
+            return;
+        }
         Resource<NodeClass> nodeClass = lab.kube().resources(NodeClass.class).withName("lab-incus");
         boolean hadIt = nodeClass.get() != null;
         Dev.add("incus");

@@ -60,10 +60,13 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback, TestExe
     @Override
     public void beforeEach(ExtensionContext context) {
         running = RunningLab.get();
-        onFailure(() -> operator().logTail());
+        if (!RunningLab.isBare()) {
+            onFailure(() -> operator().logTail());
+        }
     }
 
     public KubernetesClient kube() {
+        assumeTrue(running.kube != null, "needs the lab's API server, which a bare lab lacks");
         return running.kube;
     }
 

@@ -23,17 +23,21 @@ public final class RunningLab {
     private static RunningLab shared;
 
     final Properties env = new Properties();
+    /** Null in a bare lab. */
     final KubernetesClient kube;
+
     final LabCloud cloud;
 
     private RunningLab() throws IOException {
         env.load(new StringReader(Files.readString(STATE.resolve("env"))));
-        kube = new KubernetesClientBuilder().withConfig(adminConfig()).build();
+        kube = isBare()
+                ? null
+                : new KubernetesClientBuilder().withConfig(adminConfig()).build();
         cloud = new LabCloud(url("LAB_CLOUD_URL"));
     }
 
     static synchronized RunningLab get() {
-        assumeTrue(Files.exists(STATE.resolve("operator.log")), "needs a running lab: ./dev up --empty");
+        assumeTrue(isBare() || Files.exists(STATE.resolve("operator.log")), "needs a running lab: ./dev up --empty");
         try {
             if (shared == null) {
                 shared = new RunningLab();
@@ -42,6 +46,11 @@ public final class RunningLab {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Such a lab has no API server and no operator. */
+    public static boolean isBare() {
+        return Files.exists(STATE.resolve("bare"));
     }
 
     static Config adminConfig() {

@@ -67,7 +67,7 @@ public final class TestBalancer extends TestEndpoint {
     }
 
     @Override
-    void assertMembers(List<String> machines) {
+    public void assertMembers(List<String> machines) {
         assertThat(members()).containsExactlyInAnyOrderElementsOf(machines);
     }
 }

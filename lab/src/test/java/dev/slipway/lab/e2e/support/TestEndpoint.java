@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -43,11 +44,11 @@ public abstract class TestEndpoint {
     public abstract EndpointSpec spec();
 
     /** Asserts that it may lead to these Machines, and to no other. */
-    abstract void assertMembers(List<String> machines);
+    public abstract void assertMembers(List<String> machines);
 
     /** One line, for {@code spec.controlPlane.endpoint}. */
     public String endpoint() {
-        return lab.kube().getKubernetesSerialization().asJson(spec());
+        return new KubernetesSerialization().asJson(spec());
     }
 
     public KubernetesClient client(String cluster) {
@@ -61,8 +62,12 @@ public abstract class TestEndpoint {
                 .inNamespace(namespace)
                 .withName(cluster + "-kubeconfig")
                 .require();
-        Config config = Config.fromKubeconfig(
-                new String(Base64.getDecoder().decode(secret.getData().get("value")), UTF_8));
+        return clientWith(new String(Base64.getDecoder().decode(secret.getData().get("value")), UTF_8));
+    }
+
+    /** As {@link #client}, with the text of a kubeconfig. */
+    public KubernetesClient clientWith(String kubeconfig) {
+        Config config = Config.fromKubeconfig(kubeconfig);
         config.setHttpProxy(null);
         config.setHttpsProxy("http://127.0.0.1:" + proxyPort());
         config.setNoProxy(new String[0]);

@@ -19,10 +19,19 @@ public final class TestVirtualIp extends TestEndpoint {
 
     /** A free one in the subnet of the lab's instances and servers. Take it before making what uses it. */
     public static TestVirtualIp take(Lab lab) {
+        return take(lab, "10.77.0.", 100);
+    }
+
+    /** As {@link #take}, in the network of the lab's Incus. */
+    public static TestVirtualIp takeOnIncus(Lab lab) {
+        return take(lab, "10.78.0.", 110);
+    }
+
+    private static TestVirtualIp take(Lab lab, String subnet, int first) {
         return at(
                 lab,
-                IntStream.range(100, 110)
-                        .mapToObj(number -> "10.77.0." + number)
+                IntStream.range(first, first + 10)
+                        .mapToObj(number -> subnet + number)
                         .filter(address -> claim(lab, address))
                         .findFirst()
                         .orElseThrow(() -> new AssertionError("every virtual IP is taken; ./dev down frees them")));
@@ -40,7 +49,7 @@ public final class TestVirtualIp extends TestEndpoint {
 
     /** The machines elect the holder themselves, so there is no list to check. */
     @Override
-    void assertMembers(List<String> machines) {}
+    public void assertMembers(List<String> machines) {}
 
     /** Returns as soon as a new connection from the lab's network reaches an API server that is ready. */
     public void awaitAnswer() {
