@@ -12,6 +12,11 @@ public interface Gate {
         }
 
         @Override
+        public boolean isAnyOpen() {
+            return true;
+        }
+
+        @Override
         public boolean run(String namespace, Runnable work) {
             work.run();
             return true;
@@ -30,6 +35,8 @@ public interface Gate {
 
     /** The answer may be out of date at once, so never act on it: use {@link #run}. */
     boolean isOpen(String namespace);
+
+    boolean isAnyOpen();
 
     /**
      * Does the work on this thread unless the namespace is held, and returns whether it did. No hold is acknowledged until

@@ -1,20 +1,27 @@
 package dev.slipway.cli.operator;
 
+import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
+import dev.slipway.kube.Gate;
+import dev.slipway.kube.HandoffLeases;
 import dev.slipway.kube.Store;
 import dev.slipway.kube.cache.WatchProbe;
 import dev.slipway.kube.client.ApiConfigObjects;
 import dev.slipway.kube.client.ApiEvents;
 import dev.slipway.kube.client.ApiHandoffLeases;
 import dev.slipway.kube.client.ServerClock;
+import dev.slipway.kube.hold.HoldGate;
+import dev.slipway.kube.hold.HoldLease;
+import dev.slipway.kube.hold.HoldReporter;
 import dev.slipway.kube.runtime.ControllerManager;
 import dev.slipway.machine.sweep.LeakedInstanceSweeper;
 import dev.slipway.node.join.CsrPolicy;
+import dev.slipway.nodeclass.NodeClassController;
 import dev.slipway.nodeclass.RevisionStore;
 import dev.slipway.route.Route;
 import dev.slipway.target.Target;
@@ -22,6 +29,7 @@ import dev.slipway.target.client.ApiTarget;
 import dev.slipway.telemetry.BootMetrics;
 import dev.slipway.telemetry.ClusterMetrics;
 import dev.slipway.telemetry.EtcdMetrics;
+import dev.slipway.telemetry.HoldMetrics;
 import dev.slipway.telemetry.HostMetrics;
 import dev.slipway.telemetry.MachineMetrics;
 import dev.slipway.telemetry.MachineSetMetrics;
@@ -32,6 +40,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +56,9 @@ final class ApiPlatform implements Platform {
     private final ServerClock clock;
     private final Events events;
     private final ControllerManager controllers;
-    private final Threads threads = new Threads();
+    private final HoldGate gate;
+    private final Threads threads;
+    private final HandoffLeases leases;
 
     ApiPlatform(
             OperatorSettings settings,
@@ -61,14 +72,19 @@ final class ApiPlatform implements Platform {
         this.meters = meters;
         this.clock = clock;
         events = new ApiEvents(client, clock);
-        controllers = new ControllerManager(
-                client,
+        String leaseName = "slipway-" + settings.installation();
+        String leaseNamespace = settings.leaderElectionNamespace();
+        controllers =
+                new ControllerManager(client, settings.namespaces(), leaseName, leaseNamespace, probe, meters, events);
+        gate = new HoldGate(
                 settings.namespaces(),
-                "slipway-" + settings.installation(),
-                settings.leaderElectionNamespace(),
-                probe,
-                meters,
-                events);
+                new HoldLease.Operator(
+                        settings.installation(), leaseNamespace == null ? null : new Key(leaseNamespace, leaseName)),
+                new ApiConfigObjects(client),
+                controllers.leadership(),
+                clock);
+        threads = new Threads(gate);
+        leases = ApiHandoffLeases.watch(client, settings.namespaces(), probe);
     }
 
     /** Returns once every cache is full. */
@@ -98,7 +114,8 @@ final class ApiPlatform implements Platform {
 
     @Override
     public void run(Store<?> store, Controller controller) {
-        controllers.run(store, controller);
+        // A class's check changes nothing, and shows a command whether this operator can use the cloud.
+        controllers.run(store, controller instanceof NodeClassController ? controller : gate.guard(store, controller));
     }
 
     @Override
@@ -112,7 +129,7 @@ final class ApiPlatform implements Platform {
 
     @Override
     public Handoffs handoffs(Target home, Store<Machine> machines, RevisionStore revisions, Clouds clouds) {
-        return new Handoffs(home, ApiHandoffLeases.watch(client, settings.namespaces(), probe), objects());
+        return new Handoffs(home, leases, objects());
     }
 
     @Override
@@ -133,6 +150,11 @@ final class ApiPlatform implements Platform {
     @Override
     public InstantSource clock() {
         return clock;
+    }
+
+    @Override
+    public Gate gate() {
+        return gate;
     }
 
     @Override
@@ -162,7 +184,15 @@ final class ApiPlatform implements Platform {
                 .add(wiring.sets::all, set -> set.getStatus().conditions())
                 .add(wiring.classes::all, nodeClass -> nodeClass.getStatus().conditions());
         threads.repeat("risk metrics", Duration.ofSeconds(5), risks::refresh);
+        threads.repeat("hold metrics", Duration.ofSeconds(5), new HoldMetrics(meters, this::holds)::refresh);
         new JvmMemoryMetrics().bindTo(meters);
+    }
+
+    private List<HoldMetrics.Held> holds() {
+        return settings.namespaces().stream()
+                .flatMap(namespace -> gate.holdOn(namespace).stream()
+                        .map(hold -> new HoldMetrics.Held(namespace, hold.purpose(), hold.since())))
+                .toList();
     }
 
     private void startBackgroundTasks(Wiring wiring) {
@@ -170,7 +200,11 @@ final class ApiPlatform implements Platform {
                 wiring.context,
                 wiring.sets,
                 new LeakedInstanceSweeper.Policy(settings.namespaces(), settings.deleteOrphansAfter()),
+                gate,
                 meters);
+        threads.repeat("holds", Duration.ofMillis(250), () -> gate.tick(leases::find));
+        threads.repeat(
+                "held objects", Duration.ofSeconds(5), new HoldReporter(gate, controllers::report, clock)::refresh);
         wiring.startBackgroundTasks();
         threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
         threads.repeat("overdue checks", Duration.ofSeconds(10), controllers::reportOverdue);

@@ -6,6 +6,7 @@ import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
+import dev.slipway.kube.Gate;
 import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.RevisionStore;
 import dev.slipway.route.Route;
@@ -35,6 +36,11 @@ public interface Platform {
     Events events();
 
     InstantSource clock();
+
+    /** Only an operator that other commands can reach is ever held. */
+    default Gate gate() {
+        return Gate.OPEN;
+    }
 
     Threads threads();
 

@@ -1,6 +1,7 @@
 package dev.slipway.cli.operator;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.slipway.kube.Gate;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,13 +19,22 @@ public final class Threads {
     private static final Logger log = LoggerFactory.getLogger(Threads.class);
 
     private final Set<Thread> busy = ConcurrentHashMap.newKeySet();
+    private final Gate gate;
     private volatile boolean stopped;
+
+    public Threads() {
+        this(Gate.OPEN);
+    }
+
+    Threads(Gate gate) {
+        this.gate = gate;
+    }
 
     public Executor executor(String name, int threads) {
         var pool = new ThreadPoolExecutor(
                 threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), daemons(name));
         pool.allowCoreThreadTimeOut(true);
-        return work -> pool.execute(() -> runUnlessStopped(work));
+        return gate.track(work -> pool.execute(() -> runUnlessStopped(work)));
     }
 
     public void repeat(String name, Duration pause, Runnable work) {

@@ -14,6 +14,7 @@ import dev.slipway.cluster.ClusterController;
 import dev.slipway.cluster.endpoint.HttpsApiServers;
 import dev.slipway.host.HostController;
 import dev.slipway.kube.ConfigObjects;
+import dev.slipway.kube.Gate;
 import dev.slipway.kube.Store;
 import dev.slipway.machine.MachineContext;
 import dev.slipway.machine.MachineController;
@@ -86,9 +87,15 @@ public final class Wiring {
 
     /** Call once the caches are full. */
     public void startBackgroundTasks() {
-        threads.repeat("inventory", Duration.ofMillis(250), context.clouds()::tick);
+        Gate gate = platform.gate();
+        threads.repeat("inventory", Duration.ofMillis(250), () -> {
+            // An operator that has given everything away would only take interruption notices from its successor.
+            if (gate.isAnyOpen()) {
+                context.clouds().tick();
+            }
+        });
         threads.repeat("clusters", Duration.ofMillis(250), targets::tick);
-        threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodeSweeper(context)::sweep);
+        threads.repeat("stale nodes", Duration.ofSeconds(10), new StaleNodeSweeper(context, gate)::sweep);
     }
 
     public Clouds clouds() {

@@ -1,5 +1,7 @@
 package dev.slipway.kube.hold;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.api.Key;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
@@ -27,6 +29,19 @@ public final class HoldGate implements Gate {
     private final Context context;
 
     public interface Leadership {
+        /** Without leader election, there must be only one process. */
+        Leadership UNCONTESTED = new Leadership() {
+            @Override
+            public boolean leads() {
+                return true;
+            }
+
+            @Override
+            public boolean stillLeads() {
+                return true;
+            }
+        };
+
         /** Answers from memory. */
         boolean leads();
 
@@ -78,6 +93,15 @@ public final class HoldGate implements Gate {
         return Optional.ofNullable(namespaces.get(namespace)).flatMap(NamespaceHold::hold);
     }
 
+    List<Store<? extends HasMetadata>> stores() {
+        return context.stores();
+    }
+
+    @Override
+    public boolean isAnyOpen() {
+        return namespaces.values().stream().anyMatch(NamespaceHold::mayAct);
+    }
+
     @Override
     public boolean isOpen(String namespace) {
         NamespaceHold watched = namespaces.get(namespace);
@@ -99,7 +123,7 @@ public final class HoldGate implements Gate {
             if (watched != null) {
                 watched.run(store.get(key), () -> next.set(controller.reconcile(key)));
             }
-            return next.get();
+            return requireNonNull(next.get());
         };
     }
 

@@ -38,6 +38,7 @@ final class NamespaceHold {
 
     private @Nullable HoldLease lease;
     private boolean isRead;
+    private boolean isPublished;
     private @Nullable String cachedVersion;
     private boolean cachesMayLag;
     private Instant retryAt = Instant.EPOCH;
@@ -50,6 +51,10 @@ final class NamespaceHold {
 
     Optional<Hold> hold() {
         return Optional.ofNullable(hold);
+    }
+
+    boolean mayAct() {
+        return activity.isOpen() || onlyDeletions;
     }
 
     void run(Optional<? extends HasMetadata> object, Runnable reconcile) {
@@ -161,18 +166,19 @@ final class NamespaceHold {
             return;
         }
         MergePatch patch = new MergePatch();
-        if (!seen.operator().equals(Optional.of(context.operator()))) {
-            patch.annotation(HoldLease.OPERATOR, Json.write(context.operator()));
-        }
         // Any later leader reads the hold before it acts, so this one's word is enough.
         asked.filter(found -> !seen.acknowledges(found)
                         && activity.hasStopped()
                         && context.leadership().stillLeads())
                 .ifPresent(found -> patch.annotation(HoldLease.ACKNOWLEDGED, found.id()));
-        if (!patch.isEmpty()) {
+        // Two operators that were both given this namespace must not overwrite each other for ever.
+        if (!patch.isEmpty()
+                || seen.operator().isEmpty()
+                || (!isPublished && !seen.operator().get().equals(context.operator()))) {
             isRead = false;
-            context.objects().patch(seen.lease(), patch);
+            context.objects().patch(seen.lease(), patch.annotation(HoldLease.OPERATOR, Json.write(context.operator())));
         }
+        isPublished = true;
     }
 
     private void failed(KubernetesClientException e) {

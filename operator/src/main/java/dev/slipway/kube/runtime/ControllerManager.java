@@ -14,6 +14,7 @@ import dev.slipway.kube.Store;
 import dev.slipway.kube.cache.WatchProbe;
 import dev.slipway.kube.client.Clients;
 import dev.slipway.kube.client.LenientDeserializer;
+import dev.slipway.kube.hold.HoldGate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -142,6 +143,10 @@ public final class ControllerManager {
         overdueChecks.forEach(Runnable::run);
     }
 
+    public HoldGate.Leadership leadership() {
+        return election == null ? HoldGate.Leadership.UNCONTESTED : election;
+    }
+
     public void stop() {
         if (election == null) {
             operator.stop();
@@ -174,7 +179,8 @@ public final class ControllerManager {
         }
     }
 
-    private void report(HasMetadata object, ReadyState readyState) {
+    /** Writes a Ready state that does not come from the object's own controller, if it is new. */
+    public void report(HasMetadata object, ReadyState readyState) {
         try {
             ConditionsPatch.of(object, readyState, Instant.now()).ifPresent(patch -> {
                 patchStatus(object, patch);

@@ -3,6 +3,7 @@ package dev.slipway.kube.runtime;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.kube.ApiErrors;
+import dev.slipway.kube.hold.HoldGate;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -15,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The SDK acquires and renews the leader Lease. This class configures it, and decides what happens when it is lost. */
-final class LeaderElection {
+final class LeaderElection implements HoldGate.Leadership {
     private static final Logger log = LoggerFactory.getLogger(LeaderElection.class);
     // A standby looks every 1 to 2.2 retry periods, so it has a dead leader's Lease within 18.4 s.
     private static final Duration LEASE = Duration.ofSeconds(14);
@@ -27,6 +28,7 @@ final class LeaderElection {
     private final String name;
     // The identity is new at each start, so that a restarted process does not inherit its predecessor's Lease.
     private final String identity = requireNonNullElse(System.getenv("HOSTNAME"), "slipway") + "_" + UUID.randomUUID();
+    private volatile boolean elected;
     private volatile boolean resigning;
 
     LeaderElection(KubernetesClient client, String namespace, String name) {
@@ -42,8 +44,19 @@ final class LeaderElection {
                 .withLeaseDuration(LEASE)
                 .withRenewDeadline(RENEW_DEADLINE)
                 .withRetryPeriod(RETRY_PERIOD)
-                .withLeaderCallbacks(new LeaderCallbacks(() -> {}, this::onLeaseLost, leader -> {}))
+                .withLeaderCallbacks(new LeaderCallbacks(() -> elected = true, this::onLeaseLost, leader -> {}))
                 .build();
+    }
+
+    @Override
+    public boolean leads() {
+        return elected && !resigning;
+    }
+
+    @Override
+    public boolean stillLeads() {
+        Lease lease = client.leases().inNamespace(namespace).withName(name).get();
+        return lease != null && identity.equals(lease.getSpec().getHolderIdentity());
     }
 
     /** Hands the Lease back once the controllers have stopped, so that a standby need not wait for it to expire. */

@@ -10,6 +10,7 @@ import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.connection.CloudConnection;
 import dev.slipway.cloud.inventory.ListingStatus;
+import dev.slipway.kube.Gate;
 import dev.slipway.kube.Store;
 import dev.slipway.machine.MachineContext;
 import dev.slipway.machine.act.OrphanMarker;
@@ -47,6 +48,7 @@ public final class LeakedInstanceSweeper {
     private final MachineContext context;
     private final Store<MachineSet> sets;
     private final Policy policy;
+    private final Gate gate;
 
     private final Deque<Instant> deletions = new ArrayDeque<>();
     private volatile Map<String, Leak> candidates = Map.of();
@@ -75,9 +77,15 @@ public final class LeakedInstanceSweeper {
     }
 
     public LeakedInstanceSweeper(MachineContext context, Store<MachineSet> sets, Policy policy, MeterRegistry meters) {
+        this(context, sets, policy, Gate.OPEN, meters);
+    }
+
+    public LeakedInstanceSweeper(
+            MachineContext context, Store<MachineSet> sets, Policy policy, Gate gate, MeterRegistry meters) {
         this.context = context;
         this.sets = sets;
         this.policy = policy;
+        this.gate = gate;
 
         for (boolean kept : List.of(false, true)) {
             Gauge.builder(
@@ -102,17 +110,21 @@ public final class LeakedInstanceSweeper {
         deletions.removeIf(hourAgo::isAfter);
         for (Leak leak : found.values()) {
             try {
-                if (deletions.size() < DELETIONS_PER_HOUR && isDue(leak) && isConfirmed(leak)) {
-                    deletions.add(context.clock().instant());
-                    log.warn(
-                            "Terminating the orphan {} of {}",
-                            leak.id(),
-                            leak.identity().machine());
-                    leak.api().terminate(leak.id());
-                }
+                gate.run(leak.identity().machine().namespace(), () -> terminateIfDue(leak));
             } catch (CloudException | KubernetesClientException e) {
                 log.warn("Left the orphan {} alone: {}", leak.id(), CallErrors.describe(e));
             }
+        }
+    }
+
+    private void terminateIfDue(Leak leak) {
+        if (deletions.size() < DELETIONS_PER_HOUR && isDue(leak) && isConfirmed(leak)) {
+            deletions.add(context.clock().instant());
+            log.warn(
+                    "Terminating the orphan {} of {}",
+                    leak.id(),
+                    leak.identity().machine());
+            leak.api().terminate(leak.id());
         }
     }
 
@@ -125,7 +137,10 @@ public final class LeakedInstanceSweeper {
         for (Instance instance : account.inventory().listed(context.clouds().installation())) {
             Key machine = requireNonNull(instance.identity()).machine();
             String key = accountId + "/" + instance.providerId();
-            if (context.machines().get(machine).isPresent() || found.containsKey(key)) {
+            // A held namespace's Machines may be in another cluster.
+            if (context.machines().get(machine).isPresent()
+                    || found.containsKey(key)
+                    || !gate.isOpen(machine.namespace())) {
                 continue;
             }
             Leak known = candidates.get(key);
@@ -152,10 +167,17 @@ public final class LeakedInstanceSweeper {
                 && leak.listedAt().isAfter(leak.since().plus(grace))
                 && !leak.instance().kept()
                 && policy.namespaces().contains(identity.machine().namespace())
+                && hasClass(identity.machine().namespace())
                 && (identity.parent() == null
                         || setOf(identity)
                                 .filter(set -> sets.get(set).isEmpty())
                                 .isPresent());
+    }
+
+    /** The objects of a namespace that has not even a class may be in another cluster, whether or not a hold says so. */
+    private boolean hasClass(String namespace) {
+        return context.classes().all().stream()
+                .anyMatch(nodeClass -> Key.of(nodeClass).namespace().equals(namespace));
     }
 
     /** Asks the API server and the cloud, and throws if either cannot say. A cached answer could end a kept instance. */

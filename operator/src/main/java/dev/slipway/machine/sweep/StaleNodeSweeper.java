@@ -7,6 +7,7 @@ import dev.slipway.cloud.CloudException;
 import dev.slipway.cloud.ConnectionConfig;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.connection.CloudConnection;
+import dev.slipway.kube.Gate;
 import dev.slipway.kube.StaleException;
 import dev.slipway.machine.MachineContext;
 import dev.slipway.machine.plan.CallErrors;
@@ -37,11 +38,17 @@ public final class StaleNodeSweeper {
     private static final Duration ASK_AGAIN_AFTER = Duration.ofMinutes(2);
 
     private final MachineContext context;
+    private final Gate gate;
 
     private final Map<String, Instant> askedAt = new HashMap<>();
 
     public StaleNodeSweeper(MachineContext context) {
+        this(context, Gate.OPEN);
+    }
+
+    public StaleNodeSweeper(MachineContext context, Gate gate) {
         this.context = context;
+        this.gate = gate;
     }
 
     /** Call every few seconds, from one thread. It may block. */
@@ -50,7 +57,7 @@ public final class StaleNodeSweeper {
         askedAt.values().removeIf(asked -> now.isAfter(asked.plus(ASK_AGAIN_AFTER)));
         context.targets().connected().forEach((cluster, target) -> {
             try {
-                sweep(cluster, target.nodes());
+                gate.run(cluster.namespace(), () -> sweep(cluster, target.nodes()));
             } catch (CloudException | KubernetesClientException | StaleException e) {
                 log.warn("Left the stale Nodes of Cluster {} for later: {}", cluster, CallErrors.describe(e));
             }
