@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.cli.backup.BackupCommand;
+import dev.slipway.cli.create.CreateCommand;
 import dev.slipway.cli.doctor.DoctorCommand;
 import dev.slipway.cli.offline.RenderCommand;
 import dev.slipway.cli.offline.ValidateCommand;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.VersionProvider.class,
         subcommands = {
+            CreateCommand.class,
             RunCommand.class,
             ValidateCommand.class,
             RenderCommand.class,

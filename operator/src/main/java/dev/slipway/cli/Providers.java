@@ -96,6 +96,18 @@ public final class Providers {
                 new HostsProvider(hosts, logins(route), InstantSource.system()));
     }
 
+    public Endpoints endpoints() {
+        return endpoints;
+    }
+
+    /** Returns the flags that differ from their defaults, for an operator that is to do as this process does. */
+    public List<String> arguments() {
+        return urls().entrySet().stream()
+                .filter(flag -> !flag.getValue().equals(AbstractProvider.DEFAULT_METADATA_URL))
+                .map(flag -> flag.getKey() + "=" + flag.getValue())
+                .toList();
+    }
+
     /** Returns each URL by the name of its flag. */
     public Map<String, String> urls() {
         Map<String, String> urls = new TreeMap<>();

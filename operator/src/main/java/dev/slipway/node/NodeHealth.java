@@ -9,6 +9,7 @@ import dev.slipway.api.Taint;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -66,13 +67,14 @@ public final class NodeHealth {
     }
 
     /**
-     * Names the add-on that this Node waits for, if no Node shows that the cluster has it. Another machine would then wait
-     * for it too.
+     * Names the add-ons that this Node waits for, if no Node shows that the cluster has them. Another machine would then
+     * wait for them too.
      */
-    public static Optional<ReadyState> missingAddOn(Node node, Supplier<List<Node>> all) {
+    public static List<ReadyState> missingAddOns(Node node, Supplier<List<Node>> all) {
+        List<ReadyState> missing = new ArrayList<>();
         if (lacksNetwork(node)
                 && all.get().stream().allMatch(other -> whyNotReady(other).isPresent())) {
-            return Optional.of(ReadyState.stalled(
+            missing.add(ReadyState.stalled(
                     Reason.NO_POD_NETWORK, "no Node has a pod network; install a network add-on (a CNI plugin)"));
         }
         // A control plane's class need not use the cloud controller manager.
@@ -80,11 +82,11 @@ public final class NodeHealth {
                 && all.get().stream()
                         .filter(other -> !other.getMetadata().getLabels().containsKey(CONTROL_PLANE))
                         .allMatch(NodeHealth::isUninitialized)) {
-            return Optional.of(ReadyState.stalled(
+            missing.add(ReadyState.stalled(
                     Reason.NO_CLOUD_CONTROLLER,
                     "every worker still has the taint " + CLOUD_TAINT + "; install the cloud controller manager"));
         }
-        return Optional.empty();
+        return missing;
     }
 
     private static boolean lacksNetwork(Node node) {

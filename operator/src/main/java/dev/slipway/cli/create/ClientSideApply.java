@@ -45,10 +45,6 @@ final class ClientSideApply {
         return Optional.of(merged);
     }
 
-    static boolean wasApplied(ObjectNode object) {
-        return object.at("/metadata/annotations").has(LAST_APPLIED);
-    }
-
     private static void merge(ObjectNode object, JsonNode last, JsonNode wanted) {
         last.forEachEntry((name, value) -> {
             if (!wanted.has(name)) {

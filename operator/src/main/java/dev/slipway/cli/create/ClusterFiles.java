@@ -54,6 +54,10 @@ record ClusterFiles(List<Manifest> all, ManifestOverlay known, Cluster cluster) 
         return Key.of(cluster);
     }
 
+    List<ObjectNode> json() {
+        return all.stream().map(Manifest::json).toList();
+    }
+
     /** Returns the namespaces that the operator is to act in. */
     Set<String> namespaces() {
         return all.stream()

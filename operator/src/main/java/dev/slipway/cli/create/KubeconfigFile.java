@@ -1,24 +1,17 @@
 package dev.slipway.cli.create;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.InvalidInputException;
+import dev.slipway.kube.local.PrivateFiles;
 import dev.slipway.target.connection.Kubeconfig;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The file that {@code --kubeconfig-out} names. It may be the only way into a cluster, so no other's is overwritten. */
@@ -55,7 +48,7 @@ record KubeconfigFile(Path path) {
                         path + " exists, and may be the only kubeconfig of another cluster; name another file, or"
                                 + " remove this one if its cluster is gone");
             }
-            Files.delete(writeTemporary(""));
+            Files.delete(Files.createTempFile(target().resolveSibling("."), ".slipway", ""));
         } catch (IOException e) {
             throw cannotWrite(e);
         }
@@ -64,26 +57,10 @@ record KubeconfigFile(Path path) {
     void write(String text) {
         requireWritable(Kubeconfig.parse(text).caPem());
         try {
-            Path written = writeTemporary(text);
-            Files.move(written, target(), StandardCopyOption.ATOMIC_MOVE);
-            try (FileChannel directory = FileChannel.open(target().resolveSibling("."), READ)) {
-                directory.force(true);
-            }
+            PrivateFiles.write(target(), text.getBytes(UTF_8));
         } catch (IOException e) {
             throw cannotWrite(e);
         }
-    }
-
-    /** The name is always the same, so the next run removes a key that a killed one left there. */
-    private Path writeTemporary(String text) throws IOException {
-        Path temporary = target().resolveSibling("." + target().getFileName() + ".tmp");
-        Files.deleteIfExists(temporary);
-        var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
-        try (FileChannel file = FileChannel.open(temporary, Set.of(CREATE_NEW, WRITE), ownerOnly)) {
-            Channels.newOutputStream(file).write(text.getBytes(UTF_8));
-            file.force(true);
-        }
-        return temporary;
     }
 
     private Path target() throws IOException {

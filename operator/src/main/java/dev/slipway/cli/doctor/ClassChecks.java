@@ -22,8 +22,12 @@ import dev.slipway.nodeclass.ContentResolver;
 import java.util.List;
 import java.util.Optional;
 
-/** Checks a NodeClass against its cloud. */
-record ClassChecks(Sources sources, Clouds clouds, Report report) {
+/**
+ * Checks a NodeClass against its cloud.
+ *
+ * @param launchesHere whether this process will launch machines itself, so that its own credentials are the ones to check
+ */
+record ClassChecks(Sources sources, Clouds clouds, Report report, boolean launchesHere) {
     /** Returns empty if the class is too broken for the checks of its machines, or has no cloud to check them in. */
     Optional<InspectedClass> check(Key key, List<MachineGroup> users) {
         String name = "NodeClass/" + key.name();
@@ -129,7 +133,10 @@ record ClassChecks(Sources sources, Clouds clouds, Report report) {
         }
     }
 
-    private static Check credentials(ConnectionConfig config, String account) {
+    private Check credentials(ConnectionConfig config, String account) {
+        if (launchesHere && config.secret().isEmpty()) {
+            return Check.passed("credentials", "this process's own open the account " + account);
+        }
         return config.secret()
                 .map(secret -> Check.passed("credentials", "the Secret " + secret + " opens the account " + account))
                 .orElseGet(

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The checks of {@code slipway doctor} that need no cluster. */
 public final class DoctorChecks {
@@ -29,18 +30,21 @@ public final class DoctorChecks {
             }
         });
         Sources sources = new Sources(files, null, route, report);
-        clouds(sources, endpoints, installation, Peer.UNKNOWN, Map.of());
+        clouds(sources, endpoints, installation, null, Map.of());
         new BucketChecks(sources, report).check();
         out.println(report.summary());
         return !report.hasFailed();
     }
 
-    /** @param servers as {@link GroupChecks#check} takes them */
+    /**
+     * @param operator null if this computer builds the control plane, and the operator then runs on it
+     * @param servers as {@link GroupChecks#check} takes them
+     */
     static void clouds(
             Sources sources,
             Providers.Endpoints endpoints,
             String installation,
-            Peer operator,
+            @Nullable Peer operator,
             Map<Optional<Key>, String> servers) {
         List<MachineGroup> groups = MachineGroup.in(sources.files());
         new JumpHostChecks(sources).check(groups);
@@ -50,7 +54,7 @@ public final class DoctorChecks {
                 InstantSource.system(),
                 (executor, threads) -> Runnable::run,
                 sources.credentials()::secret);
-        ClassChecks checks = new ClassChecks(sources, clouds, sources.report());
+        ClassChecks checks = new ClassChecks(sources, clouds, sources.report(), operator == null);
         Map<Key, InspectedClass> classes = new HashMap<>();
         groups.stream()
                 .collect(Collectors.groupingBy(MachineGroup::nodeClass, LinkedHashMap::new, Collectors.toList()))

@@ -10,6 +10,7 @@ import dev.slipway.cloud.doctor.Peer;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The connections that machines need, held against one class's firewall. */
 final class FirewallChecks {
@@ -19,10 +20,11 @@ final class FirewallChecks {
     private static final int KUBELET = 10250;
 
     private final Firewall firewall;
-    private final Peer operator;
+    private final @Nullable Peer operator;
     private final List<Check> results = new ArrayList<>();
 
-    FirewallChecks(Firewall firewall, Peer operator) {
+    /** @param operator null if it will run on the control-plane machines */
+    FirewallChecks(Firewall firewall, @Nullable Peer operator) {
         this.firewall = firewall;
         this.operator = operator;
     }
@@ -67,6 +69,13 @@ final class FirewallChecks {
     void controlPlane(EndpointSpec endpoint) {
         fromOperator(EndpointSpec.MACHINE_PORT);
         in("each other", firewall.machines(), KUBELET);
+        if (operator == null) {
+            for (int port : List.of(ETCD_CLIENTS, EndpointSpec.MACHINE_PORT)) {
+                in("the operator on the other machines", firewall.machines(), port);
+                out("each other", firewall.machines(), port);
+            }
+            apiServer("their cluster", endpoint.url());
+        }
         Peer healthChecks = firewall.healthChecks();
         if (healthChecks != null && endpoint.cloud().isPresent()) {
             in("the load balancer's health checks", healthChecks, EndpointSpec.MACHINE_PORT);
@@ -86,6 +95,10 @@ final class FirewallChecks {
     }
 
     private void fromOperator(int port) {
+        if (operator == null) {
+            in("this computer or its jump host", Peer.UNKNOWN, port);
+            return;
+        }
         Check check = firewall.check("connections from the operator", Firewall.Direction.INGRESS, operator, port);
         results.add(
                 operator.equals(Peer.UNKNOWN) && check.result() != Check.Result.PASSED

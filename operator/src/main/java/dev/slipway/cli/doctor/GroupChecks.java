@@ -17,18 +17,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Checks what each group of machines needs from its cloud: quota, open ports and a load balancer. */
 final class GroupChecks {
     private final Report report;
     private final String installation;
-    private final Peer operator;
+    private final @Nullable Peer operator;
     private final Map<Key, InspectedClass> classes;
     private final Map<List<String>, QuotaUse> quotas = new HashMap<>();
     private final Map<Key, Firewall> firewalls = new HashMap<>();
     private final Map<ConnectionConfig, List<Instance>> instances = new HashMap<>();
 
-    GroupChecks(Report report, String installation, Peer operator, Map<Key, InspectedClass> classes) {
+    GroupChecks(Report report, String installation, @Nullable Peer operator, Map<Key, InspectedClass> classes) {
         this.report = report;
         this.installation = installation;
         this.operator = operator;

@@ -62,7 +62,17 @@ public final class ApiObjects extends OperationSupport implements ObjectSource {
         return get(ObjectSet.classOf(object), Key.of(object));
     }
 
-    Optional<JsonNode> find(String path) {
+    /** Creates an object of any kind, or replaces the version that it names. */
+    public void write(String collection, String name, JsonNode object, String manager) {
+        boolean exists = object.path("metadata").has("resourceVersion");
+        send(
+                exists ? "PUT" : "POST",
+                collection + (exists ? "/" + name : "") + "?fieldValidation=Strict&fieldManager=" + manager,
+                JSON_TYPE,
+                object.toString());
+    }
+
+    public Optional<JsonNode> find(String path) {
         return unlessGone("GET", path, JSON_TYPE, null);
     }
 

@@ -222,7 +222,8 @@ public final class MachineObserver {
                         || !machine.getSpec().isWorker()
                         || machine.getStatus().phase() == MachinePhase.READY
                 ? null
-                : NodeHealth.missingAddOn(node, observed.cluster().require().nodes()::all)
+                : NodeHealth.missingAddOns(node, observed.cluster().require().nodes()::all).stream()
+                        .findFirst()
                         .orElse(null);
     }
 

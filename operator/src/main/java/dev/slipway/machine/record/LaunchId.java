@@ -15,7 +15,7 @@ public record LaunchId(String series, int attempt) {
         return new LaunchId(Digests.base36(entropy.bytes(16), 20), 1);
     }
 
-    static LaunchId parse(String text) {
+    public static LaunchId parse(String text) {
         Matcher parts = FORM.matcher(text);
         return parts.matches() ? new LaunchId(parts.group(1), Integer.parseInt(parts.group(2))) : new LaunchId(text, 0);
     }

@@ -46,7 +46,7 @@ public record ApiManifestApplier(KubernetesClient client, String fieldManager) i
     }
 
     /** fabric8's own look-up skips the core group, and quotes the whole object when it finds nothing. */
-    private ResourceDefinitionContext typeOf(JsonNode object) {
+    public ResourceDefinitionContext typeOf(JsonNode object) {
         String apiVersion = object.path("apiVersion").asText();
         String kind = object.path("kind").asText();
         return Stream.ofNullable(client.getApiResources(apiVersion))
