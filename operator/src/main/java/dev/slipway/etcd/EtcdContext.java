@@ -14,8 +14,11 @@ import dev.slipway.kube.Store;
 import dev.slipway.nodeclass.RevisionResolver;
 import dev.slipway.nodeclass.RevisionStore;
 import dev.slipway.pki.Entropy;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.util.function.Supplier;
 
+/** @param attendedSince time before it counts against no machine, because the laptop was asleep or not running */
 public record EtcdContext(
         Store<EtcdCluster> clusters,
         Store<EtcdMember> members,
@@ -25,6 +28,7 @@ public record EtcdContext(
         RevisionResolver revisionResolver,
         RevisionStore revisions,
         HandoffSupplies supplies,
+        Supplier<Instant> attendedSince,
         Clouds clouds,
         EtcdDialer dialer,
         Clouds.ExecutorFactory executors,

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,11 +48,13 @@ final class EtcdControllerState {
 
     private final Map<String, Instant> downSince = new HashMap<>();
     private final Map<String, Instant> hostUsableSince = new HashMap<>();
+    private final Supplier<Instant> attendedSince;
     private @Nullable Instant noQuorumSince;
 
     EtcdControllerState(EtcdCluster cluster, EtcdContext context) {
         Key key = Key.of(cluster);
         uid = cluster.getMetadata().getUid();
+        attendedSince = context.attendedSince();
         var ticker = new Ticker() {
             @Override
             public long read() {
@@ -83,6 +86,10 @@ final class EtcdControllerState {
         noQuorumSince =
                 survey.hasQuorum() || survey.clusterId() == null ? null : requireNonNullElse(noQuorumSince, now);
         return new EtcdObservation.ProcessMemory(
-                Map.copyOf(downSince), noQuorumSince, Map.copyOf(defragmented), Map.copyOf(hostUsableSince));
+                Map.copyOf(downSince),
+                noQuorumSince,
+                Map.copyOf(defragmented),
+                Map.copyOf(hostUsableSince),
+                attendedSince.get());
     }
 }

@@ -90,7 +90,7 @@ public final class EtcdForecaster {
                         slots,
                         current,
                         survey,
-                        new EtcdObservation.ProcessMemory(Map.of(), null, Map.of(), Map.of()),
+                        new EtcdObservation.ProcessMemory(Map.of(), null, Map.of(), Map.of(), Instant.EPOCH),
                         EtcdObservation.Obstacles.NONE));
 
         Optional<String> refusal = Upgrades.refusal(running(resources), resources.cluster())

@@ -24,4 +24,9 @@ public interface HandoffChannel {
     void close(Key handoff, Runnable deleteSecrets);
 
     void onChange(Consumer<Key> listener);
+
+    /** Time before this counts against no new machine, because the channel was not there to serve it. */
+    default Instant attendedSince() {
+        return Instant.EPOCH;
+    }
 }

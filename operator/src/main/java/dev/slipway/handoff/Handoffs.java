@@ -102,6 +102,10 @@ public final class Handoffs {
         channel.onChange(listener);
     }
 
+    public Instant attendedSince() {
+        return channel.attendedSince();
+    }
+
     static Secret secret(Key name, Machine owner, Map<String, byte[]> data) {
         SecretBuilder secret = new SecretBuilder()
                 .withNewMetadata()

@@ -95,6 +95,7 @@ public final class EtcdSimulation {
                 shared.revisionResolver(),
                 shared.revisions(),
                 new HandoffSupplies(cluster),
+                shared.handoffs()::attendedSince,
                 shared.clouds(),
                 (url, tls) -> new MemoryEtcdClient(servers, url, tls),
                 executors,

@@ -15,6 +15,7 @@ import dev.slipway.host.HostController;
 import dev.slipway.kube.Controller;
 import dev.slipway.machine.MachineContext;
 import dev.slipway.machine.MachineController;
+import dev.slipway.machine.direct.DirectHandoffs;
 import dev.slipway.machine.observe.Parents;
 import dev.slipway.machine.sweep.LeakedInstanceSweeper;
 import dev.slipway.machine.sweep.StaleNodeSweeper;
@@ -57,18 +58,22 @@ final class SimulatedWiring {
         Target target = home.connect(process.calls::add);
         var targets = new TargetRegistry(clusters, home, sim.remotes, sim.clock, executors);
         ContentResolver contents = new ContentResolver(home);
+        RevisionStore revisions = new RevisionStore(home, entropy);
+        DirectHandoffs direct = sim.laptopRoute == null
+                ? null
+                : new DirectHandoffs(machines, revisions, clouds, home, sim.laptopRoute, executors, sim.clock);
         context = new MachineContext(
                 machines,
                 classes,
                 new RevisionResolver(classes, contents, home, targets),
-                new RevisionStore(home, entropy),
+                revisions,
                 clouds,
                 target,
                 targets,
                 sim,
                 sim.clock,
                 entropy,
-                new Handoffs(target, sim.leases, home),
+                direct == null ? new Handoffs(target, sim.leases, home) : new Handoffs(direct, home),
                 home);
         Controller classController = new NodeClassController(classes, contents, clouds, sim, sim.clock);
         sets = store(sim.sets);
@@ -81,6 +86,9 @@ final class SimulatedWiring {
         process.everySecond = () -> {
             clouds.tick();
             targets.tick();
+            if (direct != null) {
+                direct.tick();
+            }
             every(10, staleNodes::sweep);
             every(30, orphans::sweep);
         };

@@ -12,6 +12,7 @@ import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.kube.Events;
 import dev.slipway.machine.MachineContext;
 import dev.slipway.nodeclass.RevisionResolver;
+import dev.slipway.route.Route;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -52,6 +53,9 @@ public final class Simulation implements Events {
 
     /** Likewise. */
     public Duration deleteOrphansAfter;
+
+    /** Likewise. With a route, the operator is a laptop and its handoffs are direct. */
+    public Route laptopRoute;
 
     public final MeterRegistry meters = new SimpleMeterRegistry();
 
@@ -130,6 +134,11 @@ public final class Simulation implements Events {
     public void pause(Duration time) {
         now = now.plus(time);
         restart();
+    }
+
+    /** Time passes while the operator is suspended. */
+    public void sleep(Duration time) {
+        now = now.plus(time);
     }
 
     public Clouds clouds() {

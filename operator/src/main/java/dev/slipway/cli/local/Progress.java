@@ -1,5 +1,6 @@
 package dev.slipway.cli.local;
 
+import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.slipway.api.Cluster;
 import dev.slipway.api.Condition;
@@ -29,6 +30,9 @@ import java.util.stream.Collectors;
 /** Prints a command's steps, and what its objects are waiting for, each after the time since the command began. */
 public final class Progress {
     private static final Duration PAUSE = Duration.ofMillis(500);
+
+    /** A round that took longer was spent asleep, and that time does not count. */
+    private static final Duration LONGEST_ROUND = Duration.ofMinutes(1);
 
     private final PrintWriter out;
     private final InstantSource clock;
@@ -85,14 +89,18 @@ public final class Progress {
      */
     public void await(
             String what, Duration limit, Supplier<? extends List<? extends HasMetadata>> shown, BooleanSupplier done) {
-        Instant deadline = clock.instant().plus(limit);
+        Instant last = clock.instant();
+        Duration waited = Duration.ZERO;
         while (true) {
             List<? extends HasMetadata> objects = shown.get();
             show(objects);
             if (done.getAsBoolean()) {
                 return;
             }
-            if (clock.instant().isAfter(deadline)) {
+            Instant now = clock.instant();
+            waited = waited.plus(Comparators.min(Duration.between(last, now), LONGEST_ROUND));
+            last = now;
+            if (waited.compareTo(limit) > 0) {
                 throw new CommandException(
                         "gave up waiting for " + what + "; run the command again to carry on" + obstacles(objects));
             }

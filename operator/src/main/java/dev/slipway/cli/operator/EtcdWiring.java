@@ -54,6 +54,7 @@ final class EtcdWiring {
                 shared.revisionResolver(),
                 shared.revisions(),
                 new HandoffSupplies(objects),
+                shared.handoffs()::attendedSince,
                 shared.clouds(),
                 (url, tls) -> new GrpcEtcd(url, tls, platform.route()),
                 platform.threads()::executor,

@@ -45,12 +45,14 @@ public record EtcdObservation(
      * @param downSince by member ID, and counted only while a quorum is visible
      * @param defragmented the latest defragmentation, by Machine
      * @param hostUsableSince by Machine, since when its successor could have used its Host without a break
+     * @param attendedSince when a laptop last started or woke
      */
     public record ProcessMemory(
             Map<String, Instant> downSince,
             @Nullable Instant noQuorumSince,
             Map<String, Defragmented> defragmented,
-            Map<String, Instant> hostUsableSince) {}
+            Map<String, Instant> hostUsableSince,
+            Instant attendedSince) {}
 
     public record Defragmented(
             long revision, Instant at, @Nullable String error) {}
@@ -157,7 +159,9 @@ public record EtcdObservation(
 
     boolean isDownFor(Ledger.Entry voter, Duration time) {
         Instant since = memory.downSince().get(voter.id());
-        return !survey.isHealthy(voter.id()) && since != null && !now.isBefore(since.plus(time));
+        return !survey.isHealthy(voter.id())
+                && since != null
+                && !now.isBefore(attended(since).plus(time));
     }
 
     boolean isOutdated(MemberMachine machine) {
@@ -223,7 +227,7 @@ public record EtcdObservation(
     private boolean failsToServe(MemberMachine machine) {
         MemberMachine.Outage outage = machine.outage();
         return outage != null
-                && !now.isBefore(outage.since()
+                && !now.isBefore(attended(outage.since())
                         .plus(goal.unhealthyFor())
                         .plus(outage.starting() ? goal.joinTimeout() : Duration.ZERO))
                 && machines.stream().anyMatch(other -> other.outage() == null && other.failure() == null);
@@ -282,11 +286,16 @@ public record EtcdObservation(
         return joining().stream().filter(machine -> machine.slot().equals(slot)).findFirst();
     }
 
+    /** Nothing joins while a laptop sleeps, and it may wake without a network, so every timeout starts again. */
+    private Instant attended(Instant since) {
+        return since.isAfter(memory.attendedSince()) ? since : memory.attendedSince();
+    }
+
     Optional<String> joinFailure(MemberMachine machine, Instant since, String symptom) {
         if (machine.failure() != null) {
             return Optional.of(machine.failure());
         }
-        return now.isBefore(since.plus(goal.joinTimeout()))
+        return now.isBefore(attended(since).plus(goal.joinTimeout()))
                 ? Optional.empty()
                 : Optional.of("after " + Formats.describe(goal.joinTimeout()) + ", "
                         + (machine.readyState() != null && machine.readyState().state() != ReadyState.State.READY

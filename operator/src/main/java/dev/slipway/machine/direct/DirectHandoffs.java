@@ -152,4 +152,9 @@ public final class DirectHandoffs implements HandoffChannel {
     public void onChange(Consumer<Key> listener) {
         listeners.add(listener);
     }
+
+    @Override
+    public Instant attendedSince() {
+        return attendance.since();
+    }
 }

@@ -224,7 +224,7 @@ class EtcdPlannerTest {
                 List.copyOf(slots.values()),
                 machines,
                 new Survey("cluster", probes),
-                new EtcdObservation.ProcessMemory(downSince, null, Map.of(), Map.of()),
+                new EtcdObservation.ProcessMemory(downSince, null, Map.of(), Map.of(), Instant.EPOCH),
                 EtcdObservation.Obstacles.NONE);
     }
 
