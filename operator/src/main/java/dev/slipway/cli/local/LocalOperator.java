@@ -6,6 +6,7 @@ import dev.slipway.cli.operator.Threads;
 import dev.slipway.cli.operator.Wiring;
 import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.kube.local.LocalControllers;
+import dev.slipway.kube.local.LocalObjects;
 import dev.slipway.target.Targets;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
@@ -26,23 +27,22 @@ public final class LocalOperator implements AutoCloseable {
         /** None, for a command that only wants {@link #clouds}. */
         NOTHING,
         /** All but the pools and their workers, which are left exactly as they are. */
-        CONTROL_PLANE,
-        EVERYTHING;
+        CONTROL_PLANE;
 
         @Override
         public boolean test(HasMetadata object) {
             boolean isForWorkers = object instanceof MachineSet
                     || (object instanceof Machine machine && machine.getSpec().isWorker());
-            return this == EVERYTHING || (this == CONTROL_PLANE && !isForWorkers);
+            return this == CONTROL_PLANE && !isForWorkers;
         }
     }
 
-    private LocalOperator(StateDirectory state, LocalFlags flags, Predicate<HasMetadata> scope) {
-        LocalControllers controllers = new LocalControllers(
-                state.objects(), scope, reconciles.executor("reconciles", 12), InstantSource.system());
+    private LocalOperator(LocalObjects objects, String installation, LocalFlags flags, Predicate<HasMetadata> scope) {
+        LocalControllers controllers =
+                new LocalControllers(objects, scope, reconciles.executor("reconciles", 12), InstantSource.system());
         wiring = new Wiring(
-                new LocalPlatform(state.objects(), controllers, background, flags.route()),
-                new Wiring.Settings(state.installation(), flags.providers(), 1, null, false));
+                new LocalPlatform(objects, controllers, background, flags.route()),
+                new Wiring.Settings(installation, flags.providers(), 1, null, false));
         controllers.start(reconciles.executor("watches", 1));
         reconciles.repeat("work queues", Duration.ofMillis(25), controllers::tick);
         wiring.startBackgroundTasks();
@@ -50,7 +50,12 @@ public final class LocalOperator implements AutoCloseable {
 
     /** @param scope a {@link Scope}, or any other test, which is asked again before each reconcile */
     public static LocalOperator start(StateDirectory state, LocalFlags flags, Predicate<HasMetadata> scope) {
-        return new LocalOperator(state, flags, scope);
+        return start(state.objects(), state.installation(), flags, scope);
+    }
+
+    public static LocalOperator start(
+            LocalObjects objects, String installation, LocalFlags flags, Predicate<HasMetadata> scope) {
+        return new LocalOperator(objects, installation, flags, scope);
     }
 
     /** A call that the caller makes on its own thread is not one that {@link #close} waits for. */

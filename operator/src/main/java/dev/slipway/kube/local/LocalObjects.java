@@ -26,7 +26,16 @@ public final class LocalObjects implements ConfigObjects {
 
     /** @param defaults adds the CRDs' defaults to an object */
     public LocalObjects(Path directory, Consumer<ObjectNode> defaults, InstantSource clock) {
-        table = new ObjectTable(new ObjectFiles(directory), defaults, clock);
+        this(new ObjectTable(new ObjectFiles(directory), defaults, clock));
+    }
+
+    private LocalObjects(ObjectTable table) {
+        this.table = table;
+    }
+
+    /** Returns objects that are written nowhere. */
+    public static LocalObjects inMemory(Consumer<ObjectNode> defaults) {
+        return new LocalObjects(new ObjectTable(Storage.NONE, defaults, InstantSource.system()));
     }
 
     /** Returns a view with no watch and no work queue, for a command's own reads and writes. */

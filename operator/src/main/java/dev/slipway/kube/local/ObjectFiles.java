@@ -14,8 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One JSON file for each object. A file is named by a hash, because an object's name can be longer than a file's. */
-record ObjectFiles(Path directory) {
-    List<StoredObject> readAll() {
+record ObjectFiles(Path directory) implements Storage {
+    @Override
+    public List<StoredObject> readAll() {
         List<StoredObject> objects = new ArrayList<>();
         try {
             PrivateFiles.createDirectories(directory);
@@ -34,7 +35,8 @@ record ObjectFiles(Path directory) {
         return objects;
     }
 
-    void write(ObjectId id, String json) {
+    @Override
+    public void write(ObjectId id, String json) {
         try {
             PrivateFiles.write(fileOf(id), json.getBytes(UTF_8));
         } catch (IOException e) {
@@ -42,7 +44,8 @@ record ObjectFiles(Path directory) {
         }
     }
 
-    void delete(ObjectId id) {
+    @Override
+    public void delete(ObjectId id) {
         try {
             PrivateFiles.delete(fileOf(id));
         } catch (IOException e) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps an API server's rules for versions, generations, finalizers and owners. Reads never wait for a write. */
 final class ObjectTable {
     private final List<Consumer<StoredObject>> watchers = new ArrayList<>();
-    private final ObjectFiles files;
+    private final Storage files;
     private final Consumer<ObjectNode> defaults;
     private final InstantSource clock;
     private final Map<ObjectId, StoredObject> objects = new ConcurrentSkipListMap<>(Comparator.comparing(ObjectId::kind)
@@ -31,7 +31,7 @@ final class ObjectTable {
             .thenComparing(id -> id.key().name()));
     private long version;
 
-    ObjectTable(ObjectFiles files, Consumer<ObjectNode> defaults, InstantSource clock) {
+    ObjectTable(Storage files, Consumer<ObjectNode> defaults, InstantSource clock) {
         this.files = files;
         this.defaults = defaults;
         this.clock = clock;

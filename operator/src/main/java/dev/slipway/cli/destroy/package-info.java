@@ -1,0 +1,5 @@
+/** {@code slipway destroy}. */
+@NullMarked
+package dev.slipway.cli.destroy;
+
+import org.jspecify.annotations.NullMarked;
