@@ -94,6 +94,18 @@ public final class KubeconfigFlags {
         return Clients.create(config, new ServerClock(InstantSource.system()), route);
     }
 
+    /** Connects to the current context of a file that another flag names. */
+    public static KubernetesClient connect(String flag, Path file, Route route) {
+        if (!Files.isRegularFile(file)) {
+            throw new InvalidInputException(flag, "there is no file " + file);
+        }
+        Config config = Config.fromKubeconfig(null, file.toFile());
+        if (config.getCurrentContext() == null) {
+            throw new InvalidInputException(flag, file + " has no current context; run kubectl config use-context");
+        }
+        return Clients.create(config, new ServerClock(InstantSource.system()), route);
+    }
+
     private Config load() {
         if (kubeconfig == null) {
             return Config.autoConfigure(context);

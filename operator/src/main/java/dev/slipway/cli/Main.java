@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.cli.backup.BackupCommand;
 import dev.slipway.cli.create.CreateCommand;
+import dev.slipway.cli.destroy.DestroyCommand;
 import dev.slipway.cli.doctor.DoctorCommand;
 import dev.slipway.cli.offline.RenderCommand;
 import dev.slipway.cli.offline.ValidateCommand;
 import dev.slipway.cli.operator.RunCommand;
 import dev.slipway.cli.plan.PlanCommand;
+import dev.slipway.cli.recover.RecoverCommand;
 import dev.slipway.cli.schema.SchemaCommand;
 import dev.slipway.cli.status.StatusCommand;
 import java.io.PrintWriter;
@@ -25,6 +27,8 @@ import picocli.CommandLine.Command;
         versionProvider = Main.VersionProvider.class,
         subcommands = {
             CreateCommand.class,
+            RecoverCommand.class,
+            DestroyCommand.class,
             RunCommand.class,
             ValidateCommand.class,
             RenderCommand.class,

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Lays a manifest over an object as {@code kubectl apply} does, and leaves the same annotation. So a field that leaves
  * the manifest leaves the object, whether this command or kubectl applies it next.
  */
-final class ClientSideApply {
+public final class ClientSideApply {
     private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     /** An object's annotations may take 256 KiB in all. */
@@ -28,7 +28,7 @@ final class ClientSideApply {
     private ClientSideApply() {}
 
     /** Returns the object to write, or empty if this manifest is the one that was applied last. */
-    static Optional<ObjectNode> merge(@Nullable ObjectNode live, ObjectNode manifest) {
+    public static Optional<ObjectNode> merge(@Nullable ObjectNode live, ObjectNode manifest) {
         ObjectNode wanted = manifest.deepCopy();
         annotations(wanted).remove(LAST_APPLIED);
         String record = asKubectlWritesIt(wanted);

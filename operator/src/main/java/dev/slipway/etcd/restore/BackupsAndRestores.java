@@ -9,6 +9,7 @@ import dev.slipway.api.ReadyState;
 import dev.slipway.api.Risk;
 import dev.slipway.api.SnapshotSource;
 import dev.slipway.etcd.BackupHooks;
+import dev.slipway.etcd.BackupHooks.InitialData;
 import dev.slipway.etcd.backup.BackupContext;
 import dev.slipway.etcd.backup.BackupSource;
 import dev.slipway.etcd.backup.Backups;
@@ -18,6 +19,7 @@ import dev.slipway.kube.Store;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ public final class BackupsAndRestores implements BackupHooks {
     private final Store<EtcdRestore> restores;
     private final Backups backups;
     private final SnapshotVerifier snapshots;
+    private volatile Function<EtcdCluster, List<Risk>> otherRisks = cluster -> List.of();
 
     public BackupsAndRestores(
             BackupContext context,
@@ -39,6 +42,11 @@ public final class BackupsAndRestores implements BackupHooks {
                 context, clusters, name -> wanted(restores, clusters).anyMatch(name.toString()::equals));
         restores.onChange(restore ->
                 clusters.wake(Key.of(restore).sibling(restore.getSpec().etcdClusterName())));
+    }
+
+    /** The backups of Slipway's own objects run apart from the controller, which alone writes the status. */
+    public void alsoReport(Function<EtcdCluster, List<Risk>> risks) {
+        otherRisks = risks;
     }
 
     @Override
@@ -71,7 +79,8 @@ public final class BackupsAndRestores implements BackupHooks {
                 .orElse(null);
         // A backup that began now would be cut off, or would prune older ones in favour of data that is being replaced.
         return backups.reconcile(cluster, RestoreRecord.isStopping(cluster) ? null : source, rollId, request)
-                .withRisks(unfinished(cluster).stream().toList());
+                .withRisks(unfinished(cluster).stream().toList())
+                .withRisks(otherRisks.apply(cluster));
     }
 
     private Optional<Risk> unfinished(EtcdCluster cluster) {
