@@ -4,6 +4,7 @@ import dev.slipway.api.CapacityType;
 import dev.slipway.api.ExceptionMessages;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
+import dev.slipway.api.MachineSpec;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ResolvedClass;
@@ -52,6 +53,9 @@ record ClassChecks(Sources sources, Clouds clouds, Report report, boolean launch
                             .map(route -> route(found, route))
                             .toList());
             report.attempt(name, "account", grant, inspector::others);
+            if (launchesHere && users.stream().anyMatch(group -> group.role() == MachineSpec.Role.CONTROL_PLANE)) {
+                report.attempt(name, "console", grant, inspector::console);
+            }
         });
         return inspected;
     }

@@ -53,6 +53,11 @@ public interface CloudInspector {
                 null));
     }
 
+    /** Says why a console will not show a machine's key, which a laptop needs for the handoff. Permissions are checked apart. */
+    default List<Check> console() {
+        return List.of();
+    }
+
     /** Checks whatever else the cloud needs, such as an interruption queue. */
     default List<Check> others() {
         return List.of();

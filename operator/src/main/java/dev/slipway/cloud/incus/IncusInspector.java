@@ -90,6 +90,24 @@ record IncusInspector(IncusClient incus, LaunchRequest sample) implements CloudI
     }
 
     @Override
+    public List<Check> console() {
+        String version = incus.get(IncusAction.GET_SERVER, "")
+                .at("/environment/server_version")
+                .asText();
+        return block().makesContainers() || showsConsolesOfVirtualMachines(version)
+                ? List.of()
+                : List.of(Check.failed(
+                        "console",
+                        "Incus " + version + " cannot show a virtual machine's console, which the handoff needs",
+                        "upgrade to Incus 6.0.3 or 6.6 or later, or set spec.incus.type to Container"));
+    }
+
+    /** No API extension marks this. */
+    static boolean showsConsolesOfVirtualMachines(String version) {
+        return !version.matches("0[.].*|6[.]0([.][012])?|6[.][1-5]([.].*)?");
+    }
+
+    @Override
     public List<Check> others() {
         List<Check> checks = new ArrayList<>(imageFaults());
         BaseDevices devices = BaseDevices.read(incus, block());
