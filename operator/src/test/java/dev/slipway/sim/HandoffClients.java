@@ -36,6 +36,7 @@ public final class HandoffClients {
     private static final KeyPair KEY = newKey();
 
     public Predicate<MemoryCloud.Vm> boots = vm -> true;
+    public boolean receiptsAreLost;
 
     private final MemoryCloud cloud;
     private final MemoryCluster cluster;
@@ -96,7 +97,9 @@ public final class HandoffClients {
             }
             cluster.secrets.find(name).ifPresent(reply -> {
                 received.put(vm.id, unchecked(() -> open(reply)));
-                leases.table.edit(name.name(), "metadata: {annotations: {slipway.dev/received: 'true'}}");
+                if (!receiptsAreLost) {
+                    leases.table.edit(name.name(), "metadata: {annotations: {slipway.dev/received: 'true'}}");
+                }
             });
         }
     }

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What this process has learnt of one direct handoff. Losing it costs time, never safety. */
@@ -21,19 +22,21 @@ final class DirectHandoff {
     private static final Duration SHORTEST_CONSOLE_PAUSE = Duration.ofSeconds(2);
     private static final Duration LONGEST_CONSOLE_PAUSE = Duration.ofSeconds(15);
 
-    /** The port is closed during the downloads of every boot, so the first failures are not worth a message. */
-    private static final int ORDINARY_FAILURES = 2;
+    /** The port is closed during the downloads of every boot, so early failures are not worth a message. */
+    private static final Duration ORDINARY_WAIT = Duration.ofSeconds(30);
 
     final BackgroundCall<HandoffReport> console;
     final BackgroundCall<String> claim;
     final BackgroundCall<Boolean> delivery;
     private final Instant since;
+    private volatile Instant connectingSince;
 
     DirectHandoff(InstantSource clock) {
         console = new BackgroundCall<>(clock);
         claim = new BackgroundCall<>(clock);
         delivery = new BackgroundCall<>(clock);
         since = clock.instant();
+        connectingSince = since;
     }
 
     /** A console with two keys has been written to by someone else, so neither is trusted. */
@@ -55,11 +58,13 @@ final class DirectHandoff {
     }
 
     /** There is no backoff, since the machine's port opens at any moment and nobody limits these calls. */
-    static boolean mayConnect(BackgroundCall<?> call, Instant now) {
-        BackgroundCall.State<?> state = call.state();
-        return state.needsToRun()
-                && (state.finishedAt() == null
-                        || Duration.between(state.finishedAt(), now).abs().compareTo(BETWEEN_CONNECTIONS) >= 0);
+    <T> void connectIfDue(BackgroundCall<T> call, Instant now, Consumer<BackgroundCall<T>> start) {
+        BackgroundCall.State<T> state = call.state();
+        Instant last = state.finishedAt();
+        if (state.needsToRun() && (last == null || !now.isBefore(last.plus(BETWEEN_CONNECTIONS)))) {
+            connectingSince = last == null ? now : connectingSince;
+            start.accept(call);
+        }
     }
 
     Handoffs.Written written(Instant attendedSince) {
@@ -69,7 +74,7 @@ final class DirectHandoff {
     private @Nullable String obstacle() {
         BackgroundCall.State<?> connection = delivery.state().finishedAt() == null ? claim.state() : delivery.state();
         if (connection.finishedAt() != null) {
-            return connection.error() != null && connection.failures() > ORDINARY_FAILURES
+            return connection.error() != null && connection.finishedAt().isAfter(connectingSince.plus(ORDINARY_WAIT))
                     ? ExceptionMessages.describe(connection.error())
                     : null;
         }

@@ -28,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Fetches claims from machines and delivers their replies. A machine is trusted only with the key that its provider's
@@ -100,10 +101,12 @@ public final class DirectHandoffs implements HandoffChannel {
         if (key == null || address == null) {
             return;
         }
-        if (record.state() == HandoffStatus.State.OPEN && DirectHandoff.mayConnect(handoff.claim, now)) {
-            handoff.claim.start(executor, () -> client(launch, address, key).fetchClaim(), wake);
-        } else if (delivers && DirectHandoff.mayConnect(handoff.delivery, now)) {
-            handoff.delivery.start(executor, () -> deliver(launch, address, key), wake);
+        if (record.state() == HandoffStatus.State.OPEN) {
+            Supplier<String> fetch = () -> client(launch, address, key).fetchClaim();
+            handoff.connectIfDue(handoff.claim, now, call -> call.start(executor, fetch, wake));
+        } else if (delivers) {
+            Supplier<Boolean> deliver = () -> deliver(launch, address, key);
+            handoff.connectIfDue(handoff.delivery, now, call -> call.start(executor, deliver, wake));
         }
     }
 

@@ -143,7 +143,7 @@ class DirectHandoffsTest {
     }
 
     private void assertWaits(String... parts) {
-        sim.run(Duration.ofSeconds(20));
+        sim.run(Duration.ofSeconds(50));
         assertThat(sim.readyState("m").reason()).isEqualTo("WaitingForHandoff");
         assertThat(sim.readyState("m").message()).contains(parts);
     }
