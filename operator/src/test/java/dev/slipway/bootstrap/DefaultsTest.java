@@ -151,6 +151,17 @@ class DefaultsTest {
                 .startsWith(sum);
     }
 
+    /** A launch that is in flight during an upgrade is rebuilt byte for byte. */
+    @Test
+    void theUserDataOfAHandoffOnTheApiServerStaysAsItWas() throws IOException {
+        NodeInputs inputs = HandoffScriptTest.inputs(TestInputs.TOKEN).with(BootstrapDefaults.ORIGINAL);
+
+        assertThat(Hashing.sha256()
+                        .hashString(UserData.parse(Bootstrap.render(inputs)).text(), UTF_8)
+                        .toString())
+                .startsWith("f6896d8ea20b0b7f");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"slipway/kubelet-config.json", "systemd/system/kubelet.service.d/10-kubeadm.conf"})
     void theCisProfileKeepsTheKubeletsFilesToRoot(String file) throws IOException {

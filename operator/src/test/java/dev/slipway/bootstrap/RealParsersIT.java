@@ -2,6 +2,7 @@ package dev.slipway.bootstrap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Key;
 import dev.slipway.bootstrap.fragment.NodeConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +11,8 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RealParsersIT {
 
@@ -63,10 +66,13 @@ class RealParsersIT {
         assertThat(result.status()).as(result.output()).isZero();
     }
 
-    @Test
-    void assembledHandoffScriptPassesShellcheck() throws Exception {
-        String script = UserData.parse(Bootstrap.render(HandoffScriptTest.inputs(TestInputs.TOKEN)))
-                .read(NodeConfig.SCRIPT);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void assembledHandoffScriptPassesShellcheck(boolean direct) throws Exception {
+        NodeInputs inputs = direct
+                ? ListeningMachine.inputs(HandoffAccess.direct(TestInputs.CA, new Key("default", "handoff")))
+                : HandoffScriptTest.inputs(TestInputs.TOKEN);
+        String script = UserData.parse(Bootstrap.render(inputs)).read(NodeConfig.SCRIPT);
 
         // Comments are stripped, so it cannot be told that the last line's file comes later.
         ProgramResult result = run(script, "shellcheck", "--severity=warning", "--exclude=SC1090");
