@@ -36,6 +36,10 @@ spec:
       name: "Endpoint"
       priority: 0
       type: "string"
+    - jsonPath: ".status.home"
+      name: "Home"
+      priority: 0
+      type: "boolean"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: "Message"
       priority: 1
@@ -861,6 +865,9 @@ spec:
               endpoint:
                 description: "The API's URL."
                 type: "string"
+              home:
+                description: "True if the cluster manages itself: the operator keeps this object in the cluster that it describes, and will not delete or restore that."
+                type: "boolean"
               kubeconfigExpiresAt:
                 description: "When the certificate in a built cluster's kubeconfig expires, in RFC 3339."
                 type: "string"

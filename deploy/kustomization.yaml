@@ -11,4 +11,5 @@ resources:
   - rbac/40-users.yaml
   - policy/cascade-orphan.yaml
   - policy/deletion-protection.yaml
+  - policy/home-cluster.yaml
   - operator/operator.yaml

@@ -1,5 +1,6 @@
 package dev.slipway.api;
 
+import static io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type.BOOLEAN;
 import static io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type.DATE;
 import static io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type.INTEGER;
 import static java.util.Objects.requireNonNullElse;
@@ -33,6 +34,7 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @AdditionalPrinterColumn(name = "Serving", jsonPath = ".status.readyReplicas", type = INTEGER)
 @AdditionalPrinterColumn(name = "Version", jsonPath = ".status.kubernetesVersion")
 @AdditionalPrinterColumn(name = "Endpoint", jsonPath = ".status.endpoint")
+@AdditionalPrinterColumn(name = "Home", jsonPath = ".status.home", type = BOOLEAN)
 @AdditionalPrinterColumn(name = "Message", jsonPath = ".status.conditions[?(@.type==\"Ready\")].message", priority = 1)
 @AdditionalPrinterColumn(name = "Age", jsonPath = ".metadata.creationTimestamp", type = DATE)
 public final class Cluster extends CustomResource<ClusterSpec, ClusterStatus> implements Namespaced {
@@ -67,6 +69,11 @@ public final class Cluster extends CustomResource<ClusterSpec, ClusterStatus> im
 
     public String dnsDomain() {
         return requireNonNullElseGet(getStatus().dnsDomain(), getSpec().networkOrDefault()::dnsDomainOrDefault);
+    }
+
+    /** This is for commands. The operator asks its own caches, since a status may have been written elsewhere. */
+    public boolean saysHome() {
+        return Boolean.TRUE.equals(getStatus().home());
     }
 
     /** Returns whether deletion has got past every protection. */

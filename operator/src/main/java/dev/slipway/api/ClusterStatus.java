@@ -41,10 +41,15 @@ public record ClusterStatus(
         String kubeconfigExpiresAt,
 
         @JsonPropertyDescription("When the certificate of a built cluster's CA expires, in RFC 3339.") @Nullable
-        String caExpiresAt) {
+        String caExpiresAt,
+
+        @JsonPropertyDescription(
+                "True if the cluster manages itself: the operator keeps this object in the cluster that it describes, and will not delete or restore that.")
+        @Nullable
+        Boolean home) {
 
     static final ClusterStatus NONE =
-            new ClusterStatus(-1L, List.of(), null, null, null, null, null, null, null, null, null);
+            new ClusterStatus(-1L, List.of(), null, null, null, null, null, null, null, null, null, null);
 
     public ClusterStatus {
         conditions = Formats.orEmpty(conditions);

@@ -61,7 +61,9 @@ public record ReadyState(State state, String reason, String message, List<Risk> 
     }
 
     public static ReadyState invalid(List<Problem> problems) {
-        return stalled("InvalidSpec", Problem.describe(problems));
+        // The operator's own flags are named only where its cluster does not publish what they would say.
+        boolean ofFlags = problems.stream().anyMatch(problem -> problem.field().startsWith("--"));
+        return stalled(ofFlags ? "ClusterNotDiscovered" : "InvalidSpec", Problem.describe(problems));
     }
 
     public static ReadyState paused() {

@@ -15,6 +15,8 @@ public enum Reason {
     DELETING_WORKERS("DeletingWorkers"),
     DRAIN_BLOCKED("DrainBlocked"),
     HANDOFF_REFUSED("HandoffRefused"),
+    /** The operator will not delete or restore the cluster that it runs against. */
+    HOME_CLUSTER("HomeCluster"),
     INSTANCE_GONE("InstanceGone"),
     INTERRUPTED("Interrupted"),
     KUBECONFIG_REFUSED("KubeconfigRefused"),

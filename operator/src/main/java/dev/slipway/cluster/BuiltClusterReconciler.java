@@ -131,7 +131,8 @@ final class BuiltClusterReconciler implements ClusterReconciler {
                 keys.kubeconfigExpiry().map(Instant::toString).orElse(last.kubeconfigExpiresAt()),
                 keys.credentials()
                         .map(credentials -> credentials.caExpiry().toString())
-                        .orElse(last.caExpiresAt()));
+                        .orElse(last.caExpiresAt()),
+                resources.isHome() ? true : null);
     }
 
     private Wait readiness(

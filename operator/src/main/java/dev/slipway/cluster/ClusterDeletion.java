@@ -24,6 +24,13 @@ record ClusterDeletion(ClusterContext context, OrphanCascade cascade) {
         if (!cluster.isMarkedForDeletion() || Names.isSet(cluster, Names.ORPHAN)) {
             return Optional.empty();
         }
+        if (resources.isHome()) {
+            return Optional.of(ReadyState.stalled(
+                    Reason.HOME_CLUSTER,
+                    "the Cluster is deleted, but the operator runs in it, so it keeps running. To destroy it, run slipway destroy from outside."
+                            + " To undo the deletion, remove the finalizer " + Names.CLUSTER_FINALIZER
+                            + " from this object and apply it again, which replaces no machine"));
+        }
         boolean kept = cluster.getSpec().deletionProtectionOrDefault()
                 && (!resources.workers().isEmpty()
                         || !resources.sets().isEmpty()

@@ -15,22 +15,30 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A Cluster and the cached objects that name it. {@code etcd} only shares its name; see {@link #ownEtcd}. */
+/**
+ * A Cluster and the cached objects that name it. {@code etcd} only shares its name; see {@link #ownEtcd}.
+ *
+ * @param isHome whether the operator runs against this cluster. {@code machines} then includes the workers that name none
+ */
 public record ClusterResources(
         Cluster cluster,
         @Nullable EtcdCluster etcd,
         List<EtcdMember> members,
         List<MachineSet> sets,
-        List<Machine> machines) {
+        List<Machine> machines,
+        boolean isHome) {
+    private static final String UNNAMED = "no cluster";
 
     static Function<Cluster, ClusterResources> finder(ClusterContext context) {
         Function<String, List<Machine>> machinesOf = context.machines()
                 .index(
                         "cluster",
-                        machine -> clusterOf(machine, machine.getSpec()).map(Key::toString).stream()
-                                .toList());
+                        machine -> clusterOf(machine, machine.getSpec())
+                                .map(cluster -> List.of(cluster.toString()))
+                                .orElse(isWorker(machine) ? List.of(UNNAMED) : List.of()));
         Consumer<Key> wakeIfDeleted = key -> context.clusters()
                 .get(key)
                 .filter(Cluster::isMarkedForDeletion)
@@ -54,7 +62,12 @@ public record ClusterResources(
                     .filter(set ->
                             clusterOf(set, set.getSpec().template().spec()).equals(Optional.of(key)))
                     .toList();
-            return new ClusterResources(cluster, etcd, members, sets, machinesOf.apply(key.toString()));
+            boolean isHome = context.targets().isHome(key);
+            List<Machine> machines = Stream.concat(
+                            machinesOf.apply(key.toString()).stream(),
+                            isHome ? machinesOf.apply(UNNAMED).stream() : Stream.empty())
+                    .toList();
+            return new ClusterResources(cluster, etcd, members, sets, machines, isHome);
         };
     }
 

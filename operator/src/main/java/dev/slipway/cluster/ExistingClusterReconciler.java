@@ -45,6 +45,7 @@ record ExistingClusterReconciler(ConnectionState connection) implements ClusterR
                 null,
                 cluster.kubeconfigSecret().name(),
                 null,
+                null,
                 null);
     }
 }

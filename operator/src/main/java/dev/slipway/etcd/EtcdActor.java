@@ -86,7 +86,7 @@ record EtcdActor(EtcdContext context, ReconcileInput input, EtcdControllerState 
         return () -> memory.connections.send(call, etcd -> request.accept(etcd, call));
     }
 
-    private static void defragment(EtcdClient etcd, EtcdStep.Defragment step) {
+    static void defragment(EtcdClient etcd, EtcdStep.Defragment step) {
         Compaction compaction = step.compaction();
         if (compaction != null) {
             long kept = step.revision() - 1;

@@ -127,7 +127,7 @@ public record EtcdCa(EtcdContext context) {
         return SecretTexts.of(secret).getOrDefault(name, "");
     }
 
-    private Keys read(EtcdCluster cluster, @Nullable Keys last, Instant now) {
+    Keys read(EtcdCluster cluster, @Nullable Keys last, Instant now) {
         Secret secret = context.objects()
                 .get(Secret.class, cluster.caSecret())
                 .orElseThrow(() ->

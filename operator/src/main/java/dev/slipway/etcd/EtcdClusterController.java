@@ -116,7 +116,7 @@ public final class EtcdClusterController implements Controller {
                 return deletion.advance(resources).flatMap(waiting -> reportAndWait(resources, null, waiting, memory));
             }
             orphaning = memberOrphaning.advance(resources);
-            if (inUse.keep(resources, EtcdDeletion.isProtected(resources))) {
+            if (inUse.keep(resources, deletion.isProtected(resources))) {
                 return Optional.empty();
             }
         }
@@ -174,7 +174,7 @@ public final class EtcdClusterController implements Controller {
         ReadyState readyState = planned.readyState().state() != ReadyState.State.READY
                 ? planned.readyState()
                 : input.resources().cluster().isMarkedForDeletion()
-                        ? EtcdDeletion.refusal()
+                        ? deletion.refusal(input.resources())
                         : unpublished.orElse(planned.readyState());
         Duration recheckAfter =
                 Collections.min(List.of(planned.recheckAfter(), input.backups().recheckAfter()));
@@ -198,7 +198,7 @@ public final class EtcdClusterController implements Controller {
         }
         return resources.cluster().isMarkedForDeletion()
                         && resources.members().stream().anyMatch(EtcdMember::isMarkedForDeletion)
-                ? Optional.of(EtcdDeletion.refusal())
+                ? Optional.of(deletion.refusal(resources))
                 : context.backupHooks().halt(resources.cluster());
     }
 

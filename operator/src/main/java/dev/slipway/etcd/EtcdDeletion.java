@@ -7,6 +7,7 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.api.ReadyState;
+import dev.slipway.api.Reason;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.etcd.plan.Wait;
 import dev.slipway.kube.MergePatch;
@@ -22,7 +23,10 @@ import java.util.stream.Collectors;
 /** Deletes a whole cluster. Only here are instances terminated without a quorum having removed their members. */
 record EtcdDeletion(EtcdContext context, InUseFinalizers inUse, OrphanCascade cascade) {
     /** A cluster that never served has nothing to protect. */
-    static boolean isProtected(EtcdClusterResources resources) {
+    boolean isProtected(EtcdClusterResources resources) {
+        if (isHome(resources)) {
+            return true;
+        }
         try {
             return resources.spec().deletionProtectionOrDefault()
                     && Ledger.of(resources.cluster())
@@ -40,7 +44,19 @@ record EtcdDeletion(EtcdContext context, InUseFinalizers inUse, OrphanCascade ca
                         || cascade.isRequested(resources.cluster(), resources.everyMachine()));
     }
 
-    static ReadyState refusal() {
+    /** A control plane's EtcdCluster has the name of its Cluster. */
+    private boolean isHome(EtcdClusterResources resources) {
+        return context.revisionResolver().targets().isHome(resources.key());
+    }
+
+    ReadyState refusal(EtcdClusterResources resources) {
+        if (isHome(resources)) {
+            return ReadyState.stalled(
+                    Reason.HOME_CLUSTER,
+                    "the cluster is deleted, but the operator's own objects are stored in it, so its members keep running. To destroy it, run slipway destroy"
+                            + " from outside; to let go of the instances and adopt them again, set the annotation "
+                            + Names.ORPHAN);
+        }
         return ReadyState.stalled(
                 "DeletionProtected",
                 "the cluster is deleted but protected, so its members keep running. To destroy it and its data, set spec.deletionProtection to false;"

@@ -12,6 +12,7 @@ import dev.slipway.nodeclass.Revision;
 import dev.slipway.nodeclass.RevisionResolver;
 import dev.slipway.nodeclass.RevisionStore;
 import dev.slipway.target.ConnectionState;
+import dev.slipway.target.HomeCluster;
 import dev.slipway.target.Nodes;
 import dev.slipway.target.Target;
 import dev.slipway.target.Targets;
@@ -65,7 +66,11 @@ public record SetContext(
     /** A Node of another cluster is not the operator's, whatever its name. */
     @Nullable
     String operatorNodeInClusterOf(Machine machine) {
-        return machine.getSpec().clusterName() == null ? operatorNode : null;
+        return machine.getSpec().clusterName() == null
+                        || (operatorNode != null
+                                && HomeCluster.nodeOf(machine, nodes).isPresent())
+                ? operatorNode
+                : null;
     }
 
     public Optional<NodeClass> classOf(MachineSet set) {

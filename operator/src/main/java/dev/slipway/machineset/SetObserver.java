@@ -212,13 +212,16 @@ public final class SetObserver {
      * counts them only while one is unhealthy, because otherwise every pool would go through every Machine.
      */
     private WorkerHealth otherWorkers(MachineSet set, Map<String, Machine> own) {
-        Optional<Key> cluster = SetContext.clusterOf(set);
+        Optional<Key> home = context.targets().home();
+        Optional<Key> cluster = SetContext.clusterOf(set).or(() -> home);
         String namespace = set.getMetadata().getNamespace();
         Predicate<Machine> counts =
                 machine -> !(Key.of(machine).namespace().equals(namespace) && own.containsKey(Names.of(machine)))
                         && machine.getStatus().nodeRef() != null
                         && !machine.isMarkedForDeletion()
-                        && Targets.clusterOf(Key.of(machine), machine.getSpec()).equals(cluster);
+                        && Targets.clusterOf(Key.of(machine), machine.getSpec())
+                                .or(() -> home)
+                                .equals(cluster);
         if (byHealth.apply(UNHEALTHY).stream().noneMatch(counts)) {
             return WorkerHealth.NONE;
         }

@@ -108,7 +108,7 @@ public record RevisionResolver(
         }
         KubernetesVersion server;
         try {
-            server = connection == null ? discovery.info().version() : connection.version();
+            server = connection == null ? homeVersion() : connection.version();
         } catch (InvalidInputException e) {
             return stalled("ClusterNotDiscovered", Problem.describe(e.problems()));
         }
@@ -134,6 +134,16 @@ public record RevisionResolver(
                                     .orElse(""));
         }
         return atVersion.apply(version);
+    }
+
+    /** During an upgrade the operator's API server may be the newest, but the Cluster's status has the oldest. */
+    private KubernetesVersion homeVersion() {
+        KubernetesVersion answering = discovery.info().version();
+        return targets.home()
+                .flatMap(targets::cluster)
+                .map(cluster -> cluster.getStatus().kubernetesVersion())
+                .map(KubernetesVersion::parse)
+                .orElse(answering);
     }
 
     private DesiredRevision build(

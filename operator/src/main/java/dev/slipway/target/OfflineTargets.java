@@ -31,6 +31,11 @@ public record OfflineTargets(Store<Cluster> clusters) implements Targets {
     }
 
     @Override
+    public Optional<Key> home() {
+        return clusters.all().stream().filter(Cluster::saysHome).map(Key::of).findFirst();
+    }
+
+    @Override
     public Map<Key, Target> connected() {
         return Map.of();
     }

@@ -16,6 +16,18 @@ public interface Targets {
 
     Optional<Cluster> cluster(Key key);
 
+    /** The built Cluster that the operator itself runs against, if it manages that. The caches must be full. */
+    Optional<Key> home();
+
+    default boolean isHome(Key cluster) {
+        return home().filter(cluster::equals).isPresent();
+    }
+
+    /** Like {@link #clusterOf}, except that the operator's own cluster has a name too if it is {@link #home}. */
+    default Optional<Key> joinedBy(Key owner, MachineSpec spec) {
+        return clusterOf(owner, spec).or(() -> spec.hasNode() ? home() : Optional.empty());
+    }
+
     Map<Key, Target> connected();
 
     void recheck(Key cluster);

@@ -36,6 +36,9 @@ public final class EtcdSimulation {
     public final MemoryBucket bucket;
     public final MemoryEtcd servers;
 
+    /** That of the latest process. */
+    public EtcdContext context;
+
     /** In place of the real one. Read at the next restart. */
     public BackupHooks backupHooks;
 
@@ -81,7 +84,7 @@ public final class EtcdSimulation {
                 new SimpleMeterRegistry(),
                 clock);
         var seeds = new SnapshotVerifier(backups);
-        var context = new EtcdContext(
+        context = new EtcdContext(
                 clusterStore,
                 memberStore,
                 seesMachinesLateBy.isZero()
@@ -107,7 +110,13 @@ public final class EtcdSimulation {
         Controller clusterController =
                 aroundPasses.apply(new EtcdClusterController(context, new ExternalController(context, cluster)));
         Controller restoreController = new EtcdRestoreController(
-                restoreStore, clusterStore, shared.machines(), seeds, backups, shared.entropy());
+                restoreStore,
+                clusterStore,
+                shared.machines(),
+                seeds,
+                backups,
+                shared.entropy(),
+                shared.targets()::isHome);
         Controller memberController = new EtcdMemberController(context);
         return () -> {
             boolean worked = clusterStore.work(clusterController);

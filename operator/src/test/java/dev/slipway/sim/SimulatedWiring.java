@@ -26,6 +26,7 @@ import dev.slipway.nodeclass.NodeClassController;
 import dev.slipway.nodeclass.RevisionResolver;
 import dev.slipway.nodeclass.RevisionStore;
 import dev.slipway.pki.Entropy;
+import dev.slipway.target.HomeCluster;
 import dev.slipway.target.Target;
 import dev.slipway.target.connection.TargetRegistry;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -56,7 +57,8 @@ final class SimulatedWiring {
         Clouds clouds = new Clouds(providers, "test", sim.clock, executors, home::secret);
         clusters = store(sim.clusters);
         Target target = home.connect(process.calls::add);
-        var targets = new TargetRegistry(clusters, home, sim.remotes, sim.clock, executors);
+        var targets = new TargetRegistry(
+                clusters, new HomeCluster(machines, target.nodes())::find, home, sim.remotes, sim.clock, executors);
         ContentResolver contents = new ContentResolver(home);
         RevisionStore revisions = new RevisionStore(home, entropy);
         DirectHandoffs direct = sim.laptopRoute == null

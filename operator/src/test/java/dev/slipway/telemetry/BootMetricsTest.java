@@ -13,6 +13,7 @@ import dev.slipway.target.ReadOnlyNodes;
 import dev.slipway.target.connection.TargetRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -45,6 +46,7 @@ class BootMetricsTest {
                 "{metadata: {name: edge, namespace: default}, spec: {kubeconfigSecretName: edge-kubeconfig}}"));
         var targets = new TargetRegistry(
                 new ReadOnlyStore<>(sim.clusters.all()),
+                Optional::empty,
                 sim.cluster,
                 sim.remotes,
                 sim.clock,

@@ -1,15 +1,14 @@
 package dev.slipway.cli.install;
 
 import static dev.slipway.cli.install.OperatorManifests.ENV_SECRET;
-import static dev.slipway.cli.install.OperatorManifests.ENV_VERSION;
 import static dev.slipway.cli.install.OperatorManifests.NAME;
 import static dev.slipway.cli.install.OperatorManifests.NAMESPACE;
+import static dev.slipway.cli.install.OperatorManifests.SETTINGS;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Names;
 import dev.slipway.target.OperatorPods;
 import dev.slipway.target.client.ApiManifestApplier;
-import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -103,13 +102,9 @@ public record OperatorInstaller(KubernetesClient client) {
     }
 
     private static boolean isCurrent(Pod pod, PodTemplateSpec template) {
-        Container wanted = template.getSpec().getContainers().get(0);
-        // An admission webhook may have rewritten the image, or added containers.
-        return pod.getSpec().getContainers().stream()
-                        .anyMatch(container -> container.getArgs().equals(wanted.getArgs()))
-                && Objects.equals(
-                        Names.annotation(pod, ENV_VERSION),
-                        template.getMetadata().getAnnotations().get(ENV_VERSION));
+        return Objects.equals(
+                Names.annotation(pod, SETTINGS),
+                template.getMetadata().getAnnotations().get(SETTINGS));
     }
 
     private void apply(List<ObjectNode> objects) {

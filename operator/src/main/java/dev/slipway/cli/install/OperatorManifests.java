@@ -1,11 +1,14 @@
 package dev.slipway.cli.install;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.common.io.Resources;
 import dev.slipway.api.Names;
+import dev.slipway.pki.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -31,8 +34,8 @@ public record OperatorManifests(String installation, List<String> namespaces, St
     /** This optional Secret in {@link #NAMESPACE} holds the operator's environment variables. */
     public static final String ENV_SECRET = "slipway-env";
 
-    /** On the pods, this changes with {@link #ENV_SECRET}, which a container reads only when it starts. */
-    static final String ENV_VERSION = "slipway.dev/env-version";
+    /** On the pods, this changes with any setting, and with {@link #ENV_SECRET}, which a container reads only when it starts. */
+    static final String SETTINGS = "slipway.dev/settings-digest";
 
     private static final List<String> PLURALS = List.of(
             "clusters",
@@ -53,6 +56,7 @@ public record OperatorManifests(String installation, List<String> namespaces, St
         return PLURALS.stream()
                 .map(plural -> Resources.getResource("META-INF/fabric8/" + plural + "." + Names.GROUP + "-v1.yml"))
                 .flatMap(file -> read(file).stream())
+                .map(OperatorManifests::protect)
                 .toList();
     }
 
@@ -106,9 +110,8 @@ public record OperatorManifests(String installation, List<String> namespaces, St
         }
         pullSecrets.forEach(
                 name -> pod.withArray("/spec/imagePullSecrets").addObject().put("name", name));
-        if (envVersion != null) {
-            pod.withObject("/metadata/annotations").put(ENV_VERSION, envVersion);
-        }
+        String digest = Digests.sha256Hex((pod + " " + envVersion).getBytes(UTF_8));
+        pod.withObject("/metadata/annotations").put(SETTINGS, digest);
     }
 
     private static ObjectNode copyInto(String namespace, ObjectNode object) {
@@ -121,6 +124,12 @@ public record OperatorManifests(String installation, List<String> namespaces, St
         ObjectNode object =
                 new YAMLMapper().createObjectNode().put("apiVersion", "v1").put("kind", "Namespace");
         object.putObject("metadata").put("name", name);
+        return protect(object);
+    }
+
+    /** An admission policy refuses to delete a namespace or a CRD that has this label. */
+    private static ObjectNode protect(ObjectNode object) {
+        object.withObject("/metadata/labels").put("slipway.dev/home", "true");
         return object;
     }
 

@@ -1,9 +1,14 @@
 package dev.slipway.cli.operator;
 
+import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Problem;
 import dev.slipway.cloud.connection.Clouds;
+import dev.slipway.cluster.StaleObjects;
+import dev.slipway.etcd.FullHomeEtcd;
 import dev.slipway.handoff.Handoffs;
+import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Events;
@@ -36,6 +41,7 @@ import dev.slipway.telemetry.MachineSetMetrics;
 import dev.slipway.telemetry.RiskMetrics;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import java.time.Duration;
@@ -101,6 +107,9 @@ final class ApiPlatform implements Platform {
                 meters,
                 machine -> wiring.targets.nodeOf(machine, wiring.context.home().nodes()),
                 clock)::changed);
+        StaleObjects stale = new StaleObjects(
+                wiring.etcd.clusters, wiring.machines, wiring.context.home(), objects(), settings.nodeName(), clock);
+        gate.alsoHold(namespace -> stale.hold());
         controllers.start();
         measure(wiring);
         startBackgroundTasks(wiring);
@@ -123,6 +132,13 @@ final class ApiPlatform implements Platform {
         Target home = ApiTarget.connect(client, settings.overrides(), clock, probe, threads.executor("target", 8));
         if (home.bootstrapApi().autoApproves()) {
             log.warn(CsrPolicy.AUTO_APPROVAL_WARNING);
+        }
+        try {
+            home.discovery().info();
+        } catch (InvalidInputException e) {
+            log.warn("Machines that need this cluster's API cannot be launched: {}", Problem.describe(e.problems()));
+        } catch (KubernetesClientException e) {
+            log.warn("Could not read how machines reach this cluster: {}", ApiErrors.describe(e));
         }
         return home;
     }
@@ -207,6 +223,7 @@ final class ApiPlatform implements Platform {
                 "held objects", Duration.ofSeconds(5), new HoldReporter(gate, controllers::report, clock)::refresh);
         wiring.startBackgroundTasks();
         threads.repeat("orphans", Duration.ofSeconds(30), orphans::sweep);
+        threads.repeat("full etcd", Duration.ofSeconds(20), new FullHomeEtcd(wiring.etcdContext)::check);
         threads.repeat("overdue checks", Duration.ofSeconds(10), controllers::reportOverdue);
         threads.repeat("watch probe", Duration.ofSeconds(20), probe::check);
     }

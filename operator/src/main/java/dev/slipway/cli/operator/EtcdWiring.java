@@ -34,7 +34,7 @@ final class EtcdWiring {
         restores = platform.watch(EtcdRestore.class, null);
     }
 
-    void run(MachineContext shared, String installation) {
+    EtcdContext run(MachineContext shared, String installation) {
         ConfigObjects objects = shared.objects();
         BackupContext backupContext = new BackupContext(
                 installation,
@@ -67,7 +67,14 @@ final class EtcdWiring {
         platform.run(
                 restores,
                 new EtcdRestoreController(
-                        restores, clusters, shared.machines(), verifier, backupContext, shared.entropy()));
+                        restores,
+                        clusters,
+                        shared.machines(),
+                        verifier,
+                        backupContext,
+                        shared.entropy(),
+                        shared.targets()::isHome));
         platform.run(members, new EtcdMemberController(context));
+        return context;
     }
 }

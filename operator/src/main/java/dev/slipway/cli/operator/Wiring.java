@@ -12,6 +12,7 @@ import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.cluster.ClusterContext;
 import dev.slipway.cluster.ClusterController;
 import dev.slipway.cluster.endpoint.HttpsApiServers;
+import dev.slipway.etcd.EtcdContext;
 import dev.slipway.host.HostController;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Gate;
@@ -27,6 +28,7 @@ import dev.slipway.nodeclass.NodeClassController;
 import dev.slipway.nodeclass.RevisionResolver;
 import dev.slipway.nodeclass.RevisionStore;
 import dev.slipway.pki.Entropy;
+import dev.slipway.target.HomeCluster;
 import dev.slipway.target.Target;
 import dev.slipway.target.client.ApiConnector;
 import dev.slipway.target.connection.TargetRegistry;
@@ -44,6 +46,7 @@ public final class Wiring {
     final EtcdWiring etcd;
     final TargetRegistry targets;
     final MachineContext context;
+    final EtcdContext etcdContext;
 
     private final Platform platform;
     private final Settings settings;
@@ -79,10 +82,17 @@ public final class Wiring {
                 Providers.logins(platform.route()),
                 threads::executor);
         contents = new ContentResolver(objects);
+        Target home = platform.home();
         targets = new TargetRegistry(
-                clusters, objects, new ApiConnector(clock, platform.route()), clock, threads::executor);
-        context = connect();
+                clusters,
+                new HomeCluster(machines, home.nodes())::find,
+                objects,
+                new ApiConnector(clock, platform.route()),
+                clock,
+                threads::executor);
+        context = connect(home);
         attachControllers();
+        etcdContext = etcd.run(context, settings.installation());
     }
 
     /** Call once the caches are full. */
@@ -106,8 +116,7 @@ public final class Wiring {
         return targets;
     }
 
-    private MachineContext connect() {
-        Target home = platform.home();
+    private MachineContext connect(Target home) {
         Clouds clouds = new Clouds(
                 settings.providers()
                         .create(
@@ -143,7 +152,6 @@ public final class Wiring {
         platform.run(sets, new MachineSetController(forSets()));
         platform.run(clusters, new ClusterController(forClusters()));
         platform.run(hosts, hostController);
-        etcd.run(context, settings.installation());
     }
 
     private SetContext forSets() {

@@ -34,8 +34,8 @@ record SlipwayObjects(
     List<Machine> machinesOf(Cluster cluster) {
         return machines.stream()
                 .filter(machine -> Targets.clusterOf(Key.of(machine), machine.getSpec())
-                        .filter(Key.of(cluster)::equals)
-                        .isPresent())
+                        .map(Key.of(cluster)::equals)
+                        .orElse(cluster.saysHome() && machine.getSpec().isWorker()))
                 .toList();
     }
 }

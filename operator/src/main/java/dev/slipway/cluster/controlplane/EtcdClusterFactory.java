@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** Builds a Cluster's EtcdCluster, whose spec holds the last edit of the Cluster that was accepted. */
 public final class EtcdClusterFactory {
-    private static final String ROLE = "node-role.kubernetes.io/control-plane";
+    public static final String ROLE = "node-role.kubernetes.io/control-plane";
 
     private EtcdClusterFactory() {}
 

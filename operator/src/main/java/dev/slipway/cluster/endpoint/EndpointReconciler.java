@@ -94,7 +94,7 @@ public final class EndpointReconciler {
         EtcdCluster etcd = resources.ownEtcd().orElse(null);
         if (etcd != null
                 && etcd.isMarkedForDeletion()
-                && etcd.getSpec().deletionProtectionOrDefault()
+                && (resources.isHome() || etcd.getSpec().deletionProtectionOrDefault())
                 && !Names.isSet(etcd, Names.ORPHAN)) {
             return resources.controlPlane().stream()
                     .map(machine -> MemberMachine.slotOf(Names.of(machine)))

@@ -12,7 +12,7 @@ public record Compaction(long targetBytes, long revisionsKept) {
      * Kubernetes keeps only five minutes of history, and cannot compact a full database by itself. Objects that are
      * deleted to make room free none until the revisions of those deletions are compacted.
      */
-    static Compaction of(long quotaBytes, boolean underKubernetes) {
+    public static Compaction of(long quotaBytes, boolean underKubernetes) {
         return new Compaction(quotaBytes / 2, underKubernetes ? 1 : Math.max(1, quotaBytes / BYTES_PER_REVISION));
     }
 }

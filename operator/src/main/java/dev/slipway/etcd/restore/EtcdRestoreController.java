@@ -34,12 +34,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Takes {@link RestorePlanner}'s steps. It talks to the etcd controller only through annotations. */
 public final class EtcdRestoreController implements Controller {
     private static final int STEPS_PER_RECONCILE = 16;
     private static final Duration RECHECK = Duration.ofSeconds(5);
     private static final Duration SETTLED = Duration.ofMinutes(10);
+    private static final Set<Action> STOPS_THE_CLUSTER = Set.of(Action.CLAIM_CLUSTER, Action.RETIRE_MACHINE);
 
     private final Store<EtcdRestore> restores;
     private final Store<EtcdCluster> clusters;
@@ -47,6 +50,7 @@ public final class EtcdRestoreController implements Controller {
     private final SnapshotVerifier snapshots;
     private final BackupContext context;
     private final Entropy entropy;
+    private final Predicate<Key> isHome;
 
     public EtcdRestoreController(
             Store<EtcdRestore> restores,
@@ -54,13 +58,15 @@ public final class EtcdRestoreController implements Controller {
             Store<Machine> machines,
             SnapshotVerifier snapshots,
             BackupContext context,
-            Entropy entropy) {
+            Entropy entropy,
+            Predicate<Key> isHome) {
         this.restores = restores;
         this.clusters = clusters;
         this.machines = machines;
         this.snapshots = snapshots;
         this.context = context;
         this.entropy = entropy;
+        this.isHome = isHome;
         clusters.onChange(cluster -> wakeAllIn(cluster.getMetadata().getNamespace()));
         machines.onChange(machine -> {
             if (Names.annotation(machine, Names.RETIRED) != null) {
@@ -76,7 +82,8 @@ public final class EtcdRestoreController implements Controller {
             // The cluster remembers only its latest restore, and may be gone by now.
             if (restore == null
                     || restore.isMarkedForDeletion()
-                    || restore.getStatus().phase() == Phase.COMPLETED) {
+                    || restore.getStatus().phase() == Phase.COMPLETED
+                    || wasRefusedAtHome(restore)) {
                 return SETTLED;
             }
             Optional<Wait> wait;
@@ -107,6 +114,13 @@ public final class EtcdRestoreController implements Controller {
             // The cache may lack a Machine, or still show one as stopped.
             plan = RestorePlanner.next(observe(restore, cluster, machines.live(clusterKey.namespace(), name -> true)));
         }
+        if (plan instanceof RestoreStep step && STOPS_THE_CLUSTER.contains(step.action()) && isHome.test(clusterKey)) {
+            return Optional.of(
+                    RestorePlanner.refuse(
+                            Reason.HOME_CLUSTER.value(),
+                            "spec.etcdClusterName: the operator runs on EtcdCluster " + clusterKey.name()
+                                    + ", and could not start it again once it had stopped it. Nothing was changed; delete this, and run slipway recover from outside"));
+        }
         if (plan instanceof Wait wait) {
             return Optional.of(wait);
         }
@@ -116,6 +130,13 @@ public final class EtcdRestoreController implements Controller {
             return Optional.of(stay(restore, ReadyState.waiting(Reason.PAUSED, message)));
         }
         return take((RestoreStep) plan, restore, cluster);
+    }
+
+    /** This is final, or a forgotten restore would begin as soon as the objects were moved to another operator. */
+    private static boolean wasRefusedAtHome(EtcdRestore restore) {
+        return ReadyState.of(restore.getStatus().conditions())
+                .filter(readyState -> readyState.is(Reason.HOME_CLUSTER))
+                .isPresent();
     }
 
     private RestorePlanner.Input observe(EtcdRestore restore, EtcdCluster cluster, List<Machine> all) {

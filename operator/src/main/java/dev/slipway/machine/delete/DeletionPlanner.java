@@ -21,6 +21,7 @@ import dev.slipway.machine.record.LaunchRecord;
 import dev.slipway.node.drain.DrainPlanner;
 import dev.slipway.target.ConnectionState;
 import io.fabric8.kubernetes.api.model.Node;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * reconcile works out again how far that has got.
  */
 public final class DeletionPlanner {
+    private static final String AWAITING_OPERATOR = "WaitingForOperator";
+    private static final Duration OPERATOR_STARTS_WITHIN = Duration.ofMinutes(10);
 
     private DeletionPlanner() {}
 
@@ -39,13 +42,15 @@ public final class DeletionPlanner {
      * @param drain null when {@link #needsDrain} says no, or when {@code unlisted} is set
      * @param unlisted why the Node's pods could not be read, once the user's deadline has passed
      * @param anotherServes whether another control-plane Machine of this one's cluster serves
+     * @param missingOperator why the operator on this Machine cannot be spared yet
      */
     public record Input(
             Machine machine,
             @Nullable LaunchObservation observed,
             DrainPlanner.@Nullable Input drain,
             @Nullable String unlisted,
-            boolean anotherServes) {}
+            boolean anotherServes,
+            @Nullable String missingOperator) {}
 
     /** A dead instance runs no pods, and its kubelet would never confirm an eviction. */
     public static boolean needsDrain(Machine machine, LaunchObservation observed) {
@@ -105,6 +110,14 @@ public final class DeletionPlanner {
         List<String> holding = hooks(machine, Names.PRE_DRAIN_HOOK);
         if (!holding.isEmpty()) {
             return held(MachinePhase.DRAINING, holding);
+        }
+        if (input.missingOperator() != null) {
+            String message =
+                    "it stays until the operator runs on the other control-plane machines: " + input.missingOperator();
+            return now.isBefore(deletedAt(machine).plus(OPERATOR_STARTS_WITHIN))
+                    ? Wait.waiting(MachinePhase.DRAINING, AWAITING_OPERATOR, message, Wait.SOON)
+                    : Wait.stalled(MachinePhase.DRAINING, AWAITING_OPERATOR, message)
+                            .within(Wait.RECHECK_SLOW);
         }
         if (input.drain() != null) {
             return Step.ofDrain(

@@ -66,11 +66,13 @@ public final class MachineObserver {
     private final LaunchObserver launches;
     private final NodeNameConflicts names;
     private final Parents parents;
+    private final HomeControlPlane home;
 
     public MachineObserver(MachineContext context, MachineIndex index, Parents parents) {
         this.context = context;
         this.parents = parents;
         this.index = index;
+        this.home = new HomeControlPlane(context, index);
         this.launches = new LaunchObserver(context, index);
         this.names = new NodeNameConflicts(context, index);
     }
@@ -213,7 +215,8 @@ public final class MachineObserver {
                 inFlight.attempt(launch).tokensRenewedAt,
                 inFlight.attendedSince,
                 RebootPlanner.needsDrain(machine, observed) ? drain(machine, observed, null, inFlight) : null,
-                missingAddOn(machine, observed));
+                missingAddOn(machine, observed),
+                context.targets().joinedBy(Key.of(machine), machine.getSpec()).isPresent());
     }
 
     private static @Nullable ReadyState missingAddOn(Machine machine, LaunchObservation observed) {
@@ -243,27 +246,28 @@ public final class MachineObserver {
                 awaitsOwner ? context.handoffs().supplied(name) : Map.of());
     }
 
-    private static StopPlanner.Input stop(Machine machine, LaunchObservation observed, InFlightCalls.Stopping stop) {
+    private StopPlanner.Input stop(Machine machine, LaunchObservation observed, InFlightCalls.Stopping stop) {
         return new StopPlanner.Input(
-                machine, observed, stop.askedAt(), stop.call().state());
+                machine, observed, stop.askedAt(), stop.call().state(), home.holdsQuorum(machine));
     }
 
     private DeletionPlanner.Input deletion(
             Machine machine, @Nullable LaunchObservation observed, InFlightCalls inFlight) {
-        if (observed == null || !DeletionPlanner.needsDrain(machine, observed)) {
-            return new DeletionPlanner.Input(machine, observed, null, null, anotherServes(machine));
+        String missingOperator = home.missingOperator(machine).orElse(null);
+        if (observed == null || missingOperator != null || !DeletionPlanner.needsDrain(machine, observed)) {
+            return new DeletionPlanner.Input(machine, observed, null, null, anotherServes(machine), missingOperator);
         }
         Instant deletedAt = DeletionPlanner.deletedAt(machine);
         try {
             return new DeletionPlanner.Input(
-                    machine, observed, drain(machine, observed, deletedAt, inFlight), null, false);
+                    machine, observed, drain(machine, observed, deletedAt, inFlight), null, false, null);
         } catch (KubernetesClientException e) {
             Instant now = context.clock().instant();
             DeletionSpec deletion = machine.getSpec().deletionOrDefault();
             if (!DrainPlanner.isOverdue(requireNonNull(observed.node()), deletedAt, deletion, now)) {
                 throw e;
             }
-            return new DeletionPlanner.Input(machine, observed, null, CallErrors.describe(e), false);
+            return new DeletionPlanner.Input(machine, observed, null, CallErrors.describe(e), false, null);
         }
     }
 

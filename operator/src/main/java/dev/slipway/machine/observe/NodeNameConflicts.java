@@ -35,11 +35,15 @@ record NodeNameConflicts(MachineContext context, MachineIndex index) {
                 || context.target(machine).nodes().live(binding.nodeName()).isPresent();
     }
 
+    private Optional<Key> joinedBy(Machine machine) {
+        return context.targets().joinedBy(Key.of(machine), machine.getSpec());
+    }
+
     /** Returns the cluster's other Machines that are launched, or being launched, under this node name. */
     private Stream<Machine> competitors(Machine machine, String nodeName) {
         return index.ofNodeName(nodeName).stream()
                 .filter(other -> other.getSpec().hasNode() && !Key.of(other).equals(Key.of(machine)))
-                .filter(other -> MachineContext.clusterOf(other).equals(MachineContext.clusterOf(machine)))
+                .filter(other -> joinedBy(other).equals(joinedBy(machine)))
                 .filter(other -> LaunchRecord.readable(other)
                         .filter(launch -> !launch.isRefused()
                                 && (launch.instance() == null

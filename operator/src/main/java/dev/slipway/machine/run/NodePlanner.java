@@ -47,9 +47,7 @@ final class NodePlanner {
             return rebooting.get();
         }
         List<Problem> problems = NodeValidation.check(machine.getSpec(), "spec");
-        String account = machine.getSpec().clusterName() == null
-                ? null
-                : InstanceRef.accountOf(launch.connection(), launch.account());
+        String account = input.joinsACluster() ? InstanceRef.accountOf(launch.connection(), launch.account()) : null;
         Optional<JsonPatch> patch = Cordon.undo(node)
                 .or(() -> problems.isEmpty() ? NodeLink.patch(node, machine, account) : Optional.empty());
         if (patch.isPresent()) {

@@ -49,6 +49,7 @@ public final class RunningPlanner {
      * @param attendedSince when this process first saw the Machine, or its last pause ended
      * @param drain null unless a reboot needs one
      * @param missingAddOn what the whole cluster lacks, if a worker that has not been Ready yet waits for it
+     * @param joinsACluster whether a Cluster object stands for the Node's cluster, whose stale Nodes are then swept
      */
     public record Input(
             Machine machine,
@@ -62,7 +63,8 @@ public final class RunningPlanner {
             Instant tokensRenewedAt,
             Instant attendedSince,
             DrainPlanner.@Nullable Input drain,
-            @Nullable ReadyState missingAddOn) {
+            @Nullable ReadyState missingAddOn,
+            boolean joinsACluster) {
 
         public LaunchRecord launch() {
             return observed.launch();

@@ -30,9 +30,16 @@ public final class StopPlanner {
 
     private StopPlanner() {}
 
-    /** @param askedAt when this process first saw the annotation */
+    /**
+     * @param askedAt when this process first saw the annotation
+     * @param holdsHomeQuorum whether the operator's own cluster would lose its quorum with this instance
+     */
     public record Input(
-            Machine machine, LaunchObservation observed, Instant askedAt, BackgroundCall.State<Boolean> call) {}
+            Machine machine,
+            LaunchObservation observed,
+            Instant askedAt,
+            BackgroundCall.State<Boolean> call,
+            boolean holdsHomeQuorum) {}
 
     /** A deletion takes priority, except that the instance is stopped while a hook or the drain holds the deletion. */
     public static boolean yieldsTo(Plan usual, Machine machine) {
@@ -109,6 +116,13 @@ public final class StopPlanner {
                     Reason.STOP_REFUSED,
                     "the annotation " + Names.STOP + " is set, but " + cloud + " cannot stop instances; power off "
                             + binding.id() + " yourself, or remove the annotation");
+        }
+        if (input.holdsHomeQuorum()) {
+            return Wait.stalled(
+                    Wait.phaseOf(input.machine()),
+                    Reason.STOP_REFUSED,
+                    "the cluster that the operator runs in would lose its quorum without " + instance
+                            + ", and nobody could then remove the annotation " + Names.STOP + "; remove it");
         }
         if (input.call().isDue(now, ASK_AGAIN_AFTER)) {
             return new Step(act -> act.instance().stop(observed.launch()));

@@ -21,11 +21,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Connects to each Cluster that is asked about, for as long as that exists. */
 public final class TargetRegistry implements Targets {
     final ConfigObjects objects;
     private final Store<Cluster> clusters;
+    private final Supplier<Optional<Key>> home;
     private final Connector connector;
     private final InstantSource clock;
     private final Clouds.ExecutorFactory executors;
@@ -36,11 +38,13 @@ public final class TargetRegistry implements Targets {
 
     public TargetRegistry(
             Store<Cluster> clusters,
+            Supplier<Optional<Key>> home,
             ConfigObjects objects,
             Connector connector,
             InstantSource clock,
             Clouds.ExecutorFactory executors) {
         this.clusters = clusters;
+        this.home = home;
         this.objects = objects;
         this.connector = connector;
         this.clock = clock;
@@ -92,6 +96,11 @@ public final class TargetRegistry implements Targets {
     @Override
     public Optional<Cluster> cluster(Key key) {
         return clusters.get(key);
+    }
+
+    @Override
+    public Optional<Key> home() {
+        return home.get();
     }
 
     @Override

@@ -584,6 +584,63 @@ spec:
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: slipway-home-cluster
+spec:
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - slipway.dev
+      apiVersions:
+      - '*'
+      operations:
+      - DELETE
+      resources:
+      - clusters
+  validations:
+  - expression: '!oldObject.?status.?home.orValue(false) || !(''slipway.dev/cluster''
+      in oldObject.metadata.?finalizers.orValue([])) || oldObject.metadata.?annotations[?''slipway.dev/orphan''].orValue(''false'').lowerAscii()
+      != ''false'' || request.?options.?propagationPolicy.orValue('''') == ''Orphan''
+      || has(namespaceObject.metadata.deletionTimestamp)'
+    message: 'this is the cluster that you are talking to, and it manages itself:
+      run slipway destroy to take it down, or slipway move to hand it to another cluster'
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: slipway-home-parts
+spec:
+  matchConstraints:
+    objectSelector:
+      matchLabels:
+        slipway.dev/home: "true"
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - '*'
+      operations:
+      - DELETE
+      resources:
+      - namespaces
+    - apiGroups:
+      - apiextensions.k8s.io
+      apiVersions:
+      - '*'
+      operations:
+      - DELETE
+      resources:
+      - customresourcedefinitions
+  validations:
+  - expression: "false"
+    message: 'this cluster needs it to manage itself: run slipway destroy to take
+      the cluster down, or, if it is managed from elsewhere now, remove the label
+      slipway.dev/home'
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: slipway-cascade-orphan
@@ -598,5 +655,23 @@ metadata:
   name: slipway-deletion-protection
 spec:
   policyName: slipway-deletion-protection
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: slipway-home-cluster
+spec:
+  policyName: slipway-home-cluster
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: slipway-home-parts
+spec:
+  policyName: slipway-home-parts
   validationActions:
   - Deny

@@ -148,7 +148,7 @@ class VirtualIpTest {
                 .setAnnotations(Map.of(
                         Names.PARENT, "EtcdCluster/demo", Names.ENDPOINT_HOOK, "", Names.API_SERVER, health.text()));
         return ClusterReadiness.disconnected(
-                new ClusterResources(cluster(endpoint, ""), null, List.of(), List.of(), List.of(machine)),
+                new ClusterResources(cluster(endpoint, ""), null, List.of(), List.of(), List.of(machine), false),
                 ConnectionState.disconnected(
                         ConnectionState.Phase.UNREACHABLE, "No route to host", now.minusSeconds(silentForSeconds)),
                 now);
