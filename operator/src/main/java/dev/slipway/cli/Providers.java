@@ -74,17 +74,9 @@ public final class Providers {
         return new Endpoints().providers(hosts);
     }
 
-    public static Logins logins() {
-        return logins(Route.DIRECT);
-    }
-
     /** The SSH library is loaded only when this is first used. */
     public static Logins logins(Route route) {
         return secret -> SshShell.with(secret, route);
-    }
-
-    public List<CloudProvider> create(double rateScale, MeterRegistry meters, HostObjects hosts) {
-        return create(rateScale, meters, hosts, Route.DIRECT);
     }
 
     public List<CloudProvider> create(double rateScale, MeterRegistry meters, HostObjects hosts, Route route) {

@@ -87,7 +87,7 @@ public final class JumpHost implements Route {
             }
             // Some clients hide the cause, and no retry will help.
             String refusal = describeRefusal(host, port, e);
-            if (forbidden.add(refusal)) {
+            if (forbidden.add(host + " " + port)) {
                 notices.accept(refusal + "; " + ALLOW_FORWARDING);
             }
             throw new IOException(refusal, e);

@@ -34,10 +34,6 @@ public final class HttpsApiServers implements ApiServers {
 
     private record Reply(int status, String body) {}
 
-    public HttpsApiServers() {
-        this(Route.DIRECT);
-    }
-
     public HttpsApiServers(Route route) {
         this.route = route;
     }

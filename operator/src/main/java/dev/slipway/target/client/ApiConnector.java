@@ -35,10 +35,6 @@ public final class ApiConnector implements Connector {
     private final InstantSource clock;
     private final Route route;
 
-    public ApiConnector(InstantSource clock) {
-        this(clock, Route.DIRECT);
-    }
-
     public ApiConnector(InstantSource clock, Route route) {
         this.clock = clock;
         this.route = route;
