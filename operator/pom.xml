@@ -357,6 +357,24 @@
 
   <build>
     <finalName>slipway</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- slipway init copies these. -->
+      <resource>
+        <directory>../samples</directory>
+        <targetPath>dev/slipway/cli/init</targetPath>
+        <includes>
+          <include>addons/*.yaml</include>
+          <include>aws/*.yaml</include>
+          <include>azure/*.yaml</include>
+          <include>gce/*.yaml</include>
+          <include>hosts/*.yaml</include>
+          <include>incus/*.yaml</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -1,6 +1,6 @@
 # CoreDNS for a Cluster that Slipway builds. List it there: initialManifests: [{configMapName: coredns}]
 # It runs on workers, and needs a network plugin, and kube-proxy or something in its place.
-# Edit the lines marked EDIT if the Cluster's network is not the default one.
+# It assumes the Cluster's default domain and Service range.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -30,7 +30,7 @@ data:
     data:
       Corefile: |
         . {
-          # EDIT: the Cluster's network.dnsDomain
+          # This is the Cluster's network.dnsDomain.
           kubernetes cluster.local in-addr.arpa ip6.arpa {
             fallthrough in-addr.arpa ip6.arpa
           }
@@ -54,7 +54,7 @@ data:
       namespace: kube-system
       labels: {k8s-app: kube-dns}
     spec:
-      clusterIP: 10.96.0.10  # EDIT: the tenth address of the Cluster's first service range, which kubelets are given
+      clusterIP: 10.96.0.10  # the tenth address of the Cluster's first service range, which kubelets are given
       selector: {k8s-app: kube-dns}
       ports:
         - {name: dns, port: 53, protocol: UDP}

@@ -1,5 +1,5 @@
 # kube-proxy for a Cluster that Slipway builds. List it there: initialManifests: [{configMapName: kube-proxy}]
-# Edit the lines marked EDIT. Slipway applies this once, so upgrading kube-proxy is up to you.
+# Slipway applies this once, so upgrading kube-proxy is up to you.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -32,10 +32,10 @@ data:
           tolerations: [{operator: Exists}]
           containers:
             - name: kube-proxy
-              image: registry.k8s.io/kube-proxy:v1.34.3  # EDIT: no newer than the Cluster's kubernetesVersion
+              image: registry.k8s.io/kube-proxy:v1.34.3  # no newer than the Cluster's kubernetesVersion
               command: [/usr/local/bin/kube-proxy]
               args:
-                - --cluster-cidr=10.244.0.0/16  # EDIT: the Cluster's network.podCIDRs
+                - --cluster-cidr=10.244.0.0/16  # the Cluster's network.podCIDRs
                 - --hostname-override=$(NODE_NAME)
                 - --proxy-mode=iptables
                 # With these it sets no sysctl, and so needs no privileged container. A NodeClass has sysctls.
@@ -45,7 +45,8 @@ data:
                 - --iptables-localhost-nodeports=false
               env:
                 # The Service "kubernetes" works only once kube-proxy does.
-                - {name: KUBERNETES_SERVICE_HOST, value: "10.77.0.11"}  # EDIT: the Cluster's endpoint
+                - name: KUBERNETES_SERVICE_HOST
+                  value: "10.77.0.11"  # EDIT ENDPOINT: the host of the Cluster's endpoint
                 - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
                 - name: NODE_NAME
                   valueFrom: {fieldRef: {fieldPath: spec.nodeName}}

@@ -1,9 +1,10 @@
+# A pool of workers. Slipway keeps this many, and replaces any that fails.
 apiVersion: slipway.dev/v1alpha1
 kind: MachineSet
 metadata:
   name: prod-workers
 spec:
-  replicas: 3
+  replicas: 2
   template:
     spec:
       clusterName: prod

@@ -1,48 +1,5 @@
-# A cluster on GCE, with its controller manager, the persistent disk CSI driver and Cilium. setup.sh applies it.
-# It uses the network, the Secret and the load balancer from docs/getting-started/gce.md.
-apiVersion: slipway.dev/v1alpha1
-kind: NodeClass
-metadata:
-  name: prod-control-plane
-spec:
-  gce:
-    project: example-prod
-    region: europe-west1
-    image: {project: ubuntu-os-cloud, family: ubuntu-2404-lts-amd64}
-    subnetwork: nodes
-    networkTags: [slipway, prod-control-plane]
-    # The controller manager and the CSI controller run here, on the host's network, and act as this account.
-    serviceAccount: {email: prod-control-plane@example-prod.iam.gserviceaccount.com}
-  credentials: {secretName: gce}
-  instanceTypes: [n2-standard-2]
-  kubelet: {cloudProvider: External}
-  files:
-    # The controller manager's manifest mounts this path. It finds the project and the network by itself.
-    - path: /etc/kubernetes/cloud.config
-      content: |
-        [global]
-        multizone = true
-        subnetwork-name = nodes
-        node-tags = prod-workers
----
-apiVersion: slipway.dev/v1alpha1
-kind: NodeClass
-metadata:
-  name: prod-workers
-spec:
-  gce:
-    project: example-prod
-    region: europe-west1
-    image: {project: ubuntu-os-cloud, family: ubuntu-2404-lts-amd64}
-    subnetwork: nodes
-    # The controller manager opens a LoadBalancer Service's ports on the tag prod-workers.
-    networkTags: [slipway, prod-workers]
-    # This account has no roles. Grant it roles/artifactregistry.reader to pull private images.
-    serviceAccount: {email: prod-workers@example-prod.iam.gserviceaccount.com}
-  credentials: {secretName: gce}
-  instanceTypes: [n2-standard-2, e2-standard-2]
-  kubelet: {cloudProvider: External}
----
+# A cluster on Google Compute Engine, behind an internal load balancer.
+# docs/getting-started/gce.md prepares all that these files name.
 apiVersion: slipway.dev/v1alpha1
 kind: Cluster
 metadata:
@@ -50,32 +7,38 @@ metadata:
 spec:
   kubernetesVersion: 1.34.3
   controlPlane:
+    # Three machines survive the loss of one. One is enough for a trial.
     replicas: 3
     template:
-      spec: {nodeClassName: prod-control-plane}
+      spec:
+        nodeClassName: prod-control-plane
     endpoint:
-      host: 10.0.15.250
+      host: 10.0.15.250  # EDIT ENDPOINT: the load balancer's address
       gce:
+        # The load balancer's instance groups. The machines are spread over their zones.
         instanceGroups:
-          - {zone: europe-west1-b, name: prod-api}
-          - {zone: europe-west1-c, name: prod-api}
-          - {zone: europe-west1-d, name: prod-api}
+          - name: prod-api
+            zone: europe-west1-b  # EDIT ZONE_1: the first group's zone
+          - name: prod-api
+            zone: europe-west1-c  # EDIT ZONE_2: the second group's zone
+          - name: prod-api
+            zone: europe-west1-d  # EDIT ZONE_3: the third group's zone
   etcd:
     version: 3.5.16
-    # Add keyRecipients, or the Cluster reports BackupKeysMissing. age-keygen -o key.txt prints a public key for it.
+    # Slipway takes a backup every hour. slipway recover needs one, and the private key that opens it.
     backup:
-      gcs: {bucket: example-prod-etcd, prefix: prod/, credentialsSecretName: gce}
+      gcs:
+        bucket: example-backups  # EDIT BUCKET: the bucket for backups
+        prefix: prod/
+      keyRecipients:
+        - age12e5vn8sdzpkqnszwaw7622khuppjc679sdcfjgxx2xrzqmrdyyvsentkzh  # EDIT AGE_RECIPIENT: the public key that age-keygen printed
   network:
+    # This range and that of Services, 10.96.0.0/12, must not overlap your network. flannel.yaml and kube-proxy.yaml repeat it.
     podCIDRs: [10.244.0.0/16]
-  initialManifests: [{configMapName: prod-addons}, {configMapName: coredns}]
----
-apiVersion: slipway.dev/v1alpha1
-kind: MachineSet
-metadata:
-  name: prod-workers
-spec:
-  replicas: 2
-  template:
-    spec:
-      clusterName: prod
-      nodeClassName: prod-workers
+  # Slipway applies these once, when the API first serves. After that, you upgrade them.
+  initialManifests:
+    - configMapName: kube-proxy
+    - configMapName: flannel
+    - configMapName: coredns
+    # For LoadBalancer Services and volumes. cloud-addons.sh writes this ConfigMap, and enables every line like the next.
+    #+ - configMapName: cloud-addons

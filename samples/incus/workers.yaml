@@ -1,11 +1,11 @@
-# Two workers of that cluster. They wait until its API serves.
+# A pool of workers. Slipway keeps this many, and replaces any that fails.
 apiVersion: slipway.dev/v1alpha1
 kind: MachineSet
 metadata:
-  name: home-workers
+  name: prod-workers
 spec:
   replicas: 2
   template:
     spec:
-      clusterName: home
+      clusterName: prod
       nodeClassName: incus

@@ -27,7 +27,7 @@ fingerprint() {
   (cd "$ROOT" && { find "$@" -type f -exec cksum {} + 2>/dev/null || true; } | sort | digest)
 }
 
-sources_fingerprint() { fingerprint pom.xml .mvn {operator,lab}/{pom.xml,src/main}; }
+sources_fingerprint() { fingerprint pom.xml .mvn samples {operator,lab}/{pom.xml,src/main}; }
 products_fingerprint() { fingerprint operator/target/slipway lab/target/lab; }
 
 # record_build SOURCES_FINGERPRINT: the stamp covers the products too, as a plain `mvn package` may replace them.

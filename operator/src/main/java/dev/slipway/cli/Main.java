@@ -7,6 +7,7 @@ import dev.slipway.cli.backup.BackupCommand;
 import dev.slipway.cli.create.CreateCommand;
 import dev.slipway.cli.destroy.DestroyCommand;
 import dev.slipway.cli.doctor.DoctorCommand;
+import dev.slipway.cli.init.InitCommand;
 import dev.slipway.cli.offline.RenderCommand;
 import dev.slipway.cli.offline.ValidateCommand;
 import dev.slipway.cli.operator.RunCommand;
@@ -26,6 +27,7 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.VersionProvider.class,
         subcommands = {
+            InitCommand.class,
             CreateCommand.class,
             RecoverCommand.class,
             DestroyCommand.class,

@@ -7,32 +7,26 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.slipway.api.NodeClassSpec;
-import dev.slipway.cli.doctor.DoctorCommand;
 import dev.slipway.lab.TestCloud;
 import dev.slipway.lab.admin.NewImage;
 import dev.slipway.lab.aws.AwsCliCalls;
 import dev.slipway.lab.core.Software;
 import dev.slipway.lab.core.State;
-import dev.slipway.lab.e2e.support.Yaml;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 
 /**
  * Pastes the commands of the getting-started page into a shell that has stand-ins for its programs. It then repeats them in a
- * new lab account, where the page's manifests and samples/aws have only what those commands made and granted.
+ * new lab account, where the page's manifests and those of slipway init have only what those commands made and granted.
  */
 class AwsPageIT {
     private static final Path PAGE = Path.of("../docs/getting-started/aws.md");
@@ -44,15 +38,6 @@ class AwsPageIT {
             printf '%s\\037' "${0##*/}" "$@" >>calls
             printf '\\036' >>calls
             case $2 in
-              authorize-security-group-ingress) twice=InvalidPermission.Duplicate ;;
-              create-role | create-instance-profile | configmap) twice=EntityAlreadyExists ;;
-              add-role-to-instance-profile) twice=LimitExceeded ;;
-            esac
-            case $* in *--dry-run*) twice= ;; esac
-            made=made-$(echo "$*" | cksum)
-            if [ "$twice" ] && [ -e "$made" ]; then echo "An error occurred ($twice)" >&2 && exit 254; fi
-            : >"$made"
-            case $2 in
               describe-vpcs) echo vpc-0a000000000000001 ;;
               describe-subnets) printf 'subnet-0a000000000000001\\tsubnet-0a000000000000002\\tsubnet-0a000000000000003\\n' ;;
               create-security-group | describe-security-groups) echo sg-0a000000000000001 ;;
@@ -60,7 +45,6 @@ class AwsPageIT {
               put-rule) echo arn:aws:events:eu-west-1:123456789012:rule/slipway-prod ;;
               create-target-group | describe-target-groups) echo arn:aws:elasticloadbalancing:eu-west-1:123456789012:targetgroup/api-1/0a00000000000001 ;;
               describe-load-balancers) echo api-1-0123456789abcdef.elb.eu-west-1.amazonaws.com ;;
-              get-role) echo "arn:aws:iam::123456789012:role/$4" ;;
               create-load-balancer) echo arn:balancer ;;
             esac
             """;
@@ -75,10 +59,7 @@ class AwsPageIT {
     @ParameterizedTest
     @ValueSource(strings = {"bash --norc -eu", "zsh -feui +m +Z"})
     void theCommandsMakeWhatThePagesClassSelects(String shell) throws Exception {
-        List<String> commands = new ArrayList<>(PastedCommands.blocks(PAGE, "sh"));
-        // The sample's script must be safe to run again.
-        commands.add(commands.get(commands.size() - 1));
-        var pasted = PastedCommands.run(shell, directory, "aws", STAND_IN, commands);
+        var pasted = PastedCommands.run(shell, directory, "aws", STAND_IN, PastedCommands.blocks(PAGE, "sh"));
         String manifests = PastedCommands.blocks(PAGE, "yaml").get(0);
 
         JsonNode aws = new YAMLMapper().readTree(manifests).at("/spec/aws");
@@ -104,19 +85,28 @@ class AwsPageIT {
 
         Files.writeString(directory.resolve("build.yaml"), manifests);
         repeatInTheLab(pasted.calls(), aws.at("/image/ssmParameter").asText());
-        List<List<String>> doctors = pasted.calls().stream()
-                .filter(words -> words.get(0).equals("slipway"))
-                .distinct()
-                .toList();
-        assertThat(doctors).extracting(words -> words.get(3)).containsExactly("build.yaml", "prod.yaml");
-        for (List<String> doctor : doctors) {
-            List<ObjectNode> objects = withLabCredentials(doctor.get(3));
-            assertThat(pasted.calls()).contains(List.of("kubectl", "apply", "-f", doctor.get(3)));
-            assertEveryCheckPasses(doctor);
-            objects.stream()
-                    .filter(object -> object.path("kind").asText().equals("NodeClass"))
-                    .forEach(this::launchAndRemove);
+        assertThat(pasted.calls())
+                .filteredOn(call -> call.containsAll(List.of("attach-role-policy", "prod-control-plane")))
+                .map(call -> call.get(call.size() - 1))
+                .contains(
+                        "arn:aws:iam::123456789012:policy/slipway", "arn:aws:iam::123456789012:policy/slipway-backups");
+        JsonNode backups =
+                PageObjects.read(directory.resolve("prod")).of("Cluster").get(0).at("/spec/etcd/backup/s3");
+        assertThat(pasted.call("mb")).endsWith("s3://" + backups.path("bucket").asText());
+        assertThat(directory.resolve("backup-policy.json"))
+                .content()
+                .contains(":::" + backups.path("bucket").asText() + "/"
+                        + backups.path("prefix").asText() + "*");
+
+        for (String name : Stream.concat(Stream.of("build.yaml"), PastedCommands.DIRECTORIES.stream())
+                .toList()) {
+            PageObjects objects = PageObjects.read(directory.resolve(name));
+            assertEveryCheckPasses(objects);
+            objects.of("NodeClass").forEach(this::launchAndRemove);
         }
+        assertThat(PageObjects.read(directory.resolve("prod-at-create")).of("NodeClass"))
+                .allMatch(
+                        each -> each.at("/spec/kubelet/cloudProvider").asText().equals("External"));
     }
 
     private void repeatInTheLab(List<List<String>> calls, String imageParameter) throws IOException {
@@ -130,41 +120,19 @@ class AwsPageIT {
         }
     }
 
-    /** The manifests use the process's own credentials, which would lead to the real AWS. */
-    private List<ObjectNode> withLabCredentials(String name) throws IOException {
-        Path file = directory.resolve(name);
-        List<ObjectNode> objects = new ArrayList<>();
-        for (String document : Files.readString(file).split("(?m)^---$", -1)) {
-            ObjectNode object = Yaml.parse(document);
-            if (object.path("kind").asText().equals("NodeClass")) {
-                object.withObject("/spec/credentials").put("secretName", "lab");
-            }
-            objects.add(object);
-        }
-        objects.add(Yaml.parse("{apiVersion: v1, kind: Secret, metadata: {name: lab}}")
-                .set("stringData", JSON.valueToTree(TestCloud.awsSecret(lab.url()))));
-        Files.writeString(
-                file, objects.stream().map(ObjectNode::toString).collect(Collectors.joining("\n---\n", "---\n", "\n")));
-        return objects;
-    }
+    private void assertEveryCheckPasses(PageObjects objects) throws IOException {
+        JsonNode lines = objects.doctor(
+                TestCloud.awsSecret(lab.url()),
+                "s3: {bucket: backups, endpoint: '%s'}".formatted(lab.url()),
+                "--installation=prod",
+                "--operator-address=172.31.0.10");
 
-    private void assertEveryCheckPasses(List<String> command) throws IOException {
-        List<String> arguments = new ArrayList<>(command.subList(2, command.size()));
-        arguments.set(1, directory.resolve(arguments.get(1)).toString());
-        arguments.addAll(List.of("--cloud-only", "--installation", "prod", "-o", "JSON"));
-        var out = new StringWriter();
-        int exit = new CommandLine(new DoctorCommand())
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(out))
-                .execute(arguments.toArray(String[]::new));
-
-        assertThat(exit).as(out.toString()).isZero();
-        assertThat(JSON.readTree(out.toString()))
+        assertThat(lines)
                 .filteredOn(line -> line.path("check")
                         .asText()
                         .matches("permissions|image|route|quota|firewall|load balancer|tags"))
-                // The page's first class joins a cluster whose addresses are not known.
-                .filteredOn(line -> !command.contains("build.yaml")
+                // The page's single machine joins a cluster whose addresses are not known.
+                .filteredOn(line -> !objects.path().endsWith("build.yaml")
                         || !line.path("message").asText().contains("port 10250"))
                 .isNotEmpty()
                 .allMatch(line -> line.path("result").asText().equals("Passed"));

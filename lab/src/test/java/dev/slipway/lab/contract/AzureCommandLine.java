@@ -16,6 +16,8 @@ import java.util.stream.Collectors;
 /** Does in the lab's subscription what recorded {@code az} commands ask for. It refuses a name that no command created. */
 final class AzureCommandLine {
     static final String CLIENT = "the-client";
+    /** This is one of Azure's own roles, whose actions the lab does not know. */
+    static final String BLOB_ROLE = "Storage Blob Data Contributor";
 
     private static final String SUBSCRIPTION = "/subscriptions/" + LabAzure.SUBSCRIPTION;
 
@@ -49,6 +51,8 @@ final class AzureCommandLine {
                 roles.put(role.path("Name").asText(), role);
             }
             case "role assignment create" -> assign();
+            case "storage account create" -> created.add(id("Storage/storageAccounts", "name"));
+            case "storage container-rm create" -> existing("Storage/storageAccounts", "storage-account");
             case "identity create" -> create("ManagedIdentity/userAssignedIdentities", "{}");
             case "identity show" -> existing("ManagedIdentity/userAssignedIdentities", "name");
             case "network public-ip create" -> create("Network/publicIPAddresses", "{}");
@@ -70,7 +74,6 @@ final class AzureCommandLine {
                         "{addressPrefix: %s, defaultOutboundAccess: false, natGateway: {id: %s}}"
                                 .formatted(option("address-prefixes"), existing("Network/natGateways", "nat-gateway")));
             case "network nsg create" -> create("Network/networkSecurityGroups", "{}");
-            case "network nsg show" -> existing("Network/networkSecurityGroups", "name");
             case "network nsg rule create" -> existing("Network/networkSecurityGroups", "nsg-name");
             case "network lb create" -> createBalancer();
             case "network lb probe create" ->
@@ -84,8 +87,12 @@ final class AzureCommandLine {
     }
 
     private void assign() {
-        assertThat(roles).containsKey(option("role"));
         assertThat(created).contains(option("scope"));
+        if (option("role").equals(BLOB_ROLE)) {
+            actionsByAssignee.get(option("assignee")).add(BLOB_ROLE);
+            return;
+        }
+        assertThat(roles).containsKey(option("role"));
         JsonNode role = roles.get(option("role"));
         assertThat(option("scope")).startsWith(role.at("/AssignableScopes/0").asText());
         assertThat(option("scope").equals(SUBSCRIPTION))

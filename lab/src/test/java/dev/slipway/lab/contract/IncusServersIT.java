@@ -1,6 +1,7 @@
 package dev.slipway.lab.contract;
 
 import static dev.slipway.lab.contract.IncusContractIT.assertRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -13,7 +14,6 @@ import dev.slipway.cloud.CloudException.Kind;
 import dev.slipway.cloud.Instance;
 import dev.slipway.cloud.LaunchRequest;
 import dev.slipway.cloud.incus.IncusProvider;
-import dev.slipway.kube.Json;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.RunningLab;
 import dev.slipway.lab.e2e.support.Yaml;
@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +66,7 @@ class IncusServersIT {
     void thePageLeadsToAProjectInWhichTheSamplesLaunch() throws Exception {
         Path image = IncusProject.buildImage(directory.resolve("image"), "cloud");
         String commands = PastedCommands.blocks(RunningLab.ROOT.resolve("docs/getting-started/incus.md"), "sh").stream()
-                .filter(block -> block.contains("sudo incus"))
+                .filter(block -> block.contains("sudo incus") || block.contains("slipway init"))
                 .collect(Collectors.joining());
         Dev.program(List.of(
                 "bash",
@@ -75,6 +76,8 @@ class IncusServersIT {
                 """
                 dev=$1 image=$2
                 cd "$3"
+                slipway() { "$dev" slipway "$@"; }
+                age-keygen() { echo age1u4hjjyw5xhax8gkyvg4g0ffanumsej5ydwdcgrwta766ur39jftqzpcsm4; }
                 sudo() {
                   case $* in
                     'incus image copy images:debian/13/cloud local: --vm --target-project '*)
@@ -88,19 +91,20 @@ class IncusServersIT {
                 RunningLab.ROOT + "/dev",
                 image.toString(),
                 directory.toString()));
-        Map<String, String> keys = new HashMap<>();
-        for (String key : List.of("server.crt", "tls.crt", "tls.key")) {
-            keys.put(
-                    key, Files.readString(directory.resolve("incus-credentials").resolve(key)));
-        }
-        keys.put("url", RunningLab.read(RunningLab.ROOT.resolve(".lab/spare-1/incus/host-url")));
-        ObjectNode secret = Yaml.parse("{apiVersion: v1, kind: Secret, metadata: {name: incus}}");
-        secret.set("stringData", Json.tree(keys));
-        ObjectNode nodeClass = Yaml.sample("incus/nodeclass.yaml");
+        PageObjects objects = PageObjects.read(directory.resolve("prod"));
+        ObjectNode secret = objects.of("Secret").get(0);
+        String url = RunningLab.read(RunningLab.ROOT.resolve(".lab/spare-1/incus/host-url"));
+        secret.withObject("/stringData").put("url", url);
+        Map<String, String> keys = new HashMap<>(Map.of("url", url));
+        secret.path("data")
+                .forEachEntry((key, value) ->
+                        keys.put(key, new String(Base64.getDecoder().decode(value.asText()), UTF_8)));
+        ObjectNode nodeClass = objects.of("NodeClass").get(0);
         nodeClass.withObject("/spec/incus").put("type", "Container");
+        // The page's bucket is on a server that does not exist.
+        objects.of("Cluster").get(0).withObject("/spec/etcd").remove("backup");
 
-        var run = DoctorContract.Run.of(
-                directory, secret, nodeClass, Yaml.sample("incus/cluster.yaml"), Yaml.sample("incus/workers.yaml"));
+        var run = DoctorContract.Run.of(directory, objects.all().toArray(ObjectNode[]::new));
 
         // Whether there is room for the whole sample depends on this host's memory.
         assertThat(run.with("Failed"))

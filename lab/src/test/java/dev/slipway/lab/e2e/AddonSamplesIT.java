@@ -15,7 +15,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What is inside the ConfigMaps of samples/addons/, which a dry run of the samples does not look at. */
 class AddonSamplesIT extends EndToEnd {
     @ParameterizedTest
-    @CsvSource({"kube-proxy, daemonset.apps/kube-proxy", "coredns, deployment.apps/coredns"})
+    @CsvSource({
+        "kube-proxy, daemonset.apps/kube-proxy",
+        "flannel, daemonset.apps/flannel",
+        "coredns, deployment.apps/coredns"
+    })
     void theManifestsPassAServerSideDryRun(String addon, String workload, @TempDir Path directory) throws IOException {
         String manifests = Yaml.sample("addons/" + addon + ".yaml")
                 .at("/data/" + addon + ".yaml")

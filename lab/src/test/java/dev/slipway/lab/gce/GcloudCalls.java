@@ -65,7 +65,8 @@ public final class GcloudCalls {
         Flags flag = key -> requireNonNull(flags.remove(key), () -> arguments + " needs --" + key);
         if (command.startsWith("services enable")) {
             words.forEach(word -> add("services", word));
-        } else if (command.matches("config set .*|projects describe|iam workload-identity-pools .*")) {
+        } else if (command.matches(
+                "config (get|set .*)|auth application-default|projects describe|iam workload-identity-pools .*")) {
             flags.clear();
         } else if (command.startsWith("compute ")) {
             compute(command.substring("compute ".length()), name, flag, flags);

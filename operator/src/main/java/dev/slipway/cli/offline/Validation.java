@@ -76,6 +76,10 @@ final class Validation {
                 .toList();
         this.total = manifests.count();
         for (Manifest manifest : kept) {
+            // Any other error in the object would most likely be about a mark too.
+            if (diagnostics.addAll(UnfilledValues.in(manifest))) {
+                continue;
+            }
             List<Problem> problems =
                     ConfigManifests.covers(manifest) ? ConfigManifests.check(manifest) : check(manifest, schemas);
             problems.stream()

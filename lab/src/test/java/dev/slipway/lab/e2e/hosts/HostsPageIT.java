@@ -1,127 +1,87 @@
 package dev.slipway.lab.e2e.hosts;
 
-import static dev.slipway.lab.e2e.support.Waits.eventually;
+import static dev.slipway.lab.e2e.support.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.lab.e2e.support.Dev;
+import dev.slipway.lab.e2e.laptop.Laptop;
+import dev.slipway.lab.e2e.laptop.PageOnLaptop;
 import dev.slipway.lab.e2e.support.EndToEnd;
-import dev.slipway.lab.e2e.support.Runbook;
 import dev.slipway.lab.e2e.support.RunningLab;
-import dev.slipway.lab.e2e.support.TestCluster;
-import dev.slipway.lab.e2e.support.TestEtcd;
 import dev.slipway.lab.e2e.support.TestVirtualIp;
-import dev.slipway.lab.e2e.support.Yaml;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** A reader follows docs/getting-started/hosts.md with one server, and then adds the other two. */
+/** A reader follows docs/getting-started/hosts.md on a laptop. */
 @Tag("long")
-@Isolated("the sample's names are fixed")
+@Isolated("the Hosts' names are fixed")
 class HostsPageIT extends EndToEnd {
-    /** The workstation: its OpenSSH is the servers', and its network is the lab's. */
-    private static final String WORKSTATION = """
-            root='%s' servers=(%s)
-            ssh() { "$root/dev" host ssh "${servers[${1#admin@10.0.1.1} - 1]}" "${@:2}"; }
-            ssh-keygen() (
-              source "$root/lab/host/lib/debian.sh"
-              exec_debian "$root/.lab/images/server"{,/root/usr/bin/ssh-keygen} "$@"
-            )
-            kubectl() {
-              [[ $1 == --kubeconfig ]] || { "$root/dev" kubectl "$@"; return; }
-              env -u https_proxy -u HTTPS_PROXY HOME="$PWD" nsenter --net=/run/netns/%s kubectl "$@"
-            }
-            """;
+    private static final String KUBECTL = "kubectl --kubeconfig prod.kubeconfig ";
 
-    @TempDir
-    Path directory;
+    private PageOnLaptop page;
+    private List<ServerState> before;
 
-    @Test
-    void thePageBuildsAClusterAndHandsTheServersBack() throws IOException {
+    @BeforeEach
+    void describeTheCluster() {
         List<TestServer> servers =
                 Stream.generate(() -> new TestServer(lab)).limit(3).toList();
-        String address = TestVirtualIp.take(lab).host();
-        Dev.program(List.of("cp", "-R", "samples", directory.toString()));
-        Runbook page = new Runbook("getting-started/hosts.md", directory)
-                .after(WORKSTATION.formatted(
-                        RunningLab.ROOT,
-                        String.join(" ", servers.stream().map(TestServer::name).toList()),
-                        lab.setting("LAB_NETWORK")));
-        lab.afterwards(() -> removeAll(page));
-        lab.onFailure(() -> page.run("slipway status --namespace default || true"));
-
-        List<String> hostKeys = page.follow("1. Let Slipway log in")
-                .lines()
-                .filter(line -> line.startsWith("ssh-ed25519 "))
-                .toList();
-        List<ServerState> before = servers.stream().map(ServerState::new).toList();
-        String recipient = page.follow("2. Prepare the backups").replaceFirst("(?s).*(age1\\w+).*", "$1");
-        page.follow("3. Describe the cluster");
-        for (int i = 0; i < servers.size(); i++) {
-            String server = servers.get(i).address() + "$1" + hostKeys.get(i);
-            String example = "(?s)10\\.0\\.1\\.1" + (i + 1) + "(.*?hostKey: )ssh-ed25519 \\S+";
-            edit("hosts.yaml", text -> text.replaceFirst(example, server));
+        Laptop laptop = Laptop.direct(lab);
+        Map<String, String> examples = new HashMap<>(Map.of(
+                "10.0.1.100",
+                TestVirtualIp.take(lab).host(),
+                "https://nas.example:9000",
+                "http://" + lab.setting("LAB_CLOUD_ADDRESS")));
+        laptop.shell("mkdir -p .ssh; ssh-keygen -q -t ed25519 -N '' -f .ssh/id_ed25519");
+        String key =
+                RunningLab.read(laptop.home().resolve(".ssh/id_ed25519.pub")).strip();
+        for (TestServer server : servers) {
+            examples.put("10.0.1.1" + (servers.indexOf(server) + 1), server.address());
+            server.run("echo '%s' >>/home/admin/.ssh/authorized_keys".formatted(key));
+            laptop.shell("echo '%s %s' >>.ssh/known_hosts".formatted(server.address(), server.hostKey("ed25519")));
         }
-        edit("nodeclass.yaml", HostsPageIT::withTheLabsSettings);
-        edit(
-                "cluster.yaml",
-                text -> text.replace("10.0.1.100", address)
-                        .replace("https://nas.example:9000", "http://" + lab.setting("LAB_CLOUD_ADDRESS"))
-                        .replace("prefix: home", "prefix: " + lab.name("home"))
-                        .replace("# keyRecipients: [age1...]", "keyRecipients: [" + recipient + "]"));
+        page = new PageOnLaptop(laptop, "hosts.md", lab.name("page"), examples);
 
-        assertThat(page.follow("4. Check the servers").lines())
-                .filteredOn(line -> line.matches("server-\\d .* Free +\\d+ +\\d+Mi .*"))
-                .hasSize(3);
-        before.forEach(ServerState::assertUntouched);
+        page.follow("1. Let Slipway log in");
+        before = servers.stream().map(ServerState::new).toList();
+        page.follow("2. Describe the cluster");
+        page.adaptToTheLab(spec -> {});
+    }
 
-        edit("cluster.yaml", text -> text.replace("replicas: 3", "replicas: 1"));
-        page.follow("5. Build the cluster");
-        edit("cluster.yaml", text -> text.replace("replicas: 1", "replicas: 3"));
-        eventually(
-                TestCluster.CHANGES,
-                () -> assertThat(page.follow("5. Build the cluster").lines())
-                        .filteredOn(line -> line.matches("server-\\d-\\S+ .* control-plane .*"))
-                        .hasSize(3));
-        page.run("""
-                kubectl --kubeconfig home.conf run hello --image lab.local/busybox:1 -- sleep 600
-                kubectl --kubeconfig home.conf wait pod hello --for condition=Ready --timeout 3m
-                """);
-        eventually(
-                () -> assertThat(page.run("kubectl get etcdcluster home -o 'jsonpath={.status.backup.lastBackupName}'"))
-                        .isNotEmpty());
+    @Test
+    void thePageBuildsOnOneServerGrowsToThreeAndHandsThemBack() {
+        page.edit("cluster.yaml", text -> text.replace("replicas: 3", "replicas: 1"));
+        assertThat(page.follow("3. Create the cluster")).containsPattern("Cluster/\\S+ +Ready");
 
-        page.follow("Hand the servers back");
+        page.edit("cluster.yaml", text -> text.replace("replicas: 1", "replicas: 3"));
+        page.run(KUBECTL + "apply -f prod");
+        eventually(() -> assertThat(page.run(KUBECTL + "get nodes").lines())
+                .filteredOn(line -> line.matches("server-\\d-\\S+ +Ready +control-plane .*"))
+                .hasSize(3));
+        page.run(KUBECTL + "run hello --image lab.local/busybox:1 -- sleep 600");
+        page.run(KUBECTL + "wait pod hello --for condition=Ready --timeout 3m");
+        eventually(() -> assertThat(page.run(
+                        KUBECTL + "-n machines get etcdcluster prod -o 'jsonpath={.status.backup.lastBackupName}'"))
+                .isNotEmpty());
+
+        page.follow("exec <<<prod", "Hand the servers back");
         before.forEach(ServerState::assertRestored);
     }
 
-    private static String withTheLabsSettings(String nodeClass) {
-        ObjectNode manifest = Yaml.parse(nodeClass);
-        Yaml.overlay(
-                manifest.withObject("/spec"),
-                TestHosts.labClass().withObject("/spec").retain("downloads", "containerd"));
-        return manifest.toString();
-    }
+    @Test
+    void anOperatorInAnExistingClusterFindsTheServersFree() {
+        String inTheLab = "export KUBECONFIG=" + page.laptop().labKubeconfig() + "\n";
+        page.run("sed -i -E 's/(namespace\"?: ?\"?)machines/\\1default/' prod/*.yaml");
+        lab.afterwards(() -> page.run(inTheLab + "kubectl delete --ignore-not-found -f prod/hosts.yaml"
+                + " -f prod/nodeclasses.yaml -f prod/secrets.yaml"));
 
-    private void edit(String name, UnaryOperator<String> change) throws IOException {
-        Path file = directory.resolve("home").resolve(name);
-        Files.writeString(file, change.apply(Files.readString(file)));
-    }
-
-    private void removeAll(Runbook page) {
-        page.run("""
-                kubectl patch clusters.slipway.dev home --type merge --patch '{"spec": {"deletionProtection": false}}' || true
-                [[ ! -d home ]] || kubectl delete --ignore-not-found --timeout 5m -f home/
-                kubectl delete --ignore-not-found secret ssh backup-store
-                """);
-        Stream.of("home-pki", "home-etcd-ca").forEach(secret -> TestEtcd.removeKeysKeptForBackups(lab, secret));
+        assertThat(page.follow(inTheLab, "An operator in an existing cluster").lines())
+                .filteredOn(line -> line.matches("server-\\d .* Free +\\d+ +\\d+Mi .*"))
+                .hasSize(3);
+        before.forEach(ServerState::assertUntouched);
     }
 }

@@ -1,4 +1,4 @@
-# Machines in the Incus project that docs/getting-started/incus.md sets up.
+# How the machines are made. The operator signs in to Incus with the certificate in the Secret.
 apiVersion: slipway.dev/v1alpha1
 kind: NodeClass
 metadata:
@@ -11,5 +11,5 @@ spec:
     network: slipway0
     storagePool: default
   credentials: {secretName: incus}
-  instanceTypes: [c2-m2]
+  instanceTypes: [c2-m2]  # 2 CPUs and 2 GiB
   os: Debian

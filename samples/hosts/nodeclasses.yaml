@@ -5,6 +5,6 @@ metadata:
   name: servers
 spec:
   hosts:
-    selector: {matchLabels: {site: home}}
+    selector: {matchLabels: {cluster: prod}}
   credentials: {secretName: ssh}
-  os: Debian  # EDIT: or Ubuntu
+  os: Debian  # EDIT OS: the servers' system, Debian or Ubuntu
