@@ -23,6 +23,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
@@ -102,7 +103,9 @@ public final class EtcdSimulation {
                 shared.clouds(),
                 (url, tls) -> new MemoryEtcdClient(servers, url, tls),
                 executors,
-                backupHooks == null ? new BackupsAndRestores(backups, clusterStore, restoreStore, seeds) : backupHooks,
+                backupHooks == null
+                        ? new BackupsAndRestores(backups, clusterStore, restoreStore, seeds, cluster -> List.of())
+                        : backupHooks,
                 new ControlPlaneOnEtcd(shared.entropy()),
                 shared.events(),
                 clock,

@@ -110,7 +110,9 @@ final class ApiPlatform implements Platform {
         StaleObjects stale = new StaleObjects(
                 wiring.etcd.clusters, wiring.machines, wiring.context.home(), objects(), settings.nodeName(), clock);
         gate.alsoHold(namespace -> stale.hold());
+        var objectBackups = new ObjectBackupWiring(wiring, this, settings.installation());
         controllers.start();
+        objectBackups.start();
         measure(wiring);
         startBackgroundTasks(wiring);
         return controllers;

@@ -4,6 +4,7 @@ import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.EtcdMember;
 import dev.slipway.api.EtcdRestore;
 import dev.slipway.api.Names;
+import dev.slipway.api.Risk;
 import dev.slipway.cli.DefaultObjectStores;
 import dev.slipway.cluster.controlplane.ControlPlaneOnEtcd;
 import dev.slipway.etcd.EtcdClusterController;
@@ -19,12 +20,15 @@ import dev.slipway.handoff.HandoffSupplies;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Store;
 import dev.slipway.machine.MachineContext;
+import java.util.List;
+import java.util.function.Function;
 
 /** The etcd controllers' part of {@link Wiring}. gRPC is not loaded until a member is dialled. */
 final class EtcdWiring {
     final Store<EtcdCluster> clusters;
     final Store<EtcdMember> members;
-    private final Store<EtcdRestore> restores;
+    final Store<EtcdRestore> restores;
+    volatile Function<EtcdCluster, List<Risk>> objectBackupRisks = cluster -> List.of();
     private final Platform platform;
 
     EtcdWiring(Platform platform) {
@@ -58,7 +62,8 @@ final class EtcdWiring {
                 shared.clouds(),
                 (url, tls) -> new GrpcEtcd(url, tls, platform.route()),
                 platform.threads()::executor,
-                new BackupsAndRestores(backupContext, clusters, restores, verifier),
+                new BackupsAndRestores(
+                        backupContext, clusters, restores, verifier, cluster -> objectBackupRisks.apply(cluster)),
                 new ControlPlaneOnEtcd(shared.entropy()),
                 shared.events(),
                 shared.clock(),

@@ -95,8 +95,12 @@ final class ControlPlaneRestore implements AutoCloseable {
         return requireNonNull(members.get());
     }
 
-    /** Returns once the restore's controller has read the whole snapshot and claimed the cluster. */
+    /** Returns once new machines can be launched, and the restore has read the whole snapshot and claimed the cluster. */
     void verify(SnapshotSource snapshot) {
+        waits.until("the control plane's NodeClass", () -> {
+            List<NodeClass> nodeClass = List.of(copy.controlPlaneClass());
+            return Observation.of(nodeClass, nodeClass);
+        });
         String replaces = Ledger.of(copy.etcd()).map(Ledger::clusterID).orElseThrow();
         EtcdRestore restore = new EtcdRestore();
         // Another name than any earlier restore's, or the cluster's record of that one would stand for this.

@@ -10,6 +10,7 @@ import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
+import dev.slipway.api.NodeClass;
 import dev.slipway.cli.CommandException;
 import dev.slipway.cli.create.ClientSideApply;
 import dev.slipway.cli.manifest.Manifest;
@@ -40,6 +41,13 @@ record LocalCopy(LocalObjects objects, Key cluster) {
         return objects.list(Machine.class).stream().filter(etcd()::isParentOf).toList();
     }
 
+    NodeClass controlPlaneClass() {
+        Key key = cluster.sibling(etcd().getSpec().templateSpec().nodeClassName());
+        return objects.get(NodeClass.class, key)
+                .orElseThrow(
+                        () -> new CommandException("the backup has no NodeClass " + key + "; add it with --filename"));
+    }
+
     Secret secret(Key key) {
         return objects.secret(key).orElseThrow(() -> new CommandException("the backup has no Secret " + key));
     }
@@ -60,6 +68,7 @@ record LocalCopy(LocalObjects objects, Key cluster) {
         own.addAll(objects.list(EtcdMember.class));
         own.addAll(controlPlane());
         own.forEach(this::forgetConditions);
+        forgetConditions(controlPlaneClass());
         own.forEach(object -> edit(object, tree -> {
             // The etcd controller would adopt an old instance into the restored cluster.
             ObjectNode annotations =

@@ -6,7 +6,7 @@ import dev.slipway.api.Condition;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
-import dev.slipway.api.NodeClass;
+import dev.slipway.api.NodeClassSpec;
 import dev.slipway.api.ReadyState;
 import dev.slipway.api.Reason;
 import dev.slipway.cli.local.Checkpoint;
@@ -134,10 +134,8 @@ record OldMachines(LocalCopy copy, StateDirectory state, Clouds clouds, Progress
 
     /** This is empty on a cloud. */
     private Optional<List<Server>> servers() {
-        Key name = copy.cluster().sibling(copy.etcd().getSpec().templateSpec().nodeClassName());
-        return copy.objects()
-                .get(NodeClass.class, name)
-                .map(NodeClass::getSpec)
-                .flatMap(spec -> clouds.provider(spec).flatMap(provider -> provider.servers(name.namespace(), spec)));
+        NodeClassSpec spec = copy.controlPlaneClass().getSpec();
+        return clouds.provider(spec)
+                .flatMap(provider -> provider.servers(copy.cluster().namespace(), spec));
     }
 }

@@ -28,13 +28,16 @@ public final class BackupsAndRestores implements BackupHooks {
     private final Store<EtcdRestore> restores;
     private final Backups backups;
     private final SnapshotVerifier snapshots;
-    private volatile Function<EtcdCluster, List<Risk>> otherRisks = cluster -> List.of();
+    private final Function<EtcdCluster, List<Risk>> objectBackupRisks;
 
+    /** @param objectBackupRisks those backups run apart from the controller, which alone writes the status */
     public BackupsAndRestores(
             BackupContext context,
             Store<EtcdCluster> clusters,
             Store<EtcdRestore> restores,
-            SnapshotVerifier snapshots) {
+            SnapshotVerifier snapshots,
+            Function<EtcdCluster, List<Risk>> objectBackupRisks) {
+        this.objectBackupRisks = objectBackupRisks;
         this.clusters = clusters;
         this.restores = restores;
         this.snapshots = snapshots;
@@ -42,11 +45,6 @@ public final class BackupsAndRestores implements BackupHooks {
                 context, clusters, name -> wanted(restores, clusters).anyMatch(name.toString()::equals));
         restores.onChange(restore ->
                 clusters.wake(Key.of(restore).sibling(restore.getSpec().etcdClusterName())));
-    }
-
-    /** The backups of Slipway's own objects run apart from the controller, which alone writes the status. */
-    public void alsoReport(Function<EtcdCluster, List<Risk>> risks) {
-        otherRisks = risks;
     }
 
     @Override
@@ -80,7 +78,7 @@ public final class BackupsAndRestores implements BackupHooks {
         // A backup that began now would be cut off, or would prune older ones in favour of data that is being replaced.
         return backups.reconcile(cluster, RestoreRecord.isStopping(cluster) ? null : source, rollId, request)
                 .withRisks(unfinished(cluster).stream().toList())
-                .withRisks(otherRisks.apply(cluster));
+                .withRisks(objectBackupRisks.apply(cluster));
     }
 
     private Optional<Risk> unfinished(EtcdCluster cluster) {

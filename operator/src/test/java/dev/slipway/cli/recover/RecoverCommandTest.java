@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
 import com.google.common.collect.ObjectArrays;
+import dev.slipway.api.NodeClass;
 import dev.slipway.api.S3Location;
 import dev.slipway.sim.BackupSimulation;
+import dev.slipway.sim.Yaml;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -36,6 +38,8 @@ class RecoverCommandTest {
                  clusters: [{name: c, cluster: {server: "https://never-reached.invalid"}}]}
                 """);
         sim = new BackupSimulation("keyRecipients: [" + key.getPublic() + "]");
+        sim.clusters.edit("main", "spec: {template: {spec: {nodeClassName: general}}}");
+        sim.otherObjects.add(Yaml.read(NodeClass.class, Yaml.CLASS));
         sim.selfManaged = true;
         sim.setClusterID("c1");
         sim.run(Duration.ofSeconds(2));
