@@ -57,6 +57,11 @@ public final class Runbook {
      * @param skippedSteps the headings of the steps that the page tells a reader in this situation to skip
      */
     public String follow(String heading, String... skippedSteps) {
+        return run(commands(heading, skippedSteps));
+    }
+
+    /** What {@link #follow} runs, for a shell elsewhere. */
+    public String commands(String heading, String... skippedSteps) {
         String steps = section(heading);
         for (String step : skippedSteps) {
             assertThat(steps).contains("\n### " + step + "\n");
@@ -69,7 +74,7 @@ public final class Runbook {
                         : PROMPTED.matcher(block.group(2)).results().map(command -> command.group(1)))
                 .collect(Collectors.joining());
         assertThat(commands).isNotBlank();
-        return run(commands);
+        return commands;
     }
 
     public String section(String heading) {
