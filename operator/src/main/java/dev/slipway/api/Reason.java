@@ -47,7 +47,9 @@ public enum Reason {
     /** A control-plane Machine has all that it needs, but its API server does not serve. */
     WAITING_FOR_API_SERVER("WaitingForAPIServer"),
     WAITING_FOR_CLOUD("WaitingForCloud"),
-    WAITING_FOR_HOOK("WaitingForHook");
+    WAITING_FOR_HOOK("WaitingForHook"),
+    /** A control-plane Machine of the operator's own cluster stays until the operator runs on the others. */
+    WAITING_FOR_OPERATOR("WaitingForOperator");
 
     private final String value;
 

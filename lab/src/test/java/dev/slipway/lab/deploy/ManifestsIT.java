@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.slipway.cli.install.OperatorManifests;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.Runbook;
 import dev.slipway.lab.e2e.support.RunningLab;
@@ -39,6 +41,53 @@ class ManifestsIT {
         assertThat(plain)
                 .as("after a change to the chart run ./dev generate; list a new file in deploy/kustomization.yaml")
                 .containsExactlyInAnyOrderEntriesOf(chart("slipway", "slipway-system"));
+    }
+
+    @Test
+    void createInstallsExactlyWhatTheSelfManagedChartHas() throws IOException {
+        var manifests = new OperatorManifests(
+                "prod", List.of("b", "a"), "registry.example/slipway:0.1.0", List.of("--log-format=json"));
+        Map<String, JsonNode> chart = chart(
+                "slipway",
+                "slipway-system",
+                "--set=selfManaged=true,namespaces={a,b},serviceAccount.annotations=null,image.pullSecrets={pull}",
+                "--set=extraArgs={--log-format=json}");
+        List<ObjectNode> installed = manifests.objects(List.of("pull"), null);
+        // Helm adds the first two when it installs, and the last only restarts the pods.
+        for (ObjectNode object : installed) {
+            object.withObject("/metadata/labels").remove("app.kubernetes.io/managed-by");
+            assertThat(object.withObject("/metadata").remove("annotations")).hasSize(2);
+            if (object.at("/metadata/labels").isEmpty()) {
+                object.withObject("/metadata").remove("labels");
+            }
+            if (object.at("/spec/template/metadata") instanceof ObjectNode pod) {
+                assertThat(pod.remove("annotations")).hasSize(1);
+            }
+        }
+
+        assertThat(installed)
+                .as("after a change to the chart, deploy/rbac or deploy/policy, run ./dev generate")
+                .map(JsonNode.class::cast)
+                .containsExactlyInAnyOrderElementsOf(chart.values());
+        try (Stream<Path> crds = Files.list(RunningLab.ROOT.resolve("crds"))) {
+            assertThat(OperatorManifests.crds())
+                    .map(crd -> crd.at("/metadata/name").asText() + ".yaml")
+                    .containsExactlyInAnyOrderElementsOf(
+                            crds.map(file -> file.getFileName().toString()).toList());
+        }
+    }
+
+    @Test
+    void onTheHostNetworkMetricsAreOnLoopbackUntilSomethingIsToScrapeThem() throws IOException {
+        String args = "/spec/template/spec/containers/0/args";
+        Map<String, JsonNode> plain = chart("slipway", "ops", "--set=selfManaged=true");
+        Map<String, JsonNode> scraped =
+                chart("slipway", "ops", "--set=selfManaged=true,serviceMonitor.enabled=true,host.port=9999");
+
+        assertThat(plain.get("DaemonSet ops/slipway").at(args).toString()).contains("--listen=127.0.0.1:10280");
+        assertThat(plain.keySet()).noneMatch(key -> key.matches("(Service|Deployment|PodDisruptionBudget) .*"));
+        assertThat(scraped.get("DaemonSet ops/slipway").at(args).toString()).contains("--listen=0.0.0.0:9999");
+        assertThat(scraped).containsKeys("Service ops/slipway", "ServiceMonitor ops/slipway");
     }
 
     @Test

@@ -186,8 +186,13 @@ public final class EtcdDiagnosis {
                                 Reason.WAITING_FOR_API_SERVER,
                                 "waiting for the API server on Machine " + successor.machine() + " to serve, before "
                                         + voter.machine() + " leaves"))
-                        .or(() -> input.machine(voter.machine())
-                                .map(machine -> awaitMachine("RemovingMember", machine, "be drained"))));
+                        .or(() -> input.machine(voter.machine()).map(EtcdDiagnosis::awaitDrain)));
+    }
+
+    private static ReadyState awaitDrain(MemberMachine machine) {
+        return stalledMachine(machine)
+                .filter(unused -> requireNonNull(machine.readyState()).is(Reason.WAITING_FOR_OPERATOR))
+                .orElseGet(() -> awaitMachine("RemovingMember", machine, "be drained"));
     }
 
     private static Optional<ReadyState> arriving(EtcdObservation input) {

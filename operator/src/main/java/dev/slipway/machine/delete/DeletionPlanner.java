@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * reconcile works out again how far that has got.
  */
 public final class DeletionPlanner {
-    private static final String AWAITING_OPERATOR = "WaitingForOperator";
     private static final Duration OPERATOR_STARTS_WITHIN = Duration.ofMinutes(10);
 
     private DeletionPlanner() {}
@@ -115,8 +114,8 @@ public final class DeletionPlanner {
             String message =
                     "it stays until the operator runs on the other control-plane machines: " + input.missingOperator();
             return now.isBefore(deletedAt(machine).plus(OPERATOR_STARTS_WITHIN))
-                    ? Wait.waiting(MachinePhase.DRAINING, AWAITING_OPERATOR, message, Wait.SOON)
-                    : Wait.stalled(MachinePhase.DRAINING, AWAITING_OPERATOR, message)
+                    ? Wait.waiting(MachinePhase.DRAINING, Reason.WAITING_FOR_OPERATOR, message, Wait.SOON)
+                    : Wait.stalled(MachinePhase.DRAINING, Reason.WAITING_FOR_OPERATOR, message)
                             .within(Wait.RECHECK_SLOW);
         }
         if (input.drain() != null) {
