@@ -36,6 +36,9 @@ import java.util.stream.Stream;
  * cluster's own keys are not among them. Nor is any revision, so no launch can be sent, not even a recorded one.
  */
 final class Remains {
+    /** No NodeClass can have this name. */
+    private static final String NO_CLASS = "-";
+
     private Remains() {}
 
     static List<HasMetadata> of(Cluster cluster, ObjectSet objects, Function<Key, Optional<Secret>> secrets) {
@@ -90,7 +93,7 @@ final class Remains {
                 instance.placement(),
                 Map.of(),
                 null);
-        return deleted(launch.bound(instance, instance.nodeName(), instance.launchedAt()), "");
+        return deleted(launch.bound(instance, instance.nodeName(), instance.launchedAt()), NO_CLASS);
     }
 
     /** It has no hook, owner or cluster, since nothing that could remove a hook or finish a drain will be left. */
