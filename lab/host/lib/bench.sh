@@ -10,6 +10,7 @@ run_benchmark() (
     # A thousand kubelets' heartbeats would take a two-core API server's time from what is being measured.
     export LAB_LEASE_PERIOD=${LAB_LEASE_PERIOD:-$((120 * machines / 1000))}
   fi
+  if [[ $1 == CreateBench ]] && is_root; then options+=(--bare); fi
   start_test_lab "${options[@]}"
   failsafe lab "$@" --quiet
 )

@@ -133,7 +133,7 @@ up_command() {
       *) die "unknown option $option. Usage: ./dev up [--bare] [--simulated] [--empty] [--release=COMMIT] [--with EXTRA,...]" ;;
     esac
   done
-  [[ $bare && $reason$empty$release ]] && die "--bare goes with no other option than --with."
+  [[ $bare && $reason$release ]] && die "--bare goes with neither --simulated nor --release."
   check_extras "${extras[@]}"
   lock_lab
   need_basics

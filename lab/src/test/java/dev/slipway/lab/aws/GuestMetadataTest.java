@@ -40,6 +40,26 @@ class GuestMetadataTest {
         assertThat(ask(address, "GET /latest/meta-data/instance-id", token)).startsWith("401");
     }
 
+    @Test
+    void givesCredentialsOnlyToAnInstanceWithAProfile() throws IOException {
+        String with = cloud.launch(TestCloud.request("a").iamInstanceProfile(profile -> profile.name("operator")));
+        String without = cloud.launch("b");
+
+        assertThat(credentials(with, "")).isEqualTo("200 operator");
+        assertThat(credentials(with, "operator")).startsWith("200").contains("SecretAccessKey", "Expiration");
+        assertThat(credentials(with, "nodes")).startsWith("404");
+        assertThat(credentials(without, "")).startsWith("404");
+    }
+
+    private String credentials(String instance, String role) throws IOException {
+        String address = cloud.describe(instance).privateIpAddress();
+        String token = ask(address, "PUT /latest/api/token", TTL).substring(4);
+        return ask(
+                address,
+                "GET /latest/meta-data/iam/security-credentials/" + role,
+                "X-aws-ec2-metadata-token: " + token);
+    }
+
     private String ask(String from, String request, String header) throws IOException {
         try (var socket =
                 new Socket(InetAddress.getLoopbackAddress(), cloud.url().getPort(), InetAddress.getByName(from), 0)) {

@@ -3,6 +3,7 @@ package dev.slipway.lab.e2e.laptop;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.lab.e2e.hosts.TestServer;
 import dev.slipway.lab.e2e.incus.TestIncus;
+import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.lab.e2e.support.RunningLab;
 import dev.slipway.lab.e2e.support.TestBalancer;
@@ -11,6 +12,7 @@ import dev.slipway.lab.e2e.support.TestVirtualIp;
 import dev.slipway.lab.e2e.support.Yaml;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,6 +56,42 @@ public final class Manifests {
         return manifests;
     }
 
+    /** The credentials are in a Secret. Make the laptop first, which makes the key. */
+    public static Manifests gce(Lab lab) {
+        return withCredentials(lab, "gce", Map.of("credentials.json", RunningLab.pki("gce.json")));
+    }
+
+    /** The credentials are in a Secret. */
+    public static Manifests azure(Lab lab) {
+        Function<String, String> fetch =
+                path -> Dev.program(List.of("curl", "-qfsS", "--noproxy", "*", lab.cloudUrl() + "/lab/azure/" + path));
+        String url = fetch.apply("url");
+        return withCredentials(
+                lab,
+                "azure",
+                Map.of(
+                        "AZURE_TENANT_ID",
+                        "lab",
+                        "AZURE_CLIENT_ID",
+                        "lab",
+                        "AZURE_CLIENT_SECRET",
+                        "lab",
+                        "AZURE_AUTHORITY_HOST",
+                        url,
+                        "AZURE_RESOURCE_MANAGER_ENDPOINT",
+                        url,
+                        "ca.crt",
+                        fetch.apply("ca.crt")));
+    }
+
+    private static Manifests withCredentials(Lab lab, String cloud, Map<String, String> credentials) {
+        lab.assumeRealInstances();
+        return onCloud(lab, cloud, List.of(Yaml.sample("quickstart/nodeclass-" + cloud + ".yaml")))
+                .nodeClass("credentials: {secretName: %s}".formatted(cloud))
+                .addSecret(cloud, "Opaque", credentials)
+                .withAccessKey();
+    }
+
     private static Manifests onCloud(Lab lab, String cloud, List<ObjectNode> classes) {
         return new Manifests(lab, TestBalancer.take(lab, cloud), name -> new Instances.OnCloud(lab, name), classes);
     }
@@ -65,11 +103,8 @@ public final class Manifests {
                 TestVirtualIp.take(lab),
                 name -> new Instances.OnHosts(servers),
                 List.of(read("lab/host/hosts-class.yaml")));
-        ObjectNode secret =
-                Yaml.parse("{apiVersion: v1, kind: Secret, metadata: {name: lab-ssh}, type: kubernetes.io/ssh-auth}");
-        secret.withObject("/stringData")
-                .put("ssh-privatekey", RunningLab.read(RunningLab.ROOT.resolve(".lab/hosts/id_ed25519")));
-        manifests.others.add(secret);
+        String key = RunningLab.read(RunningLab.ROOT.resolve(".lab/hosts/id_ed25519"));
+        manifests.addSecret("lab-ssh", "kubernetes.io/ssh-auth", Map.of("ssh-privatekey", key));
         servers.forEach(
                 server -> manifests.add("""
                 apiVersion: slipway.dev/v1alpha1
@@ -139,6 +174,12 @@ public final class Manifests {
         return this;
     }
 
+    /** @param changes to the MachineSet's spec */
+    public Manifests pool(String changes) {
+        Yaml.overlay(pool.withObject("/spec"), Yaml.parse(changes));
+        return this;
+    }
+
     /** @param changes to the spec of every class */
     public Manifests nodeClass(String changes) {
         classes.forEach(each -> Yaml.overlay(each.withObject("/spec"), Yaml.parse(changes)));
@@ -148,6 +189,14 @@ public final class Manifests {
     /** Adds one object. */
     public Manifests add(String yaml) {
         others.add(Yaml.parse(yaml));
+        return this;
+    }
+
+    public Manifests addSecret(String name, String type, Map<String, String> data) {
+        ObjectNode secret = Yaml.parse("{apiVersion: v1, kind: Secret}").put("type", type);
+        secret.withObject("/metadata").put("name", name);
+        data.forEach(secret.withObject("/stringData")::put);
+        others.add(secret);
         return this;
     }
 

@@ -19,6 +19,7 @@ import dev.slipway.lab.e2e.support.Yaml;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -112,9 +113,16 @@ public final class SelfManagedCluster {
 
     /** Sends the Cluster a merge patch. */
     public void patch(String yaml) {
-        TestCluster.eventually(() -> client().resources(Cluster.class)
-                .withName(name())
-                .patch(PatchContext.of(PatchType.JSON_MERGE), Yaml.parse(yaml).toString()));
+        patch(client().resources(Cluster.class).withName(name()), yaml);
+    }
+
+    public void patchWorkers(String yaml) {
+        patch(client().resources(MachineSet.class).withName(name() + "-workers"), yaml);
+    }
+
+    private static void patch(Resource<?> object, String yaml) {
+        TestCluster.eventually(() -> object.patch(
+                PatchContext.of(PatchType.JSON_MERGE), Yaml.parse(yaml).toString()));
     }
 
     public List<Machine> machines() {
