@@ -76,6 +76,9 @@ spec:
           {{- dict $field $value | toYaml | nindent 10 }}
           {{- end }}
           {{- end }}
+          {{- if $self }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          {{- end }}
           ports:
             - {name: http, containerPort: {{ ternary .Values.host.port 8080 $self }}}
           startupProbe:

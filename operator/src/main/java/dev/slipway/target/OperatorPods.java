@@ -3,7 +3,9 @@ package dev.slipway.target;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.api.Key;
-import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +26,7 @@ public final class OperatorPods {
         return Optional.of(there.stream()
                 .findFirst()
                 .map(pod -> "the operator's pod " + Key.of(pod) + " on Node " + node + " is not ready" + cause(pod))
-                .orElse("the operator has no pod on Node " + node + " yet"));
+                .orElse("the operator has no pod on Node " + node + " yet" + unscheduled(pods)));
     }
 
     private static boolean isReady(Pod pod) {
@@ -34,18 +36,39 @@ public final class OperatorPods {
                                 "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
     }
 
-    private static String cause(Pod pod) {
-        return Stream.ofNullable(pod.getStatus())
-                .flatMap(status -> status.getContainerStatuses().stream())
-                .flatMap(container -> Stream.ofNullable(container.getState()))
-                .flatMap(state -> Stream.ofNullable(state.getWaiting()))
+    /** A pod that fits nowhere has no Node's name yet. */
+    private static String unscheduled(List<Pod> pods) {
+        return pods.stream()
+                .filter(pod -> pod.getSpec().getNodeName() == null && pod.getStatus() != null)
+                .flatMap(pod -> pod.getStatus().getConditions().stream())
+                .flatMap(condition -> Stream.ofNullable(condition.getMessage()))
                 .findFirst()
-                .map(OperatorPods::describe)
+                .map(message -> ": " + message)
                 .orElse("");
     }
 
-    private static String describe(ContainerStateWaiting waiting) {
-        return ": " + requireNonNullElse(waiting.getReason(), "waiting")
-                + (waiting.getMessage() == null ? "" : " (" + waiting.getMessage() + ")");
+    private static String cause(Pod pod) {
+        return Stream.ofNullable(pod.getStatus())
+                .flatMap(status -> status.getContainerStatuses().stream())
+                .findFirst()
+                .flatMap(container -> lastWords(container).or(() -> whyWaiting(container)))
+                .map(cause -> ": " + cause)
+                .orElse("");
+    }
+
+    /** The kubelet keeps the end of the log of a container that failed. */
+    private static Optional<String> lastWords(ContainerStatus container) {
+        return Optional.ofNullable(container.getLastState())
+                .map(ContainerState::getTerminated)
+                .map(ContainerStateTerminated::getMessage)
+                .flatMap(log -> log.lines().filter(line -> !line.isBlank()).reduce((earlier, later) -> later))
+                .map(line -> "it exited after it said: " + line);
+    }
+
+    private static Optional<String> whyWaiting(ContainerStatus container) {
+        return Optional.ofNullable(container.getState())
+                .map(ContainerState::getWaiting)
+                .map(waiting -> requireNonNullElse(waiting.getReason(), "waiting")
+                        + (waiting.getMessage() == null ? "" : " (" + waiting.getMessage() + ")"));
     }
 }

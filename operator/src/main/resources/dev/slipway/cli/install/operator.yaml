@@ -511,6 +511,7 @@ spec:
             requests:
               cpu: 100m
               memory: 512Mi
+          terminationMessagePolicy: FallbackToLogsOnError
           ports:
             - {name: http, containerPort: 10280}
           startupProbe:
