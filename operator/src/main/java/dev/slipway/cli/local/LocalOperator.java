@@ -45,6 +45,8 @@ public final class LocalOperator implements AutoCloseable {
                 new Wiring.Settings(installation, flags.providers(), 1, null, false));
         controllers.start(reconciles.executor("watches", 1));
         reconciles.repeat("work queues", Duration.ofMillis(25), controllers::tick);
+        // Otherwise close() would also wait out a long poll of the queue, which no interrupt ends.
+        wiring.clouds().ignoreNotices();
         wiring.startBackgroundTasks();
     }
 

@@ -199,9 +199,11 @@ public final class CloudConnection {
         }
     }
 
-    void tick() {
+    void tick(boolean readNotices) {
         reader.tick();
-        interruptions.tick();
+        if (readNotices) {
+            interruptions.tick();
+        }
     }
 
     void close() {

@@ -34,6 +34,7 @@ public final class Clouds {
     private final SharedListings listings = new SharedListings();
     private final ServerShares servers = new ServerShares(this);
     private final List<Consumer<Key>> listeners = new CopyOnWriteArrayList<>();
+    private volatile boolean readsNotices = true;
 
     private record Use(CloudConnection connection, Instant at) {}
 
@@ -129,6 +130,11 @@ public final class Clouds {
                 machine -> listeners.forEach(listener -> listener.accept(machine)));
     }
 
+    /** Leaves interruption notices in their queue, for an operator that will live long enough to act on them. */
+    public void ignoreNotices() {
+        readsNotices = false;
+    }
+
     /** Call this a few times a second. It never blocks. */
     public void tick() {
         Instant unusedSince = clock.instant().minus(CLOSE_AFTER);
@@ -136,7 +142,7 @@ public final class Clouds {
             if (use.at().isBefore(unusedSince) && connections.remove(config, use)) {
                 use.connection().close();
             } else {
-                use.connection().tick();
+                use.connection().tick(readsNotices);
             }
         });
     }
