@@ -3,6 +3,7 @@ package dev.slipway.cli.create;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.ApiServerHealth;
 import dev.slipway.api.Cluster;
+import dev.slipway.api.Condition;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Host;
 import dev.slipway.api.InvalidInputException;
@@ -86,7 +87,7 @@ final class ControlPlaneBuild {
                         + "); check the load balancer, and that this computer or --jump-host can reach it");
             }
             // The last run's Ready says nothing about this one's route.
-            return seen.obstacle() == null ? new Observation(seen.shown(), ReadyState.waiting("", "")) : seen;
+            return seen.obstacle() == null ? Observation.waiting(seen.shown()) : seen;
         });
     }
 
@@ -107,7 +108,11 @@ final class ControlPlaneBuild {
         List<HasMetadata> awaited = new ArrayList<>(objects.list(Machine.class));
         awaited.addAll(objects.list(NodeClass.class));
         awaited.add(objects.get(Cluster.class, files.key()).orElseThrow());
-        return Observation.of(awaited, awaited);
+        // A successor may be stalled only until a Machine that is on its way out has freed its Host or its quota.
+        boolean isMakingRoom = objects.list(Machine.class).stream()
+                .anyMatch(machine -> machine.isMarkedForDeletion()
+                        && !Condition.isTrue(machine.getStatus().conditions(), Condition.STALLED));
+        return isMakingRoom ? Observation.waiting(awaited) : Observation.of(awaited, awaited);
     }
 
     private boolean hasServedSince(Instant time) {

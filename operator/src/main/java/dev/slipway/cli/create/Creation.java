@@ -45,6 +45,10 @@ record Creation(
             }
             out.println(state.checkpoint().isEmpty() ? "\nThis creates:" : "\nCarrying on with:");
             new Summary(files).lines(operator).forEach(line -> out.println("  " + line));
+            local.unfinished().stream()
+                    .filter(other -> !other.cluster().equals(state.cluster()))
+                    .forEach(other -> out.println("A command for Cluster " + other.cluster()
+                            + " is unfinished too, and its machines may still be running."));
             out.println();
             if (state.checkpoint().isEmpty()) {
                 state.save(new Checkpoint(COMMAND, Stage.LOCAL.value()));
@@ -122,10 +126,14 @@ record Creation(
     }
 
     private String advice() {
-        return "Run the same command again to carry on; it takes up edits to the files and to --image. Machines that"
-                + " were launched keep running, and are billed, until you remove them with\n  slipway destroy "
-                + state.cluster().name() + " --namespace " + state.cluster().namespace() + " --installation "
-                + state.installation() + "\nThe controllers' log is " + state.logFile();
+        String which = Stage.of(state) == Stage.HANDED_OVER
+                ? "--kubeconfig " + shellWord(flags.kubeconfig().toString())
+                : "--installation " + state.installation();
+        return """
+                To carry on, run the same command again. It takes up edits to the files and to --image.
+                The machines that were launched keep running, and are billed. To give up and remove them, run
+                  slipway destroy %s --namespace %s %s
+                with the same --jump-host and --state-dir, if any. The controllers' log is %s""".formatted(state.cluster().name(), state.cluster().namespace(), which, state.logFile());
     }
 
     private void step(int number, String title) {

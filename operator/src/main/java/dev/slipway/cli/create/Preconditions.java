@@ -64,7 +64,8 @@ record Preconditions(
             }
         }
         if (!passed) {
-            throw new CommandException("a check has failed, so nothing was launched; correct it, and run this again");
+            throw new CommandException("a check has failed, so nothing "
+                    + (state.checkpoint().isEmpty() ? "" : "more ") + "was launched; correct it, and run this again");
         }
         handover.requireKubeconfigWritable();
     }

@@ -14,7 +14,9 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -29,6 +31,7 @@ public record Waits(Progress progress, InstantSource clock) {
     private static final Duration LIMIT = Duration.ofMinutes(65);
 
     private static final Duration SILENCE_LASTS = Duration.ofMinutes(3);
+    private static final Duration SHOWN_AFTER = Duration.ofSeconds(4);
 
     /**
      * @param shown the objects whose progress to print
@@ -44,6 +47,10 @@ public record Waits(Progress progress, InstantSource clock) {
                     obstacle.map(text -> ReadyState.waiting("", text)).orElse(null));
         }
 
+        static Observation waiting(List<? extends HasMetadata> shown) {
+            return new Observation(shown, ReadyState.waiting("", ""));
+        }
+
         /** Waits until all the {@code awaited} are Ready, and stalls while one of them or of the {@code shown} does. */
         public static Observation of(List<? extends HasMetadata> shown, List<? extends HasMetadata> awaited) {
             if (awaited.stream().allMatch(object -> is(object, Condition.READY))) {
@@ -56,7 +63,7 @@ public record Waits(Progress progress, InstantSource clock) {
                                     .orElseThrow()
                                     .message())
                     .collect(Collectors.joining("\n  "));
-            return new Observation(shown, stalls.isEmpty() ? ReadyState.waiting("", "") : stalled(stalls));
+            return stalls.isEmpty() ? waiting(shown) : new Observation(shown, stalled(stalls));
         }
 
         public static ReadyState stalled(String cause) {
@@ -86,6 +93,7 @@ public record Waits(Progress progress, InstantSource clock) {
     private final class Wait {
         private final String what;
         private final Supplier<Observation> observer;
+        private final Map<List<String>, Instant> firstSeen = new HashMap<>();
         private Instant answeredAt = clock.instant();
         private @Nullable Instant stalledAt;
         private Instant lastStalledAt = Instant.EPOCH;
@@ -98,7 +106,7 @@ public record Waits(Progress progress, InstantSource clock) {
 
         boolean isOver() {
             Observation seen = observe();
-            progress.show(seen.shown());
+            progress.show(seen.shown().stream().filter(this::isWorthShowing).toList());
             ReadyState obstacle = seen.obstacle();
             if (obstacle == null) {
                 return true;
@@ -111,6 +119,17 @@ public record Waits(Progress progress, InstantSource clock) {
                 throw gaveUp(obstacle.message());
             }
             return false;
+        }
+
+        /** A machine that boots passes through errors, such as a refused connection, which would only alarm. */
+        private boolean isWorthShowing(HasMetadata object) {
+            ReadyState own = ReadyState.of(ConditionsPatch.conditionsOf(object)).orElse(null);
+            Instant now = clock.instant();
+            return own != null
+                    && (own.state() != ReadyState.State.RECONCILING
+                            || now.isAfter(firstSeen
+                                    .computeIfAbsent(List.of(Names.of(object), own.message()), unused -> now)
+                                    .plus(SHOWN_AFTER)));
         }
 
         /** A pod that crashes runs for a while between its stalls, so a short gap does not end one. */
