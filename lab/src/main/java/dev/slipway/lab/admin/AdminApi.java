@@ -74,6 +74,7 @@ public final class AdminApi implements HttpHandler {
                 cloud.balancers().stream().map(BalancerSummary::of).toList();
             case "POST tag" -> tag(name, new String(exchange.getRequestBody().readAllBytes(), UTF_8));
             case "GET calls" -> gate.counts();
+            case "GET arrivals" -> gate.arrivals();
             case "GET console" ->
                 new String(
                         cloud.console(

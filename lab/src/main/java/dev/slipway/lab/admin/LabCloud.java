@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.slipway.lab.core.Volume;
+import dev.slipway.lab.fault.Arrival;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultStatus;
 import dev.slipway.lab.fault.HeldCall;
@@ -74,6 +75,11 @@ public final class LabCloud {
     /** Calls so far by action, refused ones included. */
     public Map<String, Long> calls() {
         return call("GET", "calls", "", "", new TypeReference<Map<String, Long>>() {});
+    }
+
+    /** The latest calls to AWS's APIs, the oldest first. */
+    public List<Arrival> arrivals() {
+        return call("GET", "arrivals", "", "", new TypeReference<List<Arrival>>() {});
     }
 
     public long calls(String action) {

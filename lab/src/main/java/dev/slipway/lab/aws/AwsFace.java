@@ -109,7 +109,9 @@ public final class AwsFace implements HttpHandler {
         String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
         try {
             Query query = target == null ? Query.parse(body) : Query.parseJson(target, body);
-            return gate.pass(new AwsCall(authorizer, service, caller.get(), query, body, machinesIn(query), requestId));
+            var call = new AwsCall(authorizer, service, caller.get(), query, body, machinesIn(query), requestId);
+            gate.noteArrival(exchange.getRemoteAddress().getAddress().getHostAddress(), call.action());
+            return gate.pass(call);
         } catch (AwsError error) {
             return Optional.of(service.refuse(error, requestId));
         }

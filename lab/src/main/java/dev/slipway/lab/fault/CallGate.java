@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts the calls to every cloud's face, and applies the faults that strike whole calls. */
 public final class CallGate {
+    private static final int ARRIVALS_KEPT = 50_000;
+
     private final Faults faults;
     private final InstantSource clock;
     private final Map<String, Long> counts = new ConcurrentHashMap<>();
     private final List<Consumer<Sent>> taps = new CopyOnWriteArrayList<>();
+    private final Deque<Arrival> arrivals = new ArrayDeque<>();
     private final List<Hold> holds = new ArrayList<>();
 
     /** One call, in the terms of the cloud that it was made to. */
@@ -79,6 +84,17 @@ public final class CallGate {
         boolean delivered = survivesHold(FaultKind.HOLD_AFTER, call, subject)
                 && faults.strike(FaultKind.LOST_REPLY, subject).isEmpty();
         return delivered ? Optional.of(reply) : Optional.empty();
+    }
+
+    public synchronized void noteArrival(String source, String action) {
+        if (arrivals.size() == ARRIVALS_KEPT) {
+            arrivals.removeFirst();
+        }
+        arrivals.add(new Arrival(clock.instant().toString(), source, action));
+    }
+
+    public synchronized List<Arrival> arrivals() {
+        return List.copyOf(arrivals);
     }
 
     public void tap(Consumer<Sent> listener) {

@@ -75,6 +75,11 @@ public final class LaptopCommand {
         process.onExit().join();
     }
 
+    /** Sends SIGTERM, which a JVM treats as it does Ctrl-C. */
+    public void terminate() {
+        process.toHandle().destroy();
+    }
+
     /** Ends its input, and returns its exit status. */
     public int awaitExit() {
         try {
