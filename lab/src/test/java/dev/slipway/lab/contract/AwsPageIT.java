@@ -55,6 +55,8 @@ class AwsPageIT {
     @TempDir
     private Path directory;
 
+    private int launches;
+
     /** An interactive zsh, which is what a user pastes into, does not take # for a comment. */
     @ParameterizedTest
     @ValueSource(strings = {"bash --norc -eu", "zsh -feui +m +Z"})
@@ -144,7 +146,7 @@ class AwsPageIT {
         try (Driver driver =
                 ProviderFixture.connect(new AwsContractTest().provider(), spec, TestCloud.awsSecret(lab.url()))) {
             String id = driver.launch(driver.request(
-                            "prod", nodeClass.at("/metadata/name").asText(), 1, false))
+                            "prod", nodeClass.at("/metadata/name").asText(), ++launches, false))
                     .id();
             lab.awaitState(id, State.RUNNING);
             driver.api.finishLaunch(id);

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -58,7 +57,8 @@ class AzurePageIT {
                 "{boots: DEAD, properties: {hyperVGeneration: V2, osDiskImage: {operatingSystem: Linux, sizeInGb: 30}}}");
         var az = new AzureCommandLine(azure);
 
-        for (List<String> call : paste(shell)) {
+        List<List<String>> calls = paste(shell);
+        for (List<String> call : calls) {
             String line = String.join(" ", call);
             if (line.startsWith("az ")) {
                 az.run(call.subList(1, call.size()));
@@ -73,9 +73,9 @@ class AzurePageIT {
             } else if (line.matches("slipway (validate|create|doctor) .*")) {
                 String name = line.endsWith(".yaml") ? call.get(3) : "prod-at-" + call.get(1);
                 PageObjects objects = PageObjects.read(directory.resolve(name));
-                assertHealthy(objects, keysOf(azure, az.actionsOf(AzureCommandLine.CLIENT)));
+                assertHealthy(objects, azure.principal(az.actionsOf(AzureCommandLine.CLIENT), List.of()));
                 for (ObjectNode nodeClass : objects.of("NodeClass")) {
-                    launch(nodeClass, keysOf(azure, az.actionsOf("the-identity")));
+                    launch(nodeClass, azure.principal(az.actionsOf("the-identity"), List.of()));
                 }
             }
         }
@@ -91,6 +91,13 @@ class AzurePageIT {
         PageObjects created = PageObjects.read(directory.resolve("prod"));
         assertThat(created.of("Secret").get(0).at("/stringData/AZURE_CLIENT_ID").asText())
                 .isEqualTo("the-client-of-the-identity");
+        JsonNode backups = created.of("Cluster").get(0).at("/spec/etcd/backup/azureBlob");
+        assertThat(calls)
+                .anyMatch(call -> String.join(" ", call)
+                        .endsWith("--storage-account %s --name %s"
+                                .formatted(
+                                        backups.path("account").asText(),
+                                        backups.path("container").asText())));
         ObjectNode plane = created.of("NodeClass").get(0);
         assertDescribes(
                 Yaml.parse(created.cloudConfig(plane)),
@@ -98,15 +105,9 @@ class AzurePageIT {
         assertThat(azure.resources()).isEmpty();
     }
 
-    private static Map<String, String> keysOf(LabAzure azure, List<String> actions) {
-        Map<String, String> keys = new HashMap<>(azure.principal(actions, List.of()));
-        keys.put("AZURE_STORAGE_SERVICE_ENDPOINT", azure.url());
-        return keys;
-    }
-
+    /** The lab has no Blob storage. */
     private static void assertHealthy(PageObjects objects, Map<String, String> keys) throws IOException {
-        assertThat(objects.doctor(
-                                keys, "azureBlob: {account: lab}", "--installation=page", "--operator-address=10.0.0.4")
+        assertThat(objects.doctor(keys, "", "--installation=page", "--operator-address=10.0.0.4")
                         .toString())
                 .contains("through the NAT gateway egress", "there is room")
                 .doesNotContain("doctor-role.json");

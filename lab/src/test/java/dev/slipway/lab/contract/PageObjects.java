@@ -64,7 +64,7 @@ record PageObjects(Path path, List<ObjectNode> all) {
      * Requires that no check of doctor's fails, and returns its lines. The manifests use the process's own credentials,
      * which would lead to a real cloud, so this first gives every class and bucket a Secret.
      *
-     * @param bucket what to change in the backups' location, which is the lab's one bucket
+     * @param bucket what to change in the backups' location, to make it the lab's one bucket. Nothing turns backups off
      */
     JsonNode doctor(Map<String, String> keys, String bucket, String... flags) throws IOException {
         of("NodeClass").forEach(each -> each.withObject("/spec/credentials").put("secretName", SECRET));
@@ -72,6 +72,9 @@ record PageObjects(Path path, List<ObjectNode> all) {
             ObjectNode changes = Yaml.parse(bucket);
             changes.forEach(location -> ((ObjectNode) location).put("credentialsSecretName", SECRET));
             Yaml.overlay(cluster.withObject("/spec/etcd/backup"), changes);
+            if (changes.isEmpty()) {
+                cluster.withObject("/spec/etcd").remove("backup");
+            }
         }
         ObjectNode secret = Yaml.parse("{apiVersion: v1, kind: Secret}").set("stringData", Json.tree(keys));
         secret.putObject("metadata")
