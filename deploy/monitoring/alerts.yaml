@@ -58,6 +58,13 @@ groups:
         annotations:
           summary: "{{ $value }} instances have no Machine"
           runbook_url: docs/runbooks/alerts.md#slipwayorphans
+      - alert: SlipwayHeld
+        expr: 'max by (namespace, purpose) (slipway_held{purpose!="MovedAway"}) > 0'
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Nothing is scaled or repaired in {{ $labels.namespace }}, which is held for {{ $labels.purpose }}"
+          runbook_url: docs/runbooks/alerts.md#slipwayheld
       - alert: SlipwayAtRisk
         expr: 'max by (namespace, kind, name, condition) (slipway_at_risk) > 0'
         for: 15m

@@ -89,6 +89,19 @@ tests:
               runbook_url: docs/runbooks/alerts.md#slipwayorphans
   - interval: 1m
     input_series:
+      - {series: 'slipway_held{namespace="machines", purpose="MovingOut"}', values: 0x59 1x120}
+      - {series: 'slipway_held{namespace="former", purpose="MovedAway"}', values: 1x180}
+    alert_rule_test:
+      - {eval_time: 55m, alertname: SlipwayHeld}
+      - eval_time: 150m
+        alertname: SlipwayHeld
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: machines, purpose: MovingOut}
+            exp_annotations:
+              summary: Nothing is scaled or repaired in machines, which is held for MovingOut
+              runbook_url: docs/runbooks/alerts.md#slipwayheld
+  - interval: 1m
+    input_series:
       - {series: 'slipway_etcd_quorum_margin{namespace="machines", etcd_cluster="main"}', values: 0x59 -1x120}
     alert_rule_test:
       - {eval_time: 55m, alertname: SlipwayEtcdQuorumLost}

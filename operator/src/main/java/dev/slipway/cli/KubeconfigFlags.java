@@ -83,39 +83,39 @@ public final class KubeconfigFlags {
     }
 
     public KubernetesClient connect(Route route) {
-        Config config = load();
-        // fabric8 would silently use its default cluster.
-        if (context != null
-                && (config.getCurrentContext() == null
-                        || !context.equals(config.getCurrentContext().getName()))) {
-            throw new InvalidInputException("--context", "the kubeconfig has no context " + context);
-        }
+        Config config = load("--kubeconfig", kubeconfig, "--context", context);
         config.setNamespace(requireNonNullElse(namespace, requireNonNullElse(config.getNamespace(), "default")));
-        return Clients.create(config, new ServerClock(InstantSource.system()), route);
+        return connect(config, route);
     }
 
     /** Connects to the current context of a file that another flag names. */
     public static KubernetesClient connect(String flag, Path file, Route route) {
-        if (!Files.isRegularFile(file)) {
-            throw new InvalidInputException(flag, "there is no file " + file);
-        }
-        Config config = Config.fromKubeconfig(null, file.toFile());
-        if (config.getCurrentContext() == null) {
-            throw new InvalidInputException(flag, file + " has no current context; run kubectl config use-context");
-        }
+        return connect(load(flag, file, null, null), route);
+    }
+
+    public static KubernetesClient connect(Config config, Route route) {
         return Clients.create(config, new ServerClock(InstantSource.system()), route);
     }
 
-    private Config load() {
-        if (kubeconfig == null) {
-            return Config.autoConfigure(context);
+    /** @param contextFlag null if the command has none */
+    public static Config load(
+            String fileFlag, @Nullable Path file, @Nullable String contextFlag, @Nullable String context) {
+        if (file != null && !Files.isRegularFile(file)) {
+            throw new InvalidInputException(fileFlag, "there is no file " + file);
         }
-        if (!Files.isRegularFile(kubeconfig)) {
-            throw new InvalidInputException("--kubeconfig", "there is no file " + kubeconfig);
+        Config config = file == null ? Config.autoConfigure(context) : Config.fromKubeconfig(context, file.toFile());
+        String current = config.getCurrentContext() == null
+                ? null
+                : config.getCurrentContext().getName();
+        if (file != null && current == null && context == null) {
+            throw new InvalidInputException(
+                    fileFlag,
+                    file + " has no current context; "
+                            + (contextFlag == null ? "run kubectl config use-context" : "add " + contextFlag));
         }
-        Config config = Config.fromKubeconfig(context, kubeconfig.toFile());
-        if (config.getCurrentContext() == null && context == null) {
-            throw new InvalidInputException("--kubeconfig", kubeconfig + " has no current context; add --context");
+        // fabric8 would silently use its default cluster.
+        if (contextFlag != null && context != null && !context.equals(current)) {
+            throw new InvalidInputException(contextFlag, "the kubeconfig has no context " + context);
         }
         return config;
     }

@@ -8,6 +8,7 @@ import dev.slipway.cli.create.CreateCommand;
 import dev.slipway.cli.destroy.DestroyCommand;
 import dev.slipway.cli.doctor.DoctorCommand;
 import dev.slipway.cli.init.InitCommand;
+import dev.slipway.cli.move.MoveCommand;
 import dev.slipway.cli.offline.RenderCommand;
 import dev.slipway.cli.offline.ValidateCommand;
 import dev.slipway.cli.operator.RunCommand;
@@ -29,6 +30,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             InitCommand.class,
             CreateCommand.class,
+            MoveCommand.class,
             RecoverCommand.class,
             DestroyCommand.class,
             RunCommand.class,

@@ -2,23 +2,27 @@ package dev.slipway.telemetry;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import java.time.Instant;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
-/** Exports one series for each namespace that is held. */
-public final class HoldMetrics extends ObjectGauges<HoldMetrics.Held> {
-    public record Held(String namespace, String purpose, Instant since) {}
-
-    public HoldMetrics(MeterRegistry meters, Supplier<List<Held>> holds) {
+/** Exports one series for each watched namespace. */
+public final class HoldMetrics extends ObjectGauges<String> {
+    /** @param purpose that of the namespace's hold, if it has one */
+    public HoldMetrics(MeterRegistry meters, Set<String> namespaces, Function<String, Optional<String>> purpose) {
         super(
                 meters,
-                "slipway.hold.",
-                holds,
-                held -> Tags.of("namespace", held.namespace(), "purpose", held.purpose()));
+                "slipway.",
+                () -> List.copyOf(namespaces),
+                namespace -> Tags.of(
+                        "namespace",
+                        namespace,
+                        "purpose",
+                        purpose.apply(namespace).orElse("None")));
         add(
-                "start.timestamp.seconds",
-                "When the hold began, for as long as it keeps the operator from acting in the namespace",
-                held -> held.since().getEpochSecond());
+                "held",
+                "1 while a hold keeps the operator from acting in the namespace",
+                namespace -> purpose.apply(namespace).isPresent() ? 1 : 0);
     }
 }

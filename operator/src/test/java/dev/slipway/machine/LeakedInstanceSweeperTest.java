@@ -7,11 +7,13 @@ import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSet;
 import dev.slipway.cloud.Identity;
 import dev.slipway.cloud.LaunchRequest;
+import dev.slipway.kube.hold.HoldGate;
 import dev.slipway.sim.MemoryCloud;
 import dev.slipway.sim.Simulation;
 import dev.slipway.sim.Yaml;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -58,6 +60,30 @@ class LeakedInstanceSweeperTest {
 
         sim.run(Duration.ofMinutes(35));
         assertThat(sim.cloud.running()).extracting(MemoryCloud.Vm::machine).containsExactly("m");
+    }
+
+    @Test
+    void thoseOfAHeldNamespaceAreNeitherReportedNorTerminated() {
+        // It stays closed until it has been given a Lease to read.
+        sim.gate = new HoldGate(Set.of("default"), null, null, null, sim.clock);
+        sim.restart();
+        stray("test", "default", "moved", "MachineSet/moved");
+
+        sim.run(Duration.ofMinutes(20));
+
+        assertThat(reported(false)).isZero();
+        assertThat(sim.cloud.running()).hasSize(2);
+    }
+
+    @Test
+    void thoseOfANamespaceThatHasNoClassStay() {
+        stray("test", "default", "moved", "MachineSet/moved");
+        sim.classes.delete("general");
+
+        sim.run(Duration.ofMinutes(20));
+
+        assertThat(reported(false)).isOne();
+        assertThat(sim.cloud.running()).hasSize(2);
     }
 
     @Test

@@ -80,11 +80,15 @@ final class SimulatedWiring {
         Controller classController = new NodeClassController(classes, contents, clouds, sim, sim.clock);
         sets = store(sim.sets);
         var orphans = new LeakedInstanceSweeper(
-                context, sets, new LeakedInstanceSweeper.Policy(Set.of("default"), sim.deleteOrphansAfter), sim.meters);
+                context,
+                sets,
+                new LeakedInstanceSweeper.Policy(Set.of("default"), sim.deleteOrphansAfter),
+                sim.gate,
+                sim.meters);
         Controller machineController = new MachineController(context, new Parents().add(MachineSet.class, sets), false);
         Controller setController = setController();
         Controller clusterController = clusterController();
-        var staleNodes = new StaleNodeSweeper(context);
+        var staleNodes = new StaleNodeSweeper(context, sim.gate);
         process.everySecond = () -> {
             clouds.tick();
             targets.tick();

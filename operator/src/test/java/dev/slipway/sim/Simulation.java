@@ -10,6 +10,7 @@ import dev.slipway.api.NodeClass;
 import dev.slipway.api.ReadyState;
 import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.kube.Events;
+import dev.slipway.kube.Gate;
 import dev.slipway.machine.MachineContext;
 import dev.slipway.nodeclass.RevisionResolver;
 import dev.slipway.route.Route;
@@ -53,6 +54,9 @@ public final class Simulation implements Events {
 
     /** Likewise. */
     public Duration deleteOrphansAfter;
+
+    /** Likewise. Only the sweepers go through it. */
+    public Gate gate = Gate.OPEN;
 
     /** Likewise. With a route, the operator is a laptop and its handoffs are direct. */
     public Route laptopRoute;

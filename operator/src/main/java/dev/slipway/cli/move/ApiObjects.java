@@ -31,8 +31,9 @@ public final class ApiObjects extends OperationSupport implements ObjectSource {
         super(client);
     }
 
+    /** @param namespace null for all */
     @Override
-    public List<HasMetadata> list(Class<? extends HasMetadata> kind, String namespace) {
+    public List<HasMetadata> list(Class<? extends HasMetadata> kind, @Nullable String namespace) {
         List<HasMetadata> all = new ArrayList<>();
         String next = "";
         do {

@@ -147,7 +147,8 @@ final class Copies {
      */
     private static List<OwnerReference> owners(HasMetadata original, Map<String, String> uids) {
         return original.getMetadata().getOwnerReferences().stream()
-                .filter(owner -> uids.containsKey(owner.getUid()) || isBeingDeleted(original))
+                .filter(owner -> uids.containsKey(owner.getUid())
+                        || (isBeingDeleted(original) && owner.getApiVersion().startsWith(Names.GROUP + "/")))
                 .map(owner -> owner.edit()
                         .withUid(uids.getOrDefault(owner.getUid(), owner.getUid()))
                         .build())

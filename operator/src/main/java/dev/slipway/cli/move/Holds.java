@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** A command's side of the hold on one namespace of one cluster. */
 public final class Holds {
     /** This is longer than the leader's Lease lasts. A leader that cannot renew it has ended itself by then. */
-    private static final Duration LEADERLESS_AFTER = Duration.ofSeconds(20);
+    static final Duration LEADERLESS_AFTER = Duration.ofSeconds(20);
 
     private final ConfigObjects objects;
     private final String namespace;
@@ -58,12 +58,7 @@ public final class Holds {
      * @throws CommandException if any other hold is there
      */
     public Hold place(String purpose, @Nullable String peer, String message, Predicate<Hold> mayReplace) {
-        Hold hold = new Hold(
-                UUID.randomUUID().toString(),
-                purpose,
-                peer,
-                message,
-                Instant.now().truncatedTo(ChronoUnit.SECONDS));
+        Hold hold = newHold(purpose, peer, message);
         write(
                 hold,
                 present -> present.filter(other -> !(other.isFor(purpose) && Objects.equals(peer, other.peer()))
@@ -72,13 +67,22 @@ public final class Holds {
         return hold;
     }
 
+    static Hold newHold(String purpose, @Nullable String peer, String message) {
+        return new Hold(
+                UUID.randomUUID().toString(),
+                purpose,
+                peer,
+                message,
+                Instant.now().truncatedTo(ChronoUnit.SECONDS));
+    }
+
     /**
-     * Puts another hold, or none, in the place of this one, with no moment in between.
+     * Puts another hold, or none, in the place of the one seen, or of none, with no moment in between.
      *
-     * @throws CommandException if this one is no longer there
+     * @throws CommandException if that has changed
      */
-    public void replace(Hold own, @Nullable Hold next) {
-        write(next, present -> present.filter(own::equals).isPresent());
+    public void replace(@Nullable Hold seen, @Nullable Hold next) {
+        write(next, Optional.ofNullable(seen)::equals);
     }
 
     /** Ends the hold, unless it has ended or another has taken its place. */
@@ -94,7 +98,7 @@ public final class Holds {
      * @throws CommandException if the hold is no longer there
      */
     public boolean isAcknowledged(Hold hold) {
-        return holding(hold).acknowledges(hold);
+        return requireInPlace(hold).acknowledges(hold);
     }
 
     /** Returns false if no operator has acknowledged the hold in that time. */
@@ -112,7 +116,7 @@ public final class Holds {
             long since = System.nanoTime();
         };
         return Polling.until(limit, () -> {
-            HoldLease lease = holding(hold);
+            HoldLease lease = requireInPlace(hold);
             Optional<String> version = leaderVersion(lease);
             if (version.isEmpty() || !version.equals(leader.version)) {
                 leader.version = version;
@@ -130,8 +134,8 @@ public final class Holds {
                 .orElse(""));
     }
 
-    private HoldLease holding(Hold hold) {
-        return read().filter(lease -> lease.hold().equals(Optional.of(hold))).orElseThrow(this::lost);
+    HoldLease requireInPlace(Hold hold) {
+        return read().filter(lease -> lease.hold().equals(Optional.of(hold))).orElseThrow(() -> lost(namespace));
     }
 
     private void write(@Nullable Hold next, Predicate<Optional<Hold>> expected) {
@@ -142,7 +146,7 @@ public final class Holds {
                 if (!expected.test(present)) {
                     throw present.map(other -> new CommandException(
                                     "the namespace " + namespace + " is held for something else: " + other.message()))
-                            .orElseGet(this::lost);
+                            .orElseGet(() -> lost(namespace));
                 }
                 String text = next == null ? null : Json.write(next);
                 if (lease.isPresent()) {
@@ -162,7 +166,7 @@ public final class Holds {
         }
     }
 
-    private CommandException lost() {
+    static CommandException lost(String namespace) {
         return new CommandException("something else has ended or replaced the hold on the namespace " + namespace
                 + "; see that no other slipway command is running, and run this one again");
     }

@@ -3,6 +3,7 @@ package dev.slipway.cli.move;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.EtcdCluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.MachineSet;
@@ -50,10 +51,10 @@ public final class ObjectTransfer {
 
     /**
      * Makes each object here what it is in the set, replacing one that differs. A NodeClass's status is left out, so that it
-     * shows what the operator here has found.
+     * shows what the operator here has found, unless the class is paused and so will not be checked.
      */
     public void copy(ObjectSet set) {
-        Map<HasMetadata, HasMetadata> present = keepUsable(set);
+        IdentityHashMap<HasMetadata, HasMetadata> present = keepUsable(set);
         Map<String, String> uids = new HashMap<>();
         List<Map.Entry<HasMetadata, HasMetadata>> deleted = new ArrayList<>();
         for (HasMetadata original : ownersFirst(set)) {
@@ -120,8 +121,8 @@ public final class ObjectTransfer {
     }
 
     /** Discards what cannot be edited into the original, and whatever the garbage collector would take with that. */
-    private Map<HasMetadata, HasMetadata> keepUsable(ObjectSet set) {
-        Map<HasMetadata, HasMetadata> usable = new IdentityHashMap<>();
+    private IdentityHashMap<HasMetadata, HasMetadata> keepUsable(ObjectSet set) {
+        IdentityHashMap<HasMetadata, HasMetadata> usable = new IdentityHashMap<>();
         List<HasMetadata> stale = new ArrayList<>();
         Set<String> staleUids = new HashSet<>();
         for (HasMetadata original : ownersFirst(set)) {
@@ -159,7 +160,7 @@ public final class ObjectTransfer {
         }
         JsonNode status = Copies.status(original, copy);
         if (status.isObject()
-                && !ObjectSet.is(NodeClass.class, original)
+                && (!ObjectSet.is(NodeClass.class, original) || Names.isSet(original, Names.PAUSED))
                 && !status.toString().equals(Json.tree(copy).path("status").toString())) {
             copy = server.replaceStatus(copy, status);
         }
@@ -198,16 +199,18 @@ public final class ObjectTransfer {
 
     /**
      * The finalizers go last, because even a held operator would put its own back on an object that is not deleted. The
-     * pause keeps the instance if someone ends the hold at that moment. The policy on pools asks for the other annotation.
+     * pause keeps the instance if someone ends the hold at that moment. The admission policies ask for the other annotation.
      */
-    private void discard(HasMetadata present) {
+    void discard(HasMetadata present) {
         if (ObjectSet.is(EtcdCluster.class, present)) {
             removeService(present);
         }
         if (Copies.isResource(present)) {
             ObjectNode patch = Json.object();
             ObjectNode annotations = patch.withObject("/metadata/annotations").put(Names.PAUSED, "true");
-            if (ObjectSet.is(MachineSet.class, present) || present.hasFinalizer("orphan")) {
+            if (ObjectSet.is(MachineSet.class, present)
+                    || ObjectSet.is(Cluster.class, present)
+                    || present.hasFinalizer("orphan")) {
                 annotations.put(Names.ORPHAN, "true");
             }
             server.merge(present, patch);
@@ -218,7 +221,7 @@ public final class ObjectTransfer {
         server.merge(present, patch);
     }
 
-    private void release(HasMetadata present) {
+    void release(HasMetadata present) {
         List<String> others = present.getFinalizers().stream()
                 .filter(name -> !Copies.isSlipways(name))
                 .toList();

@@ -20,6 +20,7 @@ import dev.slipway.kube.client.ApiConfigObjects;
 import dev.slipway.kube.client.ApiEvents;
 import dev.slipway.kube.client.ApiHandoffLeases;
 import dev.slipway.kube.client.ServerClock;
+import dev.slipway.kube.hold.Hold;
 import dev.slipway.kube.hold.HoldGate;
 import dev.slipway.kube.hold.HoldLease;
 import dev.slipway.kube.hold.HoldReporter;
@@ -46,7 +47,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -202,15 +202,12 @@ final class ApiPlatform implements Platform {
                 .add(wiring.sets::all, set -> set.getStatus().conditions())
                 .add(wiring.classes::all, nodeClass -> nodeClass.getStatus().conditions());
         threads.repeat("risk metrics", Duration.ofSeconds(5), risks::refresh);
-        threads.repeat("hold metrics", Duration.ofSeconds(5), new HoldMetrics(meters, this::holds)::refresh);
+        HoldMetrics holds = new HoldMetrics(
+                meters,
+                settings.namespaces(),
+                namespace -> gate.holdOn(namespace).map(Hold::purpose));
+        threads.repeat("hold metrics", Duration.ofSeconds(5), holds::refresh);
         new JvmMemoryMetrics().bindTo(meters);
-    }
-
-    private List<HoldMetrics.Held> holds() {
-        return settings.namespaces().stream()
-                .flatMap(namespace -> gate.holdOn(namespace).stream()
-                        .map(hold -> new HoldMetrics.Held(namespace, hold.purpose(), hold.since())))
-                .toList();
     }
 
     private void startBackgroundTasks(Wiring wiring) {

@@ -2,6 +2,7 @@ package dev.slipway.kube.hold;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +14,40 @@ import org.jspecify.annotations.Nullable;
  * @param message for a person who finds the hold: what it is for, and how to end it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record Hold(String id, String purpose, @Nullable String peer, String message, Instant since) {
+public record Hold(
+        String id,
+        String purpose,
+        @Nullable String peer,
+        String message,
+        Instant since,
+        @Nullable Before before) {
+    /** The destination of a move has this while the source still has the objects. */
+    public static final String MOVING_IN = "MovingIn";
+
+    /** The destination of a move has this once its copies may be the only ones. */
+    public static final String MOVED_IN = "MovedIn";
+
+    public static final String MOVING_OUT = "MovingOut";
+
     /** The namespace's objects belong to another cluster now. This is the only hold that is meant to last. */
     public static final String MOVED_AWAY = "MovedAway";
+
+    /**
+     * What the destination of a move had before it.
+     *
+     * @param objects its own, each as {@code KIND/NAME}, without the Machines and EtcdMembers that those have made. It is
+     *     null until its operator has stopped, and nothing is copied before then
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Before(@Nullable Hold hold, @Nullable List<String> objects) {}
+
+    public Hold(String id, String purpose, @Nullable String peer, String message, Instant since) {
+        this(id, purpose, peer, message, since, null);
+    }
+
+    public Hold with(Before earlier) {
+        return new Hold(id, purpose, peer, message, since, earlier);
+    }
 
     public boolean isFor(String wanted) {
         return wanted.equals(purpose);

@@ -53,15 +53,18 @@ public record HoldReporter(HoldGate gate, BiConsumer<HasMetadata, ReadyState> re
         }
     }
 
-    /** A restore reads why an EtcdCluster is not Ready, so such a reason stays. */
+    /** Controllers read the conditions of Machines, Hosts and an EtcdCluster that is not Ready, so those stay. */
     private boolean shows(HasMetadata object, Hold hold) {
-        if (!(object instanceof Cluster || object instanceof MachineSet || object instanceof EtcdCluster)) {
+        boolean lasts = clock.instant().isAfter(hold.since().plus(SHOW_AFTER));
+        if (!lasts && !hold.isFor(Hold.MOVED_AWAY)) {
             return false;
         }
         List<Condition> conditions = ConditionsPatch.conditionsOf(object);
-        return (conditions.isEmpty() && hold.isFor(Hold.MOVED_AWAY))
-                || (clock.instant().isAfter(hold.since().plus(SHOW_AFTER))
-                        && (!(object instanceof EtcdCluster) || Condition.isTrue(conditions, Condition.READY)));
+        return conditions.isEmpty()
+                || (lasts
+                        && (object instanceof Cluster
+                                || object instanceof MachineSet
+                                || (object instanceof EtcdCluster && Condition.isTrue(conditions, Condition.READY))));
     }
 
     /** GitOps may apply the manifests here again, and prune them later. They stand for no machine. */

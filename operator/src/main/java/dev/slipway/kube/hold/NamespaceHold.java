@@ -50,6 +50,18 @@ final class NamespaceHold {
     }
 
     Optional<Hold> hold() {
+        // A namespace that does not exist gives the same refusal, and is no cause for an alert.
+        if (onlyDeletions
+                && !activity.isOpen()
+                && context.stores().stream().flatMap(this::cached).findAny().isPresent()) {
+            return Optional.of(new Hold(
+                    "forbidden",
+                    "Forbidden",
+                    null,
+                    "it may not read the Lease " + HoldLease.key(namespace)
+                            + "; bind the ClusterRole slipway-watched-namespace to it in this namespace",
+                    Instant.EPOCH));
+        }
         return Optional.ofNullable(hold);
     }
 
@@ -64,12 +76,14 @@ final class NamespaceHold {
 
     void tick(Optional<Lease> cached) {
         Instant now = context.clock().instant();
-        // These need no request, so they close the namespace even while the API server fails.
-        ownHold().ifPresent(this::close);
-        if (now.isBefore(retryAt)) {
-            return;
-        }
         try {
+            // This closes the namespace even while the Lease cannot be read.
+            if (mayAct()) {
+                ownHold().ifPresent(this::close);
+            }
+            if (now.isBefore(retryAt)) {
+                return;
+            }
             String version = cached.map(NamespaceHold::version).orElse(null);
             if (!isRead || !Objects.equals(version, cachedVersion)) {
                 read();

@@ -76,10 +76,6 @@ public final class LeakedInstanceSweeper {
         }
     }
 
-    public LeakedInstanceSweeper(MachineContext context, Store<MachineSet> sets, Policy policy, MeterRegistry meters) {
-        this(context, sets, policy, Gate.OPEN, meters);
-    }
-
     public LeakedInstanceSweeper(
             MachineContext context, Store<MachineSet> sets, Policy policy, Gate gate, MeterRegistry meters) {
         this.context = context;

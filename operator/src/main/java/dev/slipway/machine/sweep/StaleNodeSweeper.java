@@ -42,10 +42,6 @@ public final class StaleNodeSweeper {
 
     private final Map<String, Instant> askedAt = new HashMap<>();
 
-    public StaleNodeSweeper(MachineContext context) {
-        this(context, Gate.OPEN);
-    }
-
     public StaleNodeSweeper(MachineContext context, Gate gate) {
         this.context = context;
         this.gate = gate;
