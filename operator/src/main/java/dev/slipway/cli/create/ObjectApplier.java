@@ -2,6 +2,7 @@ package dev.slipway.cli.create;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.UrlEscapers;
+import dev.slipway.api.Names;
 import dev.slipway.cli.move.ApiObjects;
 import dev.slipway.target.client.ApiManifestApplier;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -11,14 +12,19 @@ import java.util.List;
 
 /** Does {@code kubectl apply}. It may be repeated after any failure. */
 record ObjectApplier(KubernetesClient client) {
-    /** Other objects need these kinds, and a pool's first revision needs its ConfigMaps and Secrets. */
-    private static final List<String> FIRST = List.of("ConfigMap", "Secret", "CustomResourceDefinition", "Namespace");
+    private static final List<String> FIRST = List.of("Namespace", "CustomResourceDefinition", "Secret", "ConfigMap");
 
     void apply(List<ObjectNode> manifests) {
         manifests.stream()
-                .sorted(Comparator.comparing(
-                        manifest -> -FIRST.indexOf(manifest.path("kind").asText())))
+                .sorted(Comparator.comparingInt(ObjectApplier::rank))
                 .forEach(manifest -> apply(manifest.deepCopy()));
+    }
+
+    /** The pools go before the other kinds, which may wait for a webhook that can run only on a worker. */
+    private static int rank(ObjectNode manifest) {
+        int first = FIRST.indexOf(manifest.path("kind").asText());
+        boolean isSlipways = manifest.path("apiVersion").asText().startsWith(Names.GROUP + "/");
+        return first >= 0 ? first : FIRST.size() + (isSlipways ? 0 : 1);
     }
 
     private void apply(ObjectNode manifest) {
