@@ -47,6 +47,7 @@ public enum Reason {
     /** A control-plane Machine has all that it needs, but its API server does not serve. */
     WAITING_FOR_API_SERVER("WaitingForAPIServer"),
     WAITING_FOR_CLOUD("WaitingForCloud"),
+    WAITING_FOR_HANDOFF("WaitingForHandoff"),
     WAITING_FOR_HOOK("WaitingForHook"),
     /** A control-plane Machine of the operator's own cluster stays until the operator runs on the others. */
     WAITING_FOR_OPERATOR("WaitingForOperator");

@@ -31,18 +31,12 @@ public final class Handoffs {
      * What the machine has written. It can write again, so a claim counts only once it has been recorded.
      *
      * @param obstacle why the channel hears no more from the machine, if it knows
-     * @param attendedSince time before this does not count against the machine, because the channel was not there
      */
     public record Written(
             @Nullable String claim,
             boolean receipt,
-            @Nullable String obstacle,
-            Instant attendedSince) {
-        public static final Written NOTHING = new Written(null, false);
-
-        Written(@Nullable String claim, boolean receipt) {
-            this(claim, receipt, null, Instant.EPOCH);
-        }
+            @Nullable String obstacle) {
+        public static final Written NOTHING = new Written(null, false, null);
     }
 
     /** @param home the cluster that the operator runs against */

@@ -35,7 +35,7 @@ record LeaseChannel(Target home, HandoffLeases leases) implements HandoffChannel
     public Optional<Handoffs.Written> written(Key handoff) {
         return leases.find(handoff).map(lease -> {
             String holder = lease.getSpec() == null ? null : lease.getSpec().getHolderIdentity();
-            return new Handoffs.Written(Strings.emptyToNull(holder), Names.isSet(lease, RECEIPT));
+            return new Handoffs.Written(Strings.emptyToNull(holder), Names.isSet(lease, RECEIPT), null);
         });
     }
 

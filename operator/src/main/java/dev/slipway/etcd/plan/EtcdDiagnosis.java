@@ -88,12 +88,14 @@ public final class EtcdDiagnosis {
 
     static Wait awaitStart(
             String reason, EtcdObservation input, MemberMachine machine, Ledger.Change change, String symptom) {
-        Duration recheckAfter = input.now().isBefore(change.since().plus(USUAL_START)) ? Wait.AT_ONCE : Wait.SOON;
+        boolean early = input.now().isBefore(change.since().plus(USUAL_START));
+        // Every start fails some probes, and a direct handoff's listener answers them with a certificate of its own.
+        ReadyState own = machine.readyState();
+        String cause = own != null && own.is(Reason.WAITING_FOR_HANDOFF) ? own.message() : symptom;
+        String message = "waiting for etcd to start on Machine " + machine.name() + (early ? "" : "; " + cause);
         return new Wait(
-                stalledMachine(machine)
-                        .orElseGet(() -> ReadyState.waiting(
-                                reason, "waiting for etcd to start on Machine " + machine.name() + "; " + symptom)),
-                recheckAfter);
+                stalledMachine(machine).orElseGet(() -> ReadyState.waiting(reason, message)),
+                early ? Wait.AT_ONCE : Wait.SOON);
     }
 
     static Wait explain(EtcdObservation input) {

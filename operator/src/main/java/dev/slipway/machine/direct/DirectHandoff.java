@@ -67,8 +67,8 @@ final class DirectHandoff {
         }
     }
 
-    Handoffs.Written written(Instant attendedSince) {
-        return new Handoffs.Written(claim.state().result(), isReceived(), obstacle(), attendedSince);
+    Handoffs.Written written() {
+        return new Handoffs.Written(claim.state().result(), isReceived(), obstacle());
     }
 
     private @Nullable String obstacle() {

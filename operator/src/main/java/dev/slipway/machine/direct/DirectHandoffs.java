@@ -142,7 +142,7 @@ public final class DirectHandoffs implements HandoffChannel {
 
     @Override
     public Optional<Handoffs.Written> written(Key name) {
-        return Optional.of(handoffs.getOrDefault(name, new DirectHandoff(clock)).written(attendance.since()));
+        return Optional.of(handoffs.getOrDefault(name, new DirectHandoff(clock)).written());
     }
 
     @Override

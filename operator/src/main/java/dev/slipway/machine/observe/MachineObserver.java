@@ -243,7 +243,8 @@ public final class MachineObserver {
                 record,
                 context.handoffs().written(name).orElse(Handoffs.Written.NOTHING),
                 additions,
-                awaitsOwner ? context.handoffs().supplied(name) : Map.of());
+                awaitsOwner ? context.handoffs().supplied(name) : Map.of(),
+                context.handoffs().attendedSince());
     }
 
     private StopPlanner.Input stop(Machine machine, LaunchObservation observed, InFlightCalls.Stopping stop) {

@@ -37,12 +37,14 @@ public final class HandoffPlanner {
     /**
      * @param additions null when the revision is gone
      * @param supplied by the Machine's owner
+     * @param attendedSince when the laptop last started or woke, for a direct handoff
      */
     public record Input(
             HandoffRecord record,
             Handoffs.Written written,
             @Nullable OwnerAdditions additions,
-            Map<String, byte[]> supplied) {}
+            Map<String, byte[]> supplied,
+            Instant attendedSince) {}
 
     public static Plan next(RunningPlanner.Input running, Input input, Instant now) {
         LaunchRecord launch = running.launch();
@@ -114,9 +116,9 @@ public final class HandoffPlanner {
             RunningPlanner.Input running, Input input, String awaited, Duration recheck, Instant now) {
         Instant deadline = max(
                 JoinPlanner.failsAt(running),
-                input.written().attendedSince().plus(running.machine().getSpec().joinTimeoutOrDefault()));
+                input.attendedSince().plus(running.machine().getSpec().joinTimeoutOrDefault()));
         if (now.isBefore(deadline)) {
-            return Wait.waiting(MachinePhase.BOOTING, "WaitingForHandoff", awaited, recheck)
+            return Wait.waiting(MachinePhase.BOOTING, Reason.WAITING_FOR_HANDOFF, awaited, recheck)
                     .within(Wait.until(deadline, now));
         }
         return JoinPlanner.timeOut(running, "HandoffTimeout", "the handoff was not received", awaited);

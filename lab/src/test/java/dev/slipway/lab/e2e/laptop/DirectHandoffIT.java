@@ -54,14 +54,17 @@ class DirectHandoffIT extends EndToEnd {
         assertThat(launched).hasSize(1);
         String machine = launched.get(0);
         TestCluster.eventually(() -> on(machine, "test -p /run/slipway/from-laptop"));
-        on(machine, "touch /run/first-boot && systemd-run --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot");
+        on(
+                machine,
+                "touch /run/first-boot && systemd-run --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot");
         TestCluster.eventually(() -> on(machine, "test ! -e /run/first-boot -a -p /run/slipway/from-laptop"));
 
         cluster.create();
 
         cluster.awaitReady();
         assertThat(manifests.instances().running()).isEqualTo(launched);
-        assertThat(on(machine, "cat /proc/[0-9]*/comm 2>/dev/null; ls /var/lib/slipway/handoff").lines())
+        assertThat(on(machine, "cat /proc/[0-9]*/comm 2>/dev/null; ls /var/lib/slipway/handoff")
+                        .lines())
                 .contains("etcd", "received")
                 .doesNotContain("openssl", "key");
     }
