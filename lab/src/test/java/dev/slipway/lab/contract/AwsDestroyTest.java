@@ -15,8 +15,11 @@ import dev.slipway.lab.e2e.support.Yaml;
 import dev.slipway.lab.fault.Fault;
 import dev.slipway.lab.fault.FaultKind;
 import dev.slipway.machine.record.LaunchRecord;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What does not depend on the cloud is tested here alone. */
@@ -139,6 +142,38 @@ class AwsDestroyTest extends DestroyContract {
 
         run("-f", files(), "--confirm", "demo").succeeds();
 
+        assertThat(lab.admin.instances()).isEmpty();
+    }
+
+    /** The checkpoint is edited, because only a running instance that does not answer would lead there. */
+    @Test
+    @Tag("long")
+    void whereTheOperatorMayRunItsMachinesGoFirstAndALateLaunchIsFound() {
+        controlPlane("demo-0-a");
+        launch("workers-a", "MachineSet/workers");
+        lab.admin.inject(Fault.of(FaultKind.ERROR)
+                .onAction("DeregisterTargets")
+                .withCode("AccessDenied")
+                .times(1));
+        destroy().refuses("AccessDenied");
+        try (var state = new StateDirectory(states(), new StateDirectory.Name(Driver.INSTALLATION, CLUSTER))) {
+            Checkpoint saved = state.checkpoint().orElseThrow();
+            state.save(saved.with(
+                    "footprint", saved.value("footprint").orElseThrow().replace("STOPPED", "MAY_RUN")));
+        }
+
+        CompletableFuture<Run> run = CompletableFuture.supplyAsync(this::destroy, task -> new Thread(task).start());
+        Driver.soon()
+                .during(Duration.ofSeconds(30))
+                .until(() -> lab.admin.instances().isEmpty());
+        launch("workers-late", "MachineSet/workers");
+
+        assertThat(run.join().succeeds().output())
+                .containsSubsequence(
+                        "Terminating the control plane",
+                        "Terminating the instances",
+                        "Machine workers-a",
+                        "Machine workers-late");
         assertThat(lab.admin.instances()).isEmpty();
     }
 

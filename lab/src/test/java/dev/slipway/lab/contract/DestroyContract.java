@@ -101,7 +101,7 @@ abstract class DestroyContract extends ProviderFixture {
                         moved.id(),
                         "orphaned",
                         kept.id(),
-                        "is gone");
+                        "Done.");
         assertThat(states()).isEmptyDirectory();
     }
 

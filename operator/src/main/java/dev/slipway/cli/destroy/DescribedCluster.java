@@ -22,6 +22,7 @@ import dev.slipway.machine.record.LaunchRecord;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +103,7 @@ record DescribedCluster(ObjectSet files, Cluster cluster) {
             return new Subject(
                     source,
                     state.installation(),
-                    Footprint.of(built, stored, Set.of()).withoutParents(),
+                    Footprint.of(built, stored, Set.of()).withoutParents().with(Footprint.OwnOperator.NOT_IN_CHARGE),
                     Remains.of(built, stored, secretsOf(all)),
                     Subject.backupsOf(built).toList());
         }
@@ -118,7 +119,11 @@ record DescribedCluster(ObjectSet files, Cluster cluster) {
         return new Subject(
                 source,
                 state.installation(),
-                Footprint.of(cluster, all, Set.of()),
+                Footprint.of(cluster, all, Set.of())
+                        .with(
+                                source == Subject.Source.RECOVER
+                                        ? Footprint.OwnOperator.NOT_IN_CHARGE
+                                        : Footprint.OwnOperator.STOPPED),
                 Remains.of(cluster, all, secretsOf(all)),
                 Stream.concat(Subject.backupsOf(cluster), Stream.of(UNSEEN)).toList());
     }
@@ -140,16 +145,16 @@ record DescribedCluster(ObjectSet files, Cluster cluster) {
 
     private static Subject resumed(StateDirectory state, ObjectSet withCredentials) {
         ObjectSet stored = stored(state);
-        return new Subject(
-                Subject.Source.DESTROY,
-                state.installation(),
-                Teardown.begun(state).orElseThrow(),
-                Remains.of(
-                        stored.all(Machine.class),
-                        stored.all(NodeClass.class),
-                        stored.all(Host.class),
-                        secretsOf(withCredentials)),
-                List.of());
+        Footprint footprint = Teardown.begun(state).orElseThrow();
+        Function<Key, Optional<Secret>> secrets = secretsOf(withCredentials);
+        List<HasMetadata> remains = new ArrayList<>(
+                Remains.of(stored.all(Machine.class), stored.all(NodeClass.class), stored.all(Host.class), secrets));
+        // An account is listed to the end, even when the Machines that led to it are gone.
+        footprint
+                .accounts()
+                .forEach(account ->
+                        account.connection().secret().flatMap(secrets).ifPresent(remains::add));
+        return new Subject(Subject.Source.DESTROY, state.installation(), footprint, remains, List.of());
     }
 
     private static boolean isEditable(HasMetadata object) {

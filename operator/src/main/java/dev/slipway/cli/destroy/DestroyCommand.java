@@ -11,7 +11,6 @@ import dev.slipway.cli.local.LocalFlags;
 import dev.slipway.cli.local.Progress;
 import dev.slipway.cli.local.StateDirectory;
 import dev.slipway.cli.offline.FileFlags;
-import dev.slipway.kube.client.Patches;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.PrintWriter;
 import java.util.List;
@@ -19,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -107,41 +105,51 @@ public final class DestroyCommand implements Callable<Integer> {
                 .or(() -> only(unfinished(key.name(), key.namespace())).map(StateDirectory.Name::installation))
                 .orElse(key.name());
         try (StateDirectory state = local.open(owner, key)) {
-            return destroy(state, confirmed(described.subject(state)), null);
+            return destroy(state, confirmed(described.subject(state), false), null);
         }
     }
 
     private int byName(String cluster, @Nullable String namespace) {
         if (!namesKubeconfig()) {
-            Optional<Integer> done =
-                    only(unfinished(cluster, namespace)).flatMap(found -> carryOn(found, state -> true));
+            Optional<Integer> done = only(unfinished(cluster, namespace)).flatMap(found -> carryOn(found, null));
             if (done.isPresent()) {
                 return done.get();
             }
         }
         try (KubernetesClient client = kubeconfig.connect(local.route())) {
             Key key = new Key(requireNonNullElse(namespace, client.getNamespace()), cluster);
-            String server = Patches.url(client.getConfiguration(), "");
+            RunningCluster running = new RunningCluster(client, key);
             for (StateDirectory.Name found : unfinished(cluster, key.namespace())) {
-                Optional<Integer> done =
-                        carryOn(found, state -> Teardown.serverOf(state).equals(Optional.of(server)));
+                Optional<Integer> done = carryOn(found, running);
                 if (done.isPresent()) {
                     return done.get();
                 }
             }
-            return fromCluster(new RunningCluster(client, key), server);
+            return fromCluster(running);
         }
     }
 
-    private Optional<Integer> carryOn(StateDirectory.Name found, Predicate<StateDirectory> isMeant) {
+    /** Returns empty if what the directory holds does not count, or is about a cluster at another address. */
+    private Optional<Integer> carryOn(StateDirectory.Name found, @Nullable RunningCluster running) {
         try (StateDirectory state = local.open(found.installation(), found.cluster())) {
-            return DescribedCluster.sourceIn(state) != Subject.Source.FILES && isMeant.test(state)
-                    ? Optional.of(destroy(state, confirmed(DescribedCluster.leftIn(state)), null))
-                    : Optional.empty();
+            if (DescribedCluster.sourceIn(state) == Subject.Source.FILES
+                    || (running != null && !Teardown.serverOf(state).equals(Optional.of(running.server())))) {
+                return Optional.empty();
+            }
+            Optional<Boolean> held = Teardown.begun(state)
+                    .filter(footprint -> footprint.operator() != Footprint.OwnOperator.NOT_IN_CHARGE)
+                    .flatMap(footprint -> running == null ? Optional.empty() : running.isHeld(state.installation()));
+            if (held.equals(Optional.of(false))) {
+                // The cluster has been at work since, so the earlier run's copy is out of date.
+                state.erase();
+                return Optional.empty();
+            }
+            return Optional.of(destroy(state, confirmed(DescribedCluster.leftIn(state), held.isPresent()), null));
         }
     }
 
-    private int fromCluster(RunningCluster cluster, String server) {
+    private int fromCluster(RunningCluster cluster) {
+        String server = cluster.server();
         Subject subject = cluster.read();
         if (installation != null && !installation.equals(subject.installation())) {
             throw new InvalidInputException(
@@ -157,14 +165,14 @@ public final class DestroyCommand implements Callable<Integer> {
                                 + state.installation()
                                 + " in place of --kubeconfig");
             }
-            confirmed(subject);
+            confirmed(subject, false);
             out().println("Stopping the cluster's operator.");
             return destroy(state, cluster.hold(subject.installation()), server);
         }
     }
 
-    private Subject confirmed(Subject subject) {
-        Subject seen = new Preview(local, giveUp, out()).show(subject);
+    private Subject confirmed(Subject subject, boolean isHeld) {
+        Subject seen = new Preview(local, giveUp, out()).show(subject, isHeld);
         confirmation.require(subject.cluster().name(), out());
         return seen;
     }
@@ -173,10 +181,15 @@ public final class DestroyCommand implements Callable<Integer> {
         Progress progress = new Progress(out());
         Teardown teardown = new Teardown(state, local, giveUp, progress);
         teardown.begin(subject, server);
-        CloudSurvey.Result last = teardown.finish();
-        progress.step("Cluster " + subject.cluster().name()
-                + " is gone, and none of its instances, disks or load balancer members is left.");
-        new Preview(local, giveUp, out()).printOthers(last.others());
+        try {
+            new Preview(local, giveUp, out()).printOthers(teardown.finish().others());
+        } catch (CommandException e) {
+            throw new CommandException(
+                    e.getMessage() + "\nThe cluster is not gone yet. Run the same command again to carry on."
+                            + " The controllers' log is " + state.logFile());
+        }
+        progress.step("Done. No instance, disk or load balancer member of Cluster "
+                + subject.cluster().name() + " is left.");
         return 0;
     }
 

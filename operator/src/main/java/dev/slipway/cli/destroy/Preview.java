@@ -1,5 +1,6 @@
 package dev.slipway.cli.destroy;
 
+import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.Host;
 import dev.slipway.api.HostStatus;
 import dev.slipway.api.Names;
@@ -19,10 +20,11 @@ import java.util.stream.Stream;
 /** Looks at the clouds and prints what would be removed. It works on a copy in memory, so no key reaches the disk. */
 record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
     /**
+     * @param isHeld whether the hold of an earlier run has just been seen in the cluster
      * @return the subject with what was learnt
      * @throws CommandException if the destruction could not finish, or the cluster's own operator may be at work
      */
-    Subject show(Subject subject) {
+    Subject show(Subject subject, boolean isHeld) {
         LocalObjects objects = LocalObjects.inMemory(new CrdSchemas()::applyDefaults);
         subject.remains().forEach(objects::put);
         CloudSurvey.Result found;
@@ -35,16 +37,16 @@ record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
             found = new CloudSurvey(operator.clouds(), objects).take(subject.footprint());
         }
         List<Host> hosts = objects.list(Host.class);
-        ServingCheck.Verdict api =
-                subject.source() == Subject.Source.FILES ? checkServing(found) : ServingCheck.Verdict.DOWN;
+        ServingCheck.Verdict api = isHeld ? ServingCheck.Verdict.DOWN : checkServing(subject, found);
         Refusals.requireNone(
                 subject.cluster(),
                 Stream.of(
                         Stream.of(stillServes(subject)).filter(unused -> api == ServingCheck.Verdict.SERVES),
                         unknownHosts(subject, hosts),
                         subject.source() == Subject.Source.DESTROY ? Stream.of() : silentHosts(subject, hosts)));
-        Footprint footprint = found.footprint()
-                .withOperatorMayRun(subject.footprint().operatorMayRun() || api == ServingCheck.Verdict.SILENT);
+        Footprint footprint = api == ServingCheck.Verdict.SILENT
+                ? found.footprint().with(Footprint.OwnOperator.MAY_RUN)
+                : found.footprint();
         print(subject, found, footprint.operatorMayRun());
         List<HasMetadata> remains = Stream.concat(
                         subject.remains().stream().filter(object -> !(object instanceof Host)), hosts.stream())
@@ -52,13 +54,24 @@ record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
         return new Subject(subject.source(), subject.installation(), footprint, remains, subject.outliving());
     }
 
-    private ServingCheck.Verdict checkServing(CloudSurvey.Result found) {
+    private ServingCheck.Verdict checkServing(Subject subject, CloudSurvey.Result found) {
         List<Instance> controlPlane = found.own().stream()
                 .filter(one -> found.footprint().isControlPlane(one.identity()))
                 .filter(one -> !giveUp.contains(one.instance().placement().subnet()))
                 .map(CloudSurvey.Found::instance)
                 .toList();
-        return new ServingCheck(local.route()).of(found.footprint().endpoint(), controlPlane);
+        ServingCheck check = new ServingCheck(local.route());
+        EndpointSpec endpoint = found.footprint().endpoint();
+        if (subject.source() == Subject.Source.FILES) {
+            return check.of(endpoint, controlPlane);
+        }
+        // The user may have ended the hold, or repaired the cluster, since a run that failed before it changed
+        // anything.
+        boolean isBack = subject.source() == Subject.Source.DESTROY
+                && found.footprint().operator() != Footprint.OwnOperator.NOT_IN_CHARGE
+                && controlPlane.stream().anyMatch(instance -> instance.state().isAlive())
+                && check.ask(endpoint.url()) == ServingCheck.Verdict.SERVES;
+        return isBack ? ServingCheck.Verdict.SERVES : ServingCheck.Verdict.DOWN;
     }
 
     private static String stillServes(Subject subject) {

@@ -8,6 +8,7 @@ import dev.slipway.cli.move.Holds;
 import dev.slipway.cluster.objects.ObjectSet;
 import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.client.ApiConfigObjects;
+import dev.slipway.kube.client.Patches;
 import dev.slipway.kube.hold.Hold;
 import dev.slipway.kube.hold.HoldLease;
 import dev.slipway.target.Nodes;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -34,13 +36,17 @@ record RunningCluster(KubernetesClient client, Key key) {
     private static final Set<String> MAY_TAKE_OVER = Set.of(PURPOSE, "Create", "Recover");
     private static final Duration HOLD_TAKES = Duration.ofMinutes(3);
 
+    String server() {
+        return Patches.url(client.getConfiguration(), "");
+    }
+
     /** @throws CommandException if the cluster must not be destroyed */
     Subject read() {
         ObjectSet objects = objects();
         Cluster cluster = objects.all(Cluster.class).stream()
                 .filter(found -> Key.of(found).equals(key))
                 .findFirst()
-                .orElseThrow(() -> new CommandException("there is no Cluster " + key + " at " + client.getMasterUrl()
+                .orElseThrow(() -> new CommandException("there is no Cluster " + key + " at " + server()
                         + "; check the name, --namespace and --kubeconfig"));
         Set<String> nodes = nodes();
         requireHome(cluster, objects, nodes);
@@ -96,6 +102,20 @@ record RunningCluster(KubernetesClient client, Key key) {
         }
     }
 
+    /** Says whether the holds of an earlier run are all still there. It is empty if the cluster cannot be asked. */
+    Optional<Boolean> isHeld(String installation) {
+        try {
+            List<HoldLease> leases = leases(installation);
+            return Optional.of(!leases.isEmpty()
+                    && leases.stream()
+                            .allMatch(lease -> lease.hold()
+                                    .filter(hold -> hold.isFor(PURPOSE))
+                                    .isPresent()));
+        } catch (KubernetesClientException e) {
+            return Optional.empty();
+        }
+    }
+
     private Set<String> nodes() {
         return list(Node.class).stream()
                 .flatMap(node -> Stream.ofNullable(node.getSpec().getProviderID()))
@@ -110,7 +130,7 @@ record RunningCluster(KubernetesClient client, Key key) {
                 .flatMap(machine -> Stream.ofNullable(machine.getSpec().providerID()))
                 .anyMatch(id -> nodes.contains(Nodes.providerIdSuffix(id)));
         if (!cluster.getSpec().buildsControlPlane() || !runsHere) {
-            throw new CommandException("Cluster " + key + " is managed from the cluster at " + client.getMasterUrl()
+            throw new CommandException("Cluster " + key + " is managed from the cluster at " + server()
                     + ", and not by itself; delete it there with kubectl delete -n " + key.namespace()
                     + " clusters.slipway.dev " + key.name());
         }
@@ -153,7 +173,7 @@ record RunningCluster(KubernetesClient client, Key key) {
                 throw e;
             }
             throw new CommandException(
-                    "cannot read Slipway's objects at " + client.getMasterUrl() + ": " + ApiErrors.describe(e)
+                    "cannot read Slipway's objects at " + server() + ": " + ApiErrors.describe(e)
                             + ". Check --kubeconfig and --jump-host. If the cluster is down for good, run slipway destroy -f DIR");
         }
         return new ObjectSet(all);

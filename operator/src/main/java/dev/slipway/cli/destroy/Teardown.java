@@ -159,8 +159,7 @@ final class Teardown {
             end("the instances", machine -> true);
             Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1));
         }
-        throw new CommandException(
-                "the cloud still shows instances or load balancer members; run the command again to carry on");
+        throw new CommandException("the cloud still shows instances or load balancer members");
     }
 
     private void end(String what, Predicate<Machine> which) {
@@ -183,7 +182,7 @@ final class Teardown {
         } else if (!left.isEmpty() && Instant.now().isAfter(movedAt.plus(STALL_LASTS))) {
             throw new CommandException(
                     left.stream().map(Names::of).collect(Collectors.joining(", "))
-                            + " cannot be terminated, for the reason above. Correct that, and run the command again"
+                            + " cannot be terminated, for the reason above"
                             + (state.objects().list(Host.class).isEmpty()
                                     ? ""
                                     : ". If a Host's server will not come back, add --give-up HOST, in place of any kubectl command"));

@@ -2,7 +2,12 @@ package dev.slipway.lab.e2e.laptop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.api.Key;
+import dev.slipway.api.Names;
+import dev.slipway.cli.move.ApiObjects;
 import dev.slipway.cli.move.Holds;
+import dev.slipway.cluster.objects.ObjectSet;
+import dev.slipway.kube.hold.HoldLease;
 import dev.slipway.lab.e2e.hosts.ServerState;
 import dev.slipway.lab.e2e.hosts.TestServer;
 import dev.slipway.lab.e2e.support.EndToEnd;
@@ -23,10 +28,10 @@ class DestroyIT extends EndToEnd {
     @Test
     void aRunningClusterIsRefusedUntilItMayGoAndThenGoesThoughTheCommandIsKilled() {
         Laptop laptop = Laptop.direct(lab);
-        Manifests manifests = Manifests.aws(lab).workers(1);
-        var cluster = new SelfManagedCluster(lab, laptop, manifests);
+        var cluster = new SelfManagedCluster(lab, laptop, Manifests.aws(lab).workers(1));
         cluster.create();
         String name = cluster.name();
+        String plane = Names.of(cluster.leaderMachine());
         laptop.write("more.yaml", """
                 ---
                 {apiVersion: slipway.dev/v1alpha1, kind: Machine, metadata: {name: %s-lone, annotations: {pre-drain.hook.slipway.dev/x: y1}},
@@ -43,13 +48,15 @@ class DestroyIT extends EndToEnd {
         laptop.shell(kubectl + " apply -f more.yaml");
 
         assertRefused(cluster.startDestroy(laptop), "spec.deletionProtection", "it manages Cluster default/other");
-        laptop.write(
-                "unprotected.yaml",
-                manifests.cluster("deletionProtection: false").text());
-        assertRefused(laptop.start("destroy", "-f", "unprotected.yaml", "--confirm", name), "its API server answers");
         laptop.shell(kubectl + " delete clusters.slipway.dev other");
         cluster.patch("spec: {deletionProtection: false}");
         TestCluster.eventually(() -> assertThat(cluster.instances()).hasSize(3));
+        laptop.write(
+                "objects.json",
+                ObjectSet.ofCluster(new ApiObjects(cluster.client()), new Key("default", name), true)
+                        .toJson());
+        assertRefused(laptop.start("destroy", "-f", "objects.json", "--confirm", name), "its API server answers");
+        laptop.shell("rm objects.json");
         assertRefused(
                 cluster.startDestroy(laptop).type("yes"),
                 name + "-lone",
@@ -58,6 +65,18 @@ class DestroyIT extends EndToEnd {
                 "nothing was changed");
         assertThat(new Holds(cluster.client(), "default").current()).isEmpty();
         assertThat(cluster.instances()).hasSize(3);
+
+        FaultStatus denied = lab.inject(Fault.of(FaultKind.ERROR)
+                .onAction("DeregisterTargets")
+                .onMachine(plane)
+                .withCode("AccessDenied"));
+        assertRefused(cluster.startDestroy(laptop, "--confirm", name), "AccessDenied", "not gone yet");
+        lab.cloud().clear(denied);
+        laptop.shell(HoldLease.howToRelease("default").replace("kubectl", kubectl));
+        cluster.patch("spec: {deletionProtection: true}");
+        assertRefused(laptop.start("destroy", name, "--confirm", name), "its API server answers");
+        assertRefused(cluster.startDestroy(laptop, "--confirm", name), "spec.deletionProtection");
+        cluster.patch("spec: {deletionProtection: false}");
 
         FaultStatus slow = lab.inject(Fault.of(FaultKind.IGNORE_TERMINATE).onMachine(name + "-lone"));
         LaptopCommand first = cluster.startDestroy(laptop).type(name);
