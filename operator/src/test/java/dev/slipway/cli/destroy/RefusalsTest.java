@@ -1,16 +1,16 @@
 package dev.slipway.cli.destroy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.slipway.api.Cluster;
 import dev.slipway.api.Key;
 import dev.slipway.api.Names;
 import dev.slipway.cluster.objects.ObjectSet;
+import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.List;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.slipway.sim.Yaml;
 import org.junit.jupiter.api.Test;
 
 class RefusalsTest {
@@ -58,7 +58,10 @@ class RefusalsTest {
     /** Each is a kind, its metadata and its spec. */
     private static ObjectSet objects(String... objects) {
         return new ObjectSet(Stream.of(objects)
-                .map(text -> text.replaceFirst("(\\w+) (.*?\\}) \\{", "{apiVersion: slipway.dev/v1alpha1, kind: $1, metadata: $2, spec: {") + "}")
+                .map(text -> text.replaceFirst(
+                                "(\\w+) (.*?\\}) \\{",
+                                "{apiVersion: slipway.dev/v1alpha1, kind: $1, metadata: $2, spec: {")
+                        + "}")
                 .<HasMetadata>map(yaml -> Yaml.read(GenericKubernetesResource.class, yaml))
                 .toList());
     }

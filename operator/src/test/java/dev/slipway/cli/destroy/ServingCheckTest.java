@@ -1,5 +1,7 @@
 package dev.slipway.cli.destroy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.slipway.pki.CertificateAuthority;
@@ -11,9 +13,6 @@ import java.net.InetSocketAddress;
 import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.junit.jupiter.api.Test;
 
 class ServingCheckTest {
     private final ServingCheck check = new ServingCheck(Route.DIRECT);
@@ -21,7 +20,8 @@ class ServingCheckTest {
     @ParameterizedTest
     @CsvSource({"200, SERVES", "401, SERVES", "403, SERVES", "500, DOWN"})
     void onlyAServersOwnErrorShowsThatItIsDown(int status, ServingCheck.Verdict verdict) throws IOException {
-        var pair = CertificateAuthority.create("unknown", Instant.now(), Instant.now().plusSeconds(600));
+        var pair = CertificateAuthority.create(
+                "unknown", Instant.now(), Instant.now().plusSeconds(600));
         HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(TlsContexts.mutual(pair.certificate(), pair)));
         server.createContext("/readyz", exchange -> {
