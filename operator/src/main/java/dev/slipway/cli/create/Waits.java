@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Waits on a new cluster, whose API may not answer at times. A stall that lasts ends the wait, with its cause. */
@@ -57,7 +58,7 @@ public record Waits(Progress progress, InstantSource clock) {
                 return new Observation(shown, null);
             }
             String stalls = shown.stream()
-                    .filter(object -> is(object, Condition.STALLED))
+                    .filter(object -> is(object, Condition.STALLED) && !showsOwnHold(object))
                     .map(object -> object.getKind() + " " + Names.of(object) + ": "
                             + ReadyState.of(ConditionsPatch.conditionsOf(object))
                                     .orElseThrow()
@@ -88,6 +89,14 @@ public record Waits(Progress progress, InstantSource clock) {
     /** @throws CommandException after a stall, a refusal or a long silence of the API server's */
     public void until(String what, Supplier<Observation> observer) {
         progress.await(what, LIMIT, List::of, new Wait(what, observer)::isOver);
+    }
+
+    /** The operator marks what it holds as Stalled, and that stays until it has reconciled the object. */
+    private static boolean showsOwnHold(HasMetadata object) {
+        String message = ReadyState.of(ConditionsPatch.conditionsOf(object))
+                .map(ReadyState::message)
+                .orElse("");
+        return Stream.of(Handover.Purpose.values()).anyMatch(purpose -> message.contains(purpose.message));
     }
 
     private final class Wait {
@@ -126,6 +135,7 @@ public record Waits(Progress progress, InstantSource clock) {
             ReadyState own = ReadyState.of(ConditionsPatch.conditionsOf(object)).orElse(null);
             Instant now = clock.instant();
             return own != null
+                    && !showsOwnHold(object)
                     && (own.state() != ReadyState.State.RECONCILING
                             || now.isAfter(firstSeen
                                     .computeIfAbsent(List.of(Names.of(object), own.message()), unused -> now)

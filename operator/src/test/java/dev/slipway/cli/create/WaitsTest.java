@@ -42,6 +42,15 @@ class WaitsTest {
     }
 
     @Test
+    void theStatusThatItsOwnHoldLeftIsNoStall() {
+        NodeClass held =
+                nodeClass(ReadyState.stalled("Held", "it does nothing: " + Handover.Purpose.CREATE.message), 2);
+
+        assertThat(await(held, held, held, nodeClass(READY, 2))).isExhausted();
+        assertThat(out.toString()).doesNotContain("run it again");
+    }
+
+    @Test
     void triesAgainAfterSilenceButNotAfterARefusal() {
         Iterator<Integer> codes = List.of(503, 422).iterator();
 
