@@ -89,9 +89,10 @@ class AwsDestroyTest extends DestroyContract {
     @Test
     void aRunThatFailedIsCarriedOnWithoutTheFiles() {
         controlPlane("demo-0-a");
-        lab.admin.inject(Fault.of(FaultKind.ERROR).onAction("DeregisterTargets").withCode("AccessDenied"));
-        destroy().refuses("AccessDenied");
-        assertThat(lab.admin.instances()).hasSize(1);
+        lab.admin.inject(
+                Fault.of(FaultKind.ERROR).onAction("TerminateInstances").withCode("UnauthorizedOperation"));
+        destroy().refuses("UnauthorizedOperation", "demo-0-a cannot be terminated", "not gone yet");
+        assertThat(members()).hasSize(1);
         lab.admin.clearFaults();
 
         run("demo", "--confirm", "demo").succeeds();
@@ -105,7 +106,7 @@ class AwsDestroyTest extends DestroyContract {
     void anUnfinishedCreateNeedsOnlyTheNameAndSparesAnEarlierClusterOfThatName() {
         controlPlane("demo-0-earlier");
         cluster.withObject("/spec").remove("deletionProtection");
-        leaveCreate(machineOf(controlPlane("demo-0-a"), true));
+        leave("create", machineOf(controlPlane("demo-0-a"), true));
 
         run("demo", "--namespace", "default", "--installation", Driver.INSTALLATION, "--confirm", "demo")
                 .succeeds();
@@ -117,8 +118,22 @@ class AwsDestroyTest extends DestroyContract {
     }
 
     @Test
+    void anUnfinishedRecoverIsProtectedUntilTheFilesSayOtherwiseAndTakesTheWorkersWithIt() {
+        cluster.withObject("/spec").put("deletionProtection", true);
+        leave("recover", machineOf(controlPlane("demo-0-a"), true));
+        launch("workers-a", "MachineSet/workers");
+        run("demo", "--confirm", "demo").refuses("spec.deletionProtection");
+        cluster.withObject("/spec").put("deletionProtection", false);
+
+        destroy().succeeds();
+
+        assertThat(lab.admin.instances()).isEmpty();
+        assertThat(states()).isEmptyDirectory();
+    }
+
+    @Test
     void aLaunchWhoseReplyWasLostIsFoundAndNotSentAgain() {
-        leaveCreate(machineOf(controlPlane("demo-0-a"), false));
+        leave("create", machineOf(controlPlane("demo-0-a"), false));
         long launches = lab.admin.calls("RunInstances");
 
         destroy().succeeds();
@@ -151,15 +166,17 @@ class AwsDestroyTest extends DestroyContract {
     void whereTheOperatorMayRunItsMachinesGoFirstAndALateLaunchIsFound() {
         controlPlane("demo-0-a");
         launch("workers-a", "MachineSet/workers");
-        lab.admin.inject(Fault.of(FaultKind.ERROR)
-                .onAction("DeregisterTargets")
-                .withCode("AccessDenied")
-                .times(1));
-        destroy().refuses("AccessDenied");
+        lab.admin.inject(
+                Fault.of(FaultKind.ERROR).onAction("TerminateInstances").withCode("UnauthorizedOperation"));
+        destroy().refuses("UnauthorizedOperation");
+        lab.admin.clearFaults();
         try (var state = new StateDirectory(states(), new StateDirectory.Name(Driver.INSTALLATION, CLUSTER))) {
             Checkpoint saved = state.checkpoint().orElseThrow();
             state.save(saved.with(
-                    "footprint", saved.value("footprint").orElseThrow().replace("STOPPED", "MAY_RUN")));
+                    "footprint",
+                    saved.value("footprint")
+                            .orElseThrow()
+                            .replace("\"operatorMayRun\":false", "\"operatorMayRun\":true")));
         }
 
         CompletableFuture<Run> run = CompletableFuture.supplyAsync(this::destroy, task -> new Thread(task).start());
@@ -195,22 +212,23 @@ class AwsDestroyTest extends DestroyContract {
                 instance.placement(),
                 Map.of(),
                 new LaunchRecord.Request("revision", "1.34.3", false, "digest", null));
-        ObjectNode machine =
-                Yaml.parse("""
+        ObjectNode machine = Yaml.parse("""
                 apiVersion: slipway.dev/v1alpha1
                 kind: Machine
                 metadata: {name: %s, namespace: default, finalizers: [slipway.dev/machine]}
-                spec: {nodeClassName: lab, clusterName: demo}
-                """.formatted(instance.identity().machine().name()));
+                spec: {nodeClassName: lab, clusterName: demo, role: %s}
+                """.formatted(
+                        instance.identity().machine().name(),
+                        instance.identity().parent() == null ? "Worker" : "ControlPlane"));
         machine.withObject("/metadata/annotations")
                 .put(Names.ETCD_HOOK, "EtcdCluster/demo")
                 .put(Names.LAUNCH, Json.write(bound ? launch.bound(instance, "node", instance.launchedAt()) : launch));
         return machine;
     }
 
-    private void leaveCreate(ObjectNode machine) {
+    private void leave(String command, ObjectNode machine) {
         try (var state = new StateDirectory(states(), new StateDirectory.Name(Driver.INSTALLATION, CLUSTER))) {
-            state.save(new Checkpoint("create", "Local"));
+            state.save(new Checkpoint(command, "Local"));
             for (ObjectNode object : List.of(credentials, nodeClass, cluster, machine)) {
                 object.withObject("/metadata").put("namespace", "default");
                 state.objects().put(object);

@@ -97,13 +97,17 @@ record DescribedCluster(ObjectSet files, Cluster cluster) {
         if (source == Subject.Source.DESTROY) {
             return resumed(state, all);
         }
+        Set<Key> launchedHere = stored.all(Machine.class).stream()
+                .filter(machine -> !machine.getSpec().isWorker() && Names.annotation(machine, Names.RETIRED) == null)
+                .map(Key::of)
+                .collect(Collectors.toSet());
         if (source == Subject.Source.CREATE) {
             // Any instance but those of the stored Machines is an earlier cluster's, which may be protected.
             Cluster built = state.objects().get(Cluster.class, key()).orElse(cluster);
             return new Subject(
                     source,
                     state.installation(),
-                    Footprint.of(built, stored, Set.of()).withoutParents().with(Footprint.OwnOperator.NOT_IN_CHARGE),
+                    Footprint.of(built, stored, Set.of()).withoutParents().withLaunchedHere(launchedHere),
                     Remains.of(built, stored, secretsOf(all)),
                     Subject.backupsOf(built).toList());
         }
@@ -119,11 +123,7 @@ record DescribedCluster(ObjectSet files, Cluster cluster) {
         return new Subject(
                 source,
                 state.installation(),
-                Footprint.of(cluster, all, Set.of())
-                        .with(
-                                source == Subject.Source.RECOVER
-                                        ? Footprint.OwnOperator.NOT_IN_CHARGE
-                                        : Footprint.OwnOperator.STOPPED),
+                Footprint.of(cluster, all, Set.of()).withLaunchedHere(launchedHere),
                 Remains.of(cluster, all, secretsOf(all)),
                 Stream.concat(Subject.backupsOf(cluster), Stream.of(UNSEEN)).toList());
     }

@@ -137,7 +137,7 @@ public final class DestroyCommand implements Callable<Integer> {
                 return Optional.empty();
             }
             Optional<Boolean> held = Teardown.begun(state)
-                    .filter(footprint -> footprint.operator() != Footprint.OwnOperator.NOT_IN_CHARGE)
+                    .filter(footprint -> footprint.launchedHere().isEmpty())
                     .flatMap(footprint -> running == null ? Optional.empty() : running.isHeld(state.installation()));
             if (held.equals(Optional.of(false))) {
                 // The cluster has been at work since, so the earlier run's copy is out of date.
@@ -181,15 +181,21 @@ public final class DestroyCommand implements Callable<Integer> {
         Progress progress = new Progress(out());
         Teardown teardown = new Teardown(state, local, giveUp, progress);
         teardown.begin(subject, server);
+        List<CloudSurvey.Found> others;
         try {
-            new Preview(local, giveUp, out()).printOthers(teardown.finish().others());
+            others = teardown.finish().others();
         } catch (CommandException e) {
             throw new CommandException(
                     e.getMessage() + "\nThe cluster is not gone yet. Run the same command again to carry on."
                             + " The controllers' log is " + state.logFile());
         }
-        progress.step("Done. No instance, disk or load balancer member of Cluster "
-                + subject.cluster().name() + " is left.");
+        progress.step("Done. No instance, disk or load balancer member that is known to be Cluster "
+                + subject.cluster().name() + "'s is left."
+                + (others.isEmpty()
+                        ? ""
+                        : " The installation still has " + others.size()
+                                + (others.size() == 1 ? " instance." : " instances.")));
+        new Preview(local, giveUp, out()).printOthers(others);
         return 0;
     }
 

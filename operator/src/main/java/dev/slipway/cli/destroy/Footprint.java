@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param parents the pools and the EtcdCluster, each named {@code KIND/NAME}
  * @param nodes the ends of the provider IDs of the cluster's Nodes
  * @param backends the instances that may be in the endpoint's load balancer
+ * @param launchedHere the Machines of a create or recover that never handed over, whose operator therefore cannot act
+ * @param operatorMayRun whether the cluster's own operator could be neither held nor seen to be down
  */
 record Footprint(
         Key cluster,
@@ -40,16 +42,8 @@ record Footprint(
         Set<String> nodes,
         Set<Account> accounts,
         Set<Backend> backends,
-        OwnOperator operator) {
-
-    /** What is known of the operator inside the cluster. */
-    enum OwnOperator {
-        /** It was never given the objects, so it cannot act. */
-        NOT_IN_CHARGE,
-        /** It was held, or its API servers were seen to be down. */
-        STOPPED,
-        MAY_RUN
-    }
+        Set<Key> launchedHere,
+        boolean operatorMayRun) {
 
     /** @param id null until the cloud has said whose the credentials are */
     record Account(ConnectionConfig connection, @Nullable String id) {}
@@ -64,7 +58,7 @@ record Footprint(
                 .collect(Collectors.toSet());
         Set<Key> machines = machines(key, objects).stream().map(Key::of).collect(Collectors.toSet());
         EndpointSpec endpoint = cluster.getSpec().controlPlaneOrThrow().endpoint();
-        return new Footprint(key, endpoint, parents, machines, nodes, Set.of(), Set.of(), OwnOperator.STOPPED);
+        return new Footprint(key, endpoint, parents, machines, nodes, Set.of(), Set.of(), Set.of(), false);
     }
 
     static List<MachineSet> pools(Key cluster, ObjectSet objects) {
@@ -104,10 +98,6 @@ record Footprint(
                         || nodes.contains(Nodes.providerIdSuffix(instance.providerId())));
     }
 
-    boolean operatorMayRun() {
-        return operator == OwnOperator.MAY_RUN;
-    }
-
     boolean isControlPlane(Identity identity) {
         return identity.machine().namespace().equals(cluster.namespace())
                 && controlPlaneParent(cluster).equals(identity.parent());
@@ -115,7 +105,8 @@ record Footprint(
 
     /** Leaves only the instances that a Machine has recorded. */
     Footprint withoutParents() {
-        return new Footprint(cluster, endpoint, Set.of(), machines, nodes, accounts, backends, operator);
+        return new Footprint(
+                cluster, endpoint, Set.of(), machines, nodes, accounts, backends, launchedHere, operatorMayRun);
     }
 
     Footprint with(Set<Account> moreAccounts, Set<Backend> moreBackends) {
@@ -127,11 +118,16 @@ record Footprint(
                 nodes,
                 Set.copyOf(Sets.union(accounts, moreAccounts)),
                 Set.copyOf(Sets.union(backends, moreBackends)),
-                operator);
+                launchedHere,
+                operatorMayRun);
     }
 
-    Footprint with(OwnOperator known) {
-        return new Footprint(cluster, endpoint, parents, machines, nodes, accounts, backends, known);
+    Footprint withOperatorMayRun() {
+        return new Footprint(cluster, endpoint, parents, machines, nodes, accounts, backends, launchedHere, true);
+    }
+
+    Footprint withLaunchedHere(Set<Key> launched) {
+        return new Footprint(cluster, endpoint, parents, machines, nodes, accounts, backends, launched, operatorMayRun);
     }
 
     private static String controlPlaneParent(Key cluster) {

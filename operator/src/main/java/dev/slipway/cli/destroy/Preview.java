@@ -1,6 +1,5 @@
 package dev.slipway.cli.destroy;
 
-import dev.slipway.api.EndpointSpec;
 import dev.slipway.api.Host;
 import dev.slipway.api.HostStatus;
 import dev.slipway.api.Names;
@@ -37,16 +36,16 @@ record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
             found = new CloudSurvey(operator.clouds(), objects).take(subject.footprint());
         }
         List<Host> hosts = objects.list(Host.class);
-        ServingCheck.Verdict api = isHeld ? ServingCheck.Verdict.DOWN : checkServing(subject, found);
+        ServingCheck.Verdict api =
+                isHeld || subject.source() == Subject.Source.CLUSTER ? ServingCheck.Verdict.DOWN : checkServing(found);
         Refusals.requireNone(
                 subject.cluster(),
                 Stream.of(
                         Stream.of(stillServes(subject)).filter(unused -> api == ServingCheck.Verdict.SERVES),
                         unknownHosts(subject, hosts),
                         subject.source() == Subject.Source.DESTROY ? Stream.of() : silentHosts(subject, hosts)));
-        Footprint footprint = api == ServingCheck.Verdict.SILENT
-                ? found.footprint().with(Footprint.OwnOperator.MAY_RUN)
-                : found.footprint();
+        Footprint footprint =
+                api == ServingCheck.Verdict.SILENT ? found.footprint().withOperatorMayRun() : found.footprint();
         print(subject, found, footprint.operatorMayRun());
         List<HasMetadata> remains = Stream.concat(
                         subject.remains().stream().filter(object -> !(object instanceof Host)), hosts.stream())
@@ -54,29 +53,25 @@ record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
         return new Subject(subject.source(), subject.installation(), footprint, remains, subject.outliving());
     }
 
-    private ServingCheck.Verdict checkServing(Subject subject, CloudSurvey.Result found) {
+    /** Since an unfinished command ran, the user may have ended its hold or brought the old machines back. */
+    private ServingCheck.Verdict checkServing(CloudSurvey.Result found) {
+        Footprint footprint = found.footprint();
         List<Instance> controlPlane = found.own().stream()
-                .filter(one -> found.footprint().isControlPlane(one.identity()))
-                .filter(one -> !giveUp.contains(one.instance().placement().subnet()))
+                .filter(one -> footprint.isControlPlane(one.identity())
+                        && !footprint.launchedHere().contains(one.identity().machine())
+                        && !giveUp.contains(one.instance().placement().subnet()))
                 .map(CloudSurvey.Found::instance)
                 .toList();
-        ServingCheck check = new ServingCheck(local.route());
-        EndpointSpec endpoint = found.footprint().endpoint();
-        if (subject.source() == Subject.Source.FILES) {
-            return check.of(endpoint, controlPlane);
-        }
-        // The user may have ended the hold, or repaired the cluster, since a run that failed before it changed
-        // anything.
-        boolean isBack = subject.source() == Subject.Source.DESTROY
-                && found.footprint().operator() != Footprint.OwnOperator.NOT_IN_CHARGE
-                && controlPlane.stream().anyMatch(instance -> instance.state().isAlive())
-                && check.ask(endpoint.url()) == ServingCheck.Verdict.SERVES;
-        return isBack ? ServingCheck.Verdict.SERVES : ServingCheck.Verdict.DOWN;
+        return new ServingCheck(local.route()).of(footprint.endpoint(), controlPlane);
     }
 
     private static String stillServes(Subject subject) {
-        return "its API server answers, so its own operator may be at work. Run slipway destroy "
-                + subject.cluster().name() + " -n " + subject.cluster().namespace()
+        return "its API server answers, so its own operator may be at work. "
+                + (subject.source() == Subject.Source.RECOVER
+                        ? "If the cluster is well again, delete what slipway recover left in the state directory. Then run"
+                        : "Run")
+                + " slipway destroy " + subject.cluster().name() + " -n "
+                + subject.cluster().namespace()
                 + " --kubeconfig FILE. If you have no kubeconfig, stop its control-plane instances first";
     }
 
@@ -132,7 +127,8 @@ record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
 
     void printOthers(List<CloudSurvey.Found> others) {
         section(
-                "These instances have the installation's tag, but stay, because nothing shows that they are this cluster's:",
+                "These instances have the installation's tag, but stay, because nothing shows that they are this cluster's."
+                        + " If they are, add their MachineSets to the files and run slipway destroy -f DIR, or terminate them in the cloud:",
                 others.stream().filter(found -> !found.instance().kept()).map(Preview::describe));
         section(
                 "These instances stay, because they were orphaned on purpose:",

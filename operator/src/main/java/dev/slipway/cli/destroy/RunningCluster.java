@@ -96,8 +96,15 @@ record RunningCluster(KubernetesClient client, Key key) {
                 }
             });
             return read();
-        } catch (CommandException e) {
-            placed.forEach((holds, hold) -> holds.replace(hold, earlier.get(holds)));
+        } catch (RuntimeException e) {
+            try {
+                placed.forEach((holds, hold) -> holds.replace(hold, earlier.get(holds)));
+            } catch (KubernetesClientException unreachable) {
+                throw new CommandException(
+                        ApiErrors.describe(unreachable) + ". Nothing was destroyed, but the cluster's"
+                                + " operator may be held. Run the command again, or end the hold with "
+                                + HoldLease.howToRelease(key.namespace()));
+            }
             throw e;
         }
     }

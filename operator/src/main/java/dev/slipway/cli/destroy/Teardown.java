@@ -41,6 +41,7 @@ final class Teardown {
     private static final String FOOTPRINT = "footprint";
     private static final String SERVER = "server";
     private static final Duration LIMIT = Duration.ofMinutes(30);
+    private static final int ROUNDS = 120;
     private static final Duration STALL_LASTS = Duration.ofSeconds(30);
 
     private final StateDirectory state;
@@ -131,8 +132,7 @@ final class Teardown {
 
     private CloudSurvey.Result endAll(CloudSurvey survey) {
         LocalObjects objects = state.objects();
-        Instant deadline = Instant.now().plus(LIMIT);
-        while (Instant.now().isBefore(deadline)) {
+        for (int round = 0; round < ROUNDS; round++) {
             CloudSurvey.Result found = survey.take(begun(state).orElseThrow());
             Footprint footprint = found.footprint();
             state.save(state.checkpoint().orElseThrow().with(FOOTPRINT, Json.write(footprint)));
@@ -140,10 +140,6 @@ final class Teardown {
                     && found.members().isEmpty()
                     && objects.list(Machine.class).isEmpty()) {
                 return found;
-            }
-            for (Footprint.Backend member : found.members()) {
-                progress.step("Taking " + member.instanceId() + " out of the load balancer");
-                survey.remove(footprint.endpoint(), member);
             }
             for (CloudSurvey.Found one : found.own()) {
                 if (objects.get(Machine.class, one.identity().machine()).isEmpty()) {
@@ -157,6 +153,11 @@ final class Teardown {
                                 LaunchRecord.readable(machine).orElseThrow().identity()));
             }
             end("the instances", machine -> true);
+            // This comes last, so that a cluster whose instances cannot be terminated can still be reached.
+            for (Footprint.Backend member : found.members()) {
+                progress.step("Taking " + member.instanceId() + " out of the load balancer");
+                survey.remove(footprint.endpoint(), member);
+            }
             Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1));
         }
         throw new CommandException("the cloud still shows instances or load balancer members");

@@ -3,7 +3,6 @@ package dev.slipway.lab.e2e.laptop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Key;
-import dev.slipway.api.Names;
 import dev.slipway.cli.move.ApiObjects;
 import dev.slipway.cli.move.Holds;
 import dev.slipway.cluster.objects.ObjectSet;
@@ -31,7 +30,6 @@ class DestroyIT extends EndToEnd {
         var cluster = new SelfManagedCluster(lab, laptop, Manifests.aws(lab).workers(1));
         cluster.create();
         String name = cluster.name();
-        String plane = Names.of(cluster.leaderMachine());
         laptop.write("more.yaml", """
                 ---
                 {apiVersion: slipway.dev/v1alpha1, kind: Machine, metadata: {name: %s-lone, annotations: {pre-drain.hook.slipway.dev/x: y1}},
@@ -67,10 +65,10 @@ class DestroyIT extends EndToEnd {
         assertThat(cluster.instances()).hasSize(3);
 
         FaultStatus denied = lab.inject(Fault.of(FaultKind.ERROR)
-                .onAction("DeregisterTargets")
-                .onMachine(plane)
-                .withCode("AccessDenied"));
-        assertRefused(cluster.startDestroy(laptop, "--confirm", name), "AccessDenied", "not gone yet");
+                .onAction("TerminateInstances")
+                .onMachine(name + "-*")
+                .withCode("UnauthorizedOperation"));
+        assertRefused(cluster.startDestroy(laptop, "--confirm", name), "UnauthorizedOperation", "not gone yet");
         lab.cloud().clear(denied);
         laptop.shell(HoldLease.howToRelease("default").replace("kubectl", kubectl));
         cluster.patch("spec: {deletionProtection: true}");
