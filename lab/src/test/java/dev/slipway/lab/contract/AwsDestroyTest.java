@@ -216,7 +216,7 @@ class AwsDestroyTest extends DestroyContract {
                 apiVersion: slipway.dev/v1alpha1
                 kind: Machine
                 metadata: {name: %s, namespace: default, finalizers: [slipway.dev/machine]}
-                spec: {nodeClassName: lab, clusterName: demo, role: %s}
+                spec: {nodeClassName: lab, clusterName: demo, kubernetesVersion: 1.34.3, role: %s}
                 """.formatted(
                         instance.identity().machine().name(),
                         instance.identity().parent() == null ? "Worker" : "ControlPlane"));
