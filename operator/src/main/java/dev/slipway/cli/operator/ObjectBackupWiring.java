@@ -13,6 +13,7 @@ import dev.slipway.cli.DefaultObjectStores;
 import dev.slipway.cluster.objects.ObjectSet;
 import dev.slipway.cluster.objects.ObjectSource;
 import dev.slipway.etcd.backup.BackupContext;
+import dev.slipway.etcd.backup.BackupException;
 import dev.slipway.etcd.backup.ObjectBackups;
 import dev.slipway.kube.Store;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -68,13 +69,20 @@ final class ObjectBackupWiring implements ObjectBackups.Source {
 
     @Override
     public Optional<List<HasMetadata>> objectsOf(EtcdCluster etcd) {
-        return wiring.clusters
-                        .get(Key.of(etcd))
-                        .filter(Cluster::isMarkedForDeletion)
-                        .isPresent()
-                ? Optional.empty()
-                : Optional.of(ObjectSet.ofCluster(source, Key.of(etcd), isSelfManaged(etcd))
-                        .objects());
+        Key key = Key.of(etcd);
+        boolean isHome = isSelfManaged(etcd);
+        Optional<Cluster> cluster =
+                wiring.clusters.get(key).filter(found -> found.getSpec().buildsControlPlane());
+        // A deletion that is refused can last for weeks, in which the machines are still replaced.
+        if (!isHome
+                && (cluster.filter(Cluster::deletionHasBegun).isPresent()
+                        || (etcd.isMarkedForDeletion() && !etcd.getSpec().deletionProtectionOrDefault()))) {
+            return Optional.empty();
+        }
+        if (etcd.getSpec().controlPlane() != null && cluster.isEmpty()) {
+            throw new BackupException("there is no Cluster " + key + "; apply it again");
+        }
+        return Optional.of(ObjectSet.ofCluster(source, key, isHome).objects());
     }
 
     @Override

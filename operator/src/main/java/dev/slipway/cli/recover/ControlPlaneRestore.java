@@ -151,6 +151,9 @@ final class ControlPlaneRestore implements AutoCloseable {
                     restore(), copy.objects().get(Cluster.class, copy.cluster()).orElseThrow());
             List<HasMetadata> shown = new ArrayList<>(copy.controlPlane());
             shown.addAll(awaited);
+            // In that phase it only repeats the Cluster's message.
+            shown.removeIf(object -> object instanceof EtcdRestore restore
+                    && restore.getStatus().phase() == EtcdRestoreStatus.Phase.RESTORING);
             Observation seen = Observation.of(shown, awaited);
             boolean unclaimed = ReadyState.of(copy.etcd().getStatus().conditions())
                     .filter(readyState -> readyState.is(Reason.UNCLAIMED_INSTANCES))

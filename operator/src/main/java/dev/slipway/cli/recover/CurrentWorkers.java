@@ -38,7 +38,7 @@ record CurrentWorkers(LocalCopy copy, Progress progress) {
         boolean isNewer = restored.all(EtcdCluster.class).stream()
                 .flatMap(etcd -> ObjectBackups.backedUpAt(etcd).stream())
                 .anyMatch(time -> !time.isBefore(objectsTakenAt));
-        if (!isNewer || restored.all(Cluster.class).stream().anyMatch(Cluster::isMarkedForDeletion)) {
+        if (!isNewer) {
             return;
         }
         ObjectSet local = copy.all();
@@ -47,7 +47,7 @@ record CurrentWorkers(LocalCopy copy, Progress progress) {
                 .objects()
                 .forEach(object -> copy.objects().remove(object.getKind(), Key.of(object)));
         restored.filter(object -> isWorkers(object)
-                        || ObjectSet.is(Cluster.class, object)
+                        || (ObjectSet.is(Cluster.class, object) && !object.isMarkedForDeletion())
                         || ObjectSet.is(NodeClass.class, object)
                         || ObjectSet.isUsersConfig(object)
                         || (!isLocal.test(object)

@@ -64,8 +64,14 @@ record LocalCopy(LocalObjects objects, Key cluster) {
         // read.
         objects.list(Host.class).forEach(host -> edit(host, tree -> tree.remove("status")));
         List<HasMetadata> own = new ArrayList<>(List.of(etcd()));
-        own.addAll(objects.list(Cluster.class));
+        own.add(objects.get(Cluster.class, cluster)
+                .orElseThrow(
+                        () -> new CommandException("the backup has no Cluster " + cluster + "; name other --objects")));
         own.addAll(objects.list(EtcdMember.class));
+        // The cluster's own operator refused such a deletion, but the controllers here would carry it out.
+        own.forEach(object ->
+                edit(object, tree -> tree.withObjectProperty("metadata").remove("deletionTimestamp")));
+
         own.addAll(controlPlane());
         own.forEach(this::forgetConditions);
         forgetConditions(controlPlaneClass());

@@ -34,7 +34,7 @@ record NewManagementCluster(Recovery recovery, KubernetesClient client) {
 
     void run() {
         Key cluster = recovery.state().cluster();
-        if (recovery.manifest().selfManaged()) {
+        if (recovery.newestObjects().selfManaged()) {
             throw new CommandException(cluster + " manages itself, and two operators must never act on it. If it is"
                     + " down, use --kubeconfig-out instead; to hand it to another cluster, use slipway move");
         }

@@ -115,8 +115,8 @@ record OldMembers(List<Member> members, int voters) {
     /** Says why the cluster may still be at work, so that a restore would throw away its writes. */
     Optional<String> whyItMayRun() {
         if (hasQuorum()) {
-            return Optional.of("etcd has a quorum, so the cluster's own operator can repair it, and nothing was"
-                    + " restored. If you do want to replace its data and its control-plane machines, add "
+            return Optional.of("etcd has a quorum, so nothing was restored. The cluster's own operator replaces lost"
+                    + " machines. If the data is bad, no API server works, or an earlier recovery was abandoned, add "
                     + RecoverFlags.EVEN_IF_RUNNING);
         }
         if (!mayHaveHiddenQuorum()) {

@@ -75,6 +75,7 @@ record Recovery(
         }
     }
 
+    /** Only this one says who manages the cluster now, whichever the user has chosen to start from. */
     ObjectManifest newestObjects() {
         return archive.objects().latest(manifest.lineage()).orElse(manifest);
     }

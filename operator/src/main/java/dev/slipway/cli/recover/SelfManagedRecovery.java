@@ -12,10 +12,15 @@ import dev.slipway.cli.local.LocalOperator;
 import dev.slipway.cli.local.Progress;
 import dev.slipway.cli.local.StateDirectory;
 import dev.slipway.cli.move.ApiObjects;
+import dev.slipway.cli.move.Holds;
 import dev.slipway.cloud.CloudException;
 import dev.slipway.cluster.objects.ObjectSet;
+import dev.slipway.kube.Json;
+import dev.slipway.kube.hold.HoldLease;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Instant;
 import java.util.List;
 
@@ -66,7 +71,7 @@ record SelfManagedRecovery(
     }
 
     private void begin(Handover handover) {
-        if (!recovery.manifest().selfManaged()) {
+        if (!recovery.newestObjects().selfManaged()) {
             throw new CommandException(
                     "another cluster manages " + recovery.state().cluster() + ", and two operators"
                             + " must never act on it. Restore it from there, as docs/runbooks/etcd-recovery.md says. If that"
@@ -132,7 +137,10 @@ record SelfManagedRecovery(
                 .inNamespace(OperatorManifests.NAMESPACE)
                 .withName(OperatorManifests.NAME)
                 .get();
-        if (operator == null) {
+        if (new Holds(client, recovery.state().cluster().namespace())
+                .read()
+                .flatMap(HoldLease::operator)
+                .isEmpty()) {
             record(INSTALLS_OPERATOR, "true");
         } else if (!value(OBJECTS_TAKEN_AT).isEmpty()) {
             ObjectSet restored =
@@ -142,13 +150,25 @@ record SelfManagedRecovery(
         }
         record(OBJECTS_TAKEN_AT, "");
         if (operator != null && imageNamed) {
-            operator.getSpec().getTemplate().getSpec().getContainers().get(0).setImage(handoverFlags.image());
-            client.resource(operator).update();
+            var patch = Json.object().arrayNode();
+            patch.addObject()
+                    .put("op", "replace")
+                    .put("path", "/spec/template/spec/containers/0/image")
+                    .put("value", handoverFlags.image());
+            client.resource(operator)
+                    .patch(
+                            new PatchContext.Builder()
+                                    .withPatchType(PatchType.JSON)
+                                    .withFieldManager("helm")
+                                    .build(),
+                            patch.toString());
         }
     }
 
     private OperatorManifests operatorManifests() {
-        recovery.say("  the backup is from before the operator was installed, so that is done now");
+        recovery.say("  the backup is from before the operator ran, so it is installed now. If it needs Secrets in "
+                + OperatorManifests.NAMESPACE + ", create them with " + handoverFlags.kubeconfig()
+                + ", and run this again");
         return new OperatorManifests(
                 recovery.state().installation(),
                 List.of(recovery.state().cluster().namespace()),

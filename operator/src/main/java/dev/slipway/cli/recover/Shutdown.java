@@ -140,8 +140,8 @@ final class Shutdown {
             lines.add("It removes " + Names.PAUSED + " from " + String.join(", ", unpaused) + ".");
         }
         int replicas = copy.etcd().getSpec().replicasOrDefault();
-        lines.add("It launches " + replicas + " control-plane machine" + (replicas == 1 ? "" : "s")
-                + ". The workers stay.");
+        lines.add("It launches " + replicas + " control-plane machine" + (replicas == 1 ? "" : "s") + ".");
+        lines.add("The workers stay, with the pods that the restored data has. They stop any others.");
         recovery.out().println("\nThis restores Cluster " + copy.cluster() + ":");
         lines.forEach(line -> recovery.out().println("  - " + line));
     }

@@ -62,7 +62,7 @@ public final class ObjectBackups {
         /** Runs the task unless the operator may not act in the namespace, and keeps a hold waiting meanwhile. */
         void unlessHeld(String namespace, Runnable task);
 
-        /** Returns the objects in a stable order, or nothing while their Cluster is being deleted. */
+        /** Returns the objects in a stable order, or nothing while they are really being deleted. */
         Optional<List<HasMetadata>> objectsOf(EtcdCluster cluster);
 
         boolean isSelfManaged(EtcdCluster cluster);
@@ -221,8 +221,7 @@ public final class ObjectBackups {
             source.unlessHeld(
                     key.namespace(),
                     () -> clusters.get(key)
-                            .filter(cluster ->
-                                    wantsBackups(cluster) && !cluster.isMarkedForDeletion() && !isRestoring(cluster))
+                            .filter(cluster -> wantsBackups(cluster) && !isRestoring(cluster))
                             .flatMap(this::observe)
                             .ifPresent(observation -> {
                                 beforeAnyHold.accept(observation);

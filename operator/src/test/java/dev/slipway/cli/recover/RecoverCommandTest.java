@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
 import com.google.common.collect.ObjectArrays;
+import dev.slipway.api.Cluster;
 import dev.slipway.api.NodeClass;
 import dev.slipway.api.S3Location;
 import dev.slipway.sim.BackupSimulation;
@@ -40,6 +41,7 @@ class RecoverCommandTest {
         sim = new BackupSimulation("keyRecipients: [" + key.getPublic() + "]");
         sim.clusters.edit("main", "spec: {template: {spec: {nodeClassName: general}}}");
         sim.otherObjects.add(Yaml.read(NodeClass.class, Yaml.CLASS));
+        sim.otherObjects.add(Yaml.read(Cluster.class, "{metadata: {name: main, namespace: default}, spec: {}}"));
         sim.selfManaged = true;
         sim.setClusterID("c1");
         sim.run(Duration.ofSeconds(2));
@@ -59,9 +61,15 @@ class RecoverCommandTest {
 
     @Test
     void aClusterThatHasBeenMovedToAnotherIsNotRestored() {
+        String selfManaged = sim.bucket.objects.keySet().stream()
+                .filter(path -> path.endsWith(".gz.age"))
+                .findFirst()
+                .orElseThrow()
+                .replaceAll("^main/|/[^/]*$", "");
         sim.selfManaged = false;
         sim.run(Duration.ofSeconds(12));
         assertThat(restore()).contains("another cluster manages default/main", "--to-kubeconfig");
+        assertThat(restore("--objects", selfManaged)).contains("another cluster manages");
     }
 
     @Test
