@@ -21,12 +21,12 @@ public final class LateInstances {
      * Tags name no revision, so the Machine gets the one that the pool was launching, and is not replaced as one that is
      * adopted by annotation would be.
      *
-     * @param others the Machines of the backup, in any pool
+     * @param others the pool's Machines in the backup
      */
     public static Machine machineFor(MachineSet set, Instance instance, List<Machine> others) {
         Machine machine = MachineFactory.adopting(set, instance);
         Optional<Machine> newest = others.stream()
-                .filter(other -> PoolMachineNames.setOf(Key.of(other)).equals(Optional.of(Key.of(set))))
+                .filter(other -> PoolMachineNames.setOf(Key.of(other)).isPresent())
                 .filter(other -> !PoolMachines.revisionOf(other).isEmpty())
                 .max(Comparator.comparingInt(other -> PoolMachineNames.indexOf(Names.of(other))));
         Map<String, String> annotations = machine.getMetadata().getAnnotations();

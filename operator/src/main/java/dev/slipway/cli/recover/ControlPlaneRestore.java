@@ -166,9 +166,9 @@ final class ControlPlaneRestore implements AutoCloseable {
                 oldMachines.retired().forEach(oldMachines::erase);
             }
             boolean makingRoom = oldMachines.freeAHostIfNeeded();
-            boolean cleaningUp =
-                    seen.obstacle() == null && !oldMachines.retired().isEmpty();
-            return makingRoom || cleaningUp ? new Observation(shown, ReadyState.waiting("", "")) : seen;
+
+            boolean goesOn = seen.obstacle() == null ? !oldMachines.retired().isEmpty() : makingRoom;
+            return goesOn ? new Observation(shown, ReadyState.waiting("", "")) : seen;
         });
     }
 

@@ -63,25 +63,39 @@ record CurrentWorkers(LocalCopy copy, Progress progress) {
 
     /** A cloud that this computer cannot list holds up no recovery, because the pool then stalls and loses nothing. */
     void adoptLateInstances(CloudInstances instances) {
-        List<MachineSet> sets = copy.objects().list(MachineSet.class);
-        List<Machine> machines = copy.objects().list(Machine.class);
-        Set<String> known = machines.stream().map(Names::of).collect(Collectors.toCollection(HashSet::new));
-        for (MachineSet set : sets) {
+        for (MachineSet set : copy.objects().list(MachineSet.class)) {
             try {
-                for (Instance instance : instances.of(set)) {
-                    if (!instance.kept()
-                            && instance.state() != Instance.State.INCOMPLETE
-                            && known.add(UnclaimedInstances.machineOf(instance))) {
-                        Machine machine = LateInstances.machineFor(set, instance, machines);
-                        copy.objects().create(machine);
-                        progress.step("  instance " + instance.id() + " is newer than the objects, and becomes Machine "
-                                + Names.of(machine));
-                    }
-                }
+                adoptLateInstances(set, instances.of(set));
             } catch (CloudException e) {
                 progress.step("  warning: the instances of MachineSet " + Names.of(set) + " were not listed ("
                         + e.getMessage() + "); if any has no Machine, it will show UnclaimedInstances");
             }
+        }
+    }
+
+    void adoptLateInstances(MachineSet set, List<Instance> listed) {
+        List<Machine> machines = copy.objects().list(Machine.class).stream()
+                .filter(machine -> ObjectSet.describe(set).equals(Names.annotation(machine, Names.PARENT)))
+                .toList();
+        Set<String> known = machines.stream().map(Names::of).collect(Collectors.toCollection(HashSet::new));
+        for (Instance instance : listed) {
+            if (!instance.kept()
+                    && instance.state() != Instance.State.INCOMPLETE
+                    && known.add(UnclaimedInstances.machineOf(instance))) {
+                Machine machine = LateInstances.machineFor(set, instance, machines);
+                copy.objects().create(machine);
+                progress.step("  instance " + instance.id() + " is newer than the objects, and becomes Machine "
+                        + Names.of(machine));
+            }
+        }
+        // The pool has too many now, and would sooner remove a newcomer than a lost Machine whose old status says
+        // Ready.
+        if (known.size() > machines.size()) {
+            Set<String> running =
+                    listed.stream().map(UnclaimedInstances::machineOf).collect(Collectors.toSet());
+            machines.stream()
+                    .filter(machine -> machine.getSpec().providerID() != null && !running.contains(Names.of(machine)))
+                    .forEach(machine -> copy.annotate(machine, Names.DELETE_MACHINE, "true"));
         }
     }
 

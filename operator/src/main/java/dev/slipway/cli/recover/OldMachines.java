@@ -110,11 +110,14 @@ record OldMachines(LocalCopy copy, StateDirectory state, Clouds clouds, Progress
             return true;
         }
         // The Machines that wait for a Host are stalled meanwhile, and so may the cluster be.
-        return next.isPresent()
-                && Stream.concat(going.stream(), launched.stream())
+        boolean anyFree = servers.stream().anyMatch(Server::free);
+        boolean booting = !launched.stream().allMatch(ApiServerHealth::serves);
+        return Stream.concat(going.stream(), launched.stream())
                         .noneMatch(
                                 machine -> Condition.isTrue(machine.getStatus().conditions(), Condition.STALLED))
-                && (!going.isEmpty() || !launched.stream().allMatch(ApiServerHealth::serves));
+                && (erased.isEmpty()
+                        ? next.isPresent() && booting && !anyFree
+                        : !going.isEmpty() || booting || anyFree);
     }
 
     void erase(Machine machine) {

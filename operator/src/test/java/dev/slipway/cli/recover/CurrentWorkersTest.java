@@ -8,9 +8,14 @@ import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.cli.local.Progress;
+import dev.slipway.cloud.Identity;
+import dev.slipway.cloud.Instance;
+import dev.slipway.cloud.Placement;
 import dev.slipway.cluster.objects.ObjectSet;
 import dev.slipway.etcd.backup.ObjectBackups;
 import dev.slipway.kube.local.LocalObjects;
+import dev.slipway.machineset.PoolMachineNames;
+import dev.slipway.machineset.PoolMachines;
 import dev.slipway.sim.Yaml;
 import io.fabric8.kubernetes.api.model.Node;
 import java.io.PrintWriter;
@@ -20,6 +25,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,6 +70,46 @@ class CurrentWorkersTest {
                 .filteredOn(machine -> Names.isSet(machine, Names.REBOOT))
                 .map(Names::of)
                 .containsExactly("workers-late");
+    }
+
+    @Test
+    void aLateInstanceGetsItsPoolsRevisionAndTheMachineThatItReplacedGoesFirst() {
+        MachineSet pool = Yaml.read(MachineSet.class, """
+                metadata: {name: workers, namespace: default, uid: u}
+                spec: {template: {spec: {nodeClassName: general}}}
+                """);
+        List<String> names = IntStream.range(0, 3)
+                .mapToObj(index -> PoolMachineNames.of(Key.of(pool), index))
+                .toList();
+        objects.put(pool);
+        for (String name : names.subList(0, 2)) {
+            Machine machine = machine(name, "aws:///a/" + name);
+            machine.getMetadata().setAnnotations(Map.of(Names.PARENT, "MachineSet/workers", Names.REVISION, "r1"));
+            objects.put(machine);
+        }
+        workers.adoptLateInstances(pool, List.of(instance(names.get(1)), instance(names.get(2))));
+        assertThat(names)
+                .map(name -> objects.get(Machine.class, CLUSTER.sibling(name)).orElseThrow())
+                .allMatch(machine -> PoolMachines.revisionOf(machine).equals("r1"))
+                .map(machine -> Names.isSet(machine, Names.DELETE_MACHINE))
+                .containsExactly(true, false, false);
+    }
+
+    private static Instance instance(String machine) {
+        var identity = new Identity("test", CLUSTER.sibling(machine), "MachineSet/workers", "l-1");
+        var placement = new Placement("a", "subnet", "type", false);
+        return new Instance(
+                machine,
+                "aws:///a/" + machine,
+                machine,
+                identity,
+                Instance.State.RUNNING,
+                null,
+                placement,
+                BACKED_UP,
+                List.of(),
+                false,
+                false);
     }
 
     private static ObjectSet restored(Instant backedUpAt) {

@@ -64,7 +64,8 @@ class LostManagementClusterIT extends EndToEnd {
                         Map.of("CLUSTER", cluster.name(), "BACKUPS", key.location(), "NEW", laptop.labKubeconfig()))
                 .commands("Recover the objects");
         assertThat(laptop.startShell(commands).type(cluster.name()).awaitSuccess())
-                .contains("is newer than the objects", "The new management cluster manages");
+                .contains("is newer than the objects", "The new management cluster manages")
+                .doesNotContain("differs");
 
         cluster.awaitReady(List.of(dead));
         throughout(
