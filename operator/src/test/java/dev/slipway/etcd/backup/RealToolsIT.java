@@ -42,7 +42,7 @@ class RealToolsIT {
     }
 
     @Test
-    void ageOpensTheKeysAndWithOpensslTheSnapshot() throws Exception {
+    void ageOpensTheKeysTheObjectsAndWithOpensslTheSnapshot() throws Exception {
         succeed("age-keygen", "-o", "key.txt");
         var sim = new BackupSimulation(
                 "keyRecipients: [" + succeed("age-keygen", "-y", "key.txt").strip() + "]");
@@ -61,6 +61,15 @@ class RealToolsIT {
                   openssl enc -d -aes-256-ctr -pbkdf2 -pass stdin -in snapshot.db.enc -out snapshot.db
                 """);
         assertThat(directory.resolve("snapshot.db")).hasBinaryContent(SnapshotFiles.of("c1"));
+
+        sim.setClusterID("c1");
+        sim.run(Duration.ofSeconds(12));
+        var objects = new ObjectArchive(sim.bucket.open(new S3Location("backups", "main", null, null, null), null));
+        Files.write(
+                directory.resolve(ObjectArchive.FILE),
+                objects.read(objects.manifest(objects.names().get(0))));
+        assertThat(succeed("bash", "-c", "set -o pipefail; age -d -i key.txt objects.json.gz.age | gunzip"))
+                .contains("\"kind\":\"EtcdCluster\"", "main-etcd-ca");
     }
 
     @ParameterizedTest
