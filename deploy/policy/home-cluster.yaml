@@ -29,7 +29,8 @@ spec:
   policyName: slipway-home-cluster
   validationActions: [Deny]
 ---
-# Deleting a namespace or a CRD deletes what is in it, and cannot be undone. `slipway create` labels Slipway's own.
+# Deleting a namespace or a CRD deletes what is in it, and cannot be undone. The operator's Secrets are missed only
+# when its next pod starts. `slipway create` labels Slipway's own.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -39,13 +40,14 @@ spec:
     objectSelector:
       matchLabels: {slipway.dev/home: "true"}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], resources: [namespaces], operations: [DELETE]}
+      - {apiGroups: [""], apiVersions: ["*"], resources: [namespaces, secrets], operations: [DELETE]}
       - {apiGroups: [apiextensions.k8s.io], apiVersions: ["*"], resources: [customresourcedefinitions], operations: [DELETE]}
   validations:
-    - expression: "false"
+    # A namespace whose own label was removed takes its Secrets with it.
+    - expression: request.kind.kind == 'Secret' && has(namespaceObject.metadata.deletionTimestamp)
       message: >-
-        this cluster needs it to manage itself: run slipway destroy to take the cluster down, or, if it is managed from
-        elsewhere now, remove the label slipway.dev/home
+        this cluster needs it to manage itself: run slipway destroy to take the cluster down, or remove the label
+        slipway.dev/home if you are sure
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

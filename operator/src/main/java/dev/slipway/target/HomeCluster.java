@@ -1,5 +1,7 @@
 package dev.slipway.target;
 
+import dev.slipway.api.Cluster;
+import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSpec;
@@ -13,18 +15,19 @@ import java.util.stream.Stream;
 
 /**
  * Finds the built Cluster that the operator runs against: the one whose control-plane instances are Nodes of the operator's
- * own API server. It reads only those two caches, so it needs no connection to any Cluster, and nothing is stored that a move
- * or a restore could carry to the wrong place.
+ * own API server. That takes only two caches, and no connection to any Cluster.
  */
 public final class HomeCluster {
     private static final String INDEXED = "control plane";
 
     private final Function<String, List<Machine>> controlPlanes;
-    private final Nodes nodes;
+    private final Store<Cluster> clusters;
+    private final Target home;
 
-    /** @param nodes those of the cluster that the operator runs against */
-    public HomeCluster(Store<Machine> machines, Nodes nodes) {
-        this.nodes = nodes;
+    /** @param home the cluster that the operator runs against */
+    public HomeCluster(Store<Cluster> clusters, Store<Machine> machines, Target home) {
+        this.clusters = clusters;
+        this.home = home;
         this.controlPlanes = machines.index(
                 "home",
                 machine -> machine.getSpec().roleOrDefault() == MachineSpec.Role.CONTROL_PLANE
@@ -34,9 +37,26 @@ public final class HomeCluster {
 
     public Optional<Key> find() {
         return controlPlanes.apply(INDEXED).stream()
-                .filter(machine -> nodeOf(machine, nodes).isPresent())
+                .filter(machine -> nodeOf(machine, home.nodes()).isPresent())
                 .flatMap(machine -> Targets.clusterOf(Key.of(machine), machine.getSpec()).stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> clusters.all().stream()
+                        .filter(this::isStillHome)
+                        .map(Key::of)
+                        .findFirst());
+    }
+
+    /** Deleting the Nodes must not lift the protection. A status that came with a move has another cluster's endpoint. */
+    private boolean isStillHome(Cluster cluster) {
+        try {
+            return cluster.saysHome()
+                    && home.discovery()
+                            .info()
+                            .server()
+                            .equals(cluster.getStatus().endpoint());
+        } catch (InvalidInputException e) {
+            return false;
+        }
     }
 
     /** Returns the Node of the Machine's instance, if it is among these. */

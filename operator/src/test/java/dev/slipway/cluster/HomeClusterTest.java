@@ -111,20 +111,19 @@ class HomeClusterTest {
     }
 
     @Test
-    void aRollHaltsAtTheFirstMachineThatCannotRunTheOperator() {
-        given("controlPlane: {replicas: 3}");
+    void aRollToMachinesThatCannotRunTheOperatorRetiresNothingAndCanBeReverted() {
+        given(ONE);
         List<String> old = fixture.controlPlane();
         home.pulls = old::contains;
-        fixture.edit("kubernetesVersion: 1.34.3");
-        sim.run(Duration.ofMinutes(15));
-
-        assertThat(fixture.controlPlane()).hasSize(4).containsAll(old);
+        fixture.servingAtLeast = 1;
+        fixture.edit("controlPlane: {apiServer: {args: {v: '2'}}}");
+        fixture.until(() -> fixture.readyState().message().contains("ImagePullBackOff"));
         assertThat(fixture.readyState().state()).isEqualTo(ReadyState.State.STALLED);
-        assertThat(fixture.readyState().message()).contains("ImagePullBackOff");
+        sim.run(Duration.ofMinutes(5));
+        assertThat(sim.machines.get(old.get(0)).isMarkedForDeletion()).isFalse();
 
-        home.pulls = node -> true;
-        fixture.until(() -> fixture.controlPlane().stream().noneMatch(old::contains))
-                .settle();
+        fixture.edit("controlPlane: {apiServer: null}").settle();
+        assertThat(fixture.controlPlane()).isEqualTo(old);
     }
 
     @Test
@@ -132,14 +131,43 @@ class HomeClusterTest {
         given("controlPlane: {replicas: 1, template: {spec: {deletion: {drainTimeout: 1m}}}}");
         String old = fixture.controlPlane().get(0);
         home.pulls = old::equals;
+        home.setStatus(old, "status: {conditions: [{type: Ready, status: 'False'}]}");
         fixture.servingAtLeast = 1;
         sim.machines.delete(old);
-        fixture.until(() -> sim.readyState(old).reason().equals("WaitingForOperator"));
-        sim.run(Duration.ofMinutes(5));
-        assertThat(sim.etcd.servers.groups.get(0).voters()).hasSize(2);
+        sim.run(Duration.ofMinutes(8));
+        assertThat(sim.etcd.servers.groups.get(0).voters())
+                .anyMatch(voter -> voter.name().equals(old));
 
         home.pulls = node -> true;
         fixture.until(() -> sim.machines.find(old).isEmpty()).settle();
+    }
+
+    @Test
+    void aClusterDoesNotShrinkToAMachineWithoutAnOperator() {
+        given("controlPlane: {replicas: 3}");
+        String kept = fixture.controlPlane().get(0);
+        home.setStatus(kept, "status: {conditions: [{type: Ready, status: 'False'}]}");
+        fixture.edit("controlPlane: {replicas: 1}");
+        fixture.until(() -> fixture.readyState().state() == ReadyState.State.STALLED);
+        assertThat(fixture.readyState().message()).contains("on Node " + kept + " is not ready");
+        assertThat(sim.etcd.servers.groups.get(0).voters()).hasSize(3);
+
+        home.setStatus(kept, "status: {conditions: [{type: Ready, status: 'True'}]}");
+        assertThat(fixture.settle().controlPlane()).containsExactly(kept);
+    }
+
+    @Test
+    void itStaysHomeWithoutItsNodes() {
+        given(ONE + ", deletionProtection: false");
+        sim.cluster.server = fixture.cluster().getStatus().endpoint();
+        sim.invariant = () -> {};
+        sim.clusters.delete("demo");
+        sim.cluster.nodes.delete(fixture.controlPlane().get(0));
+        sim.restart();
+        sim.run(Duration.ofMinutes(1));
+
+        assertThat(fixture.readyState().reason()).isEqualTo("HomeCluster");
+        assertThat(sim.machines.all()).hasSize(1).noneMatch(Machine::isMarkedForDeletion);
     }
 
     @Test

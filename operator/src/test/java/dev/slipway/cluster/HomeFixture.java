@@ -31,6 +31,11 @@ final class HomeFixture {
         fixture.until(() -> fixture.cluster().saysHome());
     }
 
+    void setStatus(String node, String patch) {
+        fixture.sim.cluster.pods.edit("slipway-" + node, patch);
+        fixture.planes.api().pods.edit("slipway-" + node, patch);
+    }
+
     /** The simulation's own kubelets are those of workers. */
     private void register() {
         MemoryCluster api = fixture.planes.api();
@@ -51,7 +56,7 @@ final class HomeFixture {
         for (Node node : fixture.planes.api().nodes.all()) {
             if (Names.annotation(node, Names.NODE_MACHINE) != null && shown.add(Names.of(node))) {
                 home.nodes.create(node);
-                home.pods.create(Yaml.read(Pod.class, """
+                Pod pod = Yaml.read(Pod.class, """
                         metadata:
                           name: slipway-%1$s
                           namespace: default
@@ -59,7 +64,9 @@ final class HomeFixture {
                           ownerReferences: [{kind: DaemonSet, name: slipway, controller: true}]
                         spec: {nodeName: %1$s}
                         status: {containerStatuses: [{state: {waiting: {reason: ImagePullBackOff}}}]}
-                        """.formatted(Names.of(node))));
+                        """.formatted(Names.of(node)));
+                home.pods.create(pod);
+                fixture.planes.api().pods.create(pod);
             }
         }
         for (String node : Set.copyOf(shown)) {
@@ -70,7 +77,9 @@ final class HomeFixture {
                 home.pods.delete(pod);
             } else if (pulls.test(node)
                     && home.pods.get(pod).getStatus().getConditions().isEmpty()) {
-                home.pods.edit(pod, "status: {containerStatuses: null, conditions: [{type: Ready, status: 'True'}]}");
+                setStatus(
+                        node,
+                        "status: {containerStatuses: [{containerID: c}], conditions: [{type: Ready, status: 'True'}]}");
             }
         }
     }

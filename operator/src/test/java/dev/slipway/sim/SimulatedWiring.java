@@ -58,7 +58,7 @@ final class SimulatedWiring {
         clusters = store(sim.clusters);
         Target target = home.connect(process.calls::add);
         var targets = new TargetRegistry(
-                clusters, new HomeCluster(machines, target.nodes())::find, home, sim.remotes, sim.clock, executors);
+                clusters, new HomeCluster(clusters, machines, target)::find, home, sim.remotes, sim.clock, executors);
         ContentResolver contents = new ContentResolver(home);
         RevisionStore revisions = new RevisionStore(home, entropy);
         DirectHandoffs direct = sim.laptopRoute == null

@@ -7,6 +7,7 @@ import static dev.slipway.cli.install.OperatorManifests.SETTINGS;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.Names;
+import dev.slipway.kube.Json;
 import dev.slipway.target.OperatorPods;
 import dev.slipway.target.client.ApiManifestApplier;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -15,6 +16,8 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -63,10 +66,13 @@ public record OperatorInstaller(KubernetesClient client) {
      * {@link OperatorManifests#ENV_SECRET} has changed since the last call.
      */
     public void install(OperatorManifests manifests) {
-        List<Secret> secrets = client.secrets().inNamespace(NAMESPACE).list().getItems();
+        List<Secret> secrets = client.secrets().inNamespace(NAMESPACE).list().getItems().stream()
+                .filter(secret -> isPullSecret(secret) || Names.of(secret).equals(ENV_SECRET))
+                .map(this::protect)
+                .toList();
         apply(manifests.objects(
                 secrets.stream()
-                        .filter(secret -> "kubernetes.io/dockerconfigjson".equals(secret.getType()))
+                        .filter(OperatorInstaller::isPullSecret)
                         .map(Names::of)
                         .toList(),
                 secrets.stream()
@@ -99,6 +105,19 @@ public record OperatorInstaller(KubernetesClient client) {
                 .sorted()
                 .flatMap(node -> OperatorPods.whyNotReady(node, pods).stream())
                 .findFirst();
+    }
+
+    private static boolean isPullSecret(Secret secret) {
+        return "kubernetes.io/dockerconfigjson".equals(secret.getType());
+    }
+
+    /** The loss of such a Secret would show only when the next pod starts. A second patch changes nothing. */
+    private Secret protect(Secret secret) {
+        ObjectNode patch = OperatorManifests.protect(Json.object());
+        return client.secrets()
+                .inNamespace(NAMESPACE)
+                .withName(Names.of(secret))
+                .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
     }
 
     private static boolean isCurrent(Pod pod, PodTemplateSpec template) {

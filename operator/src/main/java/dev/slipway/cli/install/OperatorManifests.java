@@ -127,8 +127,8 @@ public record OperatorManifests(String installation, List<String> namespaces, St
         return protect(object);
     }
 
-    /** An admission policy refuses to delete a namespace or a CRD that has this label. */
-    private static ObjectNode protect(ObjectNode object) {
+    /** An admission policy refuses to delete a namespace, a CRD or a Secret that has this label. */
+    static ObjectNode protect(ObjectNode object) {
         object.withObject("/metadata/labels").put("slipway.dev/home", "true");
         return object;
     }

@@ -85,7 +85,7 @@ public final class Wiring {
         Target home = platform.home();
         targets = new TargetRegistry(
                 clusters,
-                new HomeCluster(machines, home.nodes())::find,
+                new HomeCluster(clusters, machines, home)::find,
                 objects,
                 new ApiConnector(clock, platform.route()),
                 clock,

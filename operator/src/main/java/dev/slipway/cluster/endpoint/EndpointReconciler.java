@@ -16,8 +16,12 @@ import dev.slipway.etcd.client.ClientTls;
 import dev.slipway.etcd.plan.Ledger;
 import dev.slipway.etcd.plan.MemberMachine;
 import dev.slipway.etcd.plan.Wait;
+import dev.slipway.kube.ApiErrors;
 import dev.slipway.kube.MergePatch;
+import dev.slipway.target.ConnectionState;
+import dev.slipway.target.OperatorPods;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -57,7 +61,11 @@ public final class EndpointReconciler {
                 ? new ApiServerProber.Readings(Map.of(), Wait.SETTLED)
                 : prober.read(addresses(machines), credentials);
         var input = new EndpointPlanner.Input(
-                machines, readings.byMachine(), wantedMembers(resources, ending), withdrawn(resources));
+                machines,
+                readings.byMachine(),
+                wantedMembers(resources, ending),
+                withdrawn(resources),
+                lackingOperator(resources, readings));
         var progress = balancer.sync(
                 resources.key(),
                 resources.cluster().getSpec().controlPlaneOrThrow().endpoint(),
@@ -79,14 +87,51 @@ public final class EndpointReconciler {
                 troubles.put(
                         name,
                         reading.isReady()
-                                ? progress.why(name)
+                                ? input.unfit().getOrDefault(name, progress.why(name))
                                 : reading.answer().trouble());
             }
         }
         return Optional.of(new Report(
                 troubles,
                 progress.problem().orElse(null),
-                Collections.min(List.of(readings.recheckAfter(), Duration.between(now, progress.recheckAt())))));
+                Collections.min(List.of(
+                        input.unfit().isEmpty() ? Wait.SETTLED : Wait.SOON,
+                        readings.recheckAfter(),
+                        Duration.between(now, progress.recheckAt())))));
+    }
+
+    /**
+     * In the operator's own cluster, a successor serves only once it runs the operator as its predecessor does. One that cannot
+     * pull the image then fails like one with a wrong flag: its predecessor stays, and reverting the edit removes it.
+     */
+    private Map<String, String> lackingOperator(ClusterResources resources, ApiServerProber.Readings readings) {
+        Map<String, String> lacking = new TreeMap<>();
+        for (Machine machine : resources.isHome() ? resources.controlPlane() : List.<Machine>of()) {
+            String name = Names.of(machine);
+            ApiServerProber.Reading reading = readings.byMachine().get(name);
+            if (ApiServerHealth.of(machine).isEmpty() && reading != null && reading.isReady()) {
+                resources.controlPlane().stream()
+                        .filter(other -> ApiServerHealth.serves(other)
+                                && MemberMachine.slotOf(Names.of(other)).equals(MemberMachine.slotOf(name)))
+                        .findFirst()
+                        .flatMap(predecessor -> whyNotInPlaceOf(predecessor, machine, resources))
+                        .ifPresent(why -> lacking.put(name, why));
+            }
+        }
+        return lacking;
+    }
+
+    private Optional<String> whyNotInPlaceOf(Machine predecessor, Machine successor, ClusterResources resources) {
+        ConnectionState connection = context.targets().connectionState(resources.key());
+        try {
+            return connection
+                    .connected()
+                    .map(cluster -> OperatorPods.whyNotReady(successor, cluster)
+                            .filter(unused -> OperatorPods.hasStarted(predecessor, cluster)))
+                    .orElse(Optional.of(connection.message()));
+        } catch (KubernetesClientException e) {
+            return Optional.of("the operator's pods cannot be listed: " + ApiErrors.describe(e));
+        }
     }
 
     /** A foreground deletion marks the EtcdMembers of a protected EtcdCluster too, although their Machines stay. */
@@ -121,7 +166,8 @@ public final class EndpointReconciler {
         List<Machine> machines = cached.machines().stream()
                 .flatMap(machine -> context.machines().live(Key.of(machine)).stream())
                 .toList();
-        var live = new EndpointPlanner.Input(machines, cached.readings(), cached.wantedMembers(), cached.withdrawn());
+        var live = new EndpointPlanner.Input(
+                machines, cached.readings(), cached.wantedMembers(), cached.withdrawn(), cached.unfit());
         return machines.stream()
                 .anyMatch(machine -> Names.of(machine).equals(name) && EndpointPlanner.belongsIn(live, machine));
     }

@@ -29,12 +29,16 @@ public final class EndpointPlanner {
 
     private EndpointPlanner() {}
 
-    /** @param withdrawn the Machines whose etcd member has stopped serving, or is about to */
+    /**
+     * @param withdrawn the Machines whose etcd member has stopped serving, or is about to
+     * @param unfit why a new Machine may not count as serving yet, whatever its API server says, by name
+     */
     public record Input(
             List<Machine> machines,
             Map<String, ApiServerProber.Reading> readings,
             Set<String> wantedMembers,
-            Set<String> withdrawn) {}
+            Set<String> withdrawn,
+            Map<String, String> unfit) {}
 
     public record Annotate(
             Machine machine, String annotation, @Nullable String value) {}
@@ -135,7 +139,8 @@ public final class EndpointPlanner {
             if (isDead(machine) || isDown) {
                 next = new ApiServerHealth(false, now, health.version());
             }
-        } else if (version != null && (health != null || balancer.isIn(name))) {
+        } else if (version != null
+                && (health != null || (balancer.isIn(name) && !input.unfit().containsKey(name)))) {
             next = new ApiServerHealth(true, now, version);
         }
         return Optional.ofNullable(next).map(changed -> new Annotate(machine, Names.API_SERVER, changed.text()));

@@ -6,10 +6,7 @@ import dev.slipway.api.MachinePhase;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.machine.MachineContext;
-import dev.slipway.node.drain.DrainedPods;
-import dev.slipway.target.HomeCluster;
 import dev.slipway.target.OperatorPods;
-import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -17,15 +14,15 @@ import java.util.stream.Stream;
 /** Says whether the operator can do without a control-plane machine of the cluster that it runs in. */
 record HomeControlPlane(MachineContext context, MachineIndex index) {
     /**
-     * A machine that has a working operator goes only when every other that serves has one too. So a roll to machines that
-     * cannot run the operator halts at the first of them, and never takes the last operator away. No deadline ends this.
+     * A machine that has an operator goes only when every other that serves has one too, and no deadline ends this. It matters
+     * where no successor has been judged first: when the cluster shrinks, and when a Host is reused.
      */
     Optional<String> missingOperator(Machine machine) {
         if (!isOne(machine)
                 || !ApiServerHealth.serves(machine)
                 || Names.annotation(machine, Names.ENDPOINT_HOOK) != null
                 || machine.getStatus().phase() == MachinePhase.TERMINATING
-                || whyNoOperatorOn(machine).isPresent()) {
+                || !OperatorPods.hasStarted(machine, context.home())) {
             return Optional.empty();
         }
         List<Machine> staying = others(machine)
@@ -34,7 +31,7 @@ record HomeControlPlane(MachineContext context, MachineIndex index) {
         return staying.isEmpty()
                 ? Optional.of("no other one serves")
                 : staying.stream()
-                        .flatMap(other -> whyNoOperatorOn(other).stream())
+                        .flatMap(other -> OperatorPods.whyNotReady(other, context.home()).stream())
                         .findFirst();
     }
 
@@ -66,21 +63,6 @@ record HomeControlPlane(MachineContext context, MachineIndex index) {
                 .filter(other -> isControlPlane(other)
                         && !Names.of(other).equals(Names.of(machine))
                         && Names.annotation(other, Names.ETCD_HOOK) != null);
-    }
-
-    /** The pods of a Deployment do not count: a drain evicts them, under their disruption budget. */
-    private Optional<String> whyNoOperatorOn(Machine machine) {
-        String node = HomeCluster.nodeOf(machine, context.home().nodes())
-                .map(Names::of)
-                .orElse(null);
-        if (node == null) {
-            return Optional.of("Machine " + Names.of(machine) + " has no Node yet");
-        }
-        List<Pod> pods = context.home().workloads().podsOn(node).stream()
-                .filter(pod -> DrainedPods.stays(pod)
-                        && "slipway".equals(pod.getMetadata().getLabels().get("app.kubernetes.io/name")))
-                .toList();
-        return OperatorPods.whyNotReady(node, pods);
     }
 
     private static boolean isControlPlane(Machine machine) {

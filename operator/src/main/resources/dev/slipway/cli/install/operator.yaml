@@ -626,6 +626,7 @@ spec:
       - DELETE
       resources:
       - namespaces
+      - secrets
     - apiGroups:
       - apiextensions.k8s.io
       apiVersions:
@@ -635,10 +636,9 @@ spec:
       resources:
       - customresourcedefinitions
   validations:
-  - expression: "false"
+  - expression: request.kind.kind == 'Secret' && has(namespaceObject.metadata.deletionTimestamp)
     message: 'this cluster needs it to manage itself: run slipway destroy to take
-      the cluster down, or, if it is managed from elsewhere now, remove the label
-      slipway.dev/home'
+      the cluster down, or remove the label slipway.dev/home if you are sure'
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

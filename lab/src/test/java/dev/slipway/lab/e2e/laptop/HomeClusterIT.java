@@ -50,6 +50,10 @@ class HomeClusterIT extends EndToEnd {
         var own = api.resources(Cluster.class).withName(cluster.name());
         for (Deletable part : List.of(
                 own.dryRun(),
+                api.secrets()
+                        .inNamespace("slipway-system")
+                        .withName("slipway-env")
+                        .dryRun(),
                 api.namespaces().withName("slipway-system").dryRun(),
                 api.apiextensions()
                         .v1()
