@@ -41,7 +41,8 @@ public final class ConsoleReader {
         }
     }
 
-    private static String read(LaunchRecord launch, Clouds clouds) {
+    /** This call blocks. */
+    public static String read(LaunchRecord launch, Clouds clouds) {
         return clouds.connectionFor(launch.connection()).api(launch.account()).console(launch.instanceId());
     }
 }

@@ -22,8 +22,10 @@ final class DirectHandoff {
     private static final Duration SHORTEST_CONSOLE_PAUSE = Duration.ofSeconds(2);
     private static final Duration LONGEST_CONSOLE_PAUSE = Duration.ofSeconds(15);
 
-    /** The port is closed during the downloads of every boot, so early failures are not worth a message. */
+    /** Until these have passed, a failed connection is not worth a message. */
     private static final Duration ORDINARY_WAIT = Duration.ofSeconds(30);
+
+    private static final Duration ORDINARY_DOWNLOADS = Duration.ofMinutes(3);
 
     final BackgroundCall<HandoffReport> console;
     final BackgroundCall<String> claim;
@@ -72,12 +74,22 @@ final class DirectHandoff {
     }
 
     private @Nullable String obstacle() {
-        BackgroundCall.State<?> connection = delivery.state().finishedAt() == null ? claim.state() : delivery.state();
-        if (connection.finishedAt() != null) {
-            return connection.error() != null && connection.finishedAt().isAfter(connectingSince.plus(ORDINARY_WAIT))
-                    ? ExceptionMessages.describe(connection.error())
-                    : null;
+        boolean delivering = delivery.state().finishedAt() != null;
+        BackgroundCall.State<?> connection = delivering ? delivery.state() : claim.state();
+        if (connection.finishedAt() == null) {
+            return consoleObstacle();
         }
+        RuntimeException error = connection.error();
+        Duration patience = error instanceof ListenerClient.NotListeningException ? ORDINARY_DOWNLOADS : ORDINARY_WAIT;
+        if (error == null || !connection.finishedAt().isAfter(connectingSince.plus(patience))) {
+            return null;
+        }
+        // Once the machine has its files, it is etcd that answers on the port.
+        return (delivering ? "if it has its files already, its console or its Node will show that; otherwise " : "")
+                + ExceptionMessages.describe(error);
+    }
+
+    private @Nullable String consoleObstacle() {
         RuntimeException error = console.state().error();
         if (error != null && !CloudException.is(error, CloudException.Kind.NOT_FOUND)) {
             return "its key must be read from its console, which failed: " + ExceptionMessages.describe(error)

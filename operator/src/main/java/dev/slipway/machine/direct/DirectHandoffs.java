@@ -7,12 +7,12 @@ import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.bootstrap.HandoffAccess;
 import dev.slipway.bootstrap.console.HandoffReport;
-import dev.slipway.cloud.connection.CloudConnection;
 import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.handoff.HandoffChannel;
 import dev.slipway.handoff.Handoffs;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Store;
+import dev.slipway.machine.act.ConsoleReader;
 import dev.slipway.machine.record.HandoffRecord;
 import dev.slipway.machine.record.LaunchRecord;
 import dev.slipway.nodeclass.RevisionStore;
@@ -35,8 +35,8 @@ import java.util.function.Supplier;
  * console shows, and it trusts only a key that is derived from its revision's secret.
  */
 public final class DirectHandoffs implements HandoffChannel {
-    /** A control plane has at most seven machines, and none waits behind another that cannot be reached. */
-    private static final int THREADS = 7;
+    /** A control plane has at most seven machines, each with two calls, and none waits behind another. */
+    private static final int THREADS = 14;
 
     private final Store<Machine> machines;
     private final RevisionStore revisions;
@@ -90,11 +90,7 @@ public final class DirectHandoffs implements HandoffChannel {
                 ? delivers || record.state() == HandoffStatus.State.OPEN
                 : delivers && handoff.delivery.state().error() != null;
         if (needsConsole && handoff.mayReadConsole(now)) {
-            CloudConnection account = clouds.connectionFor(launch.connection());
-            handoff.console.start(
-                    account.consoleExecutor(),
-                    () -> HandoffReport.parse(account.api(launch.account()).console(launch.instanceId()), name.name()),
-                    wake);
+            handoff.console.start(executor, () -> readConsole(launch), wake);
         }
         String key = handoff.shownKey().orElse(null);
         String address = machine.getStatus().internalAddress().orElse(null);
@@ -108,6 +104,11 @@ public final class DirectHandoffs implements HandoffChannel {
             Supplier<Boolean> deliver = () -> deliver(launch, address, key);
             handoff.connectIfDue(handoff.delivery, now, call -> call.start(executor, deliver, wake));
         }
+    }
+
+    private HandoffReport readConsole(LaunchRecord launch) {
+        return HandoffReport.parse(
+                ConsoleReader.read(launch, clouds), launch.handoffName().name());
     }
 
     private boolean deliver(LaunchRecord launch, String address, String key) {

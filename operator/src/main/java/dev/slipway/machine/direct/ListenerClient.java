@@ -13,6 +13,7 @@ import dev.slipway.route.Route;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.ConnectException;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.time.Duration;
@@ -31,6 +32,15 @@ record ListenerClient(Route route, String address, String fingerprint, Certifica
     private static final Duration ANSWER = Duration.ofSeconds(60);
     private static final String CLAIM = "claim ";
     private static final String RECEIVED = "received";
+
+    /** The connection was refused, as it is during the downloads of every boot. */
+    static final class NotListeningException extends IllegalStateException {
+        private static final long serialVersionUID = 1L;
+
+        private NotListeningException(String message) {
+            super(message);
+        }
+    }
 
     String fetchClaim() {
         String claim = ask("claim\n", CLAIM + ".*").substring(CLAIM.length());
@@ -55,7 +65,7 @@ record ListenerClient(Route route, String address, String fingerprint, Certifica
 
     /** The listener cannot tell connections apart, so half a line or an answer may be left from an earlier one. */
     private String ask(String request, String answerPattern) {
-        try (Socket plain = route.connect(address, HandoffAccess.DIRECT_PORT, CONNECT);
+        try (Socket plain = connect();
                 SSLSocket socket = (SSLSocket) TlsContexts.pinned(fingerprint, own)
                         .getSocketFactory()
                         .createSocket(plain, address, HandoffAccess.DIRECT_PORT, true)) {
@@ -84,19 +94,32 @@ record ListenerClient(Route route, String address, String fingerprint, Certifica
         }
     }
 
+    private Socket connect() {
+        try {
+            return route.connect(address, HandoffAccess.DIRECT_PORT, CONNECT);
+        } catch (IOException e) {
+            String why = ExceptionMessages.describe(e);
+            String message = place() + " does not answer (" + why + "). It opens after the boot script's downloads. "
+                    + (jumps()
+                            ? "If the jump host cannot reach it then, let the jump host through the firewall"
+                            : "If this lasts, let this computer through the firewall, or use --jump-host");
+            boolean refused = e instanceof ConnectException || why.contains("Connection refused");
+            throw refused ? new NotListeningException(message) : new IllegalStateException(message);
+        }
+    }
+
     private String explain(IOException failure) {
-        boolean jumps = route.proxyAddress().isPresent();
         if (Throwables.getCausalChain(failure).stream().anyMatch(CertificateException.class::isInstance)) {
             return "what answers on " + place() + " does not have the key that its console shows. "
-                    + (jumps
+                    + (jumps()
                             ? "Check that the jump host is on the machine's network"
                             : "If this computer's network has the same addresses, use --jump-host");
         }
-        return place() + " does not answer (" + ExceptionMessages.describe(failure)
-                + "). It opens after the boot script's downloads. If this lasts, let "
-                + (jumps
-                        ? "the jump host through the firewall"
-                        : "this computer through the firewall, or use --jump-host");
+        return "the connection to " + place() + " broke (" + ExceptionMessages.describe(failure) + ")";
+    }
+
+    private boolean jumps() {
+        return route.proxyAddress().isPresent();
     }
 
     private String place() {

@@ -113,8 +113,11 @@ class DirectHandoffsTest {
         assertWaits("more than one key");
         assertThat(connections).isZero();
 
-        firewalled = true;
         vm.console = own + own;
+        sim.run(Duration.ofMinutes(2));
+        assertThat(connections).isPositive();
+        assertThat(sim.readyState("m").message()).as("during the downloads").doesNotContain("firewall");
+        firewalled = true;
         assertWaits("port 2379 of " + vm.address + " does not answer", "firewall, or use --jump-host");
     }
 

@@ -227,7 +227,7 @@ class ListenerTest {
                 result.set(call.get());
                 return true;
             } catch (IllegalStateException e) {
-                assertThat(e).hasMessageMatching(".*(does not answer|closed the connection).*");
+                assertThat(e).hasMessageMatching(".*(does not answer|closed the connection| broke ).*");
                 return false;
             }
         });
