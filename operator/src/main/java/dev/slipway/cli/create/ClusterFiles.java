@@ -58,6 +58,15 @@ record ClusterFiles(List<Manifest> all, ManifestOverlay known, Cluster cluster) 
         return all.stream().map(Manifest::json).toList();
     }
 
+    List<String> withSecrets() {
+        return all.stream()
+                .filter(manifest -> isConfig(manifest) && manifest.kind().equals("Secret"))
+                .map(Manifest::file)
+                .filter(file -> !file.equals("<stdin>"))
+                .distinct()
+                .toList();
+    }
+
     /** Returns the namespaces that the operator is to act in. */
     Set<String> namespaces() {
         return all.stream()
@@ -134,7 +143,7 @@ record ClusterFiles(List<Manifest> all, ManifestOverlay known, Cluster cluster) 
         }
     }
 
-    private Optional<NodeClass> controlPlaneClass() {
+    Optional<NodeClass> controlPlaneClass() {
         Key name = key().sibling(cluster.getSpec()
                 .controlPlaneOrThrow()
                 .template()

@@ -30,8 +30,9 @@ import java.util.stream.Stream;
 
 /** Installs the operator that is to manage a cluster from inside, and waits for its work. */
 record ClusterOperator(KubernetesClient client, Key cluster, Waits waits) {
-    /** The kubelet's reasons for a container that will not start without help. */
-    private static final Pattern POD_FAILS = Pattern.compile("ErrImage|BackOff|InvalidImageName|Container\\w*Error");
+    /** What is said of a container that will not run without help. */
+    private static final Pattern POD_FAILS =
+            Pattern.compile("ErrImage|BackOff|InvalidImageName|Container\\w*Error|it exited");
 
     private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
 
@@ -76,7 +77,9 @@ record ClusterOperator(KubernetesClient client, Key cluster, Waits waits) {
                             object(NodeClass.class, Names.of(nodeClass)).require())
                     .filter(nodeClass -> !Names.isSet(nodeClass, Names.PAUSED))
                     .toList();
-            return Observation.of(checked, checked);
+            Observation seen = Observation.of(checked, checked);
+            // Until the pods have been replaced, a stall may be from the image or the environment that was corrected.
+            return seen.isStalled() ? pods(machines).orElse(seen) : seen;
         });
     }
 
@@ -133,7 +136,7 @@ record ClusterOperator(KubernetesClient client, Key cluster, Waits waits) {
     }
 
     private static String advice(String why) {
-        return why.contains("Image")
+        return why.contains("Image") && !why.contains("it exited")
                 ? "; correct --image, or give the machines access to its registry"
                 : "; kubectl logs --namespace " + OperatorManifests.NAMESPACE + " daemonset/" + OperatorManifests.NAME
                         + " says more";

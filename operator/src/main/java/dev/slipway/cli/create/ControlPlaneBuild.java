@@ -28,8 +28,8 @@ import java.util.Optional;
 
 /** Gives the local controllers the manifests of a control plane, and watches them build it. */
 final class ControlPlaneBuild {
-    /** A load balancer takes a few health checks to send traffic to its first member. */
-    private static final Duration ENDPOINT_ANSWERS = Duration.ofMinutes(3);
+    /** One of AWS's load balancers can take five minutes to send traffic to its first member. */
+    private static final Duration ENDPOINT_ANSWERS = Duration.ofMinutes(10);
 
     private final ClusterFiles files;
     private final LocalObjects objects;

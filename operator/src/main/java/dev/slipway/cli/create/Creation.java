@@ -11,7 +11,9 @@ import dev.slipway.cli.local.LocalFlags;
 import dev.slipway.cli.local.LocalOperator;
 import dev.slipway.cli.local.Progress;
 import dev.slipway.cli.local.StateDirectory;
+import dev.slipway.cloud.CloudException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.List;
 
@@ -57,7 +59,7 @@ record Creation(
             Runtime.getRuntime().addShutdownHook(onInterrupt);
             try {
                 create(handover);
-            } catch (CommandException | InvalidInputException e) {
+            } catch (CloudException | CommandException | InvalidInputException | UncheckedIOException e) {
                 throw new CommandException(e.getMessage() + "\n" + advice());
             } finally {
                 Runtime.getRuntime().removeShutdownHook(onInterrupt);
@@ -112,8 +114,9 @@ record Creation(
     }
 
     private void report(List<String> leftToDo) {
-        progress.step(
-                "Cluster " + state.cluster().name() + " manages itself. Its kubeconfig is the only key left here.");
+        progress.step("Cluster " + state.cluster().name()
+                + " manages itself. Of its keys, only the kubeconfig is left here.");
+        files.withSecrets().forEach(file -> out.println("       " + file + " still has your own Secrets."));
         if (!leftToDo.isEmpty()) {
             out.println("\nLeft to do:");
             leftToDo.forEach(line -> out.println("  - " + line));
@@ -123,6 +126,10 @@ record Creation(
                 + shellWord(flags.kubeconfig().toAbsolutePath().toString()));
         out.println("  kubectl get nodes");
         out.println("  slipway status --namespace " + state.cluster().namespace());
+        if (local.route().proxyAddress().isPresent()) {
+            out.println("Give slipway the same --jump-host. For kubectl, run ssh -N -D 1080 to the jump host, and set");
+            out.println("HTTPS_PROXY=socks5://127.0.0.1:1080.");
+        }
     }
 
     private String advice() {

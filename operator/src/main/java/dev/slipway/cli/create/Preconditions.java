@@ -4,7 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.Cluster;
 import dev.slipway.api.ExceptionMessages;
+import dev.slipway.api.Host;
+import dev.slipway.api.HostSpec;
+import dev.slipway.api.HostsSpec;
+import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
+import dev.slipway.api.Names;
 import dev.slipway.cli.CommandException;
 import dev.slipway.cli.doctor.DoctorChecks;
 import dev.slipway.cli.local.LocalFlags;
@@ -13,7 +18,9 @@ import dev.slipway.cli.move.Holds;
 import dev.slipway.target.connection.Kubeconfig;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -51,6 +58,7 @@ record Preconditions(
         if (forThisEndpoint().isEmpty()) {
             handover.requireKubeconfigWritable();
         }
+        requireRouteToHosts();
         CompletableFuture<Set<String>> unknown =
                 CompletableFuture.supplyAsync(new UnknownInstances(files.known(), state, local)::find);
         boolean passed = DoctorChecks.beforeCreating(
@@ -68,6 +76,30 @@ record Preconditions(
                     + (state.checkpoint().isEmpty() ? "" : "more ") + "was launched; correct it, and run this again");
         }
         handover.requireKubeconfigWritable();
+    }
+
+    /** A Host's own jump host carries only SSH, so its login succeeds even if etcd could never be reached from here. */
+    private void requireRouteToHosts() {
+        Optional<HostsSpec> selector =
+                files.controlPlaneClass().map(found -> found.getSpec().hosts());
+        if (selector.isEmpty() || local.route().proxyAddress().isPresent()) {
+            return;
+        }
+        for (Host host : files.known().objects(Host.class)) {
+            HostSpec spec = host.getSpec();
+            if (spec.ssh().jumpHost() != null && selector.get().selects(host)) {
+                try {
+                    local.route()
+                            .connect(spec.address(), spec.ssh().portOrDefault(), Duration.ofSeconds(5))
+                            .close();
+                } catch (IOException e) {
+                    throw new InvalidInputException(
+                            "--jump-host",
+                            "is needed, because this computer reaches Host " + Names.of(host)
+                                    + " only through its spec.ssh.jumpHost, which does not carry etcd or the API");
+                }
+            }
+        }
     }
 
     private void requireNone(Set<String> machines) {

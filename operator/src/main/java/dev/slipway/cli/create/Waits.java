@@ -67,6 +67,10 @@ public record Waits(Progress progress, InstantSource clock) {
             return stalls.isEmpty() ? waiting(shown) : new Observation(shown, stalled(stalls));
         }
 
+        boolean isStalled() {
+            return obstacle != null && obstacle.state() == ReadyState.State.STALLED;
+        }
+
         public static ReadyState stalled(String cause) {
             return new ReadyState(ReadyState.State.STALLED, "", cause, List.of());
         }
@@ -124,7 +128,7 @@ public record Waits(Progress progress, InstantSource clock) {
                 printed = obstacle.message();
                 progress.step("  " + printed);
             }
-            if (obstacle.state() == ReadyState.State.STALLED && hasLasted()) {
+            if (seen.isStalled() && hasLasted()) {
                 throw gaveUp(obstacle.message());
             }
             return false;

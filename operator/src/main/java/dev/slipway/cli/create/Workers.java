@@ -12,6 +12,7 @@ import dev.slipway.cli.install.OperatorManifests;
 import dev.slipway.node.NodeHealth;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.time.Instant;
@@ -72,6 +73,9 @@ final class Workers {
                 .map(ReadyState::message)
                 .distinct()
                 .forEach(lines::add);
+        if (!lines.isEmpty()) {
+            addOnPods().stream().flatMap(Workers::whyNotStarted).findFirst().ifPresent(line -> lines.add(0, line));
+        }
         if (client.services().inAnyNamespace().list().getItems().stream()
                 .noneMatch(service ->
                         cluster().dnsAddress().equals(service.getSpec().getClusterIP()))) {
@@ -100,18 +104,32 @@ final class Workers {
                                 !NodeHealth.missingAddOns(node, () -> nodes).isEmpty());
     }
 
-    /** Both add-ons run on the host's network, since no other pod can start before them. */
     private boolean anAddOnIsStarting() {
         if (blockedSince == null) {
             blockedSince = clock.instant();
         }
         return clock.instant().isBefore(blockedSince.plus(ADD_ON_STARTS))
-                && client.pods().inAnyNamespace().list().getItems().stream()
-                        .filter(pod -> Boolean.TRUE.equals(pod.getSpec().getHostNetwork()))
-                        .flatMap(pod -> pod.getMetadata().getOwnerReferences().stream())
+                && !addOnPods().isEmpty();
+    }
+
+    /** Both add-ons run on the host's network, since no other pod can start before them. */
+    private List<Pod> addOnPods() {
+        return client.pods().inAnyNamespace().list().getItems().stream()
+                .filter(pod -> Boolean.TRUE.equals(pod.getSpec().getHostNetwork()))
+                .filter(pod -> pod.getMetadata().getOwnerReferences().stream()
                         .anyMatch(owner -> !owner.getKind().equals("Node")
                                 && Stream.of(OperatorManifests.NAME, "kube-proxy")
-                                        .noneMatch(owner.getName()::equals));
+                                        .noneMatch(owner.getName()::equals)))
+                .toList();
+    }
+
+    private static Stream<String> whyNotStarted(Pod pod) {
+        return Stream.concat(
+                        pod.getStatus().getInitContainerStatuses().stream(),
+                        pod.getStatus().getContainerStatuses().stream())
+                .flatMap(container -> Stream.ofNullable(container.getState().getWaiting()))
+                .filter(waiting -> waiting.getMessage() != null)
+                .map(waiting -> "the pod " + Key.of(pod) + " of an add-on does not run: " + waiting.getMessage());
     }
 
     private boolean isOwn(@Nullable String clusterName) {
