@@ -27,6 +27,7 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Set;
@@ -46,7 +47,7 @@ class LocalObjectsIT extends EndToEnd {
     private Store<Cluster> clusters;
     private ConfigObjects objects;
 
-    private static final class NeverStarted extends SdkReconciler<Cluster> {}
+    private static final class Idle extends SdkReconciler<Cluster> {}
 
     private void open(String backend) {
         // The lab's operator does not watch this namespace.
@@ -57,15 +58,18 @@ class LocalObjectsIT extends EndToEnd {
             objects = local;
         } else {
             lab.create("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(namespace));
-            clusters = new ControllerManager(
-                            lab.kube(),
-                            Set.of(namespace),
-                            "none",
-                            null,
-                            new WatchProbe(lab.kube()),
-                            new SimpleMeterRegistry(),
-                            Events.NONE)
-                    .watch(Cluster.class, new NeverStarted(), null);
+            var controllers = new ControllerManager(
+                    lab.kube(),
+                    Set.of(namespace),
+                    "none",
+                    null,
+                    new WatchProbe(lab.kube()),
+                    new SimpleMeterRegistry(),
+                    Events.NONE);
+            clusters = controllers.watch(Cluster.class, new Idle(), null);
+            controllers.run(clusters, key -> Duration.ofHours(1));
+            controllers.start();
+            lab.afterwards(controllers::stop);
             objects = new ApiConfigObjects(lab.kube());
         }
     }

@@ -115,7 +115,13 @@ record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
             out.println(
                     "\nNo instance of it was found. If you expected some, check --installation and the cloud's credentials.");
         }
-        section("These stay:", subject.outliving().stream());
+        section(
+                "These stay:",
+                Stream.concat(
+                        subject.outliving().stream(),
+                        giveUp.stream()
+                                .map(host ->
+                                        "The data and the keys on Host " + host + ", unless it answers after all.")));
         printOthers(found.others());
         if (operatorMayRun) {
             out.println(

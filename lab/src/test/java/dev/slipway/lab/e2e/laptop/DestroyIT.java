@@ -76,6 +76,8 @@ class DestroyIT extends EndToEnd {
         assertRefused(cluster.startDestroy(laptop, "--confirm", name), "spec.deletionProtection");
         cluster.patch("spec: {deletionProtection: false}");
 
+        // What kubectl caches of the API's description would count as a key.
+        laptop.shell("rm -r .kube/cache");
         FaultStatus slow = lab.inject(Fault.of(FaultKind.IGNORE_TERMINATE).onMachine(name + "-lone"));
         LaptopCommand first = cluster.startDestroy(laptop).type(name);
         TestCluster.eventually(() -> assertThat(cluster.instances()).hasSize(1));
