@@ -73,12 +73,7 @@ public final class JumpHost implements Route {
 
     @Override
     public Socket connect(String host, int port, Duration within) throws IOException {
-        SshProcess ssh;
-        try {
-            ssh = loggedIn(within);
-        } catch (IOException e) {
-            throw new IOException("ssh is not logged in to " + name + ": " + e.getMessage(), e);
-        }
+        SshProcess ssh = session(within);
         try {
             return ssh.connect(host, port, within);
         } catch (IOException e) {
@@ -95,9 +90,10 @@ public final class JumpHost implements Route {
     }
 
     @Override
-    public Optional<String> refusal(String host, int port) {
+    public Optional<String> refusal(String host, int port) throws IOException {
+        SshProcess ssh = session(REFUSED_WITHIN);
         try {
-            loggedIn(REFUSED_WITHIN).connect(host, port, REFUSED_WITHIN).close();
+            ssh.connect(host, port, REFUSED_WITHIN).close();
             return Optional.empty();
         } catch (IOException e) {
             return isProhibited(e) ? Optional.of(describeRefusal(host, port, e)) : Optional.empty();
@@ -110,6 +106,14 @@ public final class JumpHost implements Route {
 
     private String describeRefusal(String host, int port, IOException failure) {
         return name + " may not forward to " + host + " port " + port + " (" + failure.getMessage() + ")";
+    }
+
+    private SshProcess session(Duration within) throws IOException {
+        try {
+            return loggedIn(within);
+        } catch (IOException e) {
+            throw new IOException("ssh is not logged in to " + name + ": " + e.getMessage(), e);
+        }
     }
 
     private SshProcess loggedIn(Duration within) throws IOException {

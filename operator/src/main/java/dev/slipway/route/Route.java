@@ -29,7 +29,7 @@ public interface Route extends AutoCloseable {
     }
 
     /** Says why the jump host may not forward to that port, if it may not. Nothing needs to listen there. */
-    default Optional<String> refusal(String host, int port) {
+    default Optional<String> refusal(String host, int port) throws IOException {
         return Optional.empty();
     }
 

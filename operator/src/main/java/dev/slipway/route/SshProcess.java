@@ -55,9 +55,14 @@ final class SshProcess {
         }
         List<String> arguments = new ArrayList<>(List.of("-N", "-D", socks.getHostString() + ":" + socks.getPort()));
         arguments.addAll(OPTIONS);
+        String configuration = configuration(target);
         // The limit would also run while an earlier hop asks for a password.
-        if (!OWN_TIMING.matcher(configuration(target)).find()) {
+        if (!OWN_TIMING.matcher(configuration).find()) {
             arguments.add("-oConnectTimeout=10");
+        }
+        // Older releases of ssh refuse this option.
+        if (configuration.contains("\nforkafterauthentication ")) {
+            arguments.add("-oForkAfterAuthentication=no");
         }
         process = start(arguments, target);
         Sockets.inBackground(() -> relayMessages(notices));
@@ -88,8 +93,9 @@ final class SshProcess {
                     lastLine = line.strip();
                     notices.accept(lastLine);
                 }
-                // A configuration that tolerates a changed host key makes ssh stay logged in, and never listen.
-                if (line.startsWith("Port forwarding is disabled")) {
+                // ssh would stay logged in and never listen, if it tolerates a changed host key or its port was taken.
+                if (line.startsWith("Port forwarding is disabled")
+                        || line.endsWith("cannot listen to port: " + socks.getPort())) {
                     process.destroy();
                 }
             }

@@ -12,6 +12,8 @@ import dev.slipway.kube.client.ServerClock;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
@@ -142,6 +144,35 @@ class JumpHostTest {
     }
 
     @Test
+    void sshStaysInTheForegroundWhateverItsConfigurationSays() throws IOException {
+        configure("IgnoreUnknown ForkAfterAuthentication\nForkAfterAuthentication yes");
+
+        try (Route route = open("jump")) {
+            assertEchoes(route);
+        }
+    }
+
+    @Test
+    void aLoginWhosePortIsTakenMeanwhileFailsInsteadOfHanging() throws IOException {
+        try (Socket taker = new Socket()) {
+            server.setPublickeyAuthenticator((user, key, session) -> {
+                int port = Integer.parseInt(processes().get(0).replaceFirst(".* -D [.\\d]+:(\\d+) .*", "$1"));
+                try {
+                    if (!taker.isBound()) {
+                        taker.bind(new InetSocketAddress(Sockets.LOOPBACK, port));
+                    }
+                    return true;
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+
+            assertThatThrownBy(() -> open("jump").close()).isInstanceOf(IOException.class);
+            assertThat(notices).anyMatch(line -> line.contains("cannot listen to port"));
+        }
+    }
+
+    @Test
     void aDroppedConnectionComesBackAlsoAfterAFailedLogin() throws IOException {
         try (Route route = open("jump")) {
             admits = false;
@@ -150,6 +181,8 @@ class JumpHostTest {
                     .untilAsserted(() -> assertThatThrownBy(
                                     () -> route.connect("localhost", 1, SOON).close())
                             .hasMessageContainingAll("not logged in to the jump host jump", "Permission denied"));
+
+            assertThatThrownBy(() -> route.refusal("localhost", 1)).hasMessageContaining("not logged in");
 
             admits = true;
             await().atMost(SOON).untilAsserted(() -> assertEchoes(route));

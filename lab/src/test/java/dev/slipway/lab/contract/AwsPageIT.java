@@ -91,7 +91,8 @@ class AwsPageIT {
                 .filteredOn(call -> call.containsAll(List.of("attach-role-policy", "prod-control-plane")))
                 .map(call -> call.get(call.size() - 1))
                 .contains(
-                        "arn:aws:iam::123456789012:policy/slipway", "arn:aws:iam::123456789012:policy/slipway-backups");
+                        "arn:aws:iam::123456789012:policy/slipway-prod",
+                        "arn:aws:iam::123456789012:policy/slipway-prod-backups");
         JsonNode backups =
                 PageObjects.read(directory.resolve("prod")).of("Cluster").get(0).at("/spec/etcd/backup/s3");
         assertThat(pasted.call("mb")).endsWith("s3://" + backups.path("bucket").asText());

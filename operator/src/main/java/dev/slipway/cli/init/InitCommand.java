@@ -29,9 +29,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = {"", "It never overwrites a file.", "", "Example:", "  slipway init --provider aws clusters/prod"})
 public final class InitCommand implements Callable<Integer> {
-    /** A pool's name has at most 52 characters, and this one's ends in "-workers". */
-    private static final String NAME = "[a-z]([-a-z0-9]{0,42}[a-z0-9])?";
-
+    private static final String NAME = "[a-z]([-a-z0-9]*[a-z0-9])?";
     private static final String NOT_TEXT_IN_YAML = "y|n|yes|no|on|off|true|false|null";
 
     @Spec
@@ -77,10 +75,13 @@ public final class InitCommand implements Callable<Integer> {
     private String clusterName() {
         String chosen = requireNonNullElse(
                 name, String.valueOf(directory.toAbsolutePath().normalize().getFileName()));
-        if (!chosen.matches(NAME) || chosen.matches(NOT_TEXT_IN_YAML)) {
+        // NAME-control-plane is a service account's name on GCE, which has 30 characters. A pool's has 52.
+        int longest = provider == Sample.GCE ? 16 : 44;
+        if (chosen.length() > longest || !chosen.matches(NAME) || chosen.matches(NOT_TEXT_IN_YAML)) {
             throw new ParameterException(
                     command.commandLine(),
-                    "'" + chosen + "' cannot be the cluster's name. Give --name up to 44 lower-case letters, digits"
+                    "'" + chosen + "' cannot be the cluster's name. Give --name up to " + longest
+                            + " lower-case letters, digits"
                             + " and hyphens that start with a letter, and no word like yes or null");
         }
         return chosen;
@@ -116,7 +117,7 @@ public final class InitCommand implements Callable<Integer> {
         String path = Formats.shellWord(directory.toString());
         out.printf("%ndocs/getting-started/%s.md shows how to get them. Then run:%n%n", provider);
         out.printf("  slipway validate -f %s%n", path);
-        out.printf("  slipway create -f %s --kubeconfig-out %s.kubeconfig --image IMAGE%n", path, cluster);
+        out.printf("  slipway create -f %s --kubeconfig-out %<s/admin.kubeconfig --image IMAGE%n", path);
     }
 
     private int refuse(String message) {

@@ -48,7 +48,9 @@ class InitCommandTest {
     @ParameterizedTest
     @EnumSource
     void everyMarkIsRefusedAtItsLineUntilAllAreFilledIn(Sample provider) throws IOException {
-        String written = directory.resolve("clusters/" + "a".repeat(44)).toString();
+        String written = directory
+                .resolve("clusters/" + "a".repeat(provider == Sample.GCE ? 16 : 44))
+                .toString();
         Result init = slipway("init", "--provider", provider.toString(), written);
         Result unfilled = slipway("validate", "-f", written);
         Result create = create(written);
@@ -109,10 +111,10 @@ class InitCommandTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"My Cluster", "2027", "no", "a-", "$0"})
+    @ValueSource(strings = {"My Cluster", "2027", "no", "a-", "$0", "production-europe"})
     void aNameThatWouldNotBeValidIsRefused(String name) throws IOException {
         Result result =
-                slipway("init", "--provider", "aws", directory.resolve(name).toString());
+                slipway("init", "--provider", "gce", directory.resolve(name).toString());
 
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.output()).contains("'" + name + "' cannot be the cluster's name", "--name");

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Tag("long")
 @Isolated("the Hosts' names are fixed")
 class HostsPageIT extends EndToEnd {
-    private static final String KUBECTL = "kubectl --kubeconfig prod.kubeconfig ";
+    private static final String KUBECTL = "kubectl --kubeconfig prod/admin.kubeconfig ";
 
     private PageOnLaptop page;
     private List<ServerState> before;

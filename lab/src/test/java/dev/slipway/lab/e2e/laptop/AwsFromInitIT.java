@@ -20,7 +20,7 @@ class AwsFromInitIT extends EndToEnd {
             ssh -N -D 1080 jump >/dev/null 2>&1 &
             trap 'kill $!' EXIT
             until (: </dev/tcp/127.0.0.1/1080) 2>/dev/null; do sleep 0.1; done
-            HTTPS_PROXY=socks5://127.0.0.1:1080 kubectl --kubeconfig prod.kubeconfig\s""";
+            HTTPS_PROXY=socks5://127.0.0.1:1080 kubectl --kubeconfig prod/admin.kubeconfig\s""";
 
     @Test
     void theDirectoryBecomesAClusterThroughAJumpHost() {
@@ -49,13 +49,14 @@ class AwsFromInitIT extends EndToEnd {
         assertThat(page.follow("4. Create the cluster")).containsPattern("MachineSet/\\S+-workers +Ready +1/1 ready");
         assertThat(page.run(KUBECTL + "-n kube-system get daemonsets,deployments -o name"))
                 .contains("daemonset.apps/flannel", "daemonset.apps/kube-proxy", "deployment.apps/coredns");
-        TestCluster.eventually(() -> assertThat(page.run("slipway backup verify s3://backups/prod/ --identity key.txt"))
-                .contains("its keys open"));
+        TestCluster.eventually(
+                () -> assertThat(page.run("slipway backup verify s3://backups/prod/ --identity prod/key.txt"))
+                        .contains("its keys open"));
 
         page.run(
                 KUBECTL
                         + "-n machines patch clusters.slipway.dev prod --type merge -p '{\"spec\": {\"deletionProtection\": false}}'");
-        page.run("slipway destroy prod --kubeconfig prod.kubeconfig -n machines --jump-host jump --confirm prod");
+        page.run("slipway destroy prod --kubeconfig prod/admin.kubeconfig -n machines --jump-host jump --confirm prod");
         assertThat(instances.running()).isEmpty();
     }
 
