@@ -69,7 +69,7 @@ final class SshProcess {
     }
 
     private static String configuration(List<String> target) throws IOException {
-        try (var output = start(List.of("-G"), target).getInputStream()) {
+        try (var output = start(List.of("-G", "-N"), target).getInputStream()) {
             return new String(output.readAllBytes(), UTF_8);
         }
     }
