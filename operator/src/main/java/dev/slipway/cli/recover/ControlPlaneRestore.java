@@ -129,11 +129,7 @@ final class ControlPlaneRestore implements AutoCloseable {
                 boolean wasReset = !RestoreRecord.isStopping(copy.etcd());
                 OldMembers members = survivors.look();
                 guard.accept(members);
-                if (!adopt(members.members().stream()
-                                .map(OldMembers.Member::instance)
-                                .toList())
-                        && wasReset
-                        && members.areAllOff()) {
+                if (!adopt(members.instances()) && wasReset && members.areAllOff()) {
                     return Observation.DONE;
                 }
             }

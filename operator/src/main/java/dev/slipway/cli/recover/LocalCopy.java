@@ -60,9 +60,7 @@ record LocalCopy(LocalObjects objects, Key cluster) {
     List<String> prepareRestore() {
         // One that was still pending could claim the cluster first, with another snapshot.
         objects.list(EtcdRestore.class).forEach(restore -> objects.remove(restore.getKind(), Key.of(restore)));
-        // Only the servers know what was claimed since, and a Host with no status holds up the listing until it is
-        // read.
-        objects.list(Host.class).forEach(host -> edit(host, tree -> tree.remove("status")));
+        forgetServers();
         List<HasMetadata> own = new ArrayList<>(List.of(etcd()));
         own.add(objects.get(Cluster.class, cluster)
                 .orElseThrow(
@@ -89,6 +87,11 @@ record LocalCopy(LocalObjects objects, Key cluster) {
                 .toList();
     }
 
+    /** Only the servers know what was claimed since, and a Host with no status holds up the listing until it is read. */
+    void forgetServers() {
+        objects.list(Host.class).forEach(host -> edit(host, tree -> tree.remove("status")));
+    }
+
     /** Then Ready can come only from an operator that has checked. */
     void forgetConditions() {
         Stream.concat(objects.list(Cluster.class).stream(), Stream.of(etcd())).forEach(this::forgetConditions);
@@ -110,10 +113,9 @@ record LocalCopy(LocalObjects objects, Key cluster) {
             Host host = objects.get(Host.class, cluster.sibling(name))
                     .orElseThrow(() -> new InvalidInputException("--give-up", "the backup has no Host " + name));
             ClaimRecord.holding(host)
-                    .ifPresent(claim -> edit(host, tree -> {
-                        tree.withObject("/metadata/annotations").put(Names.GIVE_UP, claim.id());
-                        tree.remove("status");
-                    }));
+                    .ifPresent(claim -> edit(
+                            host,
+                            tree -> tree.withObject("/metadata/annotations").put(Names.GIVE_UP, claim.id())));
         }
     }
 

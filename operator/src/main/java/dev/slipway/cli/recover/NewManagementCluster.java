@@ -38,6 +38,7 @@ record NewManagementCluster(Recovery recovery, KubernetesClient client) {
             throw new CommandException(cluster + " manages itself, and two operators must never act on it. If it is"
                     + " down, use --kubeconfig-out instead; to hand it to another cluster, use slipway move");
         }
+        recovery.requireNoCheckpointBut(none -> false);
         Holds holds = new Holds(client, cluster.namespace());
         requireOperator(holds);
         boolean unfinished = holds.current()

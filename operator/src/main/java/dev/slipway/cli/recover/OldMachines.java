@@ -19,6 +19,7 @@ import dev.slipway.cloud.connection.Clouds;
 import dev.slipway.cloud.inventory.UnclaimedInstances;
 import dev.slipway.etcd.machine.ResourceFactory;
 import dev.slipway.kube.MergePatch;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +34,9 @@ record OldMachines(LocalCopy copy, StateDirectory state, Clouds clouds, Progress
     /** In the checkpoint, the Machine with the newest data. */
     static final String SURVIVOR = "survivor";
 
+    /** In the checkpoint, when every old instance was known to be off. */
+    static final String STOPPED_AT = "stoppedAt";
+
     private static final String ERASED = "erased";
 
     /**
@@ -41,6 +45,7 @@ record OldMachines(LocalCopy copy, StateDirectory state, Clouds clouds, Progress
      * @return whether any instance had no Machine
      */
     boolean adopt(List<Instance> instances, String oldClusterID) {
+        requireNoOtherRecovery(instances);
         Set<String> known = copy.controlPlane().stream().map(Names::of).collect(Collectors.toCollection(HashSet::new));
         boolean any = false;
         for (Instance instance : instances) {
@@ -53,6 +58,21 @@ record OldMachines(LocalCopy copy, StateDirectory state, Clouds clouds, Progress
             }
         }
         return any;
+    }
+
+    /** The lost operator launched nothing once it was off, so a later instance without a Machine is someone else's. */
+    void requireNoOtherRecovery(List<Instance> instances) {
+        Instant stoppedAt = state.checkpoint()
+                .flatMap(found -> found.value(STOPPED_AT))
+                .map(Instant::parse)
+                .orElse(Instant.MAX);
+        Set<String> known = copy.controlPlane().stream().map(Names::of).collect(Collectors.toSet());
+        for (Instance instance : instances) {
+            if (instance.launchedAt().isAfter(stoppedAt) && !known.contains(UnclaimedInstances.machineOf(instance))) {
+                throw new SupersededException(
+                        "something else has launched the control-plane instance " + instance.id(), state);
+            }
+        }
     }
 
     List<Machine> retired() {

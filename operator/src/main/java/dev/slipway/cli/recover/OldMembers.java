@@ -91,6 +91,10 @@ record OldMembers(List<Member> members, int voters) {
                         .toList());
     }
 
+    List<Instance> instances() {
+        return members.stream().map(Member::instance).toList();
+    }
+
     boolean hasQuorum() {
         return members.stream()
                 .anyMatch(member -> member.probe() != null && member.probe().members() != null);

@@ -147,14 +147,6 @@ public final class RecoverCommand implements Callable<Integer> {
     }
 
     private void run(Recovery recovery) {
-        recovery.state()
-                .checkpoint()
-                .filter(begun -> toKubeconfig != null || !begun.command().equals(Recovery.COMMAND))
-                .ifPresent(begun -> {
-                    throw new CommandException("slipway " + begun.command() + " has not finished with this cluster;"
-                            + " run it again as before, or remove "
-                            + recovery.state().path() + " to give that up");
-                });
         if (handover != null) {
             new SelfManagedRecovery(
                             recovery,

@@ -7,6 +7,7 @@ import dev.slipway.api.Key;
 import dev.slipway.api.StorageLocation;
 import dev.slipway.cli.CommandException;
 import dev.slipway.cli.create.Waits;
+import dev.slipway.cli.local.Checkpoint;
 import dev.slipway.cli.local.Confirmation;
 import dev.slipway.cli.local.LocalFlags;
 import dev.slipway.cli.local.LocalOperator;
@@ -20,6 +21,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * What both kinds of recovery work with.
@@ -45,6 +47,13 @@ record Recovery(
 
     LocalCopy copy() {
         return new LocalCopy(state.objects(), state.cluster());
+    }
+
+    void requireNoCheckpointBut(Predicate<Checkpoint> accepted) {
+        state.checkpoint().filter(accepted.negate()).ifPresent(begun -> {
+            throw new CommandException("slipway " + begun.command() + " has not finished with this cluster; run it"
+                    + " again as before, or remove " + state.path() + " to give that up");
+        });
     }
 
     /** Replaces whatever an earlier run left in the state directory. */

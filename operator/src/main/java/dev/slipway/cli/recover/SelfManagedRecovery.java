@@ -9,7 +9,6 @@ import dev.slipway.cli.create.HandoverFlags;
 import dev.slipway.cli.install.OperatorManifests;
 import dev.slipway.cli.local.Checkpoint;
 import dev.slipway.cli.local.LocalOperator;
-import dev.slipway.cli.local.Progress;
 import dev.slipway.cli.local.StateDirectory;
 import dev.slipway.cli.move.ApiObjects;
 import dev.slipway.cli.move.Holds;
@@ -19,6 +18,7 @@ import dev.slipway.kube.Json;
 import dev.slipway.kube.hold.HoldLease;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Instant;
@@ -37,15 +37,23 @@ record SelfManagedRecovery(
     /** In the checkpoint until it has been compared with the restored data's, the time of the objects' backup. */
     private static final String OBJECTS_TAKEN_AT = "objectsTakenAt";
 
+    /** In the checkpoint, the newest backup of the objects once the old operator could write no more. */
+    private static final String NEWEST_OBJECTS = "newestObjects";
+
     private static final String INSTALLS_OPERATOR = "installsOperator";
 
     void run() {
         StateDirectory state = recovery.state();
-        Progress progress = recovery.waits().progress();
+
         if (imageNamed) {
             var unused = handoverFlags.image();
         }
-        try (var handover = new Handover(Handover.Purpose.RECOVER, state, recovery.local(), handoverFlags, progress)) {
+        if (Stage.of(state) == Stage.HANDED_OVER && !answers()) {
+            // The cluster has had its objects since then, so this is a new disaster.
+            state.erase();
+        }
+        recovery.requireNoCheckpointBut(begun -> begun.command().equals(Recovery.COMMAND));
+        try (Handover handover = handover()) {
             if (state.checkpoint().isEmpty()) {
                 begin(handover);
             } else {
@@ -57,6 +65,8 @@ record SelfManagedRecovery(
                 }
             }
             handOver(handover);
+        } catch (SupersededException e) {
+            throw new CommandException(String.valueOf(e.getMessage()));
         } catch (CommandException | InvalidInputException | CloudException e) {
             if (state.checkpoint().isEmpty()) {
                 throw e;
@@ -67,6 +77,24 @@ record SelfManagedRecovery(
             if (state.checkpoint().isEmpty()) {
                 state.erase();
             }
+        }
+    }
+
+    private Handover handover() {
+        return new Handover(
+                Handover.Purpose.RECOVER,
+                recovery.state(),
+                recovery.local(),
+                handoverFlags,
+                recovery.waits().progress());
+    }
+
+    private boolean answers() {
+        try (Handover handover = handover()) {
+            var unused = new Holds(handover.client(), recovery.state().cluster().namespace()).read();
+            return true;
+        } catch (CommandException | KubernetesClientException e) {
+            return false;
         }
     }
 
@@ -86,7 +114,10 @@ record SelfManagedRecovery(
             Checkpoint checkpoint = new Shutdown(recovery, flags, restore).run(unpaused);
             // Whoever names older objects does not want the newer ones.
             String takenAt = objectsNamed ? "" : recovery.manifest().takenAt().toString();
-            recovery.state().save(checkpoint.with(OBJECTS_TAKEN_AT, takenAt));
+            recovery.state()
+                    .save(checkpoint
+                            .with(OBJECTS_TAKEN_AT, takenAt)
+                            .with(NEWEST_OBJECTS, recovery.newestObjects().path()));
             rebuild(restore, handover);
         }
     }
@@ -99,9 +130,16 @@ record SelfManagedRecovery(
         }
         recovery.say("Carrying on with the restore of " + begun);
         if (handover.stage() != Stage.HANDED_OVER) {
+            if (!recovery.newestObjects().path().equals(value(NEWEST_OBJECTS))) {
+                throw new SupersededException("an operator has backed up the cluster's objects", recovery.state());
+            }
             handover.requireKubeconfigWritable();
             recovery.copy().apply(recovery.additions());
             recovery.copy().giveUp(flags.giveUp);
+            recovery.copy().forgetServers();
+            try (var restore = new ControlPlaneRestore(recovery)) {
+                restore.oldMachines().requireNoOtherRecovery(restore.look().instances());
+            }
         }
     }
 
@@ -122,10 +160,10 @@ record SelfManagedRecovery(
         }
         step(recovery, 6, "Handing the objects and keys over to the cluster");
         handover.transfer();
+        recovery.state().erase();
         step(recovery, 7, "Waiting for the cluster to report, and to back itself up");
         recovery.awaitReady(client, Cluster.class);
         handover.backUp();
-        recovery.state().erase();
         recovery.say("Cluster " + recovery.state().cluster().name() + " manages itself again. Apart from your identity"
                 + " file, " + handoverFlags.kubeconfig() + " is the only key left here.");
     }

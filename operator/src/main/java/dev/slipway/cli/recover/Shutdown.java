@@ -174,6 +174,7 @@ final class Shutdown {
     private Checkpoint checkpoint(Manifest backup, Optional<String> survivor) {
         return new Checkpoint(Recovery.COMMAND, Handover.Stage.LOCAL.value())
                 .with(SelfManagedRecovery.BACKUP, backup.name().toString())
+                .with(OldMachines.STOPPED_AT, recovery.waits().clock().instant().toString())
                 .with(OldMachines.SURVIVOR, survivor.orElse(""));
     }
 }
