@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.time.Instant;
 
 @Group(Names.GROUP)
 @Version(Names.VERSION)
@@ -50,5 +51,11 @@ public final class Machine extends CustomResource<MachineSpec, MachineStatus> im
     @JsonPropertyDescription("What Slipway last saw of the instance and its Node.")
     public MachineStatus getStatus() {
         return requireNonNullElse(super.getStatus(), MachineStatus.NONE);
+    }
+
+    /** Unlike the creation timestamp, this survives a move to another cluster. */
+    public Instant firstCreatedAt() {
+        return Formats.time(Names.annotation(this, Names.CREATED))
+                .orElseGet(() -> Instant.parse(getMetadata().getCreationTimestamp()));
     }
 }

@@ -133,7 +133,18 @@ public final class Names {
     /** On a Host, this names an instance that is to count as terminated before its server has been cleaned. */
     public static final String GIVE_UP = "slipway.dev/give-up";
 
+    /** This label is on the copies of an unfinished move. No operator acts on them. */
+    public static final String ARRIVING = "slipway.dev/arriving";
+
+    /** On a Machine that was copied from another cluster, this is when it was first created. */
+    public static final String CREATED = "slipway.dev/created";
+
     private Names() {}
+
+    public static boolean isArriving(HasMetadata object) {
+        Map<String, String> labels = object.getMetadata().getLabels();
+        return labels != null && labels.containsKey(ARRIVING);
+    }
 
     /** An on/off annotation is on when it is present, unless its value is {@code false}. */
     public static boolean isSet(HasMetadata object, String annotation) {

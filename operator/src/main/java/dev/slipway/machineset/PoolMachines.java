@@ -35,7 +35,7 @@ public final class PoolMachines {
             boolean hasOldCa) {
         String name = Names.of(machine);
         MachineStatus status = machine.getStatus();
-        Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
+        Instant createdAt = machine.firstCreatedAt();
         ReadyState readyState = ReadyState.of(status.conditions())
                 .orElseGet(() -> ReadyState.waiting("Pending", "waiting to be launched"));
         Instant stateSince = Condition.find(status.conditions(), Condition.READY)

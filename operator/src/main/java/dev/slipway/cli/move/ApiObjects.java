@@ -86,8 +86,11 @@ public final class ApiObjects extends OperationSupport implements ObjectSource {
     /** Returns empty if the object is gone. The UID keeps the patch from a later object of the same name. */
     Optional<HasMetadata> merge(HasMetadata seen, ObjectNode patch) {
         patch.withObjectProperty("metadata").put("uid", seen.getMetadata().getUid());
-        return unlessGone("PATCH", path(seen), "application/merge-patch+json", patch.toString())
-                .map(ApiObjects::parse);
+        return merge(path(seen), patch.toString()).map(ApiObjects::parse);
+    }
+
+    Optional<JsonNode> merge(String path, String patch) {
+        return unlessGone("PATCH", path, "application/merge-patch+json", patch);
     }
 
     HasMetadata replaceStatus(HasMetadata seen, JsonNode status) {

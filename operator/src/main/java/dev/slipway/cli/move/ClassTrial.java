@@ -32,9 +32,11 @@ final class ClassTrial {
                 source.server(), source.namespace(), set.filter(works).objects());
     }
 
-    /** @param wasThere such a class may still show a failure that the copied Secrets have cured */
-    List<String> run(Predicate<HasMetadata> wasThere) {
-        destination.transfer().copy(classes);
+    List<String> run(Arrivals arrivals) {
+        // A class that was there may still show a failure that the copied Secrets have cured.
+        Predicate<HasMetadata> wasThere =
+                new Arrivals(destination, false).namesakes(classes).names();
+        destination.transfer().copy(arrivals.label(classes));
         List<NodeClass> originals = classes.all(NodeClass.class);
         Polling.until(
                 LIMIT,

@@ -3,6 +3,7 @@ package dev.slipway.cli.move;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
 import dev.slipway.api.Names;
 import dev.slipway.cluster.objects.ObjectSet;
@@ -14,11 +15,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Works out what an object's copy must hold, given that it has another UID and that its generation starts again. */
 final class Copies {
     static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+    static final String OPERATORS_MANAGER = "slipway";
 
     private static final List<String> CONTENT = List.of("spec", "data", "binaryData", "type", "immutable");
     private static final Set<String> COLLECTORS_FINALIZERS = Set.of("orphan", "foregroundDeletion");
@@ -29,20 +33,53 @@ final class Copies {
         return content(one).equals(content(other));
     }
 
+    /** A newer CRD's defaults and an admission webhook may add to a copy, but nothing may be missing. */
+    static boolean isComplete(HasMetadata original, HasMetadata copy, Map<String, String> uids) {
+        JsonNode needed = completion(original, copy, uids).path("metadata");
+        return contains(content(copy), content(original))
+                && isBeingDeleted(original) == isBeingDeleted(copy)
+                && needed.valueStream()
+                        .allMatch(part -> part.isObject() && part.valueStream().allMatch(JsonNode::isNull));
+    }
+
+    private static boolean contains(JsonNode whole, JsonNode part) {
+        if (part.isArray()) {
+            return whole.size() == part.size()
+                    && IntStream.range(0, part.size()).allMatch(index -> contains(whole.path(index), part.get(index)));
+        }
+        return part.isObject()
+                ? whole.isObject()
+                        && part.propertyStream()
+                                .allMatch(field -> contains(whole.path(field.getKey()), field.getValue()))
+                : part.equals(whole);
+    }
+
+    /** Returns all of an object that a person can change. */
+    static List<Object> editableParts(HasMetadata object) {
+        return List.of(
+                ObjectSet.describe(object),
+                content(object),
+                map(object, "labels"),
+                map(object, "annotations"),
+                object.isMarkedForDeletion());
+    }
+
     /**
      * Returns what to create the copy with. For an object that a person wrote, that is only their part, since whoever
      * applies the manifest next inherits these fields, and removes those that the manifest lacks.
      */
-    static ObjectNode firstWrite(HasMetadata original) {
+    static ObjectNode firstWrite(HasMetadata original, Map<String, String> uids) {
         ObjectNode body =
                 content(original).put("apiVersion", original.getApiVersion()).put("kind", original.getKind());
         ObjectNode metadata = body.putObject("metadata")
                 .put("namespace", original.getMetadata().getNamespace())
                 .put("name", Names.of(original));
-        ObjectNode annotations = map(original, "annotations");
+        ObjectNode annotations = annotations(original);
         metadata.set("labels", map(original, "labels"));
         metadata.set("annotations", annotations);
         if (!isWrittenByUser(original)) {
+            metadata.set("finalizers", Json.tree(finalizers(original)));
+            metadata.set("ownerReferences", Json.tree(owners(original, uids)));
             return body;
         }
         Optional<JsonNode> applied = Optional.ofNullable(Names.annotation(original, LAST_APPLIED))
@@ -81,7 +118,7 @@ final class Copies {
         ObjectNode metadata = Json.object();
         // The destination's own Secret may be another controller's too, so it only gains what it lacks.
         boolean isShared = ObjectSet.isUsersConfig(original);
-        ObjectNode annotations = map(original, "annotations");
+        ObjectNode annotations = annotations(original);
         if (annotations.has(Names.SET_STATE)) {
             annotations.put(
                     Names.SET_STATE, remap(annotations.get(Names.SET_STATE).asText(), original, uids));
@@ -137,7 +174,7 @@ final class Copies {
     /** Creating an object makes its creator the manager of every field, so the original's managers are put back. */
     static Optional<ArrayNode> managers(HasMetadata original, Map<String, String> uids) {
         return Optional.ofNullable(original.getMetadata().getManagedFields())
-                .filter(managers -> !managers.isEmpty())
+                .filter(managers -> managers.stream().anyMatch(entry -> !OPERATORS_MANAGER.equals(entry.getManager())))
                 .flatMap(managers -> Json.read(remap(Json.write(managers), original, uids), ArrayNode.class));
     }
 
@@ -195,6 +232,15 @@ final class Copies {
                                 || (entry.getValue().isObject()
                                         && entry.getValue().isEmpty())));
         return Json.read(content.toString(), ObjectNode.class).orElseThrow();
+    }
+
+    private static ObjectNode annotations(HasMetadata original) {
+        ObjectNode annotations = map(original, "annotations");
+        String created = original.getMetadata().getCreationTimestamp();
+        if (ObjectSet.is(Machine.class, original) && created != null && !annotations.has(Names.CREATED)) {
+            annotations.put(Names.CREATED, created);
+        }
+        return annotations;
     }
 
     private static ObjectNode map(HasMetadata object, String field) {

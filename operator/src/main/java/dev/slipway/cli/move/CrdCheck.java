@@ -9,6 +9,8 @@ import java.util.stream.Stream;
 
 /** Finds what the source's CRDs allow and the destination's would drop or refuse. */
 final class CrdCheck {
+    static final String PATH = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/";
+
     private CrdCheck() {}
 
     static Optional<String> problem(ApiObjects source, ApiObjects destination) {
@@ -29,7 +31,7 @@ final class CrdCheck {
     }
 
     private static Optional<JsonNode> schema(ApiObjects server, String name) {
-        return server.find("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/" + name).stream()
+        return server.find(PATH + name).stream()
                 .flatMap(crd -> crd.at("/spec/versions").valueStream())
                 .filter(version -> version.path("name").asText().equals(Names.VERSION))
                 .map(version -> version.at("/schema/openAPIV3Schema"))

@@ -152,9 +152,7 @@ public final class Holds {
                 if (lease.isPresent()) {
                     objects.patch(lease.get().lease(), new MergePatch().annotation(HoldLease.HOLD, text));
                 } else {
-                    Lease fresh = HoldLease.blank(namespace);
-                    fresh.getMetadata().getAnnotations().put(HoldLease.HOLD, text);
-                    objects.create(fresh);
+                    objects.create(HoldLease.create(namespace, next));
                 }
                 return;
             } catch (StaleException e) {

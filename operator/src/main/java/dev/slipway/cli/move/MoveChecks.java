@@ -91,20 +91,18 @@ final class MoveChecks {
                 .toList();
     }
 
-    static List<String> ofConflicts(ObjectSet set, Side destination, Occupants occupants) {
-        ObjectSet namesakes = set.filter(occupants::has);
-        // A class in a namespace that was moved away is only what GitOps went on applying, and may be replaced.
-        ObjectSet shared = namesakes.filter(
-                object -> Occupants.mayBeShared(object) && !(occupants.wasMovedAway() && Copies.isResource(object)));
+    static List<String> ofConflicts(ObjectSet set, Arrivals arrivals) {
+        ObjectSet namesakes = arrivals.namesakes(set);
+        ObjectSet different = arrivals.destination().transfer().conflicts(namesakes.filter(Arrivals::mayBeShared));
         return Stream.concat(
                         name(
-                                namesakes.objects().stream().filter(object -> !Occupants.mayBeShared(object)),
+                                namesakes.objects().stream().filter(object -> !Arrivals.mayBeShared(object)),
                                 "the destination has objects of these names: %s; if they are copies, stop GitOps from"
                                         + " applying them until after the move, annotate them there with "
                                         + Names.ORPHAN + ", and delete them")
                                 .stream(),
                         name(
-                                destination.transfer().conflicts(shared).objects().stream(),
+                                different.objects().stream(),
                                 "the destination has these with other content: %s; make them equal, or delete them there")
                                 .stream())
                 .toList();

@@ -2,12 +2,13 @@ package dev.slipway.cli.move;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.slipway.api.Formats;
 import dev.slipway.cli.CommandException;
 import dev.slipway.cluster.objects.ObjectSet;
 import dev.slipway.kube.hold.Hold;
 import dev.slipway.kube.hold.HoldLease;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NamespaceMove {
     private static final Duration IDLE_OPERATOR_ANSWERS = Duration.ofSeconds(30);
+    private static final int COPY_ROUNDS = 3;
     private static final String FINISH_OR_UNDO = "run it again to finish it, or with --abort to undo it";
 
     private final Side source;
@@ -79,7 +81,7 @@ final class NamespaceMove {
         problems.addAll(MoveChecks.ofObjects(set));
         problems.addAll(MoveChecks.ofHolds(source, destination));
         if (MoveChecks.ofHolds(source, destination).isEmpty()) {
-            problems.addAll(MoveChecks.ofConflicts(set, destination, occupants()));
+            problems.addAll(MoveChecks.ofConflicts(set, arrivals()));
         }
         refuse(problems);
         return set;
@@ -108,11 +110,9 @@ final class NamespaceMove {
                     + "; see that it runs, is of this release, and has the namespace in --namespaces"));
         }
         refuse(MoveChecks.ofOperators(source, Side.read(destination.client(), destination.namespace())));
-        Occupants occupants = occupants();
-        setDestinationHold(hold.with(occupants.stored()));
         say.accept("held the destination's operator");
-        refuse(MoveChecks.ofConflicts(set, destination, occupants));
-        refuse(new ClassTrial(source, destination, set).run(occupants::has));
+        refuse(MoveChecks.ofConflicts(set, arrivals()));
+        refuse(new ClassTrial(source, destination, set).run(arrivals()));
         say.accept("tried the NodeClasses in the destination");
     }
 
@@ -123,9 +123,12 @@ final class NamespaceMove {
             decide();
         }
         holdDestination(Hold.MOVED_IN, "run it again to finish it");
+        ObjectSet arrived = destination.objects();
+        HomeLabel.addIfHome(destination, arrived);
         // What was applied to the source since the copy is not this move's to delete.
-        source.transfer().remove(source.objects().filter(destination.objects().names()));
+        source.transfer().remove(source.objects().filter(arrived.names()));
         say.accept("removed the objects and Slipway's keys from the source");
+        arrivals().accept();
         setDestinationHold(null);
         say.accept("released the destination's operator");
     }
@@ -149,27 +152,15 @@ final class NamespaceMove {
             releaseSource();
             return;
         }
-        Hold hold = holdDestination(Hold.MOVING_IN, "run it again with --abort");
+        holdDestination(Hold.MOVING_IN, "run it again with --abort");
         releaseSource();
         // Another command may have gone on with the move since this one read the source.
         if (source.holds().current().map(Hold::peer).equals(Optional.of(destination.uid()))) {
             throw Holds.lost(source.namespace());
         }
-        Occupants.storedIn(hold).ifPresent(this::removeCopies);
-        setDestinationHold(before().hold());
+        arrivals().remove(source.objects());
+        setDestinationHold(earlier());
         say.accept("removed the copies from the destination");
-    }
-
-    private void removeCopies(Occupants occupants) {
-        ObjectTransfer transfer = destination.transfer();
-        for (HasMetadata original :
-                source.objects().filter(Occupants::mayBeShared).objects()) {
-            destination
-                    .server()
-                    .counterpart(original)
-                    .ifPresent(occupants.has(original) ? transfer::release : transfer::discard);
-        }
-        transfer.remove(destination.objects().filter(object -> !occupants.has(object)));
     }
 
     private void stopSource() {
@@ -185,20 +176,35 @@ final class NamespaceMove {
     }
 
     private void copy() {
-        set = source.objects();
-        Occupants occupants = occupants();
-        refuse(MoveChecks.ofObjects(set));
-        refuse(MoveChecks.ofConflicts(set, destination, occupants));
         ObjectTransfer transfer = destination.transfer();
-        // These are from an earlier attempt, or GitOps applied them after an earlier move took the real ones away.
-        transfer.remove(
-                destination.objects().filter(set.names().or(occupants::has).negate()));
-        say.accept("copying " + set);
-        transfer.copy(set);
-        say.accept("copied them");
-        // Reading the source again shows an edit that was made during the copy.
-        transfer.verify(source.objects());
-        say.accept("verified the copies");
+        Arrivals arrivals = arrivals();
+        set = source.objects();
+        // The hold stops only the operator. People and the cluster autoscaler may go on editing the source.
+        for (int round = 0; round < COPY_ROUNDS; round++) {
+            refuse(MoveChecks.ofObjects(set));
+            refuse(MoveChecks.ofConflicts(set, arrivals));
+            ObjectSet leftovers = arrivals.leftovers(set);
+            leftovers
+                    .objects()
+                    .forEach(object -> say.accept("removing " + ObjectSet.describe(object)
+                            + " from the destination, since the source lacks it"));
+            transfer.remove(leftovers);
+            ObjectSet labelled = arrivals.label(set);
+            say.accept("copying " + set);
+            transfer.copy(labelled);
+            say.accept("copied them");
+            transfer.verify(labelled);
+            ObjectSet copied = set;
+            set = source.objects();
+            if (Iterables.elementsEqual(
+                    Lists.transform(copied.objects(), Copies::editableParts),
+                    Lists.transform(set.objects(), Copies::editableParts))) {
+                say.accept("verified the copies");
+                return;
+            }
+        }
+        throw new CommandException("the objects in " + source.namespace()
+                + " keep changing in the source; pause GitOps and the cluster autoscaler, and run the command again");
     }
 
     private void decide() {
@@ -219,7 +225,7 @@ final class NamespaceMove {
 
     private Hold holdDestination(String purpose, String advice) {
         Hold hold = Holds.newHold(purpose, source.uid(), "slipway move from " + source.url() + " has begun; " + advice)
-                .with(before());
+                .after(earlier());
         setDestinationHold(hold);
         return hold;
     }
@@ -229,12 +235,15 @@ final class NamespaceMove {
         destinationHold = hold;
     }
 
-    private Hold.Before before() {
-        return Optional.ofNullable(destinationHold).map(Hold::before).orElse(new Hold.Before(destinationHold, null));
+    /** Returns the hold that the destination had before the move, which can only be that of a move away. */
+    private @Nullable Hold earlier() {
+        return destinationHold == null || destinationHold.isFor(Hold.MOVED_AWAY)
+                ? destinationHold
+                : destinationHold.earlier();
     }
 
-    private Occupants occupants() {
-        return Occupants.storedIn(destinationHold).orElseGet(() -> Occupants.find(destination, before().hold(), set));
+    private Arrivals arrivals() {
+        return new Arrivals(destination, earlier() != null);
     }
 
     private void refuse(List<String> problems) {

@@ -1,5 +1,7 @@
 package dev.slipway.cli.move;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
@@ -21,11 +23,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,50 +56,36 @@ public final class ObjectTransfer {
      * shows what the operator here has found, unless the class is paused and so will not be checked.
      */
     public void copy(ObjectSet set) {
-        IdentityHashMap<HasMetadata, HasMetadata> present = keepUsable(set);
-        Map<String, String> uids = new HashMap<>();
-        List<Map.Entry<HasMetadata, HasMetadata>> deleted = new ArrayList<>();
-        for (HasMetadata original : ownersFirst(set)) {
-            if (Copies.isBeingDeleted(original) && Copies.finalizers(original).isEmpty()) {
-                continue;
-            }
-            HasMetadata copy = write(original, present.get(original), uids);
-            if (Copies.isBeingDeleted(original) && !copy.isMarkedForDeletion()) {
-                deleted.add(Map.entry(original, copy));
-            }
-        }
+        List<HasMetadata> originals = ownersFirst(set);
+        Map<String, HasMetadata> copies = counterparts(originals);
+        discardUnusable(originals, copies);
+        Map<String, String> uids = new ConcurrentHashMap<>();
+        KindByKind.forEach(
+                originals, original -> copies.put(id(original), write(original, copies.get(id(original)), uids)));
         // No object can be created as deleted. The order counts, because a pool orphans only what was deleted after it.
-        deleted.sort(Comparator.comparing(pair -> pair.getKey().getMetadata().getDeletionTimestamp()));
-        deleted.forEach(pair -> server.delete(pair.getValue()));
+        originals.stream()
+                .filter(Copies::isBeingDeleted)
+                .sorted(Comparator.comparing(original -> original.getMetadata().getDeletionTimestamp()))
+                .map(original -> requireNonNull(copies.get(id(original))))
+                .filter(copy -> !copy.isMarkedForDeletion())
+                .forEach(server::delete);
     }
 
-    /** Returns the objects that are not here as {@link #copy} leaves them. */
-    public ObjectSet differences(ObjectSet set) {
-        Map<String, String> uids = new HashMap<>();
-        List<HasMetadata> different = new ArrayList<>();
-        for (HasMetadata original : ownersFirst(set)) {
-            if (Copies.isBeingDeleted(original) && Copies.finalizers(original).isEmpty()) {
-                continue;
-            }
-            Optional<HasMetadata> copy = server.counterpart(original);
-            copy.ifPresent(found -> remember(uids, original, found));
-            if (copy.filter(found -> isUsable(original, found)
-                            && Copies.isBeingDeleted(original) == Copies.isBeingDeleted(found)
-                            && Copies.completion(original, found, uids).isEmpty())
-                    .isEmpty()) {
-                different.add(original);
-            }
-        }
-        return new ObjectSet(different);
-    }
-
-    /** @throws CommandException unless every object is here as {@link #copy} leaves it */
+    /** @throws CommandException unless every object is here, with all that {@link #copy} gave it */
     public void verify(ObjectSet set) {
-        List<HasMetadata> different = differences(set).objects();
-        if (!different.isEmpty()) {
-            throw new CommandException("the copy of " + ObjectSet.describe(different.get(0))
-                    + " differs from the original; stop whatever changes it, such as GitOps or an admission webhook,"
-                    + " and run the command again");
+        List<HasMetadata> originals = ownersFirst(set);
+        Map<String, HasMetadata> copies = counterparts(originals);
+        Map<String, String> uids = new HashMap<>();
+        for (HasMetadata original : originals) {
+            HasMetadata copy = copies.get(id(original));
+            if (copy != null) {
+                remember(uids, original, copy);
+            }
+            if (copy == null || !Copies.isComplete(original, copy, uids)) {
+                throw new CommandException("the copy of " + ObjectSet.describe(original)
+                        + " differs from the original; stop whatever changes it, such as GitOps or an admission"
+                        + " webhook, and run the command again");
+            }
         }
     }
 
@@ -109,36 +97,44 @@ public final class ObjectTransfer {
         List<HasMetadata> order =
                 new ArrayList<>(set.filter(object -> !Copies.isResource(object)).objects());
         order.addAll(Lists.reverse(set.filter(Copies::isResource).objects()));
-        for (HasMetadata object : order) {
-            server.counterpart(object).ifPresent(present -> {
-                if (ObjectSet.isUsersConfig(present)) {
-                    release(present);
-                } else {
-                    discard(present);
-                }
-            });
-        }
+        KindByKind.forEach(
+                order,
+                object -> server.counterpart(object).ifPresent(present -> {
+                    if (ObjectSet.isUsersConfig(present) && !Names.isArriving(present)) {
+                        release(present);
+                    } else {
+                        discard(present);
+                    }
+                }));
+    }
+
+    private Map<String, HasMetadata> counterparts(List<HasMetadata> originals) {
+        Map<String, HasMetadata> found = new ConcurrentHashMap<>();
+        KindByKind.forEach(
+                originals, original -> server.counterpart(original).ifPresent(copy -> found.put(id(original), copy)));
+        return found;
+    }
+
+    private static String id(HasMetadata object) {
+        return object.getKind() + "/" + Key.of(object);
     }
 
     /** Discards what cannot be edited into the original, and whatever the garbage collector would take with that. */
-    private IdentityHashMap<HasMetadata, HasMetadata> keepUsable(ObjectSet set) {
-        IdentityHashMap<HasMetadata, HasMetadata> usable = new IdentityHashMap<>();
+    private void discardUnusable(List<HasMetadata> originals, Map<String, HasMetadata> copies) {
         List<HasMetadata> stale = new ArrayList<>();
         Set<String> staleUids = new HashSet<>();
-        for (HasMetadata original : ownersFirst(set)) {
-            server.counterpart(original).ifPresent(present -> {
-                if (isUsable(original, present)
-                        && present.getMetadata().getOwnerReferences().stream()
-                                .noneMatch(owner -> staleUids.contains(owner.getUid()))) {
-                    usable.put(original, present);
-                } else {
-                    stale.add(present);
-                    staleUids.add(present.getMetadata().getUid());
-                }
-            });
+        for (HasMetadata original : originals) {
+            HasMetadata present = copies.get(id(original));
+            if (present != null
+                    && (!isUsable(original, present)
+                            || present.getMetadata().getOwnerReferences().stream()
+                                    .anyMatch(owner -> staleUids.contains(owner.getUid())))) {
+                stale.add(present);
+                staleUids.add(present.getMetadata().getUid());
+                copies.remove(id(original));
+            }
         }
-        Lists.reverse(stale).forEach(this::discard);
-        return usable;
+        KindByKind.forEach(Lists.reverse(stale), this::discard);
     }
 
     private static boolean isUsable(HasMetadata original, HasMetadata present) {
@@ -151,8 +147,8 @@ public final class ObjectTransfer {
                 ? present
                 : server.create(
                         original,
-                        Copies.firstWrite(original),
-                        Copies.isWrittenByUser(original) ? USERS_MANAGER : "slipway");
+                        Copies.firstWrite(original, uids),
+                        Copies.isWrittenByUser(original) ? USERS_MANAGER : Copies.OPERATORS_MANAGER);
         remember(uids, original, copy);
         ObjectNode completion = Copies.completion(original, copy, uids);
         if (!completion.isEmpty()) {
@@ -182,9 +178,11 @@ public final class ObjectTransfer {
                         ObjectSet.describe(copy) + " was deleted while it was being copied; run the command again"));
     }
 
-    /** Secrets are owned too, and own nothing. */
+    /** Secrets are owned too, and own nothing. A deleted object that nothing holds is as good as gone. */
     private static List<HasMetadata> ownersFirst(ObjectSet set) {
         return set.objects().stream()
+                .filter(object -> !Copies.isBeingDeleted(object)
+                        || !Copies.finalizers(object).isEmpty())
                 .sorted(Comparator.comparing(object -> !Copies.isResource(object)
                         && !object.getMetadata().getOwnerReferences().isEmpty()
                         && !ObjectSet.isUsersConfig(object)))
@@ -201,7 +199,7 @@ public final class ObjectTransfer {
      * The finalizers go last, because even a held operator would put its own back on an object that is not deleted. The
      * pause keeps the instance if someone ends the hold at that moment. The admission policies ask for the other annotation.
      */
-    void discard(HasMetadata present) {
+    private void discard(HasMetadata present) {
         if (ObjectSet.is(EtcdCluster.class, present)) {
             removeService(present);
         }

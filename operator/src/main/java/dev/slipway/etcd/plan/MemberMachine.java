@@ -131,7 +131,7 @@ public record MemberMachine(
                 || (status.handoff() != null && status.handoff().state().compareTo(HandoffStatus.State.ANSWERED) >= 0);
         String address = status.internalAddress().orElse(null);
         boolean waits = address != null && HandoffSupplies.requestOf(machine).isPresent();
-        Instant createdAt = Instant.parse(machine.getMetadata().getCreationTimestamp());
+        Instant createdAt = machine.firstCreatedAt();
         Optional<Instant> gotHostAt = LaunchRecord.gotHostAt(machine);
         return new MemberMachine(
                 Names.of(machine),

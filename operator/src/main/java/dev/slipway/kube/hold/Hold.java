@@ -2,7 +2,6 @@ package dev.slipway.kube.hold;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param purpose one word, such as {@code Destroy}, by which a command knows its own hold
  * @param peer what else the command needs to know its own hold, such as the other cluster of a move
  * @param message for a person who finds the hold: what it is for, and how to end it
+ * @param earlier the hold to put back if the command is undone
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Hold(
@@ -20,7 +20,7 @@ public record Hold(
         @Nullable String peer,
         String message,
         Instant since,
-        @Nullable Before before) {
+        @Nullable Hold earlier) {
     /** The destination of a move has this while the source still has the objects. */
     public static final String MOVING_IN = "MovingIn";
 
@@ -32,21 +32,12 @@ public record Hold(
     /** The namespace's objects belong to another cluster now. This is the only hold that is meant to last. */
     public static final String MOVED_AWAY = "MovedAway";
 
-    /**
-     * What the destination of a move had before it.
-     *
-     * @param objects its own, each as {@code KIND/NAME}, without the Machines and EtcdMembers that those have made. It is
-     *     null until its operator has stopped, and nothing is copied before then
-     */
-    @JsonInclude(JsonInclude.Include.NON_NULL)
-    public record Before(@Nullable Hold hold, @Nullable List<String> objects) {}
-
     public Hold(String id, String purpose, @Nullable String peer, String message, Instant since) {
         this(id, purpose, peer, message, since, null);
     }
 
-    public Hold with(Before earlier) {
-        return new Hold(id, purpose, peer, message, since, earlier);
+    public Hold after(@Nullable Hold replaced) {
+        return new Hold(id, purpose, peer, message, since, replaced);
     }
 
     public boolean isFor(String wanted) {

@@ -3,6 +3,7 @@ package dev.slipway.kube.hold;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.api.Key;
+import dev.slipway.api.Names;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Gate;
@@ -10,6 +11,7 @@ import dev.slipway.kube.Store;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +95,20 @@ public final class HoldGate implements Gate {
         return Optional.ofNullable(namespaces.get(namespace)).flatMap(NamespaceHold::hold);
     }
 
+    /** Also explains a copy that is still labelled although its move's hold has ended. */
+    Optional<Hold> holdOn(HasMetadata object) {
+        String namespace = Key.of(object).namespace();
+        return Names.isArriving(object) && isOpen(namespace)
+                ? Optional.of(new Hold(
+                        "arriving",
+                        Hold.MOVING_IN,
+                        null,
+                        "this is a copy that an unfinished slipway move has labelled " + Names.ARRIVING
+                                + "; run the command again",
+                        Instant.EPOCH))
+                : holdOn(namespace);
+    }
+
     List<Store<? extends HasMetadata>> stores() {
         return context.stores();
     }
@@ -120,8 +136,9 @@ public final class HoldGate implements Gate {
         return key -> {
             AtomicReference<Duration> next = new AtomicReference<>(WHILE_HELD);
             NamespaceHold watched = namespaces.get(key.namespace());
-            if (watched != null) {
-                watched.run(store.get(key), () -> next.set(controller.reconcile(key)));
+            Optional<? extends HasMetadata> object = store.get(key);
+            if (watched != null && object.filter(Names::isArriving).isEmpty()) {
+                watched.run(object, () -> next.set(controller.reconcile(key)));
             }
             return requireNonNull(next.get());
         };

@@ -7,6 +7,7 @@ import dev.slipway.kube.Json;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -33,12 +34,13 @@ public record HoldLease(Lease lease) {
         return new Key(namespace, NAME);
     }
 
-    public static Lease blank(String namespace) {
+    public static Lease create(String namespace, @Nullable Hold hold) {
         return new LeaseBuilder()
                 .withNewMetadata()
                 .withNamespace(namespace)
                 .withName(NAME)
                 .addToLabels("app.kubernetes.io/managed-by", "slipway")
+                .withAnnotations(hold == null ? Map.of() : Map.of(HOLD, Json.write(hold)))
                 .endMetadata()
                 .build();
     }

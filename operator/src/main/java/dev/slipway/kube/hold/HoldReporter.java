@@ -15,6 +15,7 @@ import dev.slipway.kube.runtime.ConditionsPatch;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -40,14 +41,19 @@ public record HoldReporter(HoldGate gate, BiConsumer<HasMetadata, ReadyState> re
 
     private <T extends HasMetadata> void refresh(Store<T> store) {
         for (T object : store.all()) {
-            gate.holdOn(Key.of(object).namespace()).ifPresent(hold -> {
+            gate.holdOn(object).ifPresent(hold -> {
                 if (object.isMarkedForDeletion()) {
                     if (hold.isFor(Hold.MOVED_AWAY)) {
                         letGo(store, object);
                     }
                 } else if (shows(object, hold)) {
+                    String message = "the operator does nothing here: " + hold.message();
+                    // A Cluster would take its EtcdCluster's stall for its own, even after the hold.
                     report.accept(
-                            object, ReadyState.stalled("Held", "the operator does nothing here: " + hold.message()));
+                            object,
+                            Names.annotation(object, Names.PARENT) == null
+                                    ? ReadyState.stalled("Held", message)
+                                    : ReadyState.overdue(message));
                 }
             });
         }
@@ -55,7 +61,9 @@ public record HoldReporter(HoldGate gate, BiConsumer<HasMetadata, ReadyState> re
 
     /** Controllers read the conditions of Machines, Hosts and an EtcdCluster that is not Ready, so those stay. */
     private boolean shows(HasMetadata object, Hold hold) {
-        boolean lasts = clock.instant().isAfter(hold.since().plus(SHOW_AFTER));
+        Instant limit = clock.instant().minus(SHOW_AFTER);
+        boolean lasts = hold.since().isBefore(limit)
+                && Instant.parse(object.getMetadata().getCreationTimestamp()).isBefore(limit);
         if (!lasts && !hold.isFor(Hold.MOVED_AWAY)) {
             return false;
         }

@@ -89,7 +89,7 @@ final class NamespaceHold {
                 read();
                 cachedVersion = version;
             }
-            Optional<Hold> asked = Optional.ofNullable(lease).flatMap(HoldLease::hold);
+            Optional<Hold> asked = lease == null ? movedAway() : lease.hold();
             asked.or(this::ownHold).ifPresentOrElse(this::close, this::open);
             write(asked);
         } catch (StaleException e) {
@@ -99,6 +99,11 @@ final class NamespaceHold {
         } catch (KubernetesClientException e) {
             failed(e);
         }
+    }
+
+    /** The moved machines outlive the Lease and the namespace, so only removing the annotation ends this hold. */
+    private Optional<Hold> movedAway() {
+        return Optional.ofNullable(hold).filter(found -> found.isFor(Hold.MOVED_AWAY));
     }
 
     private Optional<Hold> ownHold() {
@@ -115,9 +120,14 @@ final class NamespaceHold {
                     .map(HoldLease::new)
                     .orElse(null);
             isRead = true;
+            // A standby does not see a hold, and may take over just as it ends.
+            cachesMayLag |= lease != null && Names.annotation(lease.lease(), HoldLease.ACKNOWLEDGED) != null;
             onlyDeletions = false;
         } catch (KubernetesClientException e) {
-            if (e.getCode() == 403 && !onlyDeletions && ownHold().isEmpty()) {
+            if (e.getCode() == 403
+                    && !onlyDeletions
+                    && movedAway().isEmpty()
+                    && ownHold().isEmpty()) {
                 onlyDeletions = true;
                 wakeAll();
             }
@@ -176,7 +186,7 @@ final class NamespaceHold {
         HoldLease seen = lease;
         if (seen == null) {
             isRead = false;
-            context.objects().create(HoldLease.blank(namespace));
+            context.objects().create(HoldLease.create(namespace, asked.orElse(null)));
             return;
         }
         MergePatch patch = new MergePatch();

@@ -91,7 +91,7 @@ public record NodeCa(Instant issued, Instant expiry) {
     }
 
     private boolean predates(Machine machine) {
-        return Instant.parse(machine.getMetadata().getCreationTimestamp()).isBefore(issued);
+        return machine.firstCreatedAt().isBefore(issued);
     }
 
     private static boolean isNear(Instant expiry, Instant now) {

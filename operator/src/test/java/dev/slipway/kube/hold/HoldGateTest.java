@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
+import dev.slipway.api.Names;
 import dev.slipway.kube.ConfigObjects;
 import dev.slipway.kube.Controller;
 import dev.slipway.kube.Json;
@@ -228,6 +229,35 @@ class HoldGateTest {
         objects.delete(objects.get(Machine.class, MACHINE).orElseThrow());
         assertThat(reconciles()).isTrue();
         assertThat(gate.run("a", () -> {})).isFalse();
+    }
+
+    @Test
+    void theCopyOfAnUnfinishedMoveIsLeftAloneWhenItsNamespaceIsDeleted() {
+        objects.patch(
+                objects.get(Machine.class, MACHINE).orElseThrow(), new MergePatch().label(Names.ARRIVING, "true"));
+        objects.delete(objects.get(Machine.class, MACHINE).orElseThrow());
+        tick();
+
+        assertThat(gate.isOpen("a")).isTrue();
+        assertThat(reconciles()).isFalse();
+    }
+
+    @Test
+    void aNamespaceThatWasMovedAwayStaysHeldWhenItIsDeletedAndMadeAgain() {
+        tick();
+        Hold away = new Hold("1", Hold.MOVED_AWAY, "peer", "moved", Instant.EPOCH);
+        place(away);
+        tick();
+        objects.delete(objects.get(Machine.class, MACHINE).orElseThrow());
+        objects.delete(lease().lease());
+        failureCode = 403;
+        tick();
+        assertThat(reconciles()).isFalse();
+
+        failureCode = 0;
+        tick();
+        assertThat(reconciles()).isFalse();
+        assertThat(lease().hold()).contains(away);
     }
 
     @Test

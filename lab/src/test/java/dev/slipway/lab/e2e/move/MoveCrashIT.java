@@ -1,6 +1,7 @@
 package dev.slipway.lab.e2e.move;
 
 import static dev.slipway.lab.e2e.support.Waits.eventually;
+import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Machine;
@@ -23,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -65,11 +67,18 @@ class MoveCrashIT extends EndToEnd {
         Predicate<String> aMachineIsCopied = write -> write.contains("/machines/") && write.contains("/status");
 
         runUntil(aMachineIsCopied, from, to);
+        // The source's class comes to name a Secret that the destination has long had.
+        Stream.of(from, to).forEach(side -> side.kubectl("create", "secret", "generic", "late", "--from-literal=a=b"));
+        from.kubectl(
+                "patch", "nodeclass", both.name, "--type=merge", "-p", "{spec: {credentials: {secretName: late}}}");
         assertThat(both.fail(to, from)).contains("it is held in the source: slipway move from");
+        from.kubectl("annotate", "machineset", both.name, "slipway.dev/paused=true");
         both.succeed(from, to, "--abort");
 
         assertThat(to.kubectl("get", "slipway,secrets,configmaps", "-o", "name").lines())
-                .containsExactlyInAnyOrder("machineset.slipway.dev/theirs", "secret/motd");
+                .containsExactlyInAnyOrder("machineset.slipway.dev/theirs", "secret/motd", "secret/late");
+        from.kubectl("patch", "nodeclass", both.name, "--type=merge", "-p", "{spec: {credentials: null}}");
+        from.kubectl("annotate", "machineset", both.name, "slipway.dev/paused-");
         assertThat(to.hold()).isEqualTo("none");
         MoveIT.assertWhole(from);
 
@@ -93,6 +102,21 @@ class MoveCrashIT extends EndToEnd {
         assertThat(both.instances()).isEqualTo(instances);
     }
 
+    @Test
+    void deletingTheNamespaceOfAnUnfinishedMovesCopiesTerminatesNothing() throws IOException {
+        TwoManagers both = new TwoManagers(lab);
+        both.succeed(both.first, both.second);
+        List<String> instances = both.instances();
+        runUntil(write -> write.contains("/machines/") && write.contains("/status"), both.second, both.first);
+
+        both.first.kubectl("delete", "namespace", both.name, "--wait=false");
+
+        eventually(() -> assertThat(both.first.objects().all(Machine.class))
+                .isNotEmpty()
+                .allMatch(Machine::isMarkedForDeletion));
+        throughout(Duration.ofSeconds(15), () -> assertThat(both.instances()).isEqualTo(instances));
+    }
+
     /** Whichever side may act has everything, and the other is held or has nothing. */
     private static void assertOneOwner(Manager from, Manager to, List<String> objects) {
         Manager owner = from.hold().equals(Hold.MOVED_AWAY) ? to : from;
@@ -104,10 +128,10 @@ class MoveCrashIT extends EndToEnd {
     /** Returns whether the move finished. After the last write, none of its requests gets through. */
     private static boolean runUntil(Predicate<String> isLast, Manager from, Manager to) {
         var end = new Interceptor() {
-            boolean hasEnded;
+            volatile boolean hasEnded;
 
             @Override
-            public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            public synchronized void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
                 if (hasEnded) {
                     throw new IllegalStateException("ended");
                 }

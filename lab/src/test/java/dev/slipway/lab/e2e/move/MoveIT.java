@@ -16,6 +16,7 @@ import dev.slipway.lab.e2e.support.TestSet;
 import dev.slipway.machineset.plan.SetState;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -28,6 +29,9 @@ class MoveIT extends EndToEnd {
         Manager second = both.second;
         List<String> instances = both.instances();
         List<String> objects = first.names();
+        List<Instant> ages = first.objects().all(Machine.class).stream()
+                .map(Machine::firstCreatedAt)
+                .toList();
 
         assertThat(both.succeed(first, second, "--dry-run"))
                 .contains("MachineSet/" + both.name, "Secret/motd (copied;", "ConfigMap/issue (copied;")
@@ -61,6 +65,9 @@ class MoveIT extends EndToEnd {
         assertThat(first.names()).isEqualTo(objects);
         assertThat(second.names()).isEmpty();
         assertWhole(first);
+        assertThat(first.objects().all(Machine.class))
+                .map(Machine::firstCreatedAt)
+                .isEqualTo(ages);
         assertThat(both.instances()).isEqualTo(instances);
         first.apply(edited.deepCopy().set("spec", edited.withObject("/spec").put("replicas", 3)));
         first.awaitReady(3);
@@ -101,28 +108,17 @@ class MoveIT extends EndToEnd {
         String field = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/repair";
         second.kubectl(
                 "patch", "crd", "machinesets.slipway.dev", "--type=json", "-p", "[{op: remove, path: " + field + "}]");
-        assertThat(both.fail(first, second))
-                .contains("machinesets.slipway.dev lacks spec.repair; apply the crds/");
+        assertThat(both.fail(first, second)).contains("machinesets.slipway.dev lacks spec.repair; apply the crds/");
         second.kubectl("apply", "--server-side", "--force-conflicts", "-f", "crds");
 
         // The operator may then read no Secret, and so can use no class that names one.
-        String rules = "/rules/7/resources";
-        assertThat(second.kubectl(
-                        "get", "clusterrole", "slipway-watched-namespace", "-o", "jsonpath={.rules[7].resources}"))
-                .contains("secrets");
-        second.kubectl(
-                "patch",
-                "clusterrole",
-                "slipway-watched-namespace",
-                "--type=json",
-                "-p",
-                "[{op: replace, path: " + rules + ", value: [none]}]");
+        allowSecrets(second, "secrets", "none");
         assertThat(both.fail(first, second))
                 .contains("cannot use NodeClass/" + both.name, "forbidden", "removed the copies")
                 .doesNotContain("stopped the source");
         assertThat(second.kubectl("get", "nodeclasses,secrets,configmaps", "-o", "name"))
                 .isEmpty();
-        second.kubectl("apply", "--server-side", "--force-conflicts", "-f", "deploy/rbac");
+        allowSecrets(second, "none", "secrets");
 
         second.operator().kill();
         assertThat(both.fail(first, second, "--timeout=2s")).contains("the destination's operator has not answered");
@@ -153,10 +149,20 @@ class MoveIT extends EndToEnd {
                 .contains(Hold.MOVED_AWAY);
     }
 
+    private static void allowSecrets(Manager manager, String from, String to) {
+        manager.kube().rbac().clusterRoles().withName("slipway-watched-namespace").edit(role -> {
+            role.getRules().stream()
+                    .filter(rule -> rule.getResources().equals(List.of(from)))
+                    .forEach(rule -> rule.setResources(List.of(to)));
+            return role;
+        });
+    }
+
     static void assertWhole(Manager manager) {
         manager.awaitReady(2);
         MachineSet pool = manager.pool();
         assertThat(manager.hold()).isEqualTo("none");
+        assertThat(manager.objects().objects()).noneMatch(Names::isArriving);
         assertThat(SetState.of(pool).reconciledUid())
                 .isEqualTo(pool.getMetadata().getUid());
         assertThat(manager.objects().all(Machine.class)).hasSize(2).allSatisfy(machine -> {

@@ -2,6 +2,7 @@ package dev.slipway.lab.e2e.move;
 
 import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.EtcdRestore;
@@ -102,6 +103,19 @@ class ObjectTransferIT extends EndToEnd {
                     .map(Machine::isMarkedForDeletion)
                     .containsExactly(true, false);
         });
+    }
+
+    @Test
+    void aCopyMayGainFieldsButNotLoseThem() {
+        ObjectSet set = setOf(pool());
+        transfer.copy(set);
+        MachineSet copy = present().all(MachineSet.class).get(0);
+
+        lab.patch(copy, "{metadata: {labels: {added: by-a-webhook}}, spec: {autoscaling: {max: 5}}}");
+        transfer.verify(set);
+
+        lab.patch(copy, "metadata: {annotations: {slipway.dev/state: null}}");
+        assertThatThrownBy(() -> transfer.verify(set)).hasMessageContaining("the copy of MachineSet/pool differs");
     }
 
     /** An object from a laptop or a backup has no field managers. */

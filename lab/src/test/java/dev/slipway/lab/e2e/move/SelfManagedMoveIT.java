@@ -75,8 +75,18 @@ class SelfManagedMoveIT extends EndToEnd {
         Manager outside = new Manager(lab.kube(), laptop.labKubeconfig());
 
         moveWithKills(inside, outside, 2);
+        var namespaces = cluster.client().namespaces().withName(namespace);
+        namespaces.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\": {\"labels\": null}}");
         moveWithKills(outside, inside, 3);
 
+        assertThat(namespaces.get().getMetadata().getLabels()).containsEntry("slipway.dev/home", "true");
+        assertThat(lab.kube()
+                        .namespaces()
+                        .withName(namespace)
+                        .get()
+                        .getMetadata()
+                        .getLabels())
+                .doesNotContainKey("slipway.dev/home");
         assertThat(laptop.filesWithKeys()).containsExactly(cluster.kubeconfig());
     }
 
