@@ -143,6 +143,20 @@ class AwsDestroyTest extends DestroyContract {
     }
 
     @Test
+    @Tag("long")
+    void aLaunchThatWasRecordedButMadeNothingIsWaitedOutAndNeverSent() {
+        Instance other = controlPlane("demo-0-a");
+        driver.remove(other.id());
+        leave("create", Yaml.parse(machineOf(other, false).toString().replace("demo-0-a", "demo-0-b")));
+        long launches = lab.admin.calls("RunInstances");
+
+        assertThat(destroy().succeeds().output()).contains("waiting to learn whether launch");
+
+        assertThat(lab.admin.calls("RunInstances")).isEqualTo(launches);
+        assertThat(states()).isEmptyDirectory();
+    }
+
+    @Test
     void theObjectsOfABackupNameTheInstallationAndTheAccount() {
         more.add(machineOf(controlPlane("demo-0-a"), true));
         controlPlane("demo-1-later");
