@@ -123,6 +123,11 @@ record Preview(LocalFlags local, Set<String> giveUp, PrintWriter out) {
                                 .map(host ->
                                         "The data and the keys on Host " + host + ", unless it answers after all.")));
         printOthers(found.others());
+        if (subject.source() == Subject.Source.FILES) {
+            out.println(
+                    "\nFiles cannot show who manages a cluster. If another cluster's operator does, as after slipway move, stop"
+                            + " here and delete the Cluster there, or that operator will launch the machines again.");
+        }
         if (operatorMayRun) {
             out.println(
                     "\nIts control plane runs, but gives this computer no answer. If the cluster may be well, stop here,"
