@@ -1,11 +1,14 @@
 package dev.slipway.lab.e2e.laptop;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.slipway.lab.admin.InstanceDetail;
 import dev.slipway.lab.core.State;
 import dev.slipway.lab.core.Volume;
 import dev.slipway.lab.e2e.hosts.TestServer;
 import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.Lab;
+import dev.slipway.lab.e2e.support.TestCluster;
 import dev.slipway.lab.e2e.support.Yaml;
 import java.util.List;
 
@@ -16,7 +19,7 @@ interface Instances {
 
     List<String> disks();
 
-    /** Takes away what is there now, behind the operator's back. */
+    /** Takes all away behind the back of the cluster's operator, which may launch a machine until its own has gone. */
     void remove();
 
     record OnCloud(Lab lab, String cluster) implements Instances {
@@ -47,7 +50,10 @@ interface Instances {
 
         @Override
         public void remove() {
-            live().forEach(instance -> lab.cloud().kill(instance.id()));
+            TestCluster.eventually(() -> {
+                live().forEach(instance -> lab.cloud().kill(instance.id()));
+                assertThat(running()).isEmpty();
+            });
         }
     }
 
@@ -85,7 +91,10 @@ interface Instances {
 
         @Override
         public void remove() {
-            running().forEach(name -> Dev.run("incus", "delete", "--force", name));
+            TestCluster.eventually(() -> {
+                running().forEach(name -> Dev.run("incus", "delete", "--force", name));
+                assertThat(running()).isEmpty();
+            });
             disks().forEach(name -> Dev.run("incus", "storage", "volume", "delete", "default", name));
         }
 

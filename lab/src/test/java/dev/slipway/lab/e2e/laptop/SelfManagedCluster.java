@@ -45,7 +45,7 @@ public final class SelfManagedCluster {
         laptop.write(directory() + "/manifests.yaml", manifests.text());
         lab.onFailure(this::operatorLogs);
         lab.onFailure(this::describe);
-        lab.afterwards(this::remove);
+        lab.afterwards(manifests.instances()::remove);
     }
 
     /** It is also the installation's. */
@@ -214,17 +214,6 @@ public final class SelfManagedCluster {
         assertThat(manifests.instances().running()).as("instances").isEmpty();
         assertThat(manifests.instances().disks()).as("disks").isEmpty();
         manifests.endpoint().assertMembers(List.of());
-    }
-
-    /** Repeats, since the cluster's operator may launch a machine until its own has gone. */
-    private void remove() {
-        Instances instances = manifests.instances();
-        TestCluster.eventually(() -> {
-            instances.remove();
-            if (!(instances instanceof Instances.OnHosts)) {
-                assertThat(instances.running()).isEmpty();
-            }
-        });
     }
 
     private String describe() {
