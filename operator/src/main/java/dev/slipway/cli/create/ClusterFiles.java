@@ -54,6 +54,10 @@ record ClusterFiles(List<Manifest> all, ManifestOverlay known, Cluster cluster) 
         return Key.of(cluster);
     }
 
+    String endpoint() {
+        return cluster.getSpec().controlPlaneOrThrow().endpoint().url();
+    }
+
     List<ObjectNode> json() {
         return all.stream().map(Manifest::json).toList();
     }

@@ -79,11 +79,7 @@ final class ControlPlaneBuild {
             Instant longAgo = waits.clock().instant().minus(ENDPOINT_ANSWERS);
             if (began.isBefore(longAgo) && hasServedSince(longAgo)) {
                 throw new CommandException("an API server serves, but not through the endpoint "
-                        + files.cluster()
-                                .getSpec()
-                                .controlPlaneOrThrow()
-                                .endpoint()
-                                .url() + " (" + connection.message()
+                        + files.endpoint() + " (" + connection.message()
                         + "); check the load balancer, and that this computer or --jump-host can reach it");
             }
             // The last run's Ready says nothing about this one's route.
@@ -130,8 +126,7 @@ final class ControlPlaneBuild {
 
     /** An API server would refuse this edit, because the machines' certificates name the endpoint. */
     private void requireSameEndpoint() {
-        String wanted =
-                files.cluster().getSpec().controlPlaneOrThrow().endpoint().url();
+        String wanted = files.endpoint();
         objects.get(Cluster.class, files.key())
                 .map(stored -> stored.getSpec().controlPlaneOrThrow().endpoint().url())
                 .filter(url -> !url.equals(wanted)

@@ -1,5 +1,7 @@
 package dev.slipway.cli.create;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.cli.install.OperatorManifests;
 import dev.slipway.cli.local.LocalFlags;
@@ -81,24 +83,10 @@ public final class CreateCommand implements Callable<Integer> {
     }
 
     private String installation(ClusterFiles files) {
-        if (installation != null) {
-            if (!installation.matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")) {
-                throw new InvalidInputException(
-                        "--installation", "must be at most 63 lower-case letters, digits and dashes, such as prod");
-            }
-            return installation;
-        }
-        List<String> begun = local.unfinished().stream()
-                .filter(other -> other.cluster().equals(files.key()))
-                .map(StateDirectory.Name::installation)
-                .toList();
-        // Under another name the first run's machines would not be seen, and a second cluster would be made.
-        if (!begun.isEmpty() && !begun.contains(files.key().name())) {
+        if (installation != null && !installation.matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")) {
             throw new InvalidInputException(
-                    "--installation",
-                    "a command for Cluster " + files.key() + " is unfinished; add --installation " + begun.get(0)
-                            + " to carry on with it");
+                    "--installation", "must be at most 63 lower-case letters, digits and dashes, such as prod");
         }
-        return files.key().name();
+        return requireNonNullElse(installation, files.key().name());
     }
 }

@@ -47,14 +47,15 @@ record Creation(
             }
             out.println(state.checkpoint().isEmpty() ? "\nThis creates:" : "\nCarrying on with:");
             new Summary(files).lines(operator).forEach(line -> out.println("  " + line));
+            new Summary(files).warning().ifPresent(out::println);
             local.unfinished().stream()
                     .filter(other -> !other.cluster().equals(state.cluster()))
                     .forEach(other -> out.println("A command for Cluster " + other.cluster()
                             + " is unfinished too, and its machines may still be running."));
             out.println();
-            if (state.checkpoint().isEmpty()) {
-                state.save(new Checkpoint(COMMAND, Stage.LOCAL.value()));
-            }
+            state.save(state.checkpoint()
+                    .orElse(new Checkpoint(COMMAND, Stage.LOCAL.value()))
+                    .with(Preconditions.ENDPOINT, files.endpoint()));
             Thread onInterrupt = new Thread(() -> out.println("\nInterrupted. " + advice()));
             Runtime.getRuntime().addShutdownHook(onInterrupt);
             try {

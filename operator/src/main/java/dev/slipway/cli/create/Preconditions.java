@@ -9,6 +9,7 @@ import dev.slipway.api.HostSpec;
 import dev.slipway.api.HostsSpec;
 import dev.slipway.api.InvalidInputException;
 import dev.slipway.api.Key;
+import dev.slipway.api.Machine;
 import dev.slipway.api.Names;
 import dev.slipway.cli.CommandException;
 import dev.slipway.cli.doctor.DoctorChecks;
@@ -29,6 +30,9 @@ import java.util.concurrent.CompletionException;
 /** What must hold before a machine is launched. Nothing here changes anything. */
 record Preconditions(
         ClusterFiles files, StateDirectory state, LocalFlags local, KubeconfigFile kubeconfig, PrintWriter out) {
+
+    /** The checkpoint has the endpoint's URL under this name. */
+    static final String ENDPOINT = "endpoint";
 
     /** Returns whether the kubeconfig opens this cluster, and the cluster has been handed its own objects. */
     boolean isCreated() {
@@ -54,6 +58,7 @@ record Preconditions(
 
     /** @throws CommandException unless the machines may be launched */
     void require(Handover handover) {
+        requireNoOtherAttempt();
         // If the file is this cluster's, its instances say more about what has happened.
         if (forThisEndpoint().isEmpty()) {
             handover.requireKubeconfigWritable();
@@ -61,6 +66,8 @@ record Preconditions(
         requireRouteToHosts();
         CompletableFuture<Set<String>> unknown =
                 CompletableFuture.supplyAsync(new UnknownInstances(files.known(), state, local)::find);
+        CompletableFuture<Boolean> endpointIsTaken = CompletableFuture.supplyAsync(() ->
+                state.objects().list(Machine.class).isEmpty() && EndpointInUse.test(files.endpoint(), local.route()));
         boolean passed = DoctorChecks.beforeCreating(
                 files.known(), state.installation(), local.providers().endpoints(), local.route(), out);
         try {
@@ -71,11 +78,42 @@ record Preconditions(
                         + ExceptionMessages.describe(requireNonNull(e.getCause())));
             }
         }
+        if (endpointIsTaken.join()) {
+            throw new InvalidInputException(
+                    "spec.controlPlane.endpoint",
+                    "another cluster, or some other server, answers at " + files.endpoint()
+                            + " already, so nothing was launched; give this cluster an endpoint of its own");
+        }
         if (!passed) {
             throw new CommandException("a check has failed, so nothing "
                     + (state.checkpoint().isEmpty() ? "" : "more ") + "was launched; correct it, and run this again");
         }
         handover.requireKubeconfigWritable();
+    }
+
+    /** Under another name, the machines of an earlier run would not be seen, and a second cluster would be made. */
+    private void requireNoOtherAttempt() {
+        var own = new StateDirectory.Name(state.installation(), state.cluster());
+        for (StateDirectory.Name other : local.unfinished()) {
+            boolean hasThisEndpoint = local.checkpointOf(other)
+                    .flatMap(checkpoint -> checkpoint.value(ENDPOINT))
+                    .equals(Optional.of(files.endpoint()));
+            if (!other.equals(own)
+                    && (hasThisEndpoint
+                            || (other.cluster().equals(own.cluster())
+                                    && state.checkpoint().isEmpty()))) {
+                throw new CommandException("""
+                        a command is unfinished for Cluster %1$s of the installation %2$s, which has this cluster's %3$s.
+                          - To carry on with it, give the Cluster that name, and use --installation %2$s.
+                          - To remove it, run slipway destroy %4$s --namespace %5$s --installation %2$s.
+                          - If it is really another cluster, use another --state-dir.""".formatted(
+                                other.cluster(),
+                                other.installation(),
+                                hasThisEndpoint ? "endpoint" : "name",
+                                other.cluster().name(),
+                                other.cluster().namespace()));
+            }
+        }
     }
 
     /** A Host's own jump host carries only SSH, so its login succeeds even if etcd could never be reached from here. */
@@ -114,7 +152,6 @@ record Preconditions(
     }
 
     private Optional<Kubeconfig> forThisEndpoint() {
-        String url = files.cluster().getSpec().controlPlaneOrThrow().endpoint().url();
-        return kubeconfig.read().filter(found -> found.server().equals(url));
+        return kubeconfig.read().filter(found -> found.server().equals(files.endpoint()));
     }
 }

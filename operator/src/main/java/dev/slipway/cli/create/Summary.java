@@ -16,6 +16,9 @@ import dev.slipway.cli.install.OperatorManifests;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Says what {@code slipway create} will make. */
 record Summary(ClusterFiles files) {
@@ -52,6 +55,22 @@ record Summary(ClusterFiles files) {
             lines.add(others + (others == 1 ? " object" : " objects") + " of other kinds, as kubectl apply would");
         }
         return lines;
+    }
+
+    Optional<String> warning() {
+        String unnamed = Stream.<HasMetadata>concat(
+                        files.known().objects(MachineSet.class).stream()
+                                .filter(pool -> pool.getSpec().template().spec().clusterName() == null),
+                        files.known().objects(Machine.class).stream()
+                                .filter(machine -> machine.getSpec().isWorker()
+                                        && machine.getSpec().clusterName() == null))
+                .map(owner -> owner.getKind() + " " + Names.of(owner))
+                .collect(Collectors.joining(", "));
+        return unnamed.isEmpty()
+                ? Optional.empty()
+                : Optional.of("warning: no clusterName is set in " + unnamed + ". Those workers join this cluster, but"
+                        + " must be replaced before slipway move can take them elsewhere; set clusterName: "
+                        + files.key().name() + ", in the Cluster's namespace");
     }
 
     private String line(HasMetadata owner, int count, MachineSpec spec) {

@@ -1,15 +1,20 @@
 package dev.slipway.cli.create;
 
 import dev.slipway.api.Cluster;
+import dev.slipway.api.Formats;
 import dev.slipway.api.Key;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSet;
+import dev.slipway.api.MachineSpec;
 import dev.slipway.api.Names;
 import dev.slipway.api.ReadyState;
 import dev.slipway.api.Risk;
 import dev.slipway.cli.create.Waits.Observation;
 import dev.slipway.cli.install.OperatorManifests;
+import dev.slipway.cli.move.Holds;
+import dev.slipway.kube.hold.HoldLease;
 import dev.slipway.node.NodeHealth;
+import dev.slipway.target.Targets;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -41,12 +46,15 @@ final class Workers {
     /** A worker that has joined, and only lacks an add-on that nobody is installing, is as far as it can get. */
     Observation observe() {
         List<Node> nodes = client.nodes().list().getItems();
-        List<Machine> machines = list(Machine.class).stream()
-                .filter(machine ->
-                        machine.getSpec().isWorker() && isOwn(machine.getSpec().clusterName()))
+        List<String> watched = Holds.inEveryNamespace(client).stream()
+                .filter(lease -> lease.operator().isPresent())
+                .map(HoldLease::namespace)
                 .toList();
-        List<MachineSet> pools = list(MachineSet.class).stream()
-                .filter(pool -> isOwn(pool.getSpec().template().spec().clusterName()))
+        List<Machine> machines = list(Machine.class, watched).stream()
+                .filter(machine -> machine.getSpec().isWorker() && isOwn(machine, machine.getSpec()))
+                .toList();
+        List<MachineSet> pools = list(MachineSet.class, watched).stream()
+                .filter(pool -> isOwn(pool, pool.getSpec().template().spec()))
                 .toList();
         List<HasMetadata> shown = new ArrayList<>(machines);
         shown.addAll(pools);
@@ -83,11 +91,17 @@ final class Workers {
                     + "; install CoreDNS, and kube-proxy unless the network add-on replaces it");
         }
         Risk.of(cluster().getStatus().conditions()).forEach(risk -> lines.add(risk.message()));
+        Formats.time(cluster().getStatus().kubeconfigExpiresAt())
+                .ifPresent(expiry -> lines.add("the kubeconfig expires at " + expiry
+                        + ". In the last third of its life," + " get the renewed one with slipway kubeconfig "
+                        + cluster.name() + " --namespace " + cluster.namespace()));
         return lines;
     }
 
     private static boolean hasJoined(MachineSet pool, List<Machine> blocked) {
         long waiting = blocked.stream()
+                .filter(machine ->
+                        Key.of(machine).namespace().equals(Key.of(pool).namespace()))
                 .filter(machine -> ("MachineSet/" + Names.of(pool)).equals(Names.annotation(machine, Names.PARENT)))
                 .count();
         return waiting > 0
@@ -132,8 +146,9 @@ final class Workers {
                 .map(waiting -> "the pod " + Key.of(pod) + " of an add-on does not run: " + waiting.getMessage());
     }
 
-    private boolean isOwn(@Nullable String clusterName) {
-        return clusterName == null || clusterName.equals(cluster.name());
+    /** Workers that name no cluster join the operator's own, from any namespace. */
+    private boolean isOwn(HasMetadata owner, MachineSpec spec) {
+        return Targets.clusterOf(Key.of(owner), spec).orElse(cluster).equals(cluster);
     }
 
     private Cluster cluster() {
@@ -143,7 +158,9 @@ final class Workers {
                 .require();
     }
 
-    private <T extends HasMetadata> List<T> list(Class<T> type) {
-        return client.resources(type).inNamespace(cluster.namespace()).list().getItems();
+    private <T extends HasMetadata> List<T> list(Class<T> type, List<String> namespaces) {
+        return namespaces.stream()
+                .flatMap(namespace -> client.resources(type).inNamespace(namespace).list().getItems().stream())
+                .toList();
     }
 }

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -53,6 +54,10 @@ public final class LocalFlags {
 
     public List<StateDirectory.Name> unfinished() {
         return StateDirectory.unfinished(root());
+    }
+
+    public Optional<Checkpoint> checkpointOf(StateDirectory.Name name) {
+        return StateDirectory.checkpoint(root(), name);
     }
 
     /** Runs a command, with the route open. An expected failure is printed as one line, and gives the exit code 1. */

@@ -107,7 +107,12 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     public Optional<Checkpoint> checkpoint() {
-        Path file = path.resolve(CHECKPOINT);
+        return checkpoint(root, name);
+    }
+
+    /** This takes no lock, since a checkpoint is replaced in one step. */
+    static Optional<Checkpoint> checkpoint(Path root, Name name) {
+        Path file = name.under(root).resolve(CHECKPOINT);
         try {
             return Files.exists(file)
                     ? Optional.of(Json.read(Files.readString(file), Checkpoint.class)

@@ -100,6 +100,14 @@ class ClusterFilesTest {
                         missing -> assertThat(missing).contains("no ConfigMap default/cni"));
     }
 
+    @Test
+    void warnsOfWorkersThatNameNoCluster() {
+        assertThat(new Summary(files(CLUSTER, POOL)).warning().orElseThrow())
+                .contains("MachineSet workers", "clusterName: prod");
+        assertThat(new Summary(files(CLUSTER, POOL.replace("plane", "plane, clusterName: prod"))).warning())
+                .isEmpty();
+    }
+
     private static String nodeClass(String name, String spec) {
         return "{apiVersion: slipway.dev/v1alpha1, kind: NodeClass, metadata: {name: %s}, spec: {%s}}"
                 .formatted(name, spec);

@@ -2,6 +2,7 @@ package dev.slipway.lab.e2e.laptop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.api.MachineSet;
 import dev.slipway.lab.admin.InstanceDetail;
 import dev.slipway.lab.e2e.support.EndToEnd;
@@ -9,6 +10,7 @@ import dev.slipway.lab.e2e.support.Lab;
 import dev.slipway.lab.e2e.support.TestCluster;
 import dev.slipway.lab.e2e.support.TestSet;
 import dev.slipway.lab.e2e.support.Waits;
+import dev.slipway.lab.e2e.support.Yaml;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
@@ -40,6 +42,11 @@ class CreateIT extends EndToEnd {
                 .contains(
                         "has instances that were not launched from",
                         cluster.instances().get(0).machine());
+        assertThat(failure(cluster.startCreate("--installation", "other")))
+                .contains("a command is unfinished", "--installation " + cluster.name());
+        laptop.write("renamed/all.yaml", manifests.text().replace(cluster.name(), cluster.name() + "-2"));
+        assertThat(failure(laptop.start("create", "-f", "renamed", "--kubeconfig-out", "renamed.kubeconfig")))
+                .contains("which has this cluster's endpoint");
         assertThat(cluster.everLaunched()).hasSize(1);
     }
 
@@ -98,11 +105,28 @@ class CreateIT extends EndToEnd {
                 .withoutCni()
                 .nodeClass("{kubelet: {cloudProvider: External}, tags: {kubernetes.io/cluster/home: owned}}")
                 .workers(1);
+        ObjectNode elsewhere = Yaml.sample("self-managed/workers-class.yaml");
+        elsewhere.withObject("/metadata").put("namespace", "team");
+        manifests.add(elsewhere.toString()).add("""
+                apiVersion: slipway.dev/v1alpha1
+                kind: MachineSet
+                metadata: {name: idle, namespace: team}
+                spec: {replicas: 0, template: {spec: {nodeClassName: workers}}}
+                """);
         SelfManagedCluster cluster = new SelfManagedCluster(lab, laptop, manifests);
 
         assertThat(cluster.create())
-                .contains("Left to do", "install a network add-on", "install the cloud controller manager");
+                .contains(
+                        "Left to do",
+                        "install a network add-on",
+                        "install the cloud controller manager",
+                        "the kubeconfig expires at")
+                .contains("no clusterName is set in MachineSet idle", "MachineSet idle: 0 of 0 machines are ready");
         assertThatTheFilesChangeNothing(laptop, cluster);
+
+        laptop.write("renamed/all.yaml", manifests.text().replace(cluster.name(), cluster.name() + "-2"));
+        assertThat(failure(laptop.start("create", "-f", "renamed", "--kubeconfig-out", "renamed.kubeconfig")))
+                .contains("another cluster, or some other server, answers at");
 
         var pool = cluster.client().resources(MachineSet.class).withName(cluster.name() + "-workers");
         pool.patch(PatchContext.of(PatchType.JSON_MERGE), """
