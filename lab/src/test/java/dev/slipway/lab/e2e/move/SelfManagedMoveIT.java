@@ -24,6 +24,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -41,8 +43,8 @@ class SelfManagedMoveIT extends EndToEnd {
             new Kill("tried the NodeClasses", 0),
             new Kill("waiting for the source's operator", 0),
             new Kill("stopped the source's operator", 0),
+            new Kill(": copying", 0.05),
             new Kill(": copying", 0.15),
-            new Kill(": copying", 0.3),
             new Kill("copied them", 0),
             new Kill("verified the copies", 0),
             new Kill("recorded the move", 0.4),
@@ -76,10 +78,10 @@ class SelfManagedMoveIT extends EndToEnd {
 
         moveWithKills(inside, outside, 2);
         var namespaces = cluster.client().namespaces().withName(namespace);
-        namespaces.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\": {\"labels\": null}}");
+        retried(() -> namespaces.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\": {\"labels\": null}}"));
         moveWithKills(outside, inside, 3);
 
-        assertThat(namespaces.get().getMetadata().getLabels()).containsEntry("slipway.dev/home", "true");
+        assertThat(retried(namespaces::get).getMetadata().getLabels()).containsEntry("slipway.dev/home", "true");
         assertThat(lab.kube()
                         .namespaces()
                         .withName(namespace)
@@ -112,7 +114,10 @@ class SelfManagedMoveIT extends EndToEnd {
             boolean isDecided = hold(from).equals(Hold.MOVED_AWAY);
             System.out.println(kill + " left " + hold(from) + " and " + hold(to) + ", with "
                     + names(from.kube()).size() + " and " + names(to.kube()).size() + " objects");
-            if (!isDecided) {
+            // The command can get a request ahead of the signal, so the last kill before the decision may come after
+            // it.
+            if (KILLS.indexOf(kill) < KILLS.size() - 3) {
+                assertThat(isDecided).isFalse();
                 assertThat(output).contains(kill.line(), "status 137");
             }
             assertThat(hold(isDecided ? from : to)).isNotEqualTo("none");
@@ -120,12 +125,12 @@ class SelfManagedMoveIT extends EndToEnd {
             if (!hold(to).equals("none")) {
                 assertThat(instances()).isEqualTo(before);
             }
-            if (kill.line().equals("copied them")) {
-                from.kube()
+            if (kill.line().startsWith("stopped")) {
+                retried(() -> from.kube()
                         .resources(MachineSet.class)
                         .inNamespace(namespace)
                         .withName(cluster.name() + "-workers")
-                        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"replicas\": " + workers + "}}");
+                        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"replicas\": " + workers + "}}"));
             }
         }
         laptop.run("move", "--kubeconfig", from.kubeconfig(), "--to-kubeconfig", to.kubeconfig(), "-n", namespace);
@@ -145,12 +150,22 @@ class SelfManagedMoveIT extends EndToEnd {
                 .isEmpty());
     }
 
+    /** A built cluster's API server ends an HTTP/2 connection now and then. */
+    private static <T> T retried(Supplier<T> request) {
+        AtomicReference<T> answer = new AtomicReference<>();
+        TestCluster.eventually(() -> answer.set(request.get()));
+        return answer.get();
+    }
+
     private String hold(Manager manager) {
-        return new Holds(manager.kube(), namespace).current().map(Hold::purpose).orElse("none");
+        return retried(() -> new Holds(manager.kube(), namespace)
+                .current()
+                .map(Hold::purpose)
+                .orElse("none"));
     }
 
     private ObjectSet objects(KubernetesClient kube) {
-        return ObjectSet.ofNamespace(new ApiObjects(kube), namespace);
+        return retried(() -> ObjectSet.ofNamespace(new ApiObjects(kube), namespace));
     }
 
     private List<String> names(KubernetesClient kube) {
