@@ -1,6 +1,5 @@
 package dev.slipway.cli.move;
 
-import com.google.common.base.Throwables;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,8 +47,7 @@ final class KindByKind {
             CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new))
                     .join();
         } catch (CompletionException e) {
-            Throwables.throwIfUnchecked(e.getCause());
-            throw e;
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }
         running.clear();
     }
