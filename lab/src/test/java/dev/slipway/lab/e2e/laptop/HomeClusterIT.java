@@ -8,6 +8,7 @@ import dev.slipway.api.Cluster;
 import dev.slipway.api.Machine;
 import dev.slipway.api.MachineSpec;
 import dev.slipway.lab.e2e.support.ApiWriter;
+import dev.slipway.lab.e2e.support.Dev;
 import dev.slipway.lab.e2e.support.EndToEnd;
 import dev.slipway.lab.e2e.support.Runbook;
 import dev.slipway.lab.e2e.support.RunningLab;
@@ -35,11 +36,16 @@ class HomeClusterIT extends EndToEnd {
     void protectsUpgradesRescuesAndReplacesItself() throws InterruptedException {
         laptop = Laptop.direct(lab);
         cluster = new SelfManagedCluster(
-                lab, laptop, Manifests.aws(lab).cluster("{deletionProtection: false, etcd: {quota: 64Mi}}"));
+                lab,
+                laptop,
+                Manifests.aws(lab)
+                        .cluster(
+                                "{deletionProtection: false, etcd: {quota: 64Mi}, network: {dnsDomain: home.example}}"));
         cluster.create();
         api = cluster.awaitReady().client();
 
         refusesToBeDeleted();
+        takesAWorkerThatNamesNoCluster();
         isTakenOverByHelm();
         getsRoomWhenFull();
         replacesItsOnlyMachine();
@@ -66,6 +72,23 @@ class HomeClusterIT extends EndToEnd {
                         .withPropagationPolicy(DeletionPropagation.ORPHAN)
                         .delete())
                 .hasSize(1);
+    }
+
+    private void takesAWorkerThatNamesNoCluster() {
+        String name = cluster.name() + "-worker";
+        var worker = api.resource("""
+                apiVersion: slipway.dev/v1alpha1
+                kind: Machine
+                metadata: {name: %s, namespace: default}
+                spec: {nodeClassName: workers}
+                """.formatted(name));
+        worker.create();
+        cluster.awaitReady();
+
+        assertThat(Dev.run("exec", name, "cat", "/etc/slipway/kubelet-config.json"))
+                .contains("home.example", "10.96.0.10");
+        worker.delete();
+        cluster.awaitReady(List.of(name));
     }
 
     private void isTakenOverByHelm() {
@@ -133,7 +156,7 @@ class HomeClusterIT extends EndToEnd {
         cluster.awaitReady(old);
 
         System.out.println(writer.assertNothingWasLost());
-        assertThat(cluster.everLaunched()).hasSize(2);
+        assertThat(cluster.everLaunched()).hasSize(3);
         assertThat(cluster.instances()).hasSize(1);
         assertThat(cluster.get().saysHome()).isTrue();
     }
