@@ -1,5 +1,8 @@
-{{- $self := .Values.selfManaged }}
-{{- $exposed := or (not $self) .Values.host.exposeMetrics .Values.serviceMonitor.enabled }}
+{{- /* `helm upgrade --reuse-values` from a release that lacked these values leaves them unset. */}}
+{{- $self := .Values.selfManaged | default false }}
+{{- $host := .Values.host | default dict }}
+{{- $port := $host.port | default 10280 }}
+{{- $exposed := or (not $self) $host.exposeMetrics .Values.serviceMonitor.enabled }}
 {{- $probed := ternary "" ", host: 127.0.0.1" (not $self) -}}
 apiVersion: apps/v1
 kind: {{ ternary "DaemonSet" "Deployment" $self }}
@@ -46,7 +49,7 @@ spec:
             - --leader-election-namespace=$(POD_NAMESPACE)
             - --node-name=$(NODE_NAME)
             {{- if $self }}
-            - --listen={{ ternary "0.0.0.0" "127.0.0.1" $exposed }}:{{ .Values.host.port }}
+            - --listen={{ ternary "0.0.0.0" "127.0.0.1" $exposed }}:{{ $port }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
@@ -80,7 +83,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           {{- end }}
           ports:
-            - {name: http, containerPort: {{ ternary .Values.host.port 8080 $self }}}
+            - {name: http, containerPort: {{ ternary $port 8080 $self }}}
           startupProbe:
             httpGet: {path: /healthz, port: http{{ $probed }}}
             periodSeconds: 2

@@ -119,11 +119,19 @@ class CreationTest {
         assertThat(api.configMaps.find(ClusterInfo.CONFIG_MAP).orElseThrow().getData())
                 .isEqualTo(published);
 
-        // As after a restore of another cluster's snapshot.
-        api.apply("{kind: ConfigMap, metadata: {namespace: kube-public, name: cluster-info}, data: {kubeconfig: old}}");
+        String stored =
+                "{kind: ConfigMap, metadata: {namespace: kube-public, name: cluster-info}, data: {kubeconfig: '%s'}}";
+        // As after a restore of the snapshot of a cluster that had another endpoint.
+        api.apply(stored.formatted(published.get("kubeconfig").strip().replace(api.server, "https://old:6443")));
         fixture.sim.run(Duration.ofMinutes(2));
         assertThat(api.configMap(ClusterInfo.CONFIG_MAP).orElseThrow().getData())
                 .isEqualTo(published);
+
+        api.apply(stored.formatted("written by hand"));
+        fixture.sim.run(Duration.ofMinutes(2));
+        assertThat(api.configMap(ClusterInfo.CONFIG_MAP).orElseThrow().getData())
+                .containsEntry("kubeconfig", "written by hand")
+                .containsEntry("clusterDNS", "10.96.0.10");
     }
 
     @Test

@@ -91,6 +91,13 @@ class ManifestsIT {
     }
 
     @Test
+    void theValuesOfAReleaseFromBeforeSelfManagedStillWork() throws IOException {
+        assertThat(chart("slipway", "ops", "--set=selfManaged=null,host=null")).isEqualTo(chart("slipway", "ops"));
+        assertThat(chart("slipway", "ops", "--set=selfManaged=true,host=null"))
+                .isEqualTo(chart("slipway", "ops", "--set=selfManaged=true"));
+    }
+
+    @Test
     void aSecondReleaseSharesNoObjectAndBindsOnlyItsOwnAccount() throws IOException {
         Map<String, JsonNode> second = chart("blue", "ops", "--set=namespaces={a,b},serviceMonitor.enabled=true");
 

@@ -9,8 +9,10 @@ import dev.slipway.kube.Json;
 import dev.slipway.pki.Digests;
 import dev.slipway.target.ClusterInfo;
 import dev.slipway.target.ManifestApplier;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * What Slipway keeps in every cluster that it builds: its RBAC bindings, and {@code cluster-info}, from which an operator in
@@ -18,17 +20,22 @@ import java.util.Map;
  */
 final class OwnManifests {
     private static final String DIGEST = "slipway.dev/manifests-digest";
+    private static final String WRITTEN_BY_SLIPWAY =
+            "{\"apiVersion\":\"v1\",\"kind\":\"Config\",\"current-context\":\"default\"";
 
     private OwnManifests() {}
 
     /** The ConfigMap comes last, and carries the digest of everything. */
     static void keep(ClusterInfo cluster, ManifestApplier manifests) {
         String bindings = ControlPlaneBoot.shipped("bindings.yaml");
+        Optional<ConfigMap> stored = manifests.configMap(ClusterInfo.CONFIG_MAP);
         ObjectNode info = clusterInfo(cluster);
+        // An administrator's own may name another address on purpose, and may be signed.
+        stored.map(found -> found.getData().get("kubeconfig"))
+                .filter(text -> !text.startsWith(WRITTEN_BY_SLIPWAY))
+                .ifPresent(theirs -> info.withObjectProperty("data").put("kubeconfig", theirs));
         String digest = Digests.sha256Hex((bindings + info).getBytes(UTF_8));
-        if (manifests
-                .configMap(ClusterInfo.CONFIG_MAP)
-                .filter(stored -> digest.equals(Names.annotation(stored, DIGEST)))
+        if (stored.filter(found -> digest.equals(Names.annotation(found, DIGEST)))
                 .isEmpty()) {
             manifests.apply(bindings);
             info.withObject("/metadata/annotations").put(DIGEST, digest);

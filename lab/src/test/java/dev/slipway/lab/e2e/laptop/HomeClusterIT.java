@@ -15,6 +15,7 @@ import dev.slipway.lab.e2e.support.RunningLab;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Deletable;
 import java.nio.file.Path;
 import java.util.List;
@@ -108,6 +109,7 @@ class HomeClusterIT extends EndToEnd {
         laptop.write(
                 "values.yaml",
                 page.file("values.yaml")
+                        .replace("[machines]", "[default]")
                         .replace("installation: demo", "installation: " + cluster.name())
                         .replace("registry.example/slipway, tag: 0.1.0", "registry.lab/slipway, tag: dev")
                         .replace(
@@ -136,12 +138,16 @@ class HomeClusterIT extends EndToEnd {
 
     /** Every version of the ConfigMap stays in etcd's history. */
     private void getsRoomWhenFull() {
-        assertThatThrownBy(() -> {
-                    for (int version = 0; version < 200; version++) {
-                        write(version + "x".repeat(900_000));
-                    }
-                })
-                .hasMessageContaining("database space exceeded");
+        String refusal = "";
+        for (int version = 0; version < 200 && !refusal.contains("database space exceeded"); version++) {
+            try {
+                write(version + "x".repeat(900_000));
+            } catch (KubernetesClientException e) {
+                // The client retries nothing, and a write this large may time out.
+                refusal = e.getMessage() + " " + e.getCause();
+            }
+        }
+        assertThat(refusal).contains("database space exceeded");
 
         eventually(() -> write("small"));
         assertThat(cluster.operatorLogs()).contains("own etcd is full");
