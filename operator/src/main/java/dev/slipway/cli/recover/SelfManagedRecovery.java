@@ -23,6 +23,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The steps that bring back a cluster that manages itself. It has a checkpoint from when its old instances are off.
@@ -159,6 +160,10 @@ record SelfManagedRecovery(
             updateWorkers(client);
         }
         step(recovery, 6, "Handing the objects and keys over to the cluster");
+        Optional<String> expiry = recovery.state()
+                .objects()
+                .get(Cluster.class, recovery.state().cluster())
+                .map(cluster -> cluster.getStatus().kubeconfigExpiresAt());
         handover.transfer();
         recovery.state().erase();
         step(recovery, 7, "Waiting for the cluster to report, and to back itself up");
@@ -166,6 +171,8 @@ record SelfManagedRecovery(
         handover.backUp();
         recovery.say("Cluster " + recovery.state().cluster().name() + " manages itself again. Apart from your identity"
                 + " file, " + handoverFlags.kubeconfig() + " is the only key left here.");
+        expiry.ifPresent(time -> recovery.say("It expires at " + time
+                + ". In the last third of its life, get the renewed one with slipway kubeconfig."));
     }
 
     /** This comes before any write to the cluster, after which its objects no longer show what the backup had. */

@@ -51,7 +51,7 @@ class LostManagementClusterIT extends EndToEnd {
                 .withStatus(403));
         String dead = cluster.names(MachineSpec.Role.WORKER).get(0);
         lab.cloud().kill(dead);
-        cluster.awaitReady(List.of(dead));
+        awaitReadyWithout(cluster, dead);
         List<String> machines = cluster.machines().stream().map(Names::of).toList();
         lab.operator().kill();
         lab.cloud().clear(denied);
@@ -67,13 +67,19 @@ class LostManagementClusterIT extends EndToEnd {
                 .contains("is newer than the objects", "The new management cluster manages")
                 .doesNotContain("differs");
 
-        cluster.awaitReady(List.of(dead));
+        awaitReadyWithout(cluster, dead);
         throughout(
                 Duration.ofSeconds(15), () -> assertThat(cluster.everLaunched()).hasSize(1 + 2 + 1));
         assertThat(cluster.machines()).map(Names::of).containsExactlyInAnyOrderElementsOf(machines);
         assertThat(laptop.filesWithKeys()).containsExactly("key.txt");
         key.awaitObjects(laptop, cluster.machines());
         assertThat(laptop.shell(commands)).contains("Nothing was changed");
+    }
+
+    private static void awaitReadyWithout(TestCluster cluster, String worker) {
+        eventually(() ->
+                assertThat(cluster.names(MachineSpec.Role.WORKER)).hasSize(2).doesNotContain(worker));
+        cluster.awaitReady(List.of());
     }
 
     /** Takes away every object that has the cluster's name in its own, with no operator to notice. */
