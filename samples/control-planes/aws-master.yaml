@@ -1,6 +1,6 @@
 # One master, set up by a plain shell script, with etcd on a disk of its own and a backup every hour.
-# Its Nodes wait for AWS's cloud controller manager. samples/aws/setup.sh shows how to make that controller's instance
-# profile and manifest, and how to tag the subnets and the security group for it.
+# Its Nodes wait for AWS's cloud controller manager. samples/aws/cloud-addons.sh shows that controller's permissions
+# and manifest, and how to tag the subnets and the security group for it.
 apiVersion: slipway.dev/v1alpha1
 kind: NodeClass
 metadata:

@@ -59,7 +59,7 @@ class JumpHostTest {
         private Command() {}
 
         public static void main(String[] arguments) throws Exception {
-            try (Route route = JumpHost.open("jump", arguments[0], System.out::println)) {
+            try (Route route = JumpHost.open("jump", arguments[0], line -> {})) {
                 System.out.println(route.proxyAddress().isPresent());
                 Thread.sleep(Long.MAX_VALUE);
             }
