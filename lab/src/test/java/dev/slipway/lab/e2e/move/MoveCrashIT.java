@@ -5,6 +5,7 @@ import static dev.slipway.lab.e2e.support.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.api.Machine;
+import dev.slipway.api.NodeClass;
 import dev.slipway.cli.move.Move;
 import dev.slipway.kube.hold.Hold;
 import dev.slipway.lab.e2e.move.TwoManagers.Manager;
@@ -69,15 +70,14 @@ class MoveCrashIT extends EndToEnd {
         runUntil(aMachineIsCopied, from, to);
         // The source's class comes to name a Secret that the destination has long had.
         Stream.of(from, to).forEach(side -> side.kubectl("create", "secret", "generic", "late", "--from-literal=a=b"));
-        from.kubectl(
-                "patch", "nodeclass", both.name, "--type=merge", "-p", "{spec: {credentials: {secretName: late}}}");
+        lab.patch(from.objects().all(NodeClass.class).get(0), "{spec: {credentials: {secretName: late}}}");
         assertThat(both.fail(to, from)).contains("it is held in the source: slipway move from");
         from.kubectl("annotate", "machineset", both.name, "slipway.dev/paused=true");
         both.succeed(from, to, "--abort");
 
         assertThat(to.kubectl("get", "slipway,secrets,configmaps", "-o", "name").lines())
                 .containsExactlyInAnyOrder("machineset.slipway.dev/theirs", "secret/motd", "secret/late");
-        from.kubectl("patch", "nodeclass", both.name, "--type=merge", "-p", "{spec: {credentials: null}}");
+        lab.patch(from.objects().all(NodeClass.class).get(0), "{spec: {credentials: null}}");
         from.kubectl("annotate", "machineset", both.name, "slipway.dev/paused-");
         assertThat(to.hold()).isEqualTo("none");
         MoveIT.assertWhole(from);
