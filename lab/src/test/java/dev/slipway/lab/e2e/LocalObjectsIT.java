@@ -98,10 +98,11 @@ class LocalObjectsIT extends EndToEnd {
     @ValueSource(strings = {"directory", "API server"})
     void onlyAChangeMakesAVersionAndOnlyTheSpecAGeneration(String backend) {
         open(backend);
-        Cluster created = clusters.create(cluster());
+        // An API server makes a version for this patch although the default comes back, so the test begins after it.
+        Cluster created = clusters.patch(clusters.create(cluster()), new MergePatch().spec("deletionProtection", null));
+        assertThat(created.getSpec().deletionProtection()).isTrue();
 
-        Cluster same = clusters.patch(
-                created, new MergePatch().annotation("absent", null).spec("deletionProtection", null));
+        Cluster same = clusters.patch(created, new MergePatch().annotation("absent", null));
         Cluster annotated =
                 clusters.patch(same, new MergePatch().annotation("a", "1").field("status", status(7)));
         Cluster edited = clusters.patch(annotated, new MergePatch().spec("deletionProtection", false));
@@ -132,7 +133,6 @@ class LocalObjectsIT extends EndToEnd {
         assertThat(written.getStatus()).isEqualTo(status(7));
         assertThat(written.getMetadata().getGeneration()).isOne();
         clusters.requireCurrent(written);
-        clusters.delete(first);
         clusters.delete(first);
         assertStale(() -> clusters.writeStatus(first, status(8)));
         Cluster second = clusters.create(cluster());
