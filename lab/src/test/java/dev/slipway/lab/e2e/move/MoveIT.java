@@ -150,12 +150,16 @@ class MoveIT extends EndToEnd {
     }
 
     private static void allowSecrets(Manager manager, String from, String to) {
-        manager.kube().rbac().clusterRoles().withName("slipway-watched-namespace").edit(role -> {
-            role.getRules().stream()
-                    .filter(rule -> rule.getResources().equals(List.of(from)))
-                    .forEach(rule -> rule.setResources(List.of(to)));
-            return role;
-        });
+        manager.kube()
+                .rbac()
+                .clusterRoles()
+                .withName("slipway-watched-namespace")
+                .edit(role -> {
+                    role.getRules().stream()
+                            .filter(rule -> rule.getResources().equals(List.of(from)))
+                            .forEach(rule -> rule.setResources(List.of(to)));
+                    return role;
+                });
     }
 
     static void assertWhole(Manager manager) {
