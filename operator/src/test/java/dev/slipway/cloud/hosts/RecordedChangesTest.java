@@ -30,6 +30,7 @@ class RecordedChangesTest {
             entry("bootstrap/place.sh", 3),
             entry("bootstrap/runner.sh", 2),
             // These write only in the directories that start.sh lists, or on a data disk.
+            entry("bootstrap/direct-handoff.sh", 3),
             entry("bootstrap/handoff.sh", 1),
             entry("bootstrap/steps/after-join.sh", 1),
             entry("bootstrap/steps/cni-plugins.sh", 6),
