@@ -180,11 +180,14 @@ create_hint() {
   say "  ./dev slipway create -f $1 --kubeconfig-out $2.kubeconfig$jump"
 }
 
-# names_lab_cluster ARGUMENT...: whether one is a kubeconfig with a server that only the lab's network can reach.
+# names_lab_cluster ARGUMENT...: whether a flag names a kubeconfig with a server that only the lab's network can reach.
 names_lab_cluster() {
-  local argument
-  for argument in "${@#--*=}"; do
-    [[ -f $argument ]] && grep -qsE 'server"?: *["'\'']?https://10\.7[78]\.' -- "$argument" && return
+  local argument flag=
+  for argument; do
+    if [[ $argument == --*=* ]]; then flag=${argument%%=*} argument=${argument#*=}; fi
+    [[ $flag =~ ^--(to-)?kubeconfig$ && -f $argument ]] &&
+      grep -qsE 'server"?: *["'\'']?https://10\.7[78]\.' -- "$argument" && return
+    flag=$argument
   done
   return 1
 }
